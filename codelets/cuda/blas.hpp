@@ -1,0 +1,26 @@
+// cuBLAS on blocks of device memory, with the signatures of `codelets/cpu/blas.hpp`. Empty blocks are valid.
+#pragma once
+
+#include "codelets/modes.hpp"
+#include "runtime/gpu.hpp"
+
+namespace tegula::detail::cuda {
+
+/// C = alpha op(A) op(B) + beta C. `Precision::tf32` has an effect only for f32 and c64 on a device that has TF32.
+template <Scalar T>
+void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c,
+          Precision precision = Precision::full);
+
+/// B = op(A)^-1 B, or B op(A)^-1.
+template <Scalar T>
+void trsm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b);
+
+/// B = op(A) B, or B op(A).
+template <Scalar T>
+void trmm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b);
+
+/// B = alpha A + beta B. B is not read when beta is zero.
+template <Scalar T>
+void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b);
+
+}  // namespace tegula::detail::cuda

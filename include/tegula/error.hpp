@@ -1,0 +1,53 @@
+// Failures. A collective call throws the same exception on every rank, and leaves its context usable.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include <tegula/types.hpp>
+
+namespace tegula {
+
+/// The base of everything that Tegula throws. `what()` names the cause and the place.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An argument that cannot be used: a wrong shape or option, a NaN, an infinity. No input has been changed.
+class InvalidArgument : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that is missing, unreadable or malformed, or a path that cannot be created.
+class FileError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Memory, disk space, a device or another resource is missing or has run out.
+class ResourceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The input is valid, but no answer exists or none was reached.
+class NumericalError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The matrix is singular or rank-deficient to working precision.
+class Singular : public NumericalError {
+ public:
+  Singular(const std::string& what, double rcond) : NumericalError(what), rcond_(rcond) {}
+
+  /// The estimated reciprocal condition number that led to the refusal.
+  [[nodiscard]] double rcond() const noexcept { return rcond_; }
+
+ private:
+  double rcond_;
+};
+
+}  // namespace tegula

@@ -1,0 +1,57 @@
+// What a CUDA body gets from the worker that runs it.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/block.hpp"
+
+struct CUstream_st;
+struct cublasContext;
+
+namespace tegula::detail {
+
+/// One stream of one device. A body queues its work on the stream and returns without waiting for it.
+class Gpu {
+ public:
+  struct Limits {
+    int multiprocessors = 0;
+    std::size_t shared_memory = 0;  ///< The most that one thread block may opt in to, in bytes.
+    bool tf32 = false;              ///< Whether the device has tensor cores that take TF32.
+  };
+
+  Gpu(CUstream_st* stream, cublasContext* blas, const Limits& limits) : stream_(stream), blas_(blas), limits_(limits) {}
+  ~Gpu();
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  Gpu(Gpu&&) = delete;
+  Gpu& operator=(Gpu&&) = delete;
+
+  [[nodiscard]] CUstream_st* stream() const { return stream_; }
+  [[nodiscard]] cublasContext* blas() const { return blas_; }  ///< Bound to `stream()`.
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+
+  /// Uninitialised device memory, aligned to 256 bytes. Every call returns the same arena, grown if need be, so a body
+  /// asks once for all that it needs. The stream orders one task's use of it before the next's.
+  void* scratch(std::size_t bytes);
+  void free_scratch();
+
+  /// Notes that the running task has rounded its inputs to TF32.
+  void note_tf32() { used_tf32_ = true; }
+  bool take_tf32_note() { return std::exchange(used_tf32_, false); }
+
+ private:
+  CUstream_st* stream_;
+  cublasContext* blas_;
+  Limits limits_;
+  void* scratch_ = nullptr;
+  std::size_t scratch_bytes_ = 0;
+  bool used_tf32_ = false;
+};
+
+/// The limits of a CUDA device.
+Gpu::Limits limits_of(int device);
+
+/// Throws a `ResourceError` that names `what`, unless `status` (a `cudaError_t`) is success.
+void check_cuda(int status, const char* what);
+
+}  // namespace tegula::detail

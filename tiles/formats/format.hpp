@@ -1,0 +1,61 @@
+// Matrix files as streams of entries. Nothing here knows about tiles or ranks, or holds more than a buffer of the file.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tegula/types.hpp>
+
+namespace tegula::detail::formats {
+
+/// What a file holds.
+struct Header {
+  Index rows = 0;
+  Index cols = 0;
+  Type type = Type::f64;           ///< As stored for binary floating point, and f64 or c128 for text and integers.
+  bool vector = false;             ///< A one-dimensional array, which is read as one column.
+  std::vector<std::string> notes;  ///< What was skipped or assumed, a sentence each.
+};
+
+/// The direction in which consecutive values of a stream lie in the matrix.
+enum class Order { down_columns, along_rows };
+
+/// Takes the entries of a matrix that starts as all zeros. A reader uses either `set` or `add`, never both.
+template <Scalar T>
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  /// Stores values from (row, col) on, all within one column or one row.
+  virtual void set(Index row, Index col, Order order, std::span<const T> values) = 0;
+  virtual void add(Index row, Index col, T value) = 0;
+};
+
+/// Reads the header of a file in the format that its extension names. Throws `FileError`, also for a header that
+/// promises more than the file can hold.
+Header inspect(const std::filesystem::path& path);
+
+/// Streams every entry of the file that `inspect` described as `header`. Throws `FileError` with the line or entry.
+template <Scalar T>
+void read_entries(const std::filesystem::path& path, const Header& header, Sink<T>& sink);
+
+/// Writes a file that appears whole at `commit`, or not at all.
+template <Scalar T>
+class Writer {
+ public:
+  virtual ~Writer() = default;
+  /// The order in which `append` expects the entries.
+  [[nodiscard]] virtual Order order() const = 0;
+  /// Takes the next entries; a call may begin and end anywhere in a column or row.
+  virtual void append(std::span<const T> values) = 0;
+  virtual void commit() = 0;
+};
+
+/// A writer for the format that the extension names. `vector` asks for a one-dimensional array where the format has
+/// one. Throws `FileError` for a bad path or extension; a full disk is a `ResourceError`.
+template <Scalar T>
+std::unique_ptr<Writer<T>> open_writer(const std::filesystem::path& path, Index rows, Index cols, bool vector);
+
+}  // namespace tegula::detail::formats
