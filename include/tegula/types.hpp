@@ -28,8 +28,8 @@ inline constexpr bool is_complex = !std::same_as<std::remove_const_t<T>, Real<T>
 enum class Type { f32, f64, c64, c128 };
 
 template <Scalar T>
-inline constexpr Type type_of = std::same_as<Real<T>, float> ? (is_complex<T> ? Type::c64 : Type::f32)
-                                                             : (is_complex<T> ? Type::c128 : Type::f64);
+inline constexpr Type type_of =
+    std::same_as<Real<T>, float> ? (is_complex<T> ? Type::c64 : Type::f32) : (is_complex<T> ? Type::c128 : Type::f64);
 
 constexpr std::string_view name(Type type) {
   switch (type) {

@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tegula VERSION 0.1.0 DESCRIPTION "Tiled dense matrix factorizations on cores, GPUs and MPI ranks" LANGUAGES C CXX)
+
+option(TEGULA_WITH_MPI "Use MPI if it is found" ON)
+option(TEGULA_WITH_CUDA "Use CUDA if it is found" ON)
+option(TEGULA_BUILD_TOOLS "Build the command line and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(TEGULA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TEGULA_WERROR "Treat warnings as errors" OFF)
+option(TEGULA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+if(TEGULA_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(TEGULA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

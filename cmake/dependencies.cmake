@@ -1,0 +1,55 @@
+# Finds what the library needs, and sets TEGULA_MPI and TEGULA_CUDA to what it can use.
+
+include(CheckLanguage)
+include(CheckSymbolExists)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
+
+# BLA_VENDOR picks another BLAS. It must have 32-bit integers and the C interface.
+find_package(BLAS REQUIRED)
+
+pkg_check_modules(STARPU QUIET starpu-1.4)
+if(NOT STARPU_FOUND)
+  message(FATAL_ERROR "StarPU 1.4 was not found. Add its prefix to CMAKE_PREFIX_PATH, or let tools/run build it.")
+endif()
+find_library(STARPU_LIBRARY starpu-1.4 HINTS ${STARPU_LIBRARY_DIRS} REQUIRED)
+find_library(STARPU_MPI_LIBRARY starpumpi-1.4 HINTS ${STARPU_LIBRARY_DIRS})
+add_library(Tegula::starpu INTERFACE IMPORTED)
+target_include_directories(Tegula::starpu INTERFACE ${STARPU_INCLUDE_DIRS})
+target_link_libraries(Tegula::starpu INTERFACE ${STARPU_LIBRARY})
+
+set(TEGULA_MPI OFF)
+if(TEGULA_WITH_MPI AND STARPU_MPI_LIBRARY)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+  find_package(MPI COMPONENTS CXX)
+  set(TEGULA_MPI ${MPI_FOUND})
+endif()
+
+set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
+check_symbol_exists(STARPU_USE_CUDA starpu_config.h STARPU_HAS_CUDA)
+unset(CMAKE_REQUIRED_INCLUDES)
+
+set(TEGULA_CUDA OFF)
+if(STARPU_HAS_CUDA)
+  # StarPU's own headers then include CUDA's.
+  find_package(CUDAToolkit REQUIRED)
+  target_include_directories(Tegula::starpu INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  if(TEGULA_WITH_CUDA)
+    check_language(CUDA)
+  endif()
+  if(TEGULA_WITH_CUDA AND CMAKE_CUDA_COMPILER)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES 80-virtual 90-real)  # Code for Hopper; the driver compiles for the rest.
+    endif()
+    set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)  # The one that StarPU uses.
+    enable_language(CUDA)
+    set(TEGULA_CUDA ON)
+  endif()
+endif()
+
+message(STATUS "Tegula: StarPU ${STARPU_VERSION}, MPI ${TEGULA_MPI}, CUDA ${TEGULA_CUDA}")

@@ -1,0 +1,78 @@
+// Norms, products and triangular solves. All of these are collective, and refuse NaN and infinity in what they read.
+// A result that overflows is a `NumericalError`.
+#pragma once
+
+#include <tegula/matrix.hpp>
+
+namespace tegula {
+
+enum class Norm {
+  frobenius,
+  one,       ///< The largest column sum of moduli.
+  infinity,  ///< The largest row sum of moduli.
+  max,       ///< The largest modulus.
+};
+
+struct MultiplyOptions {
+  Op op_a = Op::none;
+  Op op_b = Op::none;
+};
+
+struct TriangularOptions {
+  Side side = Side::left;
+  Op op = Op::none;
+  Diagonal diagonal = Diagonal::stored;
+};
+
+namespace detail {
+template <Scalar T>
+Real<T> norm(const View<const T>& a, Norm which);
+
+template <Scalar T>
+void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, const View<T>& c,
+              const MultiplyOptions& options);
+
+template <Scalar T>
+Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const MultiplyOptions& options);
+
+/// Writes to `x` if it is given, and returns a new matrix otherwise.
+template <Scalar T>
+Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T>& b, const View<T>* x,
+                           const TriangularOptions& options);
+}  // namespace detail
+
+/// The same value on every rank.
+template <Readable A>
+Real<ScalarOf<A>> norm(const A& a, Norm which = Norm::frobenius) {
+  return detail::norm<ScalarOf<A>>(a, which);
+}
+
+/// op(A) op(B).
+template <Readable A>
+Matrix<ScalarOf<A>> multiply(const A& a, const View<const ScalarOf<A>>& b, const MultiplyOptions& options = {}) {
+  return detail::multiply<ScalarOf<A>>(a, b, options);
+}
+
+/// C = alpha op(A) op(B) + beta C. C is not read if beta is zero, and may overlap A or B.
+template <Readable A>
+void multiply(ScalarOf<A> alpha, const A& a, const View<const ScalarOf<A>>& b, ScalarOf<A> beta,
+              const View<ScalarOf<A>>& c, const MultiplyOptions& options = {}) {
+  detail::multiply<ScalarOf<A>>(alpha, a, b, beta, c, options);
+}
+
+/// The X with op(A) X = B, or X op(A) = B, for the triangle `uplo` of a square A. A zero on the diagonal is `Singular`.
+template <Readable A>
+Matrix<ScalarOf<A>> solve_triangular(Uplo uplo, const A& a, const View<const ScalarOf<A>>& b,
+                                     const TriangularOptions& options = {}) {
+  return detail::solve_triangular<ScalarOf<A>>(uplo, a, b, nullptr, options);
+}
+
+/// The same into `x`, which may be `b`.
+template <Readable A, std::convertible_to<View<ScalarOf<A>>> X>
+void solve_triangular(Uplo uplo, const A& a, const View<const ScalarOf<A>>& b, X&& x,
+                      const TriangularOptions& options = {}) {
+  const View<ScalarOf<A>> out = std::forward<X>(x);
+  detail::solve_triangular<ScalarOf<A>>(uplo, a, b, &out, options);
+}
+
+}  // namespace tegula

@@ -1,0 +1,89 @@
+// The cores, GPUs and ranks that calls run on.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <tegula/types.hpp>
+
+namespace tegula {
+
+namespace detail {
+class Team;
+
+/// <tegula/mpi.hpp> sets this for `MPI_Comm`, so that no other header needs MPI's.
+template <class C>
+inline constexpr bool is_communicator = false;
+}  // namespace detail
+
+/// Leaves a count to Tegula.
+inline constexpr int automatic = -1;
+
+/// What one rank asks for. Ranks may ask for different things.
+struct ContextOptions {
+  /// Worker threads. Automatic is one per core that the calling thread may run on, shared out among the ranks that may
+  /// run on the same cores. Zero keeps all work that a GPU can do off the cores.
+  int cpus = automatic;
+  /// Automatic is every visible GPU, shared out among the ranks of a node.
+  int gpus = automatic;
+  /// The processors to run on, as the operating system numbers them. Stands in for `cpus`.
+  std::vector<int> cpu_ids{};
+  /// The CUDA devices to run on. Stands in for `gpus`.
+  std::vector<int> gpu_ids{};
+  /// The most bytes of tiles to keep on each GPU; the rest wait on the host. Zero is most of what is free.
+  std::size_t device_memory = 0;
+  /// The most bytes that this rank's share of the context's own matrices may take. Zero is the machine's memory.
+  std::size_t host_memory = 0;
+};
+
+/// A cheap, shared handle. Matrices and results keep their context alive.
+class Context {
+ public:
+  /// This process alone. MPI is not touched.
+  Context() : Context(ContextOptions{}) {}
+  explicit Context(const ContextOptions& options);
+
+  /// All ranks of an MPI communicator, which is duplicated. Collective; needs <tegula/mpi.hpp>.
+  template <class Communicator>
+    requires detail::is_communicator<Communicator>
+  explicit Context(Communicator communicator, const ContextOptions& options = {})
+      : team_(join(&communicator, options)) {}
+
+  [[nodiscard]] int rank() const;
+  [[nodiscard]] int ranks() const;
+
+  /// What this rank took.
+  [[nodiscard]] int cpus() const;
+  [[nodiscard]] int gpus() const;
+  [[nodiscard]] std::vector<int> gpu_ids() const;
+
+  /// Returns the device and pinned memory that is kept for reuse. Local.
+  void free_caches() const;
+
+  bool operator==(const Context&) const = default;
+
+  /// For Tegula's own use.
+  explicit Context(std::shared_ptr<detail::Team> team) : team_(std::move(team)) {}
+  [[nodiscard]] const std::shared_ptr<detail::Team>& team() const { return team_; }
+
+ private:
+  static std::shared_ptr<detail::Team> join(const void* communicator, const ContextOptions& options);
+
+  std::shared_ptr<detail::Team> team_;
+};
+
+/// The versions of Tegula and of what it was built with. A part that was left out is empty.
+struct BuildInfo {
+  std::string version;
+  std::string starpu;
+  std::string blas;
+  std::string simd;  ///< The instruction set that the SIMD kernels use on this processor.
+  std::string mpi;
+  std::string cuda;
+};
+
+BuildInfo build_info();
+
+}  // namespace tegula

@@ -1,0 +1,52 @@
+// Moving entries between layouts. All of these are collective, and carry every bit, NaN included.
+#pragma once
+
+#include <vector>
+
+#include <tegula/view.hpp>
+
+namespace tegula {
+
+namespace detail {
+template <Scalar T>
+void copy(const View<const T>& from, const View<T>& to, Op op);
+
+template <Scalar T>
+Matrix<T> copy_of(const View<const T>& from, Op op, const Distribution& distribution);
+
+template <Scalar T>
+std::vector<T> gather(const View<const T>& from, int root);
+}  // namespace detail
+
+/// to = op(from), between any two layouts. They may overlap.
+template <Readable A>
+void copy(const A& from, const View<ScalarOf<A>>& to, Op op = Op::none) {
+  detail::copy<ScalarOf<A>>(from, to, op);
+}
+
+/// A copy with the given distribution.
+template <Readable A>
+Matrix<ScalarOf<A>> redistribute(const A& a, const Distribution& distribution = {}) {
+  return detail::copy_of<ScalarOf<A>>(a, Op::none, distribution);
+}
+
+/// A copy of the conjugate transpose.
+template <Readable A>
+Matrix<ScalarOf<A>> adjoint(const A& a, const Distribution& distribution = {}) {
+  return detail::copy_of<ScalarOf<A>>(a, Op::adjoint, distribution);
+}
+
+/// The entries in column-major order, on the host of rank `root`, or of every rank. The others get an empty vector.
+template <Readable A>
+std::vector<ScalarOf<A>> gather(const A& a, int root = every_rank) {
+  return detail::gather<ScalarOf<A>>(a, root);
+}
+
+/// A matrix made from a column-major array that rank `root` holds.
+template <Scalar T>
+Matrix<T> scatter(const Context& context, const T* data, Index rows, Index cols, Index ld, int root = 0,
+                  const Distribution& distribution = {}) {
+  return redistribute(view(context, data, rows, cols, ld, {.rank = root}), distribution);
+}
+
+}  // namespace tegula

@@ -1,0 +1,44 @@
+// Matrix Market, NumPy and delimited text files, by extension. All of these are collective. Only rank 0 opens the file,
+// and it streams the entries, so that no rank holds the whole matrix.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <tegula/matrix.hpp>
+
+namespace tegula {
+
+/// What a file holds.
+struct FileInfo {
+  Index rows = 0;
+  Index cols = 0;
+  Type type = Type::f64;           ///< As stored for binary floating point, and f64 or c128 for text and integers.
+  bool vector = false;             ///< A one-dimensional array, which is read as one column.
+  std::vector<std::string> notes;  ///< What a reader skips or assumes, a sentence each.
+};
+
+struct WriteOptions {
+  /// Writes a single column as a one-dimensional array, where the format has one.
+  bool vector = false;
+};
+
+FileInfo inspect(const Context& context, const std::filesystem::path& path);
+
+/// Converts the entries to `T`. Complex entries cannot be read as real.
+template <Scalar T>
+Matrix<T> read(const Context& context, const std::filesystem::path& path, const Distribution& distribution = {});
+
+namespace detail {
+template <Scalar T>
+void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options);
+}
+
+/// Writes every bit. The file appears whole or not at all.
+template <Readable A>
+void write(const A& a, const std::filesystem::path& path, const WriteOptions& options = {}) {
+  detail::write<ScalarOf<A>>(a, path, options);
+}
+
+}  // namespace tegula

@@ -1,0 +1,100 @@
+// The QR factorization.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <tegula/matrix.hpp>
+#include <tegula/report.hpp>
+
+namespace tegula {
+
+enum class QrMethod {
+  automatic,    ///< TSQR for a tall matrix of few columns, and Householder otherwise.
+  householder,  ///< Panels of reflectors, and updates by matrix products.
+  tsqr,         ///< A tree over blocks of whole rows.
+};
+
+struct QrOptions {
+  QrMethod method = QrMethod::automatic;
+  /// What is not given here is taken from the input's distribution, or chosen if that has none.
+  TileSize tile{};
+  Grid grid{};
+  /// Lets GPUs with tensor cores round the trailing updates of an f32 or c64 factorization to TF32.
+  bool tf32 = false;
+};
+
+namespace detail {
+template <Scalar T>
+struct QrState;
+}
+
+/// A = Q R for an m x n matrix A, with Q unitary and kept implicit, and R upper triangular with a real diagonal.
+/// Below, k is min(m, n). Copies share the factors. Everything that takes or returns a matrix is collective.
+template <Scalar T>
+class Qr {
+ public:
+  /// LAPACK's `geqrf` form: R on and above the diagonal, reflectors below it, and their k scalars.
+  struct Packed {
+    Matrix<T> factors;
+    std::vector<T> tau;
+  };
+
+  [[nodiscard]] Index rows() const;
+  [[nodiscard]] Index cols() const;
+  [[nodiscard]] const Report& report() const;
+
+  /// R: k x n if thin, m x n if full.
+  [[nodiscard]] Matrix<T> r(Vectors shape = Vectors::thin) const;
+  /// The same into a view of n columns and k to m rows.
+  void r(const View<T>& out) const;
+
+  /// Q: m x k if thin, m x m if full.
+  [[nodiscard]] Matrix<T> q(Vectors shape = Vectors::thin) const;
+  /// The leading columns of Q into a view of m rows.
+  void q(const View<T>& out) const;
+
+  /// C = op(Q) C or C op(Q), for the m x m Q, without forming it. A complex Q has no plain transpose.
+  void apply_q(Side side, Op op, const View<T>& c) const;
+
+  /// The X that minimises |A X - B|, with the least norm if A is wide. Throws `Singular` unless A has full rank.
+  [[nodiscard]] Matrix<T> solve(const View<const T>& b) const;
+  /// The same into `x`, which may overlap `b`.
+  void solve(const View<const T>& b, const View<T>& x) const;
+
+  /// TSQR has no such form of its own, so it is converted: Q and R may then differ from `q()` and `r()` in signs, and
+  /// in whatever else A leaves open.
+  [[nodiscard]] Packed packed() const;
+  /// The same with the factors in an m x n view. Returns tau.
+  [[nodiscard]] std::vector<T> packed(const View<T>& factors) const;
+
+  /// For Tegula's own use.
+  explicit Qr(std::shared_ptr<const detail::QrState<T>> state) : state_(std::move(state)) {}
+
+ private:
+  [[nodiscard]] const detail::QrState<T>& state() const;
+
+  std::shared_ptr<const detail::QrState<T>> state_;
+};
+
+namespace detail {
+template <Scalar T>
+Qr<T> qr(const Input<T>& a, const QrOptions& options);
+
+template <Scalar T>
+Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau);
+}  // namespace detail
+
+/// Factors a matrix of any shape and rank. Collective.
+template <Factorable A>
+Qr<ScalarOf<A>> qr(A&& a, const QrOptions& options = {}) {
+  return detail::qr<ScalarOf<A>>(std::forward<A>(a), options);
+}
+
+/// The factorization that `packed()`, `geqrf` or `pgeqrf` left. Every rank gives all of tau. Collective.
+template <Factorable A>
+Qr<ScalarOf<A>> qr_from_packed(A&& factors, const std::vector<ScalarOf<A>>& tau) {
+  return detail::qr_from_packed<ScalarOf<A>>(std::forward<A>(factors), tau);
+}
+
+}  // namespace tegula

@@ -1,0 +1,24 @@
+// What a call did.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <tegula/distribution.hpp>
+
+namespace tegula {
+
+/// The same on every rank. Counts are summed over the ranks.
+struct Report {
+  std::string method;
+  TileSize tile;
+  Grid grid;
+  double seconds = 0;  ///< On the slowest rank, with every copy and check.
+  std::int64_t cpu_tasks = 0;
+  std::int64_t cuda_tasks = 0;
+  std::int64_t messages = 0;  ///< Tiles sent between ranks.
+  std::int64_t bytes_sent = 0;
+  bool tf32 = false;  ///< Whether any product was rounded to TF32.
+};
+
+}  // namespace tegula

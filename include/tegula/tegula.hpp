@@ -1,0 +1,16 @@
+// All of Tegula. For a context over MPI ranks, include <tegula/mpi.hpp> instead.
+#pragma once
+
+#include <tegula/blas.hpp>
+#include <tegula/context.hpp>
+#include <tegula/copy.hpp>
+#include <tegula/distribution.hpp>
+#include <tegula/error.hpp>
+#include <tegula/generate.hpp>
+#include <tegula/io.hpp>
+#include <tegula/matrix.hpp>
+#include <tegula/qr.hpp>
+#include <tegula/report.hpp>
+#include <tegula/solve.hpp>
+#include <tegula/types.hpp>
+#include <tegula/view.hpp>
