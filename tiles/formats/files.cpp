@@ -1,0 +1,122 @@
+#include "tiles/formats/files.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include <tegula/error.hpp>
+
+#include "tiles/formats/messages.hpp"
+
+namespace tegula::detail::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_system(const fs::path& path, std::string_view action, int code) {
+  const std::string what = fmt::format("cannot {}: {}", action, std::generic_category().message(code));
+  for (const int exhausted : {ENOSPC, EDQUOT, EFBIG, ENOMEM, EMFILE, ENFILE}) {
+    if (code == exhausted) throw ResourceError(fmt::format("{}: {}", path.string(), what));
+  }
+  fail(path, what);
+}
+
+void require_regular(const fs::path& path, const struct stat& status) {
+  if (S_ISDIR(status.st_mode)) fail(path, "this is a directory, not a file");
+  if (!S_ISREG(status.st_mode)) fail(path, "this is a pipe or a device, not a regular file");
+}
+
+/// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet. The links must not loop.
+fs::path follow_links(fs::path path) {
+  for (;;) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / next;
+  }
+}
+
+}  // namespace
+
+void CloseFile::operator()(std::FILE* file) const noexcept { std::ignore = std::fclose(file); }
+
+InputFile::InputFile(fs::path path) : path_(std::move(path)) {
+  struct stat status{};
+  if (::stat(path_.c_str(), &status) != 0) fail_system(path_, "open", errno);
+  require_regular(path_, status);
+  if (status.st_size == 0) fail(path_, "the file is empty");
+  size_ = status.st_size;
+  file_.reset(std::fopen(path_.c_str(), "rbe"));
+  if (!file_) fail_system(path_, "open", errno);
+}
+
+std::size_t InputFile::read(std::span<char> into) {
+  const std::size_t count = std::fread(into.data(), 1, into.size(), file_.get());
+  if (std::ferror(file_.get()) != 0) fail_system(path_, "read", errno);
+  return count;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  struct stat old{};
+  const bool replaces = ::stat(path_.c_str(), &old) == 0;
+  if (!replaces && errno != ENOENT) fail_system(path_, "create", errno);
+  if (replaces) {
+    require_regular(path_, old);
+    // A rename would succeed on a write-protected file.
+    if (::access(path_.c_str(), W_OK) != 0) fail_system(path_, "replace", errno);
+  }
+  target_ = follow_links(path_);
+  create_temporary();
+  if (replaces) {
+    // Not every user may give a file away, and not every file system has modes. Neither is worth losing a result for.
+    const int descriptor = ::fileno(file_.get());
+    std::ignore = ::fchown(descriptor, old.st_uid, static_cast<gid_t>(-1));
+    std::ignore = ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid);
+    std::ignore = ::fchmod(descriptor, old.st_mode & ACCESSPERMS);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  require_open();
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) abandon();
+}
+
+void OutputFile::commit() {
+  require_open();
+  // Without the sync, a crash could leave the new name on data that never reached the disk.
+  if (std::fflush(file_.get()) != 0 || (::fsync(::fileno(file_.get())) != 0 && errno != EINVAL)) abandon();
+  if (std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) abandon();
+  temporary_.clear();
+}
+
+// `mkstemp` would ignore the umask, which cannot be read without a race.
+void OutputFile::create_temporary() {
+  std::random_device random;
+  while (!file_) {
+    temporary_ = target_.parent_path() / fmt::format(".tegula-{:08x}.tmp", random());
+    file_.reset(std::fopen(temporary_.c_str(), "wbxe"));
+    if (!file_ && errno != EEXIST) fail_system(path_, "create", errno);
+  }
+}
+
+void OutputFile::require_open() const {
+  if (!file_) fail(path_, "cannot write: the file has been committed, or an earlier write failed");
+}
+
+void OutputFile::abandon() {
+  const int code = errno;
+  file_.reset();
+  fail_system(path_, "write", code);
+}
+
+}  // namespace tegula::detail::formats

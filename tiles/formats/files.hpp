@@ -1,0 +1,64 @@
+// Files as bytes: one that is read, and one that is replaced atomically.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include <tegula/types.hpp>
+
+namespace tegula::detail::formats {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const noexcept;
+};
+using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
+
+/// A regular file that is not empty. Pipes are refused, because every file is opened more than once.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] Index size() const { return size_; }
+
+  /// Returns the number of bytes read, which is short only at the end of the file.
+  std::size_t read(std::span<char> into);
+
+ private:
+  std::filesystem::path path_;
+  FileHandle file_;
+  Index size_ = 0;
+};
+
+/// Writes to a temporary beside the target, which `commit` renames and the destructor otherwise removes.
+/// A symbolic link is followed, and a file that is replaced passes on its permissions.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile(OutputFile&&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  OutputFile& operator=(OutputFile&&) = delete;
+  ~OutputFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void create_temporary();
+  void require_open() const;
+  /// Closes the file, so that a write with a gap in it can never be committed, and throws for `errno`.
+  [[noreturn]] void abandon();
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;     ///< `path_` with its links followed.
+  std::filesystem::path temporary_;  ///< Empty once renamed.
+  FileHandle file_;
+};
+
+}  // namespace tegula::detail::formats

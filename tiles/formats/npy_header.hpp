@@ -1,0 +1,33 @@
+// The header of a NumPy .npy file: a magic string, a version, a length, and a Python dictionary of that length.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "tiles/formats/files.hpp"
+#include "tiles/formats/format.hpp"
+
+namespace tegula::detail::formats {
+
+/// How an entry is stored: as one number, or as two if it is complex.
+struct Dtype {
+  enum class Kind { boolean, signed_integer, unsigned_integer, floating };
+  Kind kind = Kind::floating;
+  std::size_t number_bytes = 0;
+  std::size_t parts = 1;
+  bool swapped = false;  ///< The byte order is not this machine's.
+};
+
+struct NpyHeader {
+  Header matrix;
+  Dtype dtype;
+  Order order = Order::along_rows;
+};
+
+/// Leaves `file` at the first entry, having checked that all entries are there.
+NpyHeader read_npy_header(InputFile& file);
+
+/// The bytes that precede a Fortran-ordered array in this machine's byte order.
+std::string format_npy_header(const Header& matrix);
+
+}  // namespace tegula::detail::formats

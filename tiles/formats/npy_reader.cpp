@@ -1,0 +1,143 @@
+// The entries of a .npy file, converted a buffer at a time.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "tiles/formats/dense_stream.hpp"
+#include "tiles/formats/messages.hpp"
+#include "tiles/formats/npy_header.hpp"
+#include "tiles/formats/numbers.hpp"
+#include "tiles/formats/readers.hpp"
+
+namespace tegula::detail::formats {
+namespace {
+
+/// IEEE binary16: a sign, 5 bits of exponent biased by 15, and 10 bits of fraction.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator float() const {
+    const auto exponent = static_cast<int>((bits / 1024U) % 32U);
+    const auto fraction = static_cast<float>(bits % 1024U);
+    float size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 31) {
+      size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+    }
+    return bits >= 0x8000U ? -size : size;
+  }
+  explicit operator double() const { return static_cast<float>(*this); }
+};
+
+template <class Stored>
+Stored load(std::span<const char> bytes, std::size_t index) {
+  Stored number{};
+  std::memcpy(&number, &bytes[index * sizeof(Stored)], sizeof(Stored));
+  return number;
+}
+
+template <class Stored, class R>
+void convert(std::span<const char> bytes, std::span<R> numbers) {
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<R>(load<Stored>(bytes, i));
+}
+
+template <class Signed, class R>
+void convert_integers(const Dtype& dtype, std::span<const char> bytes, std::span<R> numbers) {
+  if (dtype.kind == Dtype::Kind::signed_integer) {
+    convert<Signed>(bytes, numbers);
+  } else {
+    convert<std::make_unsigned_t<Signed>>(bytes, numbers);
+  }
+}
+
+template <class R>
+void decode(const Dtype& dtype, std::span<const char> bytes, std::span<R> numbers) {
+  if (dtype.kind == Dtype::Kind::boolean) {
+    std::ranges::transform(bytes, numbers.begin(), [](char byte) { return static_cast<R>(byte != 0); });
+  } else if (dtype.kind == Dtype::Kind::floating) {
+    switch (dtype.number_bytes) {
+      case 2: convert<Half>(bytes, numbers); break;
+      case 4: convert<float>(bytes, numbers); break;
+      default: convert<double>(bytes, numbers);
+    }
+  } else {
+    switch (dtype.number_bytes) {
+      case 1: convert_integers<std::int8_t>(dtype, bytes, numbers); break;
+      case 2: convert_integers<std::int16_t>(dtype, bytes, numbers); break;
+      case 4: convert_integers<std::int32_t>(dtype, bytes, numbers); break;
+      default: convert_integers<std::int64_t>(dtype, bytes, numbers);
+    }
+  }
+}
+
+void swap_bytes(std::span<char> bytes, std::size_t width) {
+  for (std::size_t at = 0; at < bytes.size(); at += width) std::ranges::reverse(bytes.subspan(at, width));
+}
+
+/// Refuses a double that became infinite as a float. The buffers start at entry `first` of the file.
+void check_narrowing(const std::filesystem::path& path, const NpyHeader& header, Index first, Type type,
+                     std::span<const char> doubles, std::span<const float> floats) {
+  for (std::size_t i = 0; i < floats.size(); ++i) {
+    if (!std::isinf(floats[i]) || std::isinf(load<double>(doubles, i))) continue;
+    const Index entry = first + static_cast<Index>(i / header.dtype.parts);
+    const bool down = header.order == Order::down_columns;
+    fail(path, fmt::format("entry [{}, {}]: {}", down ? entry % header.matrix.rows : entry / header.matrix.cols,
+                           down ? entry / header.matrix.rows : entry % header.matrix.cols,
+                           overflow_message(fmt::format("{}", load<double>(doubles, i)), type)));
+  }
+}
+
+}  // namespace
+
+Header inspect_npy(const std::filesystem::path& path) {
+  InputFile file(path);
+  return read_npy_header(file).matrix;
+}
+
+template <Scalar T>
+void read_npy(const std::filesystem::path& path, const Header& header, Sink<T>& sink) {
+  constexpr auto batch = static_cast<Index>(buffer_bytes / sizeof(std::complex<double>));
+  InputFile file(path);
+  const NpyHeader npy = read_npy_header(file);
+  if (!same_shape_and_type(npy.matrix, header)) fail(path, file_changed);
+  const Dtype& dtype = npy.dtype;
+
+  DenseStream<T> stream(sink, header, npy.order);
+  std::vector<char> bytes;
+  std::vector<Real<T>> numbers;
+  std::vector<T> values;
+  const Index total = header.rows * header.cols;
+  for (Index first = 0; first < total; first += batch) {
+    const auto count = static_cast<std::size_t>(std::min(batch, total - first));
+    numbers.resize(count * dtype.parts);
+    bytes.resize(numbers.size() * dtype.number_bytes);
+    if (file.read(bytes) != bytes.size()) fail(path, file_changed);
+    if (dtype.swapped) swap_bytes(bytes, dtype.number_bytes);
+    decode<Real<T>>(dtype, bytes, numbers);
+    if constexpr (std::same_as<Real<T>, float>) {
+      if (dtype.kind == Dtype::Kind::floating && dtype.number_bytes == sizeof(double)) {
+        check_narrowing(path, npy, first, type_of<T>, bytes, numbers);
+      }
+    }
+    if constexpr (is_complex<T>) {
+      values.resize(count);
+      for (std::size_t i = 0; i < count; ++i) {
+        values[i] = dtype.parts == 2 ? T(numbers[2 * i], numbers[(2 * i) + 1]) : T(numbers[i]);
+      }
+      stream.write(values);
+    } else {
+      stream.write(numbers);
+    }
+  }
+}
+
+template void read_npy(const std::filesystem::path&, const Header&, Sink<float>&);
+template void read_npy(const std::filesystem::path&, const Header&, Sink<double>&);
+template void read_npy(const std::filesystem::path&, const Header&, Sink<std::complex<float>>&);
+template void read_npy(const std::filesystem::path&, const Header&, Sink<std::complex<double>>&);
+
+}  // namespace tegula::detail::formats

@@ -1,0 +1,33 @@
+#include "tiles/formats/readers.hpp"
+
+#include <fmt/core.h>
+
+#include "tiles/formats/extension.hpp"
+#include "tiles/formats/messages.hpp"
+
+namespace tegula::detail::formats {
+
+Header inspect(const std::filesystem::path& path) {
+  const Format format = kind_of(path).format;
+  if (format == Format::matrix_market) return inspect_matrix_market(path);
+  return format == Format::npy ? inspect_npy(path) : inspect_table(path);
+}
+
+template <Scalar T>
+void read_entries(const std::filesystem::path& path, const Header& header, Sink<T>& sink) {
+  if (!is_complex<T> && (header.type == Type::c64 || header.type == Type::c128)) {
+    fail(path, fmt::format("the matrix is complex and cannot be read as {}; use c64 or c128", name(type_of<T>)));
+  }
+  switch (kind_of(path).format) {
+    case Format::matrix_market: read_matrix_market(path, header, sink); break;
+    case Format::npy: read_npy(path, header, sink); break;
+    case Format::table: read_table(path, header, sink); break;
+  }
+}
+
+template void read_entries(const std::filesystem::path&, const Header&, Sink<float>&);
+template void read_entries(const std::filesystem::path&, const Header&, Sink<double>&);
+template void read_entries(const std::filesystem::path&, const Header&, Sink<std::complex<float>>&);
+template void read_entries(const std::filesystem::path&, const Header&, Sink<std::complex<double>>&);
+
+}  // namespace tegula::detail::formats
