@@ -38,7 +38,13 @@ bool has_later_word(std::string_view text) {
   return false;
 }
 
+/// U+FF10 to U+FF19, which East Asian keyboards type.
+bool starts_with_wide_digit(std::string_view text) {
+  return text.substr(0, 3) >= "\xEF\xBC\x90" && text.substr(0, 3) <= "\xEF\xBC\x99";
+}
+
 bool resembles_number(std::string_view text) {
+  if (starts_with_wide_digit(text.substr(text.starts_with('-') ? 1 : 0))) return true;
   const std::size_t digit = text.find_first_of("0123456789");
   if (digit == npos || is_date_or_time(text) || has_later_word(text)) return false;
   // Letters that pass for digits.

@@ -103,15 +103,26 @@ bool looks_like_row(const Profile& line) {
 
 /// Whether a line of numbers heads an index column, as pandas' `,0,1,2` does, rather than lacking its first entry.
 bool numbers_the_columns(const Profile& line, const Profile& row) {
-  const bool empty_corner = line.first_kind == CellKind::empty && line.width == row.width;
+  // The row may end in missing values.
+  const Index width = std::clamp(line.width, row.width, row.cells);
+  const bool empty_corner = line.first_kind == CellKind::empty && line.width == width;
   if (empty_corner && row.first_kind == CellKind::name) return true;
-  if (line.numbers != row.width - 1 || line.names + line.damaged > 0 || !line.counts_from) return false;
+  if (line.numbers != width - 1 || line.names + line.damaged > 0 || !line.counts_from) return false;
   const auto index = parse_count(row.first.text);
   // Blanks cannot show an empty corner, except as an indent.
   if (!empty_corner)
     return is_blank(line.line->text.front()) && all_numbers(line) && line.counts_from == 0 && index == 0;
   if (line.counts_from == 0) return index == 0 || (index && line.numbers > 1);
   return line.counts_from == 1 && index == 1 && line.numbers > 1;
+}
+
+/// Whether the line above a row is more likely a spoilt row than a header: it is as wide, and has a number in it.
+bool is_spoilt_row(const Profile& line, const Profile& row) {
+  if (line.width != row.width) return false;
+  if (line.width > 1) return line.numbers > 0;
+  // A single cell has no neighbours to give it away, so look for a stray character before a decimal, as in x1.5.
+  const std::string_view rest = line.first.text.substr(1);
+  return contains(rest, '.') && classify(rest) == CellKind::number;
 }
 
 /// The position of the first row among the lines, or their count if there is none.
@@ -132,9 +143,7 @@ std::size_t find_first_row(std::span<const Profile> lines) {
     const bool short_title = line.first_kind == CellKind::name && all_numbers(next) && line.width < next.width;
     if (short_title || numbers_the_columns(line, next)) return first + 1;
   }
-  // A line of the table's width with a number in it is more likely a spoilt row than a header.
-  const bool spoilt_row_above = first > 0 && lines[first - 1].numbers > 0 && lines[first - 1].width == line.width;
-  return spoilt_row_above ? first - 1 : first;
+  return first > 0 && is_spoilt_row(lines[first - 1], line) ? first - 1 : first;
 }
 
 /// pandas and R leave the index column unnamed; pandas calls it "Unnamed: 0" once it has read such a file back.

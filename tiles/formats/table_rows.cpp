@@ -71,10 +71,12 @@ void TableRows::fail_ragged(Index width) const {
 
 void TableRows::fail_not_a_number() const {
   if (cell_.empty()) fail(empty_cell);
-  fail(fmt::format("{} is not a number; {}", excerpt(cell_),
-                   classify(cell_) == CellKind::damaged
-                       ? "write a plain one, such as -1234.5, with no units or thousands separators"
-                       : "correct it, or start the line with # if it is not data"));
+  const bool may_be_header = place().line == layout_.first_line;
+  const bool damaged = classify(cell_) == CellKind::damaged;
+  fail(fmt::format(
+      "{} is not a number; {}{}", excerpt(cell_),
+      damaged ? "write a plain one, with no units or thousands separators" : "correct it, or remove its column",
+      may_be_header || !damaged ? "; a line that is not data can start with #" : ""));
 }
 
 }  // namespace tegula::detail::formats
