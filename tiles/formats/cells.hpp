@@ -1,6 +1,7 @@
 // The cells of one line of delimited text, and what each looks like.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -30,7 +31,7 @@ class Cells {
   bool done_ = true;
 };
 
-enum class CellKind {
+enum class CellKind : std::uint8_t {
   empty,
   number,
   damaged,  ///< Probably meant as a number: `1.2.x`, `O.5`, `12 kg`, `NA`. Never skipped as a name.

@@ -1,11 +1,12 @@
 // The format that a file's name stands for.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace tegula::detail::formats {
 
-enum class Format { matrix_market, npy, table };
+enum class Format : std::uint8_t { matrix_market, npy, table };
 
 struct FileKind {
   Format format = Format::table;

@@ -104,8 +104,9 @@ void OutputFile::create_temporary() {
   std::random_device random;
   while (!file_) {
     temporary_ = target_.parent_path() / fmt::format(".tegula-{:08x}.tmp", random());
-    file_.reset(std::fopen(temporary_.c_str(), "wbxe"));
-    if (!file_ && errno != EEXIST) fail_system(path_, "create", errno);
+    std::FILE* const created = std::fopen(temporary_.c_str(), "wbxe");
+    if (created == nullptr && errno != EEXIST) fail_system(path_, "create", errno);
+    file_.reset(created);
   }
 }
 

@@ -1,6 +1,7 @@
 // Matrix files as streams of entries. Nothing here knows about tiles or ranks, or holds more than a buffer of the file.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -21,7 +22,7 @@ struct Header {
 };
 
 /// The direction in which consecutive values of a stream lie in the matrix.
-enum class Order { down_columns, along_rows };
+enum class Order : std::uint8_t { down_columns, along_rows };
 
 /// Takes the entries of a matrix that starts as all zeros. A reader uses either `set` or `add`, never both.
 template <Scalar T>

@@ -1,6 +1,7 @@
 // The banner and the size line of a Matrix Market file.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -9,7 +10,7 @@
 
 namespace tegula::detail::formats {
 
-enum class Symmetry { general, symmetric, skew, hermitian };
+enum class Symmetry : std::uint8_t { general, symmetric, skew, hermitian };
 
 struct MarketHeader {
   Header matrix;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "tiles/formats/files.hpp"
@@ -11,7 +12,7 @@ namespace tegula::detail::formats {
 
 /// How an entry is stored: as one number, or as two if it is complex.
 struct Dtype {
-  enum class Kind { boolean, signed_integer, unsigned_integer, floating };
+  enum class Kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating };
   Kind kind = Kind::floating;
   std::size_t number_bytes = 0;
   std::size_t parts = 1;

@@ -109,7 +109,7 @@ void read_npy(const std::filesystem::path& path, const Header& header, Sink<T>& 
   DenseStream<T> stream(sink, header, npy.order);
   std::vector<char> bytes;
   std::vector<Real<T>> numbers;
-  std::vector<T> values;
+  std::vector<T> values;  // NOLINT(misc-const-correctness): only a complex T fills it.
   const Index total = header.rows * header.cols;
   for (Index first = 0; first < total; first += batch) {
     const auto count = static_cast<std::size_t>(std::min(batch, total - first));

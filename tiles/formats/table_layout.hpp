@@ -1,6 +1,7 @@
 // Where the numbers lie in delimited text, as inferred from its first lines.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
@@ -9,7 +10,7 @@
 
 namespace tegula::detail::formats {
 
-enum class Labels {
+enum class Labels : std::uint8_t {
   none,
   names,     ///< The first row starts with a name, so no later row may start with a number.
   declared,  ///< The header or the quoting shows that the first column is an index, whatever it holds.

@@ -70,7 +70,7 @@ class FileWriter final : public Writer<T> {
       throw InvalidArgument(fmt::format("{}: more entries were given than the matrix has", file_.path().string()));
     }
     if (kind_.format == Format::npy) {
-      file_.write({static_cast<const char*>(static_cast<const void*>(values.data())), values.size_bytes()});
+      file_.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
     } else {
       append_text(values);
     }
