@@ -1,0 +1,16 @@
+# The kernels, and the host code that launches them. The tests compile the same files again for simulated devices.
+set(kernel_sources copy.cu fill.cu leaves.cu measure.cu panel.cu reconstruct.cu scale.cu slab.cu)
+list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+set(TEGULA_KERNEL_SOURCES "${kernel_sources}" CACHE INTERNAL "The absolute paths of the CUDA kernel sources")
+
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # It does not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+
+add_library(tegula_cuda_kernels OBJECT ${kernel_sources})
+set_target_properties(tegula_cuda_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20)
+target_include_directories(tegula_cuda_kernels PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(tegula_cuda_kernels PUBLIC CUDA::cudart)
+# nvcc remarks on the conversion from Block<T> to Block<const T> where T is const already.
+target_compile_options(tegula_cuda_kernels PRIVATE --diag-suppress=554)

@@ -1,0 +1,162 @@
+#include "codelets/cuda/blas.hpp"
+
+#include <cublas_v2.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <tegula/error.hpp>
+
+#include "codelets/cuda/instantiate.hpp"
+
+namespace tegula::detail::cuda {
+namespace {
+
+/// cuBLAS's names for one element type.
+template <Scalar T>
+struct Cublas;
+
+template <>
+struct Cublas<float> {
+  using Element = float;
+  static constexpr auto type = CUDA_R_32F;
+  static constexpr auto trsm = cublasStrsm_v2_64;
+  static constexpr auto trmm = cublasStrmm_v2_64;
+  static constexpr auto geam = cublasSgeam_64;
+};
+
+template <>
+struct Cublas<double> {
+  using Element = double;
+  static constexpr auto type = CUDA_R_64F;
+  static constexpr auto trsm = cublasDtrsm_v2_64;
+  static constexpr auto trmm = cublasDtrmm_v2_64;
+  static constexpr auto geam = cublasDgeam_64;
+};
+
+template <>
+struct Cublas<std::complex<float>> {
+  using Element = cuComplex;
+  static constexpr auto type = CUDA_C_32F;
+  static constexpr auto trsm = cublasCtrsm_v2_64;
+  static constexpr auto trmm = cublasCtrmm_v2_64;
+  static constexpr auto geam = cublasCgeam_64;
+};
+
+template <>
+struct Cublas<std::complex<double>> {
+  using Element = cuDoubleComplex;
+  static constexpr auto type = CUDA_C_64F;
+  static constexpr auto trsm = cublasZtrsm_v2_64;
+  static constexpr auto trmm = cublasZtrmm_v2_64;
+  static constexpr auto geam = cublasZgeam_64;
+};
+
+/// A copy, because cuBLAS's complex types are more strictly aligned than the standard's.
+template <Scalar T>
+typename Cublas<T>::Element native(T value) {
+  if constexpr (is_complex<T>) {
+    return {value.real(), value.imag()};
+  } else {
+    return value;
+  }
+}
+
+template <Scalar T>
+auto* entries(Block<T> a) {
+  return reinterpret_cast<typename Cublas<T>::Element*>(a.data);
+}
+
+template <Scalar T>
+const auto* entries(Block<const T> a) {
+  return reinterpret_cast<const typename Cublas<T>::Element*>(a.data);
+}
+
+/// A single column may come with any stride, but cuBLAS wants one of at least its height.
+template <class T>
+Index stride(Block<T> a) {
+  return a.cols == 1 ? std::max(a.ld, a.rows) : a.ld;
+}
+
+cublasOperation_t native(Op op) {
+  if (op == Op::none) return CUBLAS_OP_N;
+  return op == Op::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+cublasSideMode_t native(Side side) { return side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT; }
+cublasFillMode_t native(Uplo uplo) { return uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER; }
+cublasDiagType_t native(Diagonal diagonal) {
+  return diagonal == Diagonal::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+}
+
+void check(cublasStatus_t status, const char* what) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  throw ResourceError(fmt::format("cuBLAS failed in {}: {}", what, cublasGetStatusString(status)));
+}
+
+/// TF32 is asked for call by call. The handle's math mode is never changed, so it cannot leak into another product.
+template <Scalar T>
+cublasComputeType_t arithmetic(const Gpu& gpu, Precision precision) {
+  if (std::same_as<Real<T>, double>) return CUBLAS_COMPUTE_64F;
+  return precision == Precision::tf32 && gpu.limits().tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
+}  // namespace
+
+template <Scalar T>
+void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c,
+          Precision precision) {
+  if (c.rows == 0 || c.cols == 0) return;
+  const Index depth = op_a == Op::none ? a.cols : a.rows;
+  if (depth == 0) {  // A and B need have no memory or valid stride.
+    if (beta != T{1}) add(gpu, T{0}, c, beta, c);
+    return;
+  }
+  const auto product_factor = native(alpha);
+  const auto c_factor = native(beta);
+  const cublasComputeType_t compute = arithmetic<T>(gpu, precision);
+  constexpr auto type = Cublas<T>::type;
+  check(cublasGemmEx_64(gpu.blas(), native(op_a), native(op_b), c.rows, c.cols, depth, &product_factor, a.data, type,
+                        stride(a), b.data, type, stride(b), &c_factor, c.data, type, stride(c), compute,
+                        CUBLAS_GEMM_DEFAULT),
+        "gemm");
+  if (compute == CUBLAS_COMPUTE_32F_FAST_TF32) gpu.note_tf32();
+}
+
+template <Scalar T>
+void trsm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
+  if (b.rows == 0 || b.cols == 0) return;
+  const auto one = native(T{1});
+  check(Cublas<T>::trsm(gpu.blas(), native(side), native(uplo), native(op), native(diagonal), b.rows, b.cols, &one,
+                        entries(a), stride(a), entries(b), stride(b)),
+        "trsm");
+}
+
+template <Scalar T>
+void trmm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
+  if (b.rows == 0 || b.cols == 0) return;
+  const auto one = native(T{1});
+  check(Cublas<T>::trmm(gpu.blas(), native(side), native(uplo), native(op), native(diagonal), b.rows, b.cols, &one,
+                        entries(a), stride(a), entries(b), stride(b), entries(b), stride(b)),
+        "trmm");
+}
+
+template <Scalar T>
+void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b) {
+  if (b.rows == 0 || b.cols == 0) return;
+  const auto a_factor = native(alpha);
+  const auto b_factor = native(beta);
+  check(Cublas<T>::geam(gpu.blas(), CUBLAS_OP_N, CUBLAS_OP_N, b.rows, b.cols, &a_factor, entries(a), stride(a),
+                        &b_factor, entries(b), stride(b), entries(b), stride(b)),
+        "geam");
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#define TEGULA_INSTANTIATE(T)                                                                   \
+  template void gemm<T>(Gpu&, Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>, Precision); \
+  template void trsm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
+  template void trmm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
+  template void add<T>(Gpu&, T, ConstBlock<T>, T, Block<T>);
+// NOLINTEND(bugprone-macro-parentheses)
+TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+
+}  // namespace tegula::detail::cuda

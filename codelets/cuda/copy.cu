@@ -1,0 +1,67 @@
+#include "codelets/cuda/arithmetic.cuh"
+#include "codelets/cuda/entrywise.hpp"
+#include "codelets/cuda/for_each_entry.cuh"
+#include "codelets/cuda/instantiate.hpp"
+#include "codelets/cuda/warp.cuh"
+
+namespace tegula::detail::cuda {
+namespace {
+
+/// Entry (i, j) of a destination with `rows` rows. `source` is read only where the part says so.
+template <class E>
+__device__ E transformed(const Transform& transform, Index i, Index j, Index rows, const E* source) {
+  const Part& part = transform.part;
+  if (i >= part.first_row(j, rows) && i < part.end_row(j, rows)) return transform.conjugate ? conj(*source) : *source;
+  return from_real<E>(part.on_diagonal(i, j) ? 1 : 0);
+}
+
+struct CopyEntry {
+  Transform transform;
+
+  template <class E>
+  __device__ void operator()(Index i, Index j, Block<const E> from, Block<E> to) const {
+    to(i, j) = transformed(transform, i, j, to.rows, &from(i, j));
+  }
+};
+
+/// Turns squares of side `blockDim.x` in shared memory, so that reads and writes both run down columns.
+template <class E>
+__global__ void copy_transposed(Transform transform, Block<const E> from, Block<E> to) {
+  const Index side = blockDim.x;
+  const Block<E> square{shared_memory<E>(), side, side, side + 1};  // The odd stride spreads a row over the banks.
+  const Index x = threadIdx.x;
+  for (Index left = blockIdx.y * side; left < to.cols; left += gridDim.y * side) {
+    for (Index top = blockIdx.x * side; top < to.rows; top += gridDim.x * side) {
+      for (Index y = threadIdx.y; y < side && top + y < to.rows && left + x < to.cols; y += blockDim.y) {
+        square(y, x) = transformed(transform, top + y, left + x, to.rows, &from(left + x, top + y));
+      }
+      __syncthreads();
+      for (Index y = threadIdx.y; y < side && top + x < to.rows && left + y < to.cols; y += blockDim.y) {
+        to(top + x, left + y) = square(x, y);
+      }
+      __syncthreads();
+    }
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void copy(Gpu& gpu, Transform transform, ConstBlock<T> from, Block<T> to) {
+  if (to.rows == 0 || to.cols == 0) return;
+  if (!transform.transpose) {
+    for_each_entry(gpu, {to.rows, to.cols}, CopyEntry{transform}, for_kernel(from), for_kernel(to));
+    return;
+  }
+  const unsigned side = threads_for(std::max(to.rows, to.cols), warp_size);
+  launch(gpu,
+         {.blocks = {blocks_for(to.rows, side), blocks_for(to.cols, side)},
+          .threads = {side, blocks_for(side, tuning::entries_per_thread)},
+          .shared_bytes = sizeof(T) * side * (side + 1)},
+         copy_transposed<Element<T>>, transform, for_kernel(from), for_kernel(to));
+}
+
+#define TEGULA_INSTANTIATE(T) template void copy<T>(Gpu&, Transform, ConstBlock<T>, Block<T>);
+TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+
+}  // namespace tegula::detail::cuda

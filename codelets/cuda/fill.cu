@@ -1,0 +1,31 @@
+#include "codelets/cuda/arithmetic.cuh"
+#include "codelets/cuda/entrywise.hpp"
+#include "codelets/cuda/for_each_entry.cuh"
+#include "codelets/cuda/instantiate.hpp"
+
+namespace tegula::detail::cuda {
+namespace {
+
+template <class E>
+struct FillEntry {
+  E elsewhere;
+  E on_diagonal;
+  Index diagonal;
+
+  __device__ void operator()(Index i, Index j, Block<E> a) const {
+    a(i, j) = j - i == diagonal ? on_diagonal : elsewhere;
+  }
+};
+
+}  // namespace
+
+template <Scalar T>
+void fill(Gpu& gpu, T elsewhere, T on_diagonal, Index diagonal, Block<T> a) {
+  const FillEntry<Element<T>> fill_entry{for_kernel(elsewhere), for_kernel(on_diagonal), diagonal};
+  for_each_entry(gpu, {a.rows, a.cols}, fill_entry, for_kernel(a));
+}
+
+#define TEGULA_INSTANTIATE(T) template void fill<T>(Gpu&, T, T, Index, Block<T>);
+TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+
+}  // namespace tegula::detail::cuda

@@ -1,0 +1,43 @@
+#include "codelets/cuda/arithmetic.cuh"
+#include "codelets/cuda/entrywise.hpp"
+#include "codelets/cuda/for_each_entry.cuh"
+#include "codelets/cuda/instantiate.hpp"
+
+namespace tegula::detail::cuda {
+namespace {
+
+struct ScaleEntry {
+  template <class E>
+  __device__ void operator()(Index i, Index j, Block<int> rows, Block<int> cols, Block<E> a) const {
+    const int exponent = (rows.rows > 0 ? rows(i, 0) : 0) + (cols.rows > 0 ? cols(j, 0) : 0);
+    if (exponent == 0) return;
+    const E x = a(i, j);
+    if constexpr (has_imaginary_part<E>) {
+      a(i, j) = {std::scalbn(x.re, exponent), std::scalbn(x.im, exponent)};
+    } else {
+      a(i, j) = std::scalbn(x, exponent);
+    }
+  }
+};
+
+void upload(Gpu& gpu, std::span<const int> exponents, Block<int> to) {
+  if (exponents.empty()) return;
+  check_cuda(cudaMemcpyAsync(to.data, exponents.data(), exponents.size_bytes(), cudaMemcpyHostToDevice, gpu.stream()),
+             "copying exponents");
+}
+
+}  // namespace
+
+template <Scalar T>
+void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a) {
+  if (a.rows == 0 || a.cols == 0 || (rows.empty() && cols.empty())) return;
+  const auto [of_rows, of_cols] = scratch_blocks<int>(gpu, Shape{std::ssize(rows), 1}, Shape{std::ssize(cols), 1});
+  upload(gpu, rows, of_rows);
+  upload(gpu, cols, of_cols);
+  for_each_entry(gpu, {a.rows, a.cols}, ScaleEntry{}, of_rows, of_cols, for_kernel(a));
+}
+
+#define TEGULA_INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>);
+TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+
+}  // namespace tegula::detail::cuda

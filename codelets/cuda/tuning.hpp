@@ -1,0 +1,46 @@
+// The sizes that shape the kernels. They are reasoned from an H100's resources, and have not been timed on one.
+#pragma once
+
+#include <tegula/types.hpp>
+
+namespace tegula::detail::cuda::tuning {
+
+/// The most threads in a block. A thread of the slab kernel keeps a row and as many sums in registers, and with this
+/// many threads each may have the full 255.
+inline constexpr int block_threads = 256;
+
+/// The entries that a thread of an entrywise kernel visits, which pay for its index arithmetic.
+inline constexpr int entries_per_thread = 4;
+
+/// The columns that one launch of the slab kernel factors: 256 bytes of a row or less, for the registers' sake.
+template <class T>
+inline constexpr int wide_slab = sizeof(T) <= 8 ? 32 : 16;
+
+/// The same when a wide slab would not fit in the shared memory of the whole device. Every column sweeps the slab once,
+/// so this keeps it in shared memory and the L2 cache up to about a million rows of f64.
+inline constexpr int narrow_slab = 8;
+
+/// The rows that a thread block takes of a slab that one block cannot hold. Sweeping two rows a thread costs about as
+/// much as the grid barrier that follows, so more blocks would gain little and take more from the updates beside them.
+inline constexpr Index slab_block_rows = Index{2} * block_threads;
+
+/// The tallest slab that is left to one thread block, whose longer sweep then still costs less than a grid barrier.
+inline constexpr Index lone_block_rows = 3 * slab_block_rows;
+
+/// The panel width within a wide leaf: deep enough for GEMM to run near its peak, while T adds few flops.
+inline constexpr Index leaf_panel = 128;
+
+/// The order of the largest square that one thread block works on: it fits the 48 KiB that need no opt-in.
+template <class T>
+inline constexpr int shared_square = sizeof(T) <= 8 ? 64 : 32;
+
+/// A line is measured by one more thread for each this many entries, up to a warp.
+inline constexpr Index measured_per_lane = 8;
+
+/// A line is cut into segments only where each thread keeps this many entries, so that partial results stay few.
+inline constexpr Index measured_per_thread = 64;
+
+/// The threads that fill a multiprocessor, and so hide the latency of memory.
+inline constexpr Index multiprocessor_threads = 2048;
+
+}  // namespace tegula::detail::cuda::tuning
