@@ -1,0 +1,182 @@
+#include "codelets/cuda/entrywise.hpp"
+
+#include <fmt/core.h>
+
+#include "tests/codelets/cuda/device.hpp"
+
+namespace tegula::cuda_test {
+namespace {
+
+namespace cuda = detail::cuda;
+using detail::Lines;
+using detail::Measure;
+using detail::Part;
+using detail::Shape;
+using Kind = Part::Kind;
+
+constexpr std::array measures{Measure::largest_part, Measure::largest, Measure::sum, Measure::euclidean};
+constexpr std::array parts{Part{Kind::all, 0},
+                           Part{Kind::upper, 0},
+                           Part{Kind::lower, 2},
+                           Part{Kind::upper, -3},
+                           Part{Kind::strictly_upper, 1},
+                           Part{Kind::strictly_lower, 0},
+                           Part{Kind::strictly_lower, -4}};
+constexpr std::array shapes{Shape{0, 3}, Shape{3, 0}, Shape{1, 1}, Shape{5, 7}, Shape{70, 33}, Shape{300, 2}};
+
+bool holds(Part part, Index i, Index j) {
+  const Index above = j - i - part.diagonal;
+  switch (part.kind) {
+    case Kind::all: return true;
+    case Kind::upper: return above >= 0;
+    case Kind::lower: return above <= 0;
+    case Kind::strictly_upper: return above > 0;
+    case Kind::strictly_lower: return above < 0;
+  }
+  return false;
+}
+
+template <Scalar T>
+Dense<T> with_nan_outside(Part part, const Dense<T>& a) {
+  return tabulate<T>(a.rows, a.cols, [&](Index i, Index j) { return holds(part, i, j) ? a(i, j) : not_a_number<T>; });
+}
+
+template <Scalar T>
+double size_of(Measure measure, const Dense<T>& line) {
+  if (measure == Measure::euclidean) return static_cast<double>(frobenius(line));
+  long double size = 0;
+  for (const std::complex<long double> x : line.entries) {
+    if (measure == Measure::sum) size += std::abs(x);
+    if (measure == Measure::largest) size = std::max(size, std::abs(x));
+    if (measure == Measure::largest_part) size = std::max({size, std::abs(x.real()), std::abs(x.imag())});
+  }
+  return static_cast<double>(size);
+}
+
+template <class T>
+class CudaEntrywise : public DeviceTest {
+ protected:
+  void check_copy(Shape shape, detail::Transform transform) {
+    const Dense<T> a = random_dense<T>(shape.rows, shape.cols);
+    const Part part = transform.part;
+    const auto from = upload(under(transform.transpose ? Op::transpose : Op::none, with_nan_outside(part, a)));
+    const auto to = unwritten<T>(a.rows, a.cols);
+    cuda::copy(gpu(), transform, from.block(), to.block());
+    EXPECT_EQ(to.fetch(), tabulate<T>(a.rows, a.cols, [&](Index i, Index j) {
+                if (holds(part, i, j)) return transform.conjugate ? conjugate(a(i, j)) : a(i, j);
+                return j - i == part.diagonal ? T{1} : T{0};
+              }));
+  }
+
+  Dense<double> measured(Measure measure, Lines lines, Part part, const OnDevice<T>& a) {
+    const auto sizes = unwritten<double>(lines == Lines::rows ? a.block().rows : a.block().cols, 1);
+    cuda::measure<T>(gpu(), measure, lines, part, a.block(), sizes.block());
+    return sizes.fetch();
+  }
+
+  void check_measures(const Dense<T>& a, Lines lines, Part part = {}) {
+    SCOPED_TRACE(fmt::format("{} x {}", a.rows, a.cols));
+    const auto stored = upload(with_nan_outside(part, a));
+    const Dense<T> kept =
+        tabulate<T>(a.rows, a.cols, [&](Index i, Index j) { return holds(part, i, j) ? a(i, j) : T{0}; });
+    const Dense<T> as_columns = under(lines == Lines::rows ? Op::transpose : Op::none, kept);
+    for (const Measure measure : measures) {
+      const auto expected = tabulate<double>(as_columns.cols, 1, [&](Index line, Index) {
+        return size_of(measure, slice(as_columns, 0, line, as_columns.rows, 1));
+      });
+      EXPECT_LT(error_ratio(measured(measure, lines, part, stored), expected, as_columns.rows), sound);
+    }
+  }
+};
+TYPED_TEST_SUITE(CudaEntrywise, Scalars);
+
+TYPED_TEST(CudaEntrywise, CopyTransformsItsPartAndReadsNoOther) {
+  for (const Shape shape : shapes) {
+    for (const Part part : parts) {
+      for (const bool transpose : {false, true}) {
+        this->check_copy(shape, {transpose, false, part});
+        this->check_copy(shape, {transpose, true, part});
+      }
+    }
+  }
+}
+
+TYPED_TEST(CudaEntrywise, FillSetsAnyDiagonalApart) {
+  using T = TypeParam;
+  const Dense<T> values = random_dense<T>(2, 1);
+  for (const Shape shape : shapes) {
+    for (const Index diagonal : {-2, 0, 3}) {
+      const auto a = this->template unwritten<T>(shape.rows, shape.cols);
+      cuda::fill(this->gpu(), values(0, 0), values(1, 0), diagonal, a.block());
+      EXPECT_EQ(a.fetch(), tabulate<T>(shape.rows, shape.cols,
+                                       [&](Index i, Index j) { return values(j - i == diagonal ? 1 : 0, 0); }));
+    }
+  }
+}
+
+TYPED_TEST(CudaEntrywise, ScaleAddsItsExponentsBeforeItRounds) {
+  using T = TypeParam;
+  constexpr int range = std::numeric_limits<Real<T>>::max_exponent;
+  const std::vector<int> rows{0, 3, -range - 10, -range / 2};
+  const std::vector<int> cols{-7, 0, range - 4};
+  const Dense<T> a = random_dense<T>(4, 3);
+  for (const std::span<const int> of_rows : {std::span(rows), std::span<const int>()}) {
+    for (const std::span<const int> of_cols : {std::span(cols), std::span<const int>()}) {
+      const auto scaled = this->upload(a);
+      cuda::scale(this->gpu(), of_rows, of_cols, scaled.block());
+      EXPECT_EQ(scaled.fetch(), tabulate<T>(4, 3, [&](Index i, Index j) {
+                  return times_power_of_two(a(i, j),
+                                            (of_rows.empty() ? 0 : of_rows[i]) + (of_cols.empty() ? 0 : of_cols[j]));
+                }));
+    }
+  }
+}
+
+TYPED_TEST(CudaEntrywise, MeasureReadsOnlyItsPart) {
+  for (const Shape shape : shapes) {
+    for (const Part part : parts) {
+      this->check_measures(random_dense<TypeParam>(shape.rows, shape.cols), Lines::columns, part);
+      this->check_measures(random_dense<TypeParam>(shape.rows, shape.cols), Lines::rows, part);
+    }
+  }
+}
+
+TYPED_TEST(CudaEntrywise, MeasureCombinesTheSegmentsOfLongLines) {
+  this->check_measures(random_dense<TypeParam>(20011, 3), Lines::columns, {Kind::lower, -5000});
+  this->check_measures(random_dense<TypeParam>(3, 5003), Lines::rows, {Kind::upper, 700});
+}
+
+TYPED_TEST(CudaEntrywise, EuclideanNormNeitherOverflowsNorUnderflows) {
+  using T = TypeParam;
+  using Limits = std::numeric_limits<Real<T>>;
+  std::vector exponents{Limits::max_exponent - 3, 0, Limits::min_exponent - Limits::digits};
+  if (std::same_as<Real<T>, double>) exponents.insert(exponents.end(), {-482, 478});  // Where the scales change.
+  for (const int exponent : exponents) {
+    Dense<T> a(5000, 1);
+    a(17, 0) = times_power_of_two(T{3}, exponent);
+    a(4321, 0) = times_power_of_two(T{4}, exponent);
+    EXPECT_DOUBLE_EQ(this->measured(Measure::euclidean, Lines::columns, {}, this->upload(a))(0, 0),
+                     std::scalbn(5.0, exponent));
+  }
+}
+
+TYPED_TEST(CudaEntrywise, MeasurePropagatesNanAndInfinity) {
+  using T = TypeParam;
+  constexpr auto infinity = std::numeric_limits<Real<T>>::infinity();
+  Dense<T> a = random_dense<T>(4500, 4);
+  a(0, 0) = a(4499, 1) = not_a_number<T>;
+  a(7, 1) = a(2000, 2) = -infinity;
+  for (const Lines lines : {Lines::columns, Lines::rows}) {
+    const auto stored = this->upload(under(lines == Lines::rows ? Op::transpose : Op::none, a));
+    for (const Measure measure : measures) {
+      const Dense<double> sizes = this->measured(measure, lines, {}, stored);
+      EXPECT_TRUE(std::isnan(sizes(0, 0)));
+      EXPECT_TRUE(std::isnan(sizes(1, 0)));
+      EXPECT_EQ(sizes(2, 0), infinity);
+      EXPECT_TRUE(std::isfinite(sizes(3, 0)));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tegula::cuda_test

@@ -1,0 +1,247 @@
+// The cuBLAS calls that the library and StarPU make, with their arguments checked as the manual says.
+#include <cublas_v2.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+
+#include "tests/sim/launch.hpp"
+#include "tests/sim/machine.hpp"
+#include "tests/sim/reference_blas.hpp"
+
+struct cublasContext {
+  int device = 0;
+  cudaStream_t stream = nullptr;
+  cublasMath_t math = CUBLAS_DEFAULT_MATH;
+};
+
+using namespace tegula;
+using namespace tegula::sim;
+
+namespace {
+
+struct Handles {
+  std::map<cublasHandle_t, std::unique_ptr<cublasContext>> alive;
+};
+
+void require(bool condition, const char* complaint) {
+  if (!condition) fault(cudaErrorInvalidValue, fmt::format("cuBLAS: {}", complaint));
+}
+
+template <class Body>
+cublasStatus_t with_handle(cublasHandle_t handle, Body body) {
+  const cudaError_t status = call([&] {
+    require(lasting<Handles>().alive.contains(handle), "a handle that does not exist");
+    body();
+  });
+  return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+}
+
+/// Queues the work that `prepare` returns once it has checked its arguments.
+template <class Prepare>
+cublasStatus_t queue(cublasHandle_t handle, Prepare prepare) {
+  return with_handle(handle, [&] {
+    require(handle->device == current_device(), "the handle belongs to another device");
+    enqueue_on_current_device(handle->stream, prepare());
+    ++lasting<Counters>().blas_calls;
+  });
+}
+
+Op op_of(cublasOperation_t op) {
+  require(op == CUBLAS_OP_N || op == CUBLAS_OP_T || op == CUBLAS_OP_C, "an unknown operation");
+  if (op == CUBLAS_OP_N) return Op::none;
+  return op == CUBLAS_OP_T ? Op::transpose : Op::adjoint;
+}
+
+/// An operand as the caller passed it.
+struct Operand {
+  const void* data;
+  Index ld;
+
+  /// Its bytes, given that op(it) is m x n. An operand that is not `used` need have none.
+  template <class T>
+  Block<T> checked(const char* name, Op op, Index m, Index n, bool used = true) const {
+    const auto [rows, cols] = op == Op::none ? detail::Shape{m, n} : detail::Shape{n, m};
+    if (ld < std::max<Index>(rows, 1)) {
+      fault(cudaErrorInvalidValue, fmt::format("{} has leading dimension {} for {} rows", name, ld, rows));
+    }
+    void* bytes = used ? matrix_on_device(data, {rows, cols}, ld, sizeof(T), sizeof(T), name) : nullptr;
+    return {static_cast<T*>(bytes), rows, cols, ld};
+  }
+};
+
+/// Exact for two blocks of one matrix. Blocks with different strides are taken to share only a common first entry.
+template <Scalar T>
+bool overlap(Block<const T> a, Block<const T> b) {
+  if (a.data == nullptr || b.data == nullptr) return false;
+  if (a.ld != b.ld) return a.data == b.data;
+  if (std::less()(b.data, a.data)) std::swap(a, b);
+  if (!std::less()(b.data, &a(a.rows - 1, a.cols - 1) + 1)) return false;
+  const Index row = (b.data - a.data) % a.ld;
+  return row < a.rows || row + b.rows > a.ld;
+}
+
+/// An output may be an input only in full.
+template <Scalar T>
+bool same_or_apart(Op op, Block<const T> input, Block<const T> output) {
+  return !overlap(input, output) || (op == Op::none && input.data == output.data && input.ld == output.ld);
+}
+
+template <Scalar T>
+T scalar(const void* address) {
+  require(address != nullptr, "a scalar is missing");
+  return *static_cast<const T*>(address);
+}
+
+struct Product {
+  cublasOperation_t op_a;
+  cublasOperation_t op_b;
+  Index m;
+  Index n;
+  Index k;
+  const void* alpha;
+  Operand a;
+  Operand b;
+  const void* beta;
+  Operand c;
+};
+
+template <Scalar T>
+Work gemm(const Product& p, bool tf32) {
+  const Op op_a = op_of(p.op_a);
+  const Op op_b = op_of(p.op_b);
+  const auto a = p.a.checked<const T>("gemm's A", op_a, p.m, p.k);
+  const auto b = p.b.checked<const T>("gemm's B", op_b, p.k, p.n);
+  const auto c = p.c.checked<T>("gemm's C", Op::none, p.m, p.n);
+  require(!overlap<T>(a, c) && !overlap<T>(b, c), "gemm's C overlaps an input");
+  return [=, alpha = scalar<T>(p.alpha), beta = scalar<T>(p.beta)] {
+    reference_gemm(op_a, op_b, alpha, a, b, beta, c, tf32);
+  };
+}
+
+Work gemm(const Product& p, cudaDataType type, cublasComputeType_t compute, cublasMath_t math) {
+  if (type == CUDA_R_64F || type == CUDA_C_64F) {
+    require(compute == CUBLAS_COMPUTE_64F, "the compute type does not suit 64-bit operands");
+    return type == CUDA_R_64F ? gemm<double>(p, false) : gemm<std::complex<double>>(p, false);
+  }
+  require(type == CUDA_R_32F || type == CUDA_C_32F, "this element type is not simulated");
+  require(compute == CUBLAS_COMPUTE_32F || compute == CUBLAS_COMPUTE_32F_FAST_TF32,
+          "the compute type does not suit 32-bit operands");
+  const bool tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 || math == CUBLAS_TF32_TENSOR_OP_MATH;
+  return type == CUDA_R_32F ? gemm<float>(p, tf32) : gemm<std::complex<float>>(p, tf32);
+}
+
+template <Scalar T>
+cublasStatus_t geam(cublasHandle_t handle, const Product& p) {
+  return queue(handle, [&]() -> Work {
+    const Op op_a = op_of(p.op_a);
+    const Op op_b = op_of(p.op_b);
+    const T alpha = scalar<T>(p.alpha);
+    const T beta = scalar<T>(p.beta);
+    const auto a = p.a.checked<const T>("geam's A", op_a, p.m, p.n, alpha != T{0});
+    const auto b = p.b.checked<const T>("geam's B", op_b, p.m, p.n, beta != T{0});
+    const auto c = p.c.checked<T>("geam's C", Op::none, p.m, p.n);
+    require(same_or_apart<T>(op_a, a, c) && same_or_apart<T>(op_b, b, c), "geam's C overlaps an input");
+    return [=] { reference_geam(op_a, op_b, alpha, a, beta, b, c); };
+  });
+}
+
+struct TriangularCall {
+  cublasSideMode_t side;
+  cublasFillMode_t uplo;
+  cublasOperation_t op;
+  cublasDiagType_t diagonal;
+  Index m;
+  Index n;
+  const void* alpha;
+  Operand a;
+  Operand b;
+  Operand c;
+};
+
+template <Scalar T>
+cublasStatus_t triangular(cublasHandle_t handle, bool solve, const TriangularCall& p) {
+  return queue(handle, [&]() -> Work {
+    require(p.uplo == CUBLAS_FILL_MODE_LOWER || p.uplo == CUBLAS_FILL_MODE_UPPER, "an unknown triangle");
+    const Index order = p.side == CUBLAS_SIDE_LEFT ? p.m : p.n;
+    const Triangle<T> triangle{p.side == CUBLAS_SIDE_LEFT ? Side::left : Side::right,
+                               p.uplo == CUBLAS_FILL_MODE_LOWER ? Uplo::lower : Uplo::upper, op_of(p.op),
+                               p.diagonal == CUBLAS_DIAG_UNIT ? Diagonal::unit : Diagonal::stored,
+                               p.a.checked<const T>("the triangle", Op::none, order, order)};
+    const auto b = p.b.checked<const T>("the triangle's operand", Op::none, p.m, p.n);
+    const auto c = p.c.checked<T>("the triangle's result", Op::none, p.m, p.n);
+    require(!overlap<T>(triangle.a, c) && same_or_apart<T>(Op::none, b, c), "the triangle's result overlaps an input");
+    return [=, alpha = scalar<T>(p.alpha)] { triangle.apply(solve, alpha, b, c); };
+  });
+}
+
+}  // namespace
+
+cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
+  const cudaError_t status = call([&] {
+    auto created = std::make_unique<cublasContext>();
+    created->device = current_device();
+    *handle = created.get();
+    lasting<Handles>().alive.emplace(*handle, std::move(created));
+  });
+  return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+
+cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
+  return with_handle(handle, [&] { lasting<Handles>().alive.erase(handle); });
+}
+
+cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t streamId) {
+  return with_handle(handle, [&] { handle->stream = streamId; });
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  return with_handle(handle, [&] { handle->math = mode; });
+}
+
+const char* cublasGetStatusString(cublasStatus_t status) {
+  return status == CUBLAS_STATUS_SUCCESS ? "success" : "refused by the simulated device";
+}
+
+// StarPU also starts the legacy interface, through which nothing is called.
+extern "C" {
+cublasStatus_t cublasInit() { return CUBLAS_STATUS_SUCCESS; }
+cublasStatus_t cublasShutdown() { return CUBLAS_STATUS_SUCCESS; }
+cublasStatus_t cublasSetKernelStream(cudaStream_t /*stream*/) { return CUBLAS_STATUS_SUCCESS; }
+}
+
+cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int64_t m,
+                               int64_t n, int64_t k, const void* alpha, const void* A, cudaDataType Atype, int64_t lda,
+                               const void* B, cudaDataType Btype, int64_t ldb, const void* beta, void* C,
+                               cudaDataType Ctype, int64_t ldc, cublasComputeType_t computeType,
+                               cublasGemmAlgo_t /*algo*/) {
+  return queue(handle, [&] {
+    require(Atype == Ctype && Btype == Ctype, "mixed element types are not simulated");
+    return gemm({transa, transb, m, n, k, alpha, {A, lda}, {B, ldb}, beta, {C, ldc}}, Ctype, computeType, handle->math);
+  });
+}
+
+// The entry points for one element type, which cuBLAS calls E.
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-non-const-parameter): the signatures are cuBLAS's.
+#define TEGULA_TYPED_CUBLAS(LETTER, E, T)                                                                              \
+  cublasStatus_t cublas##LETTER##geam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,    \
+                                         int64_t m, int64_t n, const E* alpha, const E* A, int64_t lda, const E* beta, \
+                                         const E* B, int64_t ldb, E* C, int64_t ldc) {                                 \
+    return geam<T>(handle, {transa, transb, m, n, 0, alpha, {A, lda}, {B, ldb}, beta, {C, ldc}});                      \
+  }                                                                                                                    \
+  cublasStatus_t cublas##LETTER##trsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,       \
+                                            cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,      \
+                                            const E* alpha, const E* A, int64_t lda, E* B, int64_t ldb) {              \
+    return triangular<T>(handle, true, {side, uplo, trans, diag, m, n, alpha, {A, lda}, {B, ldb}, {B, ldb}});          \
+  }                                                                                                                    \
+  cublasStatus_t cublas##LETTER##trmm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,       \
+                                            cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,      \
+                                            const E* alpha, const E* A, int64_t lda, const E* B, int64_t ldb, E* C,    \
+                                            int64_t ldc) {                                                             \
+    return triangular<T>(handle, false, {side, uplo, trans, diag, m, n, alpha, {A, lda}, {B, ldb}, {C, ldc}});         \
+  }
+TEGULA_TYPED_CUBLAS(S, float, float)
+TEGULA_TYPED_CUBLAS(D, double, double)
+TEGULA_TYPED_CUBLAS(C, cuComplex, std::complex<float>)
+TEGULA_TYPED_CUBLAS(Z, cuDoubleComplex, std::complex<double>)
+// NOLINTEND(bugprone-macro-parentheses, readability-non-const-parameter)

@@ -1,0 +1,52 @@
+// Simulated CUDA devices, for tests only. A program that links `tegula_sim` gets its own definitions of the CUDA
+// runtime and of cuBLAS, over host memory. StarPU's real CUDA driver and the library's own kernels run on top of them.
+//
+// TEGULA_SIM_GPUS is the number of devices (2 unless set), and TEGULA_SIM_MEMORY the MiB of each (1024).
+//
+// They are strict wherever hardware may be:
+// - Queued work runs only when something waits for it or polls it a second time.
+// - Fresh device, scratch and shared memory is NaN, and the host crashes if it touches device memory.
+// - Threads and blocks run in a new order after every barrier.
+// - A misuse is a fault, which prints its cause and aborts the program. An answer that a correct program must expect,
+//   such as a full device, is only an error code.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tegula::sim {
+
+/// While one exists, a fault is recorded instead of aborting, and the call that caused it returns an error.
+class FaultTrap {
+ public:
+  FaultTrap();
+  ~FaultTrap();
+  FaultTrap(const FaultTrap&) = delete;
+  FaultTrap& operator=(const FaultTrap&) = delete;
+  FaultTrap(FaultTrap&&) = delete;
+  FaultTrap& operator=(FaultTrap&&) = delete;
+
+  [[nodiscard]] std::vector<std::string> faults() const;
+
+ private:
+  std::vector<std::string> faults_;
+  std::vector<std::string>* outer_;
+};
+
+/// What has been queued since the last `reset_counters`, on all devices. Copies are counted in bytes.
+struct Counters {
+  std::uint64_t host_to_device = 0;
+  std::uint64_t device_to_host = 0;
+  std::uint64_t between_devices = 0;
+  std::uint64_t within_device = 0;
+  std::uint64_t pinned = 0;    ///< The bytes to and from the host whose host memory was pinned.
+  std::uint64_t pageable = 0;  ///< The rest of them.
+  std::uint64_t kernels = 0;
+  std::uint64_t blas_calls = 0;
+};
+
+Counters counters();
+void reset_counters();
+
+}  // namespace tegula::sim
