@@ -1,0 +1,33 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(LAPACK)
+find_library(TEGULA_SCALAPACK NAMES scalapack-openmpi scalapack DOC "A shared ScaLAPACK for the benchmark to time")
+
+add_executable(tegula-bench
+  array.cpp buffer.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp memory_meter.cpp
+  operand.cpp options.cpp output.cpp platform.cpp ranks.cpp scalapack.cpp timing.cpp warm_up.cpp
+  jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp jobs/solve.cpp)
+target_include_directories(tegula-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tegula-bench PRIVATE tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+# The peers' routines are looked up by name at run time, so the linker sees no use of their libraries.
+target_link_options(tegula-bench PRIVATE LINKER:--no-as-needed)
+target_link_libraries(tegula-bench PRIVATE BLAS::BLAS $<TARGET_NAME_IF_EXISTS:LAPACK::LAPACK>)
+
+if(TEGULA_MPI)
+  target_link_libraries(tegula-bench PRIVATE MPI::MPI_CXX)
+  if(TEGULA_SCALAPACK)
+    target_link_libraries(tegula-bench PRIVATE ${TEGULA_SCALAPACK})
+  endif()
+endif()
+
+if(TEGULA_CUDA)
+  target_sources(tegula-bench PRIVATE device.cpp)
+  target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUDA)
+  target_link_libraries(tegula-bench PRIVATE CUDA::cudart CUDA::cublas)
+  if(TARGET CUDA::cusolver)
+    target_sources(tegula-bench PRIVATE cusolver.cpp jobs/qr_cusolver.cpp)
+    target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUSOLVER)
+    target_link_libraries(tegula-bench PRIVATE CUDA::cusolver)
+  endif()
+endif()

@@ -1,0 +1,20 @@
+#include "buffer.hpp"
+
+#include <algorithm>
+
+namespace bench {
+
+Buffer::Buffer(Type type, Index size) : type_(type), size_(size), bytes_(bytes_of(type, std::max<Index>(size, 1))) {}
+
+Buffer::Buffer(Type type, const Vector& values) : Buffer(type, std::ssize(values)) {
+  with_type(type, [&]<class T>(T) { std::ranges::transform(values, as<T>(), narrow<T>); });
+}
+
+Vector Buffer::values(Index count) const {
+  return with_type(type_, [&]<class T>(T) {
+    const auto* first = static_cast<const T*>(data());
+    return Vector(first, first + count);
+  });
+}
+
+}  // namespace bench

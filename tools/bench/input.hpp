@@ -1,0 +1,62 @@
+// The random input, and the arithmetic of checks. None of it calls a contender.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "ranks.hpp"
+#include "scalars.hpp"
+
+namespace bench {
+
+struct Shape {
+  Index rows = 0;
+  Index cols = 0;
+};
+
+/// Real and imaginary parts uniform in [-1, 1), exact in the given type. An entry is a hash of its place, so any
+/// layout can be filled again at any time, and no pristine copy takes up host memory.
+class RandomMatrix {
+ public:
+  RandomMatrix(Type type, Shape shape, std::uint64_t seed = 0);
+
+  [[nodiscard]] Type type() const { return type_; }
+  [[nodiscard]] Shape shape() const { return shape_; }
+
+  [[nodiscard]] Number operator()(Index i, Index j) const {
+    const std::uint64_t place = start_ + (2 * static_cast<std::uint64_t>(i + (j * shape_.rows)));
+    return {uniform(place), is_complex(type_) ? uniform(place + 1) : 0};
+  }
+
+  /// A x and A^H y, for vectors that every rank holds. Collective.
+  [[nodiscard]] Vector times(const Ranks& ranks, const Vector& x) const;
+  [[nodiscard]] Vector adjoint_times(const Ranks& ranks, const Vector& y) const;
+
+  /// What the largest singular value tends to: the entries' deviation times sqrt(m) + sqrt(n).
+  [[nodiscard]] double expected_norm() const;
+
+ private:
+  /// The output function of SplitMix64, cut to the digits of the type.
+  [[nodiscard]] double uniform(std::uint64_t place) const {
+    std::uint64_t z = (place + 1) * 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+    return static_cast<double>(static_cast<std::int64_t>(z ^ (z >> 31)) >> spare_bits_) * epsilon_;
+  }
+
+  Type type_;
+  Shape shape_;
+  std::uint64_t start_;
+  double epsilon_;
+  int spare_bits_;
+};
+
+/// A vector that is independent of the input and of those with other seeds. The seed is positive.
+Vector random_vector(Type type, Index size, std::uint64_t seed);
+
+double norm(const Vector& x);
+
+/// x - y.
+Vector difference(Vector x, const Vector& y);
+
+}  // namespace bench

@@ -1,0 +1,24 @@
+#include "job.hpp"
+
+#include "device.hpp"
+
+namespace bench {
+
+Problem::Problem(const Platform& where, Type entry_type, Shape size)
+    : platform(where), type(entry_type), shape(size), a(type, shape) {
+  if constexpr (with_cuda) {
+    if (platform.on_device()) device_a = upload(a);
+  }
+}
+
+double Problem::error_unit() const {
+  const auto order = static_cast<double>(std::max(shape.rows, shape.cols));
+  return std::min(order, 100 * std::sqrt(order)) * epsilon(type);
+}
+
+std::vector<Index> capped(std::vector<Index> values, Index limit) {
+  if (std::erase_if(values, [limit](Index value) { return value >= limit; }) > 0) values.push_back(limit);
+  return values;
+}
+
+}  // namespace bench
