@@ -33,13 +33,9 @@ TEST_F(DelimitedText, FindsTheDelimiterAndTheDecimalMark) {
 }
 
 TEST_F(DelimitedText, TakesWhatSpreadsheetsAdd) {
-  expect_same_matrix(
-      {"\xEF\xBB\xBF"
-       "1.5,-2,3\r\n4,5.25,6",
-       "1.5,-2,3\r4,5.25,6\r", "sep=;\r\n1,5;-2;3;\r\n4;5,25;6;\r\n", "\"1,5\",\"-2\",\"3\"\n\"4\",\"5,25\",\"6\"\n",
-       "\n1.5,-2,3,,\n,,,,\n \n4,5.25,6,,\n\n", ",1.5,-2,3\n,4,5.25,6\n",
-       "1.5,\xE2\x88\x92"
-       "2,+3\n4.,5.25,0.6D1\n"});
+  expect_same_matrix({"\uFEFF1.5,-2,3\r\n4,5.25,6", "1.5,-2,3\r4,5.25,6\r", "sep=;\r\n1,5;-2;3;\r\n4;5,25;6;\r\n",
+                      "\"1,5\",\"-2\",\"3\"\n\"4\",\"5,25\",\"6\"\n", "\n1.5,-2,3,,\n,,,,\n \n4,5.25,6,,\n\n",
+                      ",1.5,-2,3\n,4,5.25,6\n", "1.5,\u22122,+3\n4.,5.25,0.6D1\n"});
 }
 
 TEST_F(DelimitedText, SkipsTitlesHeadersCommentsAndLabels) {
