@@ -1,0 +1,75 @@
+// The program under mpirun.
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "tests/tools/command_line.hpp"
+
+namespace tegula::test {
+namespace {
+
+constexpr auto mpirun = "'" TEGULA_MPIEXEC "' -np 4";
+
+class OnRanks : public CommandLine {
+ protected:
+  static void SetUpTestSuite() {
+    ::setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+    ::setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+    ::setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", 1);
+  }
+
+  static std::string tegula(const std::string& arguments = "") {
+    return fmt::format("{} tegula {}", mpirun, arguments);
+  }
+
+  /// Expects the status from each of the four ranks, and one message in all.
+  void expect_failure_everywhere(const std::string& arguments, int status, const std::string& words) const {
+    SCOPED_TRACE(arguments);
+    const Outcome outcome = run(fmt::format("{} sh -c 'tegula {}; echo $?'", mpirun, arguments));
+    EXPECT_EQ(outcome.out, fmt::format("{0}\n{0}\n{0}\n{0}\n", status));
+    EXPECT_THAT(outcome.err, testing::HasSubstr(words));
+    EXPECT_EQ(outcome.err.find("tegula: "), outcome.err.rfind("tegula: ")) << outcome.err;
+  }
+};
+
+TEST_F(OnRanks, InfoCountsEveryRank) {
+  const auto info = json_of(tegula("info --cpus 1"));
+  EXPECT_EQ(info.at("ranks"), 4);
+  EXPECT_EQ(info.at("cpus"), 4);
+  EXPECT_EQ(info.at("cpus_by_rank"), (std::vector{1, 1, 1, 1}));
+}
+
+TEST_F(OnRanks, ReachesLapacksSolutionOfIllc1033) {
+  if (!has_real_files()) GTEST_SKIP() << "There is no folder of real matrices.";
+  EXPECT_GT(solve_illc1033(tegula()).at("bytes_sent").get<double>(), 0);
+}
+
+TEST_F(OnRanks, FactorsOnTheGridAskedFor) {
+  put("a.txt", min_matrix(77, 50));
+  const auto summary = json_of(tegula("qr a.txt --tile 8 --grid 2x2 --check"));
+  EXPECT_EQ(summary.at("grid"), "2x2");
+  EXPECT_EQ(summary.at("tile"), 8);
+  EXPECT_GT(summary.at("bytes_sent").get<double>(), 0);
+  expect_accurate(summary, 2);
+}
+
+TEST_F(OnRanks, PrintsTheWholeResultOnce) {
+  put("a.txt", min_matrix(77, 77));
+  put("b.txt", min_matrix(77, 1));
+  std::vector<double> first_unit_vector(77);
+  first_unit_vector.front() = 1;
+  EXPECT_THAT(numbers(output_of(tegula("solve a.txt b.txt --tile 8 --grid 1x3"))), are_near(first_unit_vector, 1e-10));
+}
+
+TEST_F(OnRanks, EveryRankExitsWithTheSameStatus) {
+  put("zero.mtx", "%%MatrixMarket matrix coordinate real general\n20 20 0\n");
+  put("huge.mtx", "%%MatrixMarket matrix coordinate real general\n10000000 10000000 1\n1 1 1.0\n");
+  expect_failure_everywhere("solve zero.mtx zero.mtx --tile 4", 1, "rank");
+  expect_failure_everywhere("qr --fast", 2, "--help");
+  expect_failure_everywhere("qr missing.mtx", 2, "missing.mtx");
+  expect_failure_everywhere("qr zero.mtx --r nowhere/r.npy", 2, "nowhere/r.npy");
+  expect_failure_everywhere("qr huge.mtx", 3, "memory");
+}
+
+}  // namespace
+}  // namespace tegula::test

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <complex>
+
+#include "tests/tools/command_line.hpp"
+
+namespace tegula::test {
+namespace {
+
+using testing::HasSubstr;
+using SolveCommand = CommandLine;
+
+TEST_F(SolveCommand, FitsTheShippedProblemAndSaysWhatItSkipped) {
+  const Outcome outcome = run(R"(tegula solve "$EXAMPLES/throw_times.csv" "$EXAMPLES/throw_heights.csv" --check)");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(numbers(outcome.out), are_near({2, 12, -4.9}));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("# optimality ratio .*accurate: under 30"));
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("note: .*throw_times.csv: .*header"));
+}
+
+TEST_F(SolveCommand, ReachesLapacksSolutionOfIllc1033) {
+  if (!has_real_files()) GTEST_SKIP() << "There is no folder of real matrices.";
+  EXPECT_EQ(solve_illc1033("tegula").at("bytes_sent"), 0);
+}
+
+TEST_F(SolveCommand, SolvesASquareSystemForEachColumn) {
+  put("a.txt", "2.0 1.0\n1.0 3.0\n");
+  put("b.txt", "4.0 1.0\n7.0 -2.0\n");
+  const auto summary = json_of("tegula solve a.txt b.txt -o x.csv --method qr --check");
+  EXPECT_THAT(numbers(get("x.csv")), are_near({1, 1, 2, -1}));
+  EXPECT_EQ(summary.at("routine"), "solve");
+  EXPECT_EQ(summary.at("rank"), 2);
+  EXPECT_THAT(summary.at("rcond").get<double>(), testing::AllOf(testing::Gt(0.1), testing::Le(1)));
+  EXPECT_LT(summary.at("residuals").at("residual").get<double>(), 30);
+}
+
+TEST_F(SolveCommand, GivesTheSolutionOfLeastNormForAWideMatrix) {
+  put("a.txt", "3.0 4.0\n");
+  put("b.txt", "25.0\n");
+  EXPECT_THAT(numbers(output_of("tegula solve a.txt b.txt")), are_near({3, 4}));
+}
+
+TEST_F(SolveCommand, ComputesInTheCommonTypeOfItsInputs) {
+  put("f32.npy", npy<float>("<f4", "(1, 1)", {2}));
+  put("f64.npy", npy<double>("<f8", "(1, 1)", {2}));
+  put("c64.npy", npy<std::complex<float>>("<c8", "(1, 1)", {{1, -3}}));
+  EXPECT_EQ(json_of("tegula solve f32.npy f32.npy").at("type"), "f32");
+  EXPECT_EQ(json_of("tegula solve f32.npy f64.npy").at("type"), "f64");
+  EXPECT_EQ(json_of("tegula solve f32.npy c64.npy").at("type"), "c64");
+  EXPECT_EQ(json_of("tegula solve c64.npy f64.npy").at("type"), "c128");
+  EXPECT_THAT(numbers(output_of("tegula solve f64.npy c64.npy")), are_near({0.5, -1.5}));
+}
+
+TEST_F(SolveCommand, AVectorGivesAVectorAndAMatrixAMatrix) {
+  put("a.txt", "2.0 1.0\n1.0 3.0\n");
+  put("column.txt", "4.0\n7.0\n");
+  put("vector.npy", npy<double>("<f8", "(2,)", {4, 7}));
+  put("matrix.npy", npy<double>("<f8", "(2, 1)", {4, 7}));
+  const auto result_for = [&](const char* b) {
+    return output_of(fmt::format("tegula solve a.txt {} -o x.npy && cat x.npy", b));
+  };
+  EXPECT_THAT(result_for("column.txt"), HasSubstr("'shape': (2,)"));
+  EXPECT_THAT(result_for("vector.npy"), HasSubstr("'shape': (2,)"));
+  EXPECT_THAT(result_for("matrix.npy"), HasSubstr("'shape': (2, 1)"));
+}
+
+TEST_F(SolveCommand, CheckWorksWhereUnscaledProductsWouldOverflowOrVanish) {
+  for (const char* exponent : {"300", "-300"}) {
+    put("a.txt", fmt::format("1.1e{0} 0.3e{0}\n0.7e{0} 2.3e{0}\n1.9e{0} 1.3e{0}\n", exponent));
+    put("b.txt", fmt::format("1.0e{0}\n-2.0e{0}\n0.3e{0}\n", exponent));
+    const auto summary = json_of("tegula solve a.txt b.txt --check");
+    expect_accurate(summary, 1);
+    EXPECT_GT(summary.at("residuals").at("optimality").get<double>(), 0) << exponent;
+  }
+}
+
+TEST_F(SolveCommand, CheckPassesAZeroRightHandSide) {
+  put("a.txt", min_matrix(3, 2));
+  put("b.txt", "0.0\n0.0\n0.0\n");
+  EXPECT_EQ(json_of("tegula solve a.txt b.txt --check").at("residuals").at("optimality"), 0);
+}
+
+}  // namespace
+}  // namespace tegula::test

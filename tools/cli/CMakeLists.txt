@@ -1,0 +1,24 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(tegula-cli
+  arguments.cpp
+  files.cpp
+  info_command.cpp
+  launch.cpp
+  main.cpp
+  print_matrix.cpp
+  qr_command.cpp
+  solve_command.cpp
+  summary.cpp)
+set_target_properties(tegula-cli PROPERTIES OUTPUT_NAME tegula)
+target_include_directories(tegula-cli PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tegula-cli PRIVATE Tegula::tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+if(TEGULA_MPI)
+  target_link_libraries(tegula-cli PRIVATE MPI::MPI_CXX)
+endif()
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(tegula-cli PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+install(TARGETS tegula-cli)

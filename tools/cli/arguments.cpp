@@ -1,0 +1,152 @@
+#include "tools/cli/arguments.hpp"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tegula::cli {
+namespace {
+
+/// A decimal number of at least `least`, and nothing else. CLI11 would read 010 as octal.
+template <std::integral I>
+std::optional<I> to_count(std::string_view text, I least) {
+  I value = 0;
+  const char* const end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
+  if (error != std::errc{} || stop != end || value < least) return std::nullopt;
+  return value;
+}
+
+std::optional<Grid> to_grid(std::string_view text) {
+  const std::size_t cross = text.find_first_of("xX");
+  if (cross == std::string_view::npos) return std::nullopt;
+  const auto rows = to_count(text.substr(0, cross), 1);
+  const auto cols = to_count(text.substr(cross + 1), 1);
+  if (!rows || !cols) return std::nullopt;
+  return Grid{.rows = *rows, .cols = *cols};
+}
+
+/// An option whose text `convert` turns into a value, or into nothing if it is not what is `expected`.
+template <class Target, class Convert>
+CLI::Option* add_value(CLI::App& app, const std::string& flag, Target& target, const Convert& convert,
+                       const std::string& expected, const std::string& help) {
+  const auto store = [flag, convert, expected, &target](const std::string& text) {
+    const auto value = convert(text);
+    if (!value) throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, expected, text));
+    const auto& converted = *value;
+    target = converted;
+  };
+  return app.add_option_function<std::string>(flag, store, help);
+}
+
+template <std::integral I, class Target>
+void add_count(CLI::App& app, const std::string& flag, Target& target, I least, const std::string& help) {
+  const auto convert = [least](std::string_view text) { return to_count(text, least); };
+  add_value(app, flag, target, convert, fmt::format("a whole number of at least {}", least), help)->type_name("N");
+}
+
+template <class Choice, class Target>
+void add_choice(CLI::App& app, const std::string& flag, Target& target,
+                const std::vector<std::pair<std::string_view, Choice>>& choices, const std::string& help) {
+  std::string names;
+  for (const auto& choice : choices) names += fmt::format("{}{}", names.empty() ? "" : "|", choice.first);
+  const auto convert = [choices](std::string_view text) -> std::optional<Choice> {
+    for (const auto& [word, choice] : choices) {
+      if (word == text) return choice;
+    }
+    return std::nullopt;
+  };
+  add_value(app, flag, target, convert, names, help)->type_name(names);
+}
+
+template <class Target>
+CLI::Option* add_file(CLI::App& app, const std::string& flag, Target& target, const std::string& help) {
+  const auto convert = [](const std::string& text) { return text.empty() ? std::nullopt : Output(text); };
+  return add_value(app, flag, target, convert, "a file name", help)->type_name("FILE");
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& word, Command command, Arguments& args,
+                      const std::string& help) {
+  return *app.add_subcommand(word, help)->callback([&args, command] { args.command = command; });
+}
+
+void add_shared_options(CLI::App& app, Arguments& args) {
+  add_count(app, "--cpus", args.context.cpus, 0, "Worker threads on each rank (default: one for each core)");
+  add_count(app, "--gpus", args.context.gpus, 0, "GPUs on each rank (default: a share of all that are visible)");
+  app.add_flag("--json", args.json, "Print one JSON object on stdout, and nothing else");
+}
+
+void add_routine_options(CLI::App& app, Arguments& args) {
+  std::vector<std::pair<std::string_view, Type>> types;
+  for (const Type type : {Type::f32, Type::f64, Type::c64, Type::c128}) types.emplace_back(name(type), type);
+  add_choice(app, "--type", args.type, types, "The type to compute in (default: that of the input)");
+  add_count(app, "--tile", args.distribution.tile, Index{1}, "The order of a tile (default: chosen)");
+  add_value(app, "--grid", args.distribution.grid, &to_grid, "PxQ, such as 2x3", "The grid of ranks (default: chosen)")
+      ->type_name("PxQ");
+  app.add_flag("--tf32", args.tf32, "Let GPUs round the updates of an f32 or c64 factorization to TF32");
+  app.add_flag("--check", args.check, "Report scaled residuals; under 30 is accurate");
+  add_shared_options(app, args);
+}
+
+void add_qr(CLI::App& app, Arguments& args) {
+  CLI::App& qr = add_command(app, "qr", Command::qr, args, "Factor A = Q R; prints R if no output is named");
+  add_file(qr, "A", args.a, "The matrix")->required();
+  add_file(qr, "--q", args.q, "Write Q");
+  add_file(qr, "--r", args.r, "Write R");
+  qr.add_flag("--full", args.full, "Make Q square, and R the shape of A");
+  add_choice<QrMethod>(
+      qr, "--method", args.qr_method,
+      {{"auto", QrMethod::automatic}, {"householder", QrMethod::householder}, {"tsqr", QrMethod::tsqr}},
+      "The algorithm (default: TSQR for a tall matrix of few columns)");
+  add_routine_options(qr, args);
+}
+
+void add_solve(CLI::App& app, Arguments& args) {
+  CLI::App& solve = add_command(app, "solve", Command::solve, args,
+                                "Solve A X = B: by least squares if A is tall, with least norm if it is wide");
+  add_file(solve, "A", args.a, "The matrix, which must have full rank")->required();
+  add_file(solve, "B", args.b, "The right-hand sides, one in each column")->required();
+  add_file(solve, "-o,--output", args.x, "Write X instead of printing it");
+  add_choice<SolveMethod>(solve, "--method", args.solve_method,
+                          {{"auto", SolveMethod::automatic}, {"qr", SolveMethod::qr}}, "The algorithm");
+  add_routine_options(solve, args);
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const char* const* argv) {
+  Arguments args;
+  CLI::App app("Dense matrix factorizations on cores, GPUs and, under mpirun, all ranks.", "tegula");
+  app.footer(
+      "Files are Matrix Market (.mtx, .mm), NumPy (.npy) or delimited text (.csv, .tsv, .txt, .dat).\n"
+      "Exit status: 0 done, 1 no answer, 2 bad usage or input, 3 out of memory or another resource.");
+  app.set_version_flag("--version", [] { return "tegula " + build_info().version; });
+  app.require_subcommand(0, 1);  // With a minimum, CLI11 would not name a misspelt command.
+  add_qr(app, args);
+  add_solve(app, args);
+  add_shared_options(add_command(app, "info", Command::info, args, "Show the build, and its cores, GPUs and ranks"),
+                     args);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    launch.print(text.str());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    const std::string command = chosen.empty() ? "" : chosen.front()->get_name() + " ";
+    throw InvalidArgument(fmt::format("{}; see tegula {}--help", error.what(), command));
+  }
+  if (app.get_subcommands().empty()) throw InvalidArgument("name a command: qr, solve or info; see tegula --help");
+  return args;
+}
+
+}  // namespace tegula::cli

@@ -1,0 +1,40 @@
+// What the command line asks for.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include <tegula/tegula.hpp>
+
+#include "tools/cli/launch.hpp"
+
+namespace tegula::cli {
+
+enum class Command : std::uint8_t { qr, solve, info };
+
+/// A file to write, if one was named.
+using Output = std::optional<std::filesystem::path>;
+
+struct Arguments {
+  Command command = Command::info;
+  std::filesystem::path a;
+  std::filesystem::path b;
+  Output q;
+  Output r;
+  Output x;
+  bool full = false;
+  QrMethod qr_method = QrMethod::automatic;
+  SolveMethod solve_method = SolveMethod::automatic;
+  std::optional<Type> type;
+  Distribution distribution;
+  ContextOptions context;
+  bool tf32 = false;
+  bool check = false;
+  bool json = false;
+};
+
+/// Returns nothing if it has printed the help or the version. Throws `InvalidArgument` for bad usage.
+std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const char* const* argv);
+
+}  // namespace tegula::cli

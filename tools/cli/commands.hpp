@@ -1,0 +1,13 @@
+// The commands. Each is collective, and throws the same `Error` on every rank.
+#pragma once
+
+#include "tools/cli/arguments.hpp"
+#include "tools/cli/launch.hpp"
+
+namespace tegula::cli {
+
+void run_qr(const Launch& launch, const Arguments& args);
+void run_solve(const Launch& launch, const Arguments& args);
+void run_info(const Launch& launch, const Arguments& args);
+
+}  // namespace tegula::cli

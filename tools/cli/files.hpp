@@ -1,0 +1,23 @@
+// What can be learnt about a command's files before any work is done.
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+
+#include <tegula/io.hpp>
+
+#include "tools/cli/arguments.hpp"
+#include "tools/cli/launch.hpp"
+
+namespace tegula::cli {
+
+/// Reads a header, and says what the reader will skip or assume. Collective.
+FileInfo inspect_input(const Launch& launch, const Context& context, const std::filesystem::path& path);
+
+/// Whether a file holds a vector: a 1-D array, or one column in a format that cannot tell that from a matrix.
+bool holds_vector(const std::filesystem::path& path, const FileInfo& info);
+
+/// Throws `FileError` for an output that plainly cannot be written, or that is named twice. Collective.
+void check_outputs(const Launch& launch, std::initializer_list<Output> outputs);
+
+}  // namespace tegula::cli

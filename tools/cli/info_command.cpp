@@ -1,0 +1,47 @@
+// tegula info
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "tools/cli/commands.hpp"
+
+namespace tegula::cli {
+
+void run_info(const Launch& launch, const Arguments& args) {
+  const Context context = launch.context(args.context);
+  const BuildInfo build = build_info();
+  nlohmann::ordered_json object;
+  std::string text;
+
+  const auto add_part = [&](const std::string& part, const std::string& version) {
+    object[part] = version.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(version);
+    text += fmt::format("{:8} {}\n", part, version.empty() ? "not in this build" : version);
+  };
+  add_part("version", build.version);
+  add_part("starpu", build.starpu);
+  add_part("blas", build.blas);
+  add_part("simd", build.simd);
+  add_part("mpi", build.mpi);
+  add_part("cuda", build.cuda);
+
+  object["ranks"] = context.ranks();
+  text += fmt::format("{:8} {}\n", "ranks", context.ranks());
+
+  const auto add_workers = [&](const std::string& kind, int here) {
+    const std::vector<int> by_rank = launch.gather(here);
+    const int total = std::reduce(by_rank.begin(), by_rank.end());
+    object[kind] = total;
+    object[kind + "_by_rank"] = by_rank;
+    const std::string shares = by_rank.size() > 1 ? fmt::format(" (by rank: {})", fmt::join(by_rank, " ")) : "";
+    text += fmt::format("{:8} {}{}\n", kind, total, shares);
+  };
+  add_workers("cpus", context.cpus());
+  add_workers("gpus", context.gpus());
+
+  launch.print(args.json ? object.dump() + '\n' : text);
+}
+
+}  // namespace tegula::cli

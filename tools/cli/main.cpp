@@ -1,0 +1,49 @@
+// The tegula command: runs what was asked for, and turns a failure into a message and an exit status.
+#include <exception>
+#include <new>
+
+#include "tools/cli/commands.hpp"
+
+namespace tegula::cli {
+namespace {
+
+constexpr int done = 0;
+constexpr int no_answer = 1;
+constexpr int bad_input = 2;
+constexpr int out_of_resources = 3;
+
+int status_of(const Error& error) {
+  if (dynamic_cast<const NumericalError*>(&error) != nullptr) return no_answer;
+  if (dynamic_cast<const InvalidArgument*>(&error) != nullptr) return bad_input;
+  if (dynamic_cast<const FileError*>(&error) != nullptr) return bad_input;
+  return out_of_resources;
+}
+
+void run_command(const Launch& launch, const Arguments& args) {
+  switch (args.command) {
+    case Command::qr: run_qr(launch, args); break;
+    case Command::solve: run_solve(launch, args); break;
+    case Command::info: run_info(launch, args); break;
+  }
+}
+
+int run(int argc, const char* const* argv) {
+  const Launch launch;
+  try {
+    if (const auto args = parse_arguments(launch, argc, argv)) run_command(launch, *args);
+    launch.flush();
+    return done;
+  } catch (const Error& error) {  // Only these are thrown on every rank.
+    launch.say(error.what());
+    return status_of(error);
+  } catch (const std::bad_alloc&) {
+    launch.abort("out of memory", out_of_resources);
+  } catch (const std::exception& error) {
+    launch.abort(error.what(), out_of_resources);
+  }
+}
+
+}  // namespace
+}  // namespace tegula::cli
+
+int main(int argc, char** argv) { return tegula::cli::run(argc, argv); }

@@ -1,0 +1,34 @@
+// What a command reports beside its results.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <tegula/report.hpp>
+#include <tegula/solve.hpp>
+
+#include "tools/cli/launch.hpp"
+
+namespace tegula::cli {
+
+/// An error in units of what rounding explains.
+struct Residual {
+  std::string_view name;
+  double ratio = 0;
+};
+
+struct Summary {
+  std::string_view routine;
+  Type type = Type::f64;
+  Index rows = 0;
+  Index cols = 0;
+  Report report;
+  std::optional<SolveInfo> solved{};
+  std::vector<Residual> residuals{};  ///< Empty unless they were asked for.
+};
+
+/// Prints all of it as one JSON object, or else only the check, as comment lines that a reader of text skips.
+void print_summary(const Launch& launch, const Summary& summary, bool json);
+
+}  // namespace tegula::cli
