@@ -150,13 +150,11 @@ void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b) {
         "geam");
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define TEGULA_INSTANTIATE(T)                                                                   \
   template void gemm<T>(Gpu&, Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>, Precision); \
   template void trsm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
   template void trmm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
   template void add<T>(Gpu&, T, ConstBlock<T>, T, Block<T>);
-// NOLINTEND(bugprone-macro-parentheses)
 TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -222,7 +222,7 @@ cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, 
 }
 
 // The entry points for one element type, which cuBLAS calls E.
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-non-const-parameter): the signatures are cuBLAS's.
+// NOLINTBEGIN(readability-non-const-parameter): the signatures are cuBLAS's.
 #define TEGULA_TYPED_CUBLAS(LETTER, E, T)                                                                              \
   cublasStatus_t cublas##LETTER##geam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,    \
                                          int64_t m, int64_t n, const E* alpha, const E* A, int64_t lda, const E* beta, \
@@ -244,4 +244,4 @@ TEGULA_TYPED_CUBLAS(S, float, float)
 TEGULA_TYPED_CUBLAS(D, double, double)
 TEGULA_TYPED_CUBLAS(C, cuComplex, std::complex<float>)
 TEGULA_TYPED_CUBLAS(Z, cuDoubleComplex, std::complex<double>)
-// NOLINTEND(bugprone-macro-parentheses, readability-non-const-parameter)
+// NOLINTEND(readability-non-const-parameter)

@@ -12,6 +12,9 @@ struct Trap {
   std::vector<std::string>* faults = nullptr;
 };
 
+thread_local int device_of_thread = 0;
+thread_local cudaError_t error_of_thread = cudaSuccess;
+
 int setting(const char* name, int otherwise) {
   const char* text = std::getenv(name);
   return text == nullptr ? otherwise : std::stoi(text);
@@ -37,15 +40,9 @@ std::size_t device_capacity() {
   return bytes;
 }
 
-int& current_device() {
-  thread_local int device = 0;
-  return device;
-}
+int& current_device() { return device_of_thread; }
 
-cudaError_t& last_error() {
-  thread_local cudaError_t error = cudaSuccess;
-  return error;
-}
+cudaError_t& last_error() { return error_of_thread; }
 
 void require_device(int device) {
   if (device < 0 || device >= device_count()) throw Refusal{cudaErrorInvalidDevice};

@@ -21,7 +21,8 @@ constexpr std::array parts{Part{Kind::all, 0},
                            Part{Kind::upper, -3},
                            Part{Kind::strictly_upper, 1},
                            Part{Kind::strictly_lower, 0},
-                           Part{Kind::strictly_lower, -4}};
+                           Part{Kind::strictly_lower, -4},
+                           Part{Kind::diagonal_only, 1}};
 constexpr std::array shapes{Shape{0, 3}, Shape{3, 0}, Shape{1, 1}, Shape{5, 7}, Shape{70, 33}, Shape{300, 2}};
 
 bool holds(Part part, Index i, Index j) {
@@ -32,6 +33,7 @@ bool holds(Part part, Index i, Index j) {
     case Kind::lower: return above <= 0;
     case Kind::strictly_upper: return above > 0;
     case Kind::strictly_lower: return above < 0;
+    case Kind::diagonal_only: return above == 0;
   }
   return false;
 }
