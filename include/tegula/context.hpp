@@ -19,15 +19,15 @@ inline constexpr bool is_communicator = false;
 }  // namespace detail
 
 /// Leaves a count to Tegula.
-inline constexpr int automatic = -1;
+inline constexpr int any_count = -1;
 
 /// What one rank asks for. Ranks may ask for different things.
 struct ContextOptions {
-  /// Worker threads. Automatic is one per core that the calling thread may run on, shared out among the ranks that may
+  /// Worker threads. By default one per core that the calling thread may run on, shared out among the ranks that may
   /// run on the same cores. Zero keeps all work that a GPU can do off the cores.
-  int cpus = automatic;
-  /// Automatic is every visible GPU, shared out among the ranks of a node.
-  int gpus = automatic;
+  int cpus = any_count;
+  /// By default every visible GPU, shared out among the ranks of a node.
+  int gpus = any_count;
   /// The processors to run on, as the operating system numbers them. Stands in for `cpus`.
   std::vector<int> cpu_ids{};
   /// The CUDA devices to run on. Stands in for `gpus`.

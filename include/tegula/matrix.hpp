@@ -149,6 +149,10 @@ struct Input {
   Input(const View<T>& a) : region(a.region()) {}
   Input(const View<const T>& a) : region(a.region()) {}
   Input(const Overwrite<T>& a) : region(a.view.region()), expendable(true) {}
+
+  void consume() const {
+    if (moved != nullptr) *moved = {};
+  }
 };
 
 }  // namespace detail

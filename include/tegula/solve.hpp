@@ -16,7 +16,7 @@ struct SolveOptions {
   /// Lets GPUs with tensor cores round the trailing updates of an f32 or c64 factorization to TF32.
   bool tf32 = false;
   /// A matrix whose `rcond()` is not above this has no full rank. Negative chooses it from the size and the type.
-  double rank_tolerance = automatic;
+  double rank_tolerance = -1;
 };
 
 /// What a solve found out about A. The same on every rank.

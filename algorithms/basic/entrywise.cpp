@@ -1,0 +1,90 @@
+#include "algorithms/basic/entrywise.hpp"
+
+#include <algorithm>
+
+#include "codelets/copy.hpp"
+#include "codelets/fill.hpp"
+#include "codelets/scale.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Empty where all would be zero.
+Exponents slice(const Exponents& all, Range range) {
+  if (all.empty()) return {};
+  Exponents part(all.begin() + range.begin, all.begin() + range.end);
+  return std::ranges::count(part, 0) == range.size() ? Exponents{} : part;
+}
+
+}  // namespace
+
+Exponents operator+(Exponents a, const Exponents& b) {
+  a.resize(std::max(a.size(), b.size()));
+  std::ranges::transform(b, a, a.begin(), std::plus());
+  return a;
+}
+
+Exponents operator-(Exponents a) {
+  std::ranges::transform(a, a.begin(), std::negate());
+  return a;
+}
+
+template <Scalar T>
+void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to, Transform transform) {
+  Window<T> source = from;
+  if (from.owner() != to.owner() && !from.whole()) {
+    source = workspace<T>(from.rows, from.cols, from.owner());
+    graph.submit(priority, Copy<T>{}, from, source);
+  }
+  graph.submit(priority, Copy<T>{transform}, source, to);
+  if (from.owner() != to.owner()) graph.done_with(source);
+}
+
+template <Scalar T>
+void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform) {
+  const bool flip = transform.transpose;
+  const Ranges rows = common_cuts(to.row_ranges(), flip ? from.col_ranges() : from.row_ranges());
+  const Ranges cols = common_cuts(to.col_ranges(), flip ? from.row_ranges() : from.col_ranges());
+  for (const Range j : cols) {
+    for (const Range i : rows) {
+      const Part part = transform.part.from(i.begin, j.begin);
+      if (part.meets({i.size(), j.size()})) {
+        copy(graph, 0, flip ? from(j, i) : from(i, j), to(i, j), {flip, transform.conjugate, part});
+      } else {
+        graph.submit(0, Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
+      }
+    }
+  }
+}
+
+template <Scalar T>
+void fill(Graph& graph, const Tiled<T>& a, T diagonal) {
+  const Ranges rows = a.row_ranges();
+  for (const Range j : a.col_ranges()) {
+    for (const Range i : rows) graph.submit(0, Fill<T>{diagonal, i.begin - j.begin}, a(i, j));
+  }
+}
+
+template <Scalar T>
+void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part) {
+  if (rows.empty() && cols.empty()) return;
+  const Ranges row_ranges = a.row_ranges();
+  for (const Range j : a.col_ranges()) {
+    for (const Range i : row_ranges) {
+      Scale<T> task{slice(rows, i), slice(cols, j)};
+      if ((!task.rows.empty() || !task.cols.empty()) && part.from(i.begin, j.begin).meets({i.size(), j.size()})) {
+        graph.submit(0, std::move(task), a(i, j));
+      }
+    }
+  }
+}
+
+#define INSTANTIATE(T)                                                               \
+  template void copy<T>(Graph&, int, const Window<T>&, const Window<T>&, Transform); \
+  template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);        \
+  template void fill<T>(Graph&, const Tiled<T>&, T);                                 \
+  template void scale<T>(Graph&, const Tiled<T>&, const Exponents&, const Exponents&, Part);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail

@@ -1,0 +1,35 @@
+// Copying, filling and scaling whole matrices.
+#pragma once
+
+#include <vector>
+
+#include "codelets/modes.hpp"
+#include "tiles/tiled.hpp"
+
+namespace tegula::detail {
+
+/// Powers of two for the rows or columns of a matrix. Empty stands for all zeros.
+using Exponents = std::vector<int>;
+
+Exponents operator+(Exponents a, const Exponents& b);
+Exponents operator-(Exponents a);
+
+inline Transform transform_of(Op op) { return {.transpose = op != Op::none, .conjugate = op == Op::adjoint}; }
+
+/// to = transform(from). Between ranks, only the window travels.
+template <Scalar T>
+void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to, Transform transform = {});
+
+/// The same for any two tilings. Tiles of `from` that lie outside the transform's part are not touched.
+template <Scalar T>
+void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform = {});
+
+/// Zeros, with `diagonal` on the diagonal.
+template <Scalar T>
+void fill(Graph& graph, const Tiled<T>& a, T diagonal = 0);
+
+/// Multiplies entry (i, j) by 2^(rows[i] + cols[j]), in the tiles that meet `part`. Exact, within the range of `T`.
+template <Scalar T>
+void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part = {});
+
+}  // namespace tegula::detail

@@ -1,0 +1,57 @@
+#include "algorithms/basic/measure.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "codelets/host.hpp"
+#include "codelets/measure.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+Reduction reduction_for(Measure measure) {
+  if (measure == Measure::sum) return Reduction::sum;
+  return measure == Measure::euclidean ? Reduction::hypot : Reduction::max;
+}
+
+}  // namespace
+
+template <Scalar T>
+Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part)
+    : graph_(&graph), how_(reduction_for(measure)), count_(lines == Lines::rows ? a.rows() : a.cols()) {
+  if (a.empty()) count_ = 0;
+  const Ranges rows = a.row_ranges();
+  for (const Range j : a.col_ranges()) {
+    for (const Range i : rows) {
+      const Part here = part.from(i.begin, j.begin);
+      if (!here.meets({i.size(), j.size()})) continue;
+      const Range range = lines == Lines::rows ? i : j;
+      const Window<T> window = a(i, j);
+      const auto sizes = workspace<double>(range.size(), 1, window.owner());
+      // The pointer shares ownership of all the pieces, which a task may then outlive this object with.
+      const std::shared_ptr<Piece> piece(pieces_, &pieces_->emplace_back(Piece{range.begin, {}}));
+      graph.submit(0, MeasureLines<T>{measure, lines, here}, window, sizes);
+      graph.submit(1, Visit<double>{[piece](Block<const double> x) { piece->sizes.assign(x.data, x.data + x.rows); }},
+                   sizes);
+    }
+  }
+}
+
+// The pieces are combined in the order of the tiles, then of the ranks, whatever order their tasks ran in.
+Sizes Measurement::get() const {
+  graph_->wait();
+  Sizes total(static_cast<std::size_t>(count_));
+  for (auto& [first, sizes] : *pieces_) {
+    std::ranges::replace_if(sizes, [](double x) { return std::isnan(x); }, std::numeric_limits<double>::infinity());
+    reduce(how_, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));
+  }
+  graph_->ranks().combine(how_, total);
+  return total;
+}
+
+#define INSTANTIATE(T) template Measurement::Measurement(Graph&, const Tiled<T>&, Measure, Lines, Part);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail

@@ -1,0 +1,37 @@
+// The sizes of a matrix's rows or columns, on the host of every rank.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "codelets/modes.hpp"
+#include "tiles/tiled.hpp"
+
+namespace tegula::detail {
+
+using Sizes = std::vector<double>;
+
+/// Submits its tasks when it is made, so that several measurements, and other work, can share one wait.
+class Measurement {
+ public:
+  /// Tiles outside `part` are not touched.
+  template <Scalar T>
+  Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part = {});
+
+  /// Collective. Waits for the graph. A line that holds NaN or an infinity has an infinite size.
+  [[nodiscard]] Sizes get() const;
+
+ private:
+  struct Piece {
+    Index first;
+    Sizes sizes;  ///< Stays empty unless the tile is this rank's.
+  };
+
+  Graph* graph_;
+  Reduction how_;
+  Index count_;
+  std::shared_ptr<std::deque<Piece>> pieces_ = std::make_shared<std::deque<Piece>>();
+};
+
+}  // namespace tegula::detail

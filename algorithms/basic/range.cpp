@@ -1,0 +1,74 @@
+#include "algorithms/basic/range.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "codelets/host.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// The position of the first infinite size, or -1.
+Index first_infinite(const Sizes& sizes) {
+  const auto found = std::ranges::find_if(sizes, [](double x) { return std::isinf(x); });
+  return found == sizes.end() ? -1 : found - sizes.begin();
+}
+
+Exponents exponents_beyond(const Sizes& sizes, int limit) {
+  Exponents exponents;
+  for (const double size : sizes) {
+    const int exponent = size > 0 && std::isfinite(size) ? std::ilogb(size) : 0;
+    exponents.push_back(std::abs(exponent) > limit ? -exponent : 0);
+  }
+  return std::ranges::count(exponents, 0) == std::ssize(exponents) ? Exponents{} : exponents;
+}
+
+}  // namespace
+
+template <Scalar T>
+Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
+  Graph& graph = call.graph();
+  Sizes sizes = Measurement(graph, a, Measure::largest_part, Lines::columns, part).get();
+  Index col = first_infinite(sizes);
+  if (col < 0) return sizes;
+
+  const Tiled<T> column = a.block({0, a.rows()}, {col, col + 1});
+  Index row = first_infinite(Measurement(graph, column, Measure::largest_part, Lines::rows, part.from(0, col)).get());
+  std::array<Index, 1> is_nan{0};
+  const auto look = [&](Block<const T> x) {
+    is_nan[0] = std::isnan(std::real(*x.data)) || std::isnan(std::imag(*x.data));
+  };
+  graph.submit(0, Visit<T>{look}, column({row, row + 1}, {0, 1}));
+  graph.wait();
+  graph.ranks().max(is_nan);
+  if (label.transposed) std::swap(row, col);
+  call.refuse(fmt::format("{} has {} at row {}, column {} (counting from 0)", label.name,
+                          is_nan[0] != 0 ? "a NaN" : "an infinity", row, col));
+}
+
+template <Scalar T>
+void check_result(Call& call, const Tiled<T>& a, std::string_view what) {
+  if (first_infinite(Measurement(call.graph(), a, Measure::largest_part, Lines::columns).get()) >= 0) {
+    throw NumericalError(fmt::format("{}: {} overflows the range of {}", call.routine(), what, name(type_of<T>)));
+  }
+}
+
+Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
+
+// A quarter of the exponent range, a little less in single precision: the Householder kernels rely on these bounds.
+template <Scalar T>
+Exponents taming(const Sizes& sizes) {
+  return exponents_beyond(sizes, std::same_as<Real<T>, float> ? 29 : 255);
+}
+
+#define INSTANTIATE(T)                                                     \
+  template Sizes check_input<T>(Call&, const Tiled<T>&, Label, Part);      \
+  template void check_result<T>(Call&, const Tiled<T>&, std::string_view); \
+  template Exponents taming<T>(const Sizes&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail

@@ -1,0 +1,87 @@
+#include "algorithms/qr/factors.hpp"
+
+#include <climits>
+
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+
+QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options) {
+  check({options.tile, options.grid}, call.team().ranks().size());
+  const bool tsqr = shape.area() > 0 && (options.method == QrMethod::automatic ? is_tall_and_skinny(shape)
+                                                                               : options.method == QrMethod::tsqr);
+  Distribution wanted = overridden(has, options.tile, options.grid);
+  if (tsqr && wanted.tile.cols < shape.cols && options.tile == TileSize{}) wanted.tile = {};  // It is copied anyway.
+  wanted = complete(wanted, call.team(), shape, element);
+  if (tsqr) {  // Tiles of whole rows, at least square, in one column of ranks.
+    if (shape.cols > INT_MAX) call.refuse("TSQR takes fewer than 2^31 columns");
+    wanted.tile = {std::max(wanted.tile.rows, std::min(shape.rows, shape.cols)),
+                   std::max(wanted.tile.cols, shape.cols)};
+    if (wanted.grid.cols > 1) wanted = {wanted.tile, {wanted.grid.rows * wanted.grid.cols, 1}, 0, 0, wanted.ranks};
+  }
+  return {tsqr, wanted, options.tf32 ? Precision::tf32 : Precision::full};
+}
+
+template <Scalar T>
+Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan) {
+  const Shape shape = shape_of(a.region, op);
+  if (a.expendable && op == Op::none) {
+    const auto own = in_place<T>(call, a.region, plan.distribution);
+    // A view at an offset may start with too small a piece of a tile for TSQR.
+    if (own && (!plan.tsqr || (own->col_ranges().size() == 1 &&
+                               own->row_ranges().front().size() >= std::min(shape.rows, shape.cols)))) {
+      return *own;
+    }
+  }
+  const Tiled<T> copied = allocate<T>(call.graph(), shape, plan.distribution);
+  load(call, a.region, copied, op);
+  return copied;
+}
+
+template <Scalar T>
+QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan)
+    : a_(a), r_(top_of(a)), exponents_(std::move(exponents)) {
+  if (!plan.tsqr) {
+    q_.template emplace<Householder<T>>(graph, a, plan.precision);
+    return;
+  }
+  const Window<T> root = q_.template emplace<Tsqr<T>>(graph, 0, a(a.row_ranges(), {0, a.cols()})).r();
+  r_ = allocate<T>(graph, r_.tiling());
+  copy(graph, 0, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
+}
+
+template <Scalar T>
+QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau)
+    : a_(packed), r_(top_of(packed)), q_(std::in_place_type<Householder<T>>, graph, packed, tau) {}
+
+template <Scalar T>
+void QrFactors<T>::form_r(Call& call, const Tiled<T>& to) const {
+  const Tiled<T> top = to.row_range(0, r_.rows());
+  copy(call.graph(), r_, top, {.part = {Part::Kind::upper}});
+  fill(call.graph(), to.row_range(top.rows(), to.rows()));
+  if (exponents_.empty()) return;
+  scale(call.graph(), top, {}, -exponents_);
+  check_result(call, top, "R");
+}
+
+template <Scalar T>
+void QrFactors<T>::apply(Graph& graph, Op op, const Tiled<T>& c) const {
+  if (const auto* blocked = householder()) return blocked->apply(graph, op, c);
+  for (const Range j : c.col_ranges()) std::get<Tsqr<T>>(q_).apply(graph, 0, op, c(c.row_ranges(), j));
+}
+
+template <Scalar T>
+void QrFactors<T>::form_q(Graph& graph, const Tiled<T>& c) const {
+  fill(graph, c, T{1});
+  if (const auto* blocked = householder()) return blocked->apply_to_identity(graph, c);
+  apply(graph, Op::none, c);
+}
+
+#define INSTANTIATE(T)                                                            \
+  template Tiled<T> working_matrix<T>(Call&, const Input<T>&, Op, const QrPlan&); \
+  template class QrFactors<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail

@@ -1,0 +1,67 @@
+// A QR by either method, as the routines on top of it see it.
+#pragma once
+
+#include <variant>
+
+#include <tegula/qr.hpp>
+
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/qr/householder.hpp"
+#include "algorithms/qr/tsqr.hpp"
+#include "tiles/call.hpp"
+
+namespace tegula::detail {
+
+struct QrPlan {
+  bool tsqr = false;
+  Distribution distribution;
+  Precision precision = Precision::full;
+
+  [[nodiscard]] std::string method() const { return tsqr ? "tsqr" : "householder"; }
+};
+
+/// Settles what the options and the input's own distribution leave open.
+QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options);
+
+/// op(A), laid out as planned, to be factored in place: the input itself if that is allowed and possible, or a copy.
+template <Scalar T>
+Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan);
+
+/// A 2^E = Q R. The diagonal E scales the columns that are near the ends of the range, which changes nothing in Q.
+template <Scalar T>
+class QrFactors {
+ public:
+  /// Factors in place a matrix that has been scaled by 2^E already.
+  QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan);
+
+  /// Takes up LAPACK's packed form.
+  QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau);
+
+  [[nodiscard]] const Tiled<T>& matrix() const { return a_; }
+  [[nodiscard]] const Exponents& exponents() const { return exponents_; }
+
+  /// R, in the upper triangle.
+  [[nodiscard]] const Tiled<T>& r() const { return r_; }
+
+  /// The R of A itself, with zeros below, in any tiling. Throws `NumericalError` if it overflows.
+  void form_r(Call& call, const Tiled<T>& to) const;
+
+  /// C = op(Q) C, for a C with the rows of `matrix()` on the same ranks.
+  void apply(Graph& graph, Op op, const Tiled<T>& c) const;
+
+  /// C = the leading columns of Q.
+  void form_q(Graph& graph, const Tiled<T>& c) const;
+
+  /// Null for TSQR.
+  [[nodiscard]] const Householder<T>* householder() const { return std::get_if<Householder<T>>(&q_); }
+
+ private:
+  static Tiled<T> top_of(const Tiled<T>& a) { return a.row_range(0, std::min(a.rows(), a.cols())); }
+
+  Tiled<T> a_;
+  Tiled<T> r_;
+  Exponents exponents_;
+  std::variant<std::monostate, Householder<T>, Tsqr<T>> q_;
+};
+
+}  // namespace tegula::detail

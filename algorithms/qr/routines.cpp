@@ -1,0 +1,222 @@
+// The routines of <tegula/qr.hpp>, other than `solve`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/qr/state.hpp"
+#include "codelets/add.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula {
+namespace detail {
+namespace {
+
+template <Scalar T>
+Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPlan& plan) {
+  const auto& tiles = factors.matrix().tiles();
+  const Region memory = tiles->borrowed() ? input.region : own(tiles);
+  Report report = call.finish(plan.method(), plan.distribution);
+  return Qr<T>(std::make_shared<QrState<T>>(QrState<T>{memory, std::move(factors), std::move(report)}));
+}
+
+/// A result that `write` can give any tiling: straight into the caller's view where that is possible.
+template <Scalar T>
+Matrix<T> produce(Call& call, const QrState<T>& state, Shape shape, const View<T>* out, const auto& write) {
+  std::optional<Tiled<T>> direct;
+  if (out != nullptr && !call.aliased())
+    direct = in_place<T>(call, out->region(), complete<T>(call, out->distribution(), shape));
+  const Tiled<T> result = direct ? *direct : allocate<T>(call.graph(), shape, state.distribution());
+  write(result);
+  if (out != nullptr && !direct) deliver(call, result, out, {});
+  call.graph().wait();
+  return out == nullptr ? Matrix<T>(own(result.tiles())) : Matrix<T>();
+}
+
+/// The caller's view itself, if Q can be applied to it as it lies.
+template <Scalar T>
+std::optional<Tiled<T>> aligned(Call& call, const QrState<T>& state, const Region& c) {
+  Distribution like = state.distribution();
+  if (const Distribution& has = c.storage->distribution; has.grid != Grid{}) {
+    like.tile = has.tile;
+    like.source_row = has.source_row;
+    like.source_col = has.source_col;
+  }
+  auto tiles = call.aliased() ? std::nullopt : in_place<T>(call, c, like);
+  return tiles && tiles->tiling().same_rows(state.factors.matrix().tiling()) ? tiles : std::nullopt;
+}
+
+template <Scalar T>
+Matrix<T> form_r(const QrState<T>& state, Index rows, const View<T>* out) {
+  Call call("Qr::r", {state.operand(), {"R", region_of(out), true}}, Digest().add(rows));
+  if (out != nullptr)
+    call.expect_shape("R", out->region(), {std::clamp(rows, state.factors.r().rows(), state.rows()), state.cols()});
+  return produce(call, state, {rows, state.cols()}, out, [&](const Tiled<T>& r) { state.factors.form_r(call, r); });
+}
+
+template <Scalar T>
+Matrix<T> form_q(const QrState<T>& state, Index cols, const View<T>* out) {
+  Call call("Qr::q", {state.operand(), {"Q", region_of(out), true}}, Digest().add(cols));
+  if (out != nullptr) call.expect_shape("Q", out->region(), {state.rows(), std::min(cols, state.rows())});
+  const auto direct = out == nullptr ? std::nullopt : aligned(call, state, out->region());
+  const Tiled<T> q = direct ? *direct : allocate_beside(call.graph(), state.factors.matrix(), cols);
+  state.factors.form_q(call.graph(), q);
+
+  Matrix<T> result;
+  if (out == nullptr && q.tiling().same_rows(Tiling::cyclic(q.shape(), q.distribution()))) {
+    result = Matrix<T>(own(q.tiles()));
+  } else if (!direct) {
+    result = deliver(call, q, out, state.distribution());
+  }
+  call.graph().wait();
+  return result;
+}
+
+/// Blocked Householder factors of the matrix that TSQR has factored.
+template <Scalar T>
+QrFactors<T> convert(Call& call, const QrFactors<T>& tree) {
+  const Tiled<T> a = allocate_beside(call.graph(), tree.matrix(), tree.matrix().cols());
+  fill(call.graph(), a);
+  copy(call.graph(), tree.r(), a.row_range(0, tree.r().rows()), {.part = {Part::Kind::upper}});
+  tree.apply(call.graph(), Op::none, a);
+  return {call.graph(), a, tree.exponents(), QrPlan{}};
+}
+
+template <Scalar T>
+typename Qr<T>::Packed pack(const QrState<T>& state, const View<T>* out) {
+  Call call("Qr::packed", {state.operand(), {"the view", region_of(out), true}});
+  Graph& graph = call.graph();
+  const Shape shape{state.rows(), state.cols()};
+  if (out != nullptr) call.expect_shape("the view", out->region(), shape);
+  const QrFactors<T> factors = state.factors.householder() != nullptr ? state.factors : convert(call, state.factors);
+  std::vector<T> tau = factors.householder()->tau(graph);
+
+  const auto write = [&](const Tiled<T>& packed) {
+    const Tiled<T> r = allocate<T>(graph, packed.row_range(0, factors.r().rows()).tiling());
+    factors.form_r(call, r);
+    copy(graph, factors.matrix(), packed, {.part = {Part::Kind::lower, -1}});
+    for (const Range j : r.col_ranges()) {
+      for (const Range i : r.row_ranges()) graph.submit(0, Add<T>{}, r(i, j), packed(i, j));
+    }
+  };
+  return {produce(call, state, shape, out, write), std::move(tau)};
+}
+
+}  // namespace
+
+template <Scalar T>
+Qr<T> qr(const Input<T>& a, const QrOptions& options) {
+  Call call("qr", {{"A", &a.region}},
+            Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32));
+  const QrPlan plan = plan_qr(call, shape_of(a.region), sizeof(T), a.region.distribution(), options);
+  const Tiled<T> work = working_matrix(call, a, Op::none, plan);
+  const Exponents exponents = taming<T>(check_input(call, work, {"A"}));
+  a.consume();
+  scale(call.graph(), work, {}, exponents);
+  return finish(call, a, QrFactors<T>(call.graph(), work, exponents, plan), plan);
+}
+
+template <Scalar T>
+Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau) {
+  Call call("qr_from_packed", {{"the packed matrix", &factors.region}}, Digest().add(factors.expendable, tau));
+  const Shape shape = shape_of(factors.region);
+  if (const Index k = std::min(shape.rows, shape.cols); std::ssize(tau) != k) {
+    call.refuse(fmt::format("tau has {} entries, but must have {}", tau.size(), k));
+  }
+  if (const auto bad = std::ranges::find_if_not(tau, is_finite<T>); bad != tau.end()) {
+    call.refuse(fmt::format("entry {} of tau (counting from 0) is not finite", bad - tau.begin()));
+  }
+  const QrPlan plan = plan_qr(call, shape, sizeof(T), factors.region.distribution(), {.method = QrMethod::householder});
+  const Tiled<T> work = working_matrix(call, factors, Op::none, plan);
+  check_input(call, work, {"the packed matrix"});
+  factors.consume();
+  return finish(call, factors, QrFactors<T>(call.graph(), work, tau), plan);
+}
+
+}  // namespace detail
+
+template <Scalar T>
+const detail::QrState<T>& Qr<T>::state() const {
+  if (!state_) throw InvalidArgument("the factorization was moved from");
+  return *state_;
+}
+
+template <Scalar T>
+Index Qr<T>::rows() const {
+  return state().rows();
+}
+
+template <Scalar T>
+Index Qr<T>::cols() const {
+  return state().cols();
+}
+
+template <Scalar T>
+const Report& Qr<T>::report() const {
+  return state().report;
+}
+
+template <Scalar T>
+Matrix<T> Qr<T>::r(Vectors shape) const {
+  return detail::form_r<T>(state(), shape == Vectors::full ? rows() : std::min(rows(), cols()), nullptr);
+}
+
+template <Scalar T>
+void Qr<T>::r(const View<T>& out) const {
+  detail::form_r(state(), out.rows(), &out);
+}
+
+template <Scalar T>
+Matrix<T> Qr<T>::q(Vectors shape) const {
+  const Index thin = shape == Vectors::none ? 0 : std::min(rows(), cols());
+  return detail::form_q<T>(state(), shape == Vectors::full ? rows() : thin, nullptr);
+}
+
+template <Scalar T>
+void Qr<T>::q(const View<T>& out) const {
+  detail::form_q(state(), out.cols(), &out);
+}
+
+// C op(Q) is the adjoint of op(Q)^H C^H.
+template <Scalar T>
+void Qr<T>::apply_q(Side side, Op op, const View<T>& c) const {
+  using namespace detail;
+  Call call("Qr::apply_q", {state().operand(), {"C", &c.region(), true}}, Digest().add(side, op));
+  Graph& graph = call.graph();
+  if (is_complex<T> && op == Op::transpose) call.refuse("a complex Q is applied as it is or as its adjoint");
+  const bool left = side == Side::left;
+  const Op turn = left ? Op::none : Op::adjoint;
+  call.expect_shape("C", c.region(), left ? Shape{rows(), c.cols()} : Shape{c.rows(), rows()});
+
+  const auto direct = left ? aligned(call, state(), c.region()) : std::nullopt;
+  const Tiled<T> work = direct ? *direct : allocate_beside(graph, state().factors.matrix(), left ? c.cols() : c.rows());
+  if (!direct) load(call, c.region(), work, turn);
+  const Exponents exponents = taming<T>(check_input(call, work, {"C", !left}));
+
+  scale(graph, work, {}, exponents);
+  state().factors.apply(graph, (op == Op::none) == left ? Op::none : Op::adjoint, work);
+  scale(graph, work, {}, -exponents);
+  if (!exponents.empty()) check_result(call, work, "the product");
+  if (!direct) deliver(call, work, &c, {}, turn);
+  graph.wait();
+}
+
+template <Scalar T>
+typename Qr<T>::Packed Qr<T>::packed() const {
+  return detail::pack<T>(state(), nullptr);
+}
+
+template <Scalar T>
+std::vector<T> Qr<T>::packed(const View<T>& factors) const {
+  return detail::pack(state(), &factors).tau;
+}
+
+#define INSTANTIATE(T)                                             \
+  template class Qr<T>;                                            \
+  template Qr<T> detail::qr<T>(const Input<T>&, const QrOptions&); \
+  template Qr<T> detail::qr_from_packed<T>(const Input<T>&, const std::vector<T>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula

@@ -1,0 +1,21 @@
+// What a `Qr` holds.
+#pragma once
+
+#include "algorithms/qr/factors.hpp"
+
+namespace tegula::detail {
+
+template <Scalar T>
+struct QrState {
+  /// Where the factors lie, which makes them an operand of later calls.
+  Region memory;
+  QrFactors<T> factors;
+  Report report;
+
+  [[nodiscard]] Index rows() const { return factors.matrix().rows(); }
+  [[nodiscard]] Index cols() const { return factors.matrix().cols(); }
+  [[nodiscard]] const Distribution& distribution() const { return factors.matrix().distribution(); }
+  [[nodiscard]] Call::Operand operand() const { return {"the factorization", &memory}; }
+};
+
+}  // namespace tegula::detail

@@ -1,0 +1,24 @@
+// The condition of a triangular factor.
+#pragma once
+
+#include "algorithms/basic/entrywise.hpp"
+
+namespace tegula::detail {
+
+/// R 2^E, a copy of a square upper triangle whose columns have norms in [1, 2). Its condition number is, within a
+/// factor of sqrt(n), the least that any scaling of the columns gives (van der Sluis, 1969).
+template <Scalar T>
+struct Equilibrated {
+  Tiled<T> r;  ///< Its tiles below the diagonal do not exist.
+  Exponents exponents;
+  double rcond = 1;  ///< An estimate of the smallest singular value over the largest.
+};
+
+/// Collective. Waits.
+template <Scalar T>
+Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r);
+
+/// The rcond up to which an m x n matrix does not have full rank, given the rounding errors of its QR.
+double default_rank_tolerance(Shape shape, double epsilon);
+
+}  // namespace tegula::detail

@@ -1,0 +1,46 @@
+# The library. Its kernels are apart from the rest, so that the tests can put simulated devices in their place.
+
+file(GLOB sources CONFIGURE_DEPENDS
+  runtime/*.cpp tiles/*.cpp tiles/formats/*.cpp codelets/cpu/*.cpp algorithms/*/*.cpp)
+list(FILTER sources EXCLUDE REGEX "runtime/gpu.cpp")
+add_library(tegula_core OBJECT ${sources})
+target_include_directories(tegula_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tegula_core PUBLIC
+  Tegula::starpu BLAS::BLAS fmt::fmt FastFloat::fast_float PkgConfig::HWY PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
+
+# Code that only builds graphs gains nothing from the optimiser's slowest passes.
+if(NOT TEGULA_SANITIZE)
+  file(GLOB builders runtime/*.cpp tiles/*.cpp algorithms/*/*.cpp)
+  list(FILTER builders EXCLUDE REGEX "spreader|generators")
+  set_source_files_properties(${builders} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+endif()
+
+add_library(tegula SHARED)
+add_library(Tegula::tegula ALIAS tegula)
+target_include_directories(tegula PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(tegula PUBLIC cxx_std_20)
+target_link_libraries(tegula PRIVATE tegula_core)
+# The workers sleep in the library's code until the process ends, so it must never be unloaded.
+target_link_options(tegula PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+set_target_properties(tegula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(TEGULA_MPI)
+  target_sources(tegula_core PRIVATE runtime/mpi/communicator.cpp runtime/mpi/progress.cpp)
+  target_link_libraries(tegula_core PUBLIC ${STARPU_MPI_LIBRARY})
+  foreach(target tegula_core tegula)
+    target_compile_definitions(${target} PUBLIC TEGULA_MPI)
+    target_link_libraries(${target} PUBLIC MPI::MPI_CXX)
+  endforeach()
+else()
+  target_sources(tegula_core PRIVATE runtime/mpi/absent.cpp)
+endif()
+
+if(TEGULA_CUDA)
+  add_subdirectory(codelets/cuda)
+  target_sources(tegula_core PRIVATE runtime/cuda/devices.cpp runtime/cuda/gpu.cpp codelets/cuda/blas.cpp)
+  target_compile_definitions(tegula_core PUBLIC TEGULA_CUDA)
+  target_link_libraries(tegula PRIVATE tegula_cuda_kernels CUDA::cublas)
+else()
+  target_sources(tegula_core PRIVATE runtime/cuda/absent.cpp)
+endif()

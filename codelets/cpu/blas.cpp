@@ -1,0 +1,83 @@
+#include "codelets/cpu/blas.hpp"
+
+#include <cblas.h>
+#include <dlfcn.h>
+
+#include <tuple>
+
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail::cpu {
+namespace {
+
+/// The routine for `T`, of those for f32, f64, c64 and c128.
+template <Scalar T, class... Routines>
+auto pick(Routines... routines) {
+  return std::get<static_cast<std::size_t>(type_of<T>)>(std::tuple(routines...));
+}
+
+/// CBLAS takes real scalars by value and complex ones by address.
+template <Scalar T>
+auto pass(const T& x) {
+  if constexpr (is_complex<T>) {
+    return &x;
+  } else {
+    return x;
+  }
+}
+
+int narrow(Index size) { return static_cast<int>(size); }  // Tiles and their leading dimensions are kept below 2^31.
+
+CBLAS_TRANSPOSE code(Op op) {
+  if (op == Op::none) return CblasNoTrans;
+  return op == Op::transpose ? CblasTrans : CblasConjTrans;
+}
+
+template <Scalar T>
+void triangular(auto routine, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
+  if (b.rows == 0 || b.cols == 0) return;
+  routine(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, uplo == Uplo::lower ? CblasLower : CblasUpper,
+          code(op), diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), pass(alpha),
+          a.data, narrow(a.ld), b.data, narrow(b.ld));
+}
+
+}  // namespace
+
+template <Scalar T>
+void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
+  if (c.rows == 0 || c.cols == 0) return;
+  const Index depth = op_a == Op::none ? a.cols : a.rows;
+  if (c.cols == 1 && op_b == Op::none && depth > 0) {  // GEMM would repack A to use it once.
+    if (beta == T{}) std::fill_n(c.data, c.rows, T{});
+    pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(CblasColMajor, code(op_a), narrow(a.rows),
+                                                                narrow(a.cols), pass(alpha), a.data, narrow(a.ld),
+                                                                b.data, 1, pass(beta), c.data, 1);
+    return;
+  }
+  pick<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
+      CblasColMajor, code(op_a), code(op_b), narrow(c.rows), narrow(c.cols), narrow(depth), pass(alpha), a.data,
+      narrow(a.ld), b.data, narrow(b.ld), pass(beta), c.data, narrow(c.ld));
+}
+
+template <Scalar T>
+void trsm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
+  triangular(pick<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm), side, uplo, op, diagonal, a, b, T{1});
+}
+
+template <Scalar T>
+void trmm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
+  triangular(pick<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm), side, uplo, op, diagonal, a, b, alpha);
+}
+
+std::string blas_version() {
+  const auto describe = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_config"));
+  return describe == nullptr ? "a BLAS other than OpenBLAS" : describe();
+}
+
+#define INSTANTIATE(T)                                                         \
+  template void gemm<T>(Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>); \
+  template void trsm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);    \
+  template void trmm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>, T);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail::cpu

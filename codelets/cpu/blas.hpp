@@ -1,0 +1,23 @@
+// BLAS on blocks of host memory. Empty blocks are valid.
+#pragma once
+
+#include "runtime/block.hpp"
+
+namespace tegula::detail::cpu {
+
+/// C = alpha op(A) op(B) + beta C. C is not read when beta is zero.
+template <Scalar T>
+void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c);
+
+/// B = op(A)^-1 B, or B op(A)^-1.
+template <Scalar T>
+void trsm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b);
+
+/// B = alpha op(A) B, or alpha B op(A).
+template <Scalar T>
+void trmm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha = 1);
+
+/// The name and version of the BLAS, where it tells them.
+std::string blas_version();
+
+}  // namespace tegula::detail::cpu

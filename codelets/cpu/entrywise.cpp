@@ -1,0 +1,157 @@
+#include "codelets/cpu/entrywise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "codelets/cpu/simd.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail::cpu {
+namespace {
+
+/// A transposition goes through squares that stay in the first cache.
+constexpr Index square = 16;
+
+template <Scalar T>
+void copy_rows(Transform transform, ConstBlock<T> from, Block<T> to, Index first, Index end, Index j) {
+  if (first >= end) return;
+  if (transform.transpose) {
+    for (Index i = first; i < end; ++i) to(i, j) = from(j, i);
+  } else {
+    std::copy_n(&from(first, j), end - first, &to(first, j));
+  }
+  if (is_complex<T> && transform.conjugate) std::transform(&to(first, j), &to(end, j), &to(first, j), conjugate<T>);
+}
+
+/// Unlike `std::max`, keeps a NaN.
+double larger(double a, double b) { return a >= b || std::isnan(a) ? a : b; }
+
+template <Scalar T>
+double largest_part(T x) {
+  return larger(std::abs(std::real(x)), std::abs(std::imag(x)));
+}
+
+/// Folds the entries of the part into the size of their line, by `step(size, entry, line)`.
+template <Scalar T>
+void fold(Lines lines, Part part, Block<const T> a, double* sizes, const auto& step) {
+  for (Index j = 0; j < a.cols; ++j) {
+    const Index end = part.end_row(j, a.rows);
+    if (lines == Lines::rows) {
+      for (Index i = part.first_row(j, a.rows); i < end; ++i) sizes[i] = step(sizes[i], a(i, j), i);
+    } else {
+      double size = 0;
+      for (Index i = part.first_row(j, a.rows); i < end; ++i) size = step(size, a(i, j), j);
+      sizes[j] = size;
+    }
+  }
+}
+
+template <Scalar T>
+void measure_largest_part(Lines lines, Part part, Block<const T> a, double* sizes) {
+  if (lines == Lines::rows)
+    return fold(lines, part, a, sizes, [](double s, T x, Index) { return larger(s, largest_part(x)); });
+  for (Index j = 0; j < a.cols; ++j) {  // Every routine begins with this one, so it runs at the speed of memory.
+    const Index first = part.first_row(j, a.rows);
+    const Index parts = (part.end_row(j, a.rows) - first) * (is_complex<T> ? 2 : 1);
+    sizes[j] = simd::largest(reinterpret_cast<const Real<T>*>(&a(0, j) + first), parts);
+  }
+}
+
+/// Each line is scaled by a power of two that brings its largest entry near one.
+template <Scalar T>
+void measure_euclidean(Lines lines, Part part, Block<const T> a, std::span<double> sizes) {
+  measure_largest_part(lines, part, a, sizes.data());
+  std::vector<double> factors;
+  for (double& size : sizes) {
+    factors.push_back(std::isnormal(size) ? std::ldexp(1.0, -std::min(std::ilogb(size), 1000)) : 0x1p1000);
+    size = 0;
+  }
+  fold(lines, part, a, sizes.data(), [factor = factors.data()](double s, T x, Index line) {
+    const double re = std::real(x) * factor[line];
+    const double im = std::imag(x) * factor[line];
+    return s + ((re * re) + (im * im));
+  });
+  std::ranges::transform(sizes, factors, sizes.begin(), [](double s, double factor) { return std::sqrt(s) / factor; });
+}
+
+}  // namespace
+
+template <Scalar T>
+void copy(Transform transform, ConstBlock<T> from, Block<T> to) {
+  const Part part = transform.part;
+  const Index width = transform.transpose ? square : to.cols;
+  const Index height = transform.transpose ? square : to.rows;
+  for (Index j0 = 0; j0 < to.cols; j0 += width) {
+    for (Index i0 = 0; i0 < to.rows; i0 += height) {
+      for (Index j = j0; j < std::min(j0 + width, to.cols); ++j) {
+        copy_rows(transform, from, to, std::max(i0, part.first_row(j, to.rows)),
+                  std::min(i0 + height, part.end_row(j, to.rows)), j);
+      }
+    }
+  }
+  for (Index j = 0; j < to.cols; ++j) {
+    T* column = &to(0, j);
+    std::fill(column, column + part.first_row(j, to.rows), T{});
+    std::fill(column + part.end_row(j, to.rows), column + to.rows, T{});
+    if (const Index i = j - part.diagonal; part.strict() && i >= 0 && i < to.rows) column[i] = 1;
+  }
+}
+
+template <Scalar T>
+void fill(T elsewhere, T on_diagonal, Index diagonal, Block<T> a) {
+  for (Index j = 0; j < a.cols; ++j) {
+    std::fill_n(&a(0, j), a.rows, elsewhere);
+    if (const Index i = j - diagonal; i >= 0 && i < a.rows) a(i, j) = on_diagonal;
+  }
+}
+
+template <Scalar T>
+void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a) {
+  using R = Real<T>;
+  for (Index j = 0; j < a.cols; ++j) {
+    const int by_column = cols.empty() ? 0 : cols[static_cast<std::size_t>(j)];
+    if (const R factor = std::scalbn(R{1}, by_column); rows.empty() && std::isnormal(factor)) {
+      for (Index i = 0; i < a.rows; ++i) a(i, j) *= factor;
+      continue;
+    }
+    for (Index i = 0; i < a.rows; ++i) {
+      const int exponent = by_column + (rows.empty() ? 0 : rows[static_cast<std::size_t>(i)]);
+      for (R& x : std::span(reinterpret_cast<R*>(&a(i, j)), is_complex<T> ? 2 : 1)) x = std::scalbn(x, exponent);
+    }
+  }
+}
+
+template <Scalar T>
+void add(ConstBlock<T> a, Block<T> b) {
+  for (Index j = 0; j < b.cols; ++j) {
+    for (Index i = 0; i < b.rows; ++i) b(i, j) += a(i, j);
+  }
+}
+
+template <Scalar T>
+void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes) {
+  std::fill_n(sizes.data, sizes.rows, 0.0);
+  const auto modulus = [](T x) {
+    return is_complex<T> ? std::hypot(double{std::real(x)}, double{std::imag(x)}) : std::abs(std::real(x));
+  };
+  switch (measure) {
+    case Measure::largest_part: return measure_largest_part(lines, part, a, sizes.data);
+    case Measure::largest:
+      return fold(lines, part, a, sizes.data, [&](double s, T x, Index) { return larger(s, modulus(x)); });
+    case Measure::sum: return fold(lines, part, a, sizes.data, [&](double s, T x, Index) { return s + modulus(x); });
+    case Measure::euclidean:
+      return measure_euclidean(lines, part, a, {sizes.data, static_cast<std::size_t>(sizes.rows)});
+  }
+}
+
+#define INSTANTIATE(T)                                                          \
+  template void copy<T>(Transform, ConstBlock<T>, Block<T>);                    \
+  template void fill<T>(T, T, Index, Block<T>);                                 \
+  template void scale<T>(std::span<const int>, std::span<const int>, Block<T>); \
+  template void add<T>(ConstBlock<T>, Block<T>);                                \
+  template void measure<T>(Measure, Lines, Part, Block<const T>, Block<double>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail::cpu

@@ -1,0 +1,24 @@
+// Operations that visit each entry of a block once. `codelets/cuda/entrywise.hpp` has their contracts.
+#pragma once
+
+#include "codelets/modes.hpp"
+
+namespace tegula::detail::cpu {
+
+template <Scalar T>
+void copy(Transform transform, ConstBlock<T> from, Block<T> to);
+
+template <Scalar T>
+void fill(T elsewhere, T on_diagonal, Index diagonal, Block<T> a);
+
+template <Scalar T>
+void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a);
+
+/// B += A.
+template <Scalar T>
+void add(ConstBlock<T> a, Block<T> b);
+
+template <Scalar T>
+void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes);
+
+}  // namespace tegula::detail::cpu

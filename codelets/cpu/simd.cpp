@@ -1,0 +1,109 @@
+// Highway compiles this file once per instruction set, and the first call picks the best that the processor has.
+#include "codelets/cpu/simd.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "codelets/cpu/simd/kernels.hpp"
+#include "codelets/cpu/triangular_factor.hpp"
+#include "runtime/scalars.hpp"
+
+// Without fused multiply-add nothing beats the baseline, and vectors of unknown size cannot be kept in arrays.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codelets/cpu/simd.cpp"
+#include <hwy/aligned_allocator.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "codelets/cpu/simd/leaves-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
+
+template <std::floating_point R>
+R largest(const R* values, Index count) {
+  constexpr Index lanes = Pack<R>::lanes;
+  const hn::ScalableTag<R> d;
+  // A product with zero is NaN exactly if the value is not finite; a maximum might drop it.
+  std::array<Pack<R>, 4> most{};
+  std::array<Pack<R>, 4> poison{};
+  Index i = 0;
+  for (; i + (4 * lanes) <= count; i += 4 * lanes) {
+    for (std::size_t k = 0; k < 4; ++k) {
+      const auto x = hn::LoadU(d, values + i + (static_cast<Index>(k) * lanes));
+      most[k].re = hn::Max(most[k].re, hn::Abs(x));
+      poison[k].re = hn::MulAdd(x, hn::Zero(d), poison[k].re);
+    }
+  }
+  R result = hn::GetLane(hn::MaxOfLanes(d, hn::Max(hn::Max(most[0].re, most[1].re), hn::Max(most[2].re, most[3].re))));
+  R flag = poison[0].sum() + poison[1].sum() + poison[2].sum() + poison[3].sum();
+  for (; i < count; ++i) {
+    result = std::max(result, std::abs(values[i]));
+    flag += values[i] * 0;
+  }
+  return result + flag;
+}
+
+const Kernels* kernels() {
+  static const Kernels all{
+      HWY_TARGET,
+      {largest<float>, largest<double>},
+      {typed<float>(), typed<double>(), typed<std::complex<float>>(), typed<std::complex<double>>()}};
+  return &all;
+}
+
+}  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tegula::detail::cpu::simd {
+namespace {
+
+HWY_EXPORT(kernels);
+
+const Kernels& best() {
+  static const Kernels* const chosen = HWY_DYNAMIC_DISPATCH(kernels)();
+  return *chosen;
+}
+
+}  // namespace
+
+std::string target() { return hwy::TargetName(best().target); }
+
+template <std::floating_point R>
+R largest(const R* values, Index count) {
+  return std::get<R (*)(const R*, Index)>(best().largest)(values, count);
+}
+
+template <Scalar T>
+void factor_leaves(Index leaf_rows, Block<T> a, Block<T> tau) {
+  std::get<TypedKernels<T>>(best().typed).factor_leaves(leaf_rows, a, tau);
+}
+
+template <Scalar T>
+void apply_leaves(Op op, Index leaf_rows, ConstBlock<T> v, ConstBlock<T> tau, Block<T> c) {
+  std::get<TypedKernels<T>>(best().typed).apply_leaves(op, leaf_rows, v, tau, c);
+}
+
+template <Scalar T>
+void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r) {
+  std::get<TypedKernels<T>>(best().typed).factor_narrow_panel(v, t, r);
+}
+
+template float largest(const float*, Index);
+template double largest(const double*, Index);
+
+#define INSTANTIATE(T)                                                              \
+  template void factor_leaves<T>(Index, Block<T>, Block<T>);                        \
+  template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
+  template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tegula::detail::cpu::simd
+#endif

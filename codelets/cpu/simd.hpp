@@ -1,0 +1,28 @@
+// Our own vector kernels, compiled for several instruction sets and chosen when the program runs.
+#pragma once
+
+#include <string>
+
+#include "runtime/block.hpp"
+
+namespace tegula::detail::cpu::simd {
+
+/// The instruction set in use.
+std::string target();
+
+/// The largest absolute value; NaN if any value is NaN or infinite.
+template <std::floating_point R>
+R largest(const R* values, Index count);
+
+/// The representation is that of `codelets/cuda/householder.hpp`.
+template <Scalar T>
+void factor_leaves(Index leaf_rows, Block<T> a, Block<T> tau);
+
+template <Scalar T>
+void apply_leaves(Op op, Index leaf_rows, ConstBlock<T> v, ConstBlock<T> tau, Block<T> c);
+
+/// `cpu::factor_panel` for a panel of a few dozen columns.
+template <Scalar T>
+void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r);
+
+}  // namespace tegula::detail::cpu::simd

@@ -1,0 +1,25 @@
+// The kernels of one instruction set.
+#pragma once
+
+#include <tuple>
+
+#include "runtime/block.hpp"
+
+namespace tegula::detail::cpu::simd {
+
+template <Scalar T>
+struct TypedKernels {
+  void (*factor_leaves)(Index, Block<T>, Block<T>);
+  void (*apply_leaves)(Op, Index, Block<const T>, Block<const T>, Block<T>);
+  void (*factor_narrow_panel)(Block<T>, Block<T>, Block<T>);
+};
+
+struct Kernels {
+  std::int64_t target;
+  std::tuple<float (*)(const float*, Index), double (*)(const double*, Index)> largest;
+  std::tuple<TypedKernels<float>, TypedKernels<double>, TypedKernels<std::complex<float>>,
+             TypedKernels<std::complex<double>>>
+      typed;
+};
+
+}  // namespace tegula::detail::cpu::simd

@@ -1,0 +1,192 @@
+// Makes and applies one group of Householder reflectors on a sheet. Included once per instruction set.
+//
+// V is explicit here: ones on its diagonal and zeros above. All loops then run over whole vectors.
+
+#include "codelets/cpu/simd/sheet-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
+
+/// A group x group matrix.
+template <Scalar T>
+struct Square {
+  std::array<T, group * group> entries{};
+  Block<T> block() { return {entries.data(), group, group, group}; }
+  T& operator()(Index i, Index j) { return block()(i, j); }
+};
+
+/// The register tile: with its operands it just fills sixteen vector registers.
+template <Scalar T>
+inline constexpr Index tile_height = is_complex<T> ? 2 : 3;
+template <Scalar T>
+inline constexpr Index tile_width = is_complex<T> ? 2 : 4;
+
+/// out(k, j) = v_k^H c_j for the first M columns of `v` and N of `c`.
+template <Index M, Index N, Scalar T>
+HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
+  std::array<Pack<T>, M * N> sums{};
+  for (Index i = 0; i < v.rows; i += Pack<T>::lanes) {
+    std::array<Pack<T>, M> left;
+#pragma GCC unroll 8
+    for (Index k = 0; k < M; ++k) left[k] = v.load(i, k);
+#pragma GCC unroll 8
+    for (Index j = 0; j < N; ++j) {
+      const Pack<T> right = c.load(i, j);
+#pragma GCC unroll 8
+      for (Index k = 0; k < M; ++k) sums[k + (j * M)].add_conjugate_product(left[k], right);
+    }
+  }
+#pragma GCC unroll 16
+  for (Index x = 0; x < M * N; ++x) out[(x % M * row_step) + (x / M * col_step)] = sums[x].sum();
+}
+
+/// The same for a whole group of `v` and a register tile's width of `c`.
+template <Scalar T>
+HWY_NOINLINE void project_group(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
+  Index k = 0;
+  for (; k + tile_height<T> <= group; k += tile_height<T>) {
+    project<tile_height<T>, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
+  }
+  if constexpr (constexpr Index rest = group % tile_height<T>; rest > 0) {
+    project<rest, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
+  }
+}
+
+/// C -= V W on M vectors of rows from `i`. W is row-major, and as wide as a register tile.
+template <Index M, Scalar T>
+HWY_INLINE void subtract(Sheet<T> v, const T* w, Sheet<T> c, Index i) {
+  constexpr Index N = tile_width<T>;
+  std::array<Pack<T>, M * N> tile;
+#pragma GCC unroll 16
+  for (Index x = 0; x < M * N; ++x) tile[x] = c.load(i + (x % M * Pack<T>::lanes), x / M);
+#pragma GCC unroll 1
+  for (Index k = 0; k < group; ++k) {
+    std::array<Pack<T>, M> left;
+#pragma GCC unroll 4
+    for (Index m = 0; m < M; ++m) left[m] = v.load(i + (m * Pack<T>::lanes), k);
+#pragma GCC unroll 4
+    for (Index j = 0; j < N; ++j) {
+      const Pack<T> right = Pack<T>::of(w[(k * N) + j]);
+#pragma GCC unroll 4
+      for (Index m = 0; m < M; ++m) tile[m + (j * M)].subtract_product(left[m], right);
+    }
+  }
+#pragma GCC unroll 16
+  for (Index x = 0; x < M * N; ++x) c.store(i + (x % M * Pack<T>::lanes), x / M, tile[x]);
+}
+
+/// C = (I - V op(T) V^H) C for the first `cols` columns, a few at a time, which stay in the first cache meanwhile.
+template <Scalar T>
+HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index cols) {
+  constexpr Index N = tile_width<T>;
+  constexpr Index stride = tile_height<T> * Pack<T>::lanes;
+  Square<T> factor;
+  for (Index k = 0; k < group; ++k) {
+    for (Index l = 0; l < group; ++l) factor(l, k) = op == Op::none ? t(k, l) : conjugate(t(l, k));
+  }
+  for (Index j = 0; j < cols; j += N) {
+    const Sheet<T> part = c.from(0, j);
+    std::array<T, group * N> products;
+    std::array<T, group * N> w{};
+    project_group(v, part, products.data(), N, 1);
+    for (Index k = 0; k < group; ++k) {
+      for (Index l = 0; l < group; ++l) {
+        for (Index n = 0; n < N; ++n) w[(k * N) + n] += factor(l, k) * products[(l * N) + n];
+      }
+    }
+    Index i = 0;
+    for (; i + stride <= v.rows; i += stride) subtract<tile_height<T>>(v, w.data(), part, i);
+    for (; i < v.rows; i += Pack<T>::lanes) subtract<1>(v, w.data(), part, i);
+  }
+}
+
+/// Scales column j and `alpha` so that their largest part is near one. Returns the exponent that undoes it.
+template <Scalar T>
+HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
+  using R = Real<T>;
+  const std::span parts(reinterpret_cast<R*>(&alpha), Sheet<T>::planes);
+  const auto each_part = [&](const auto& visit) {
+    for (Index p = 0; p < Sheet<T>::planes; ++p) std::for_each_n(a.at(0, j) + (p * a.plane), a.rows, visit);
+    std::ranges::for_each(parts, visit);
+  };
+  R most = 0;
+  each_part([&](R x) { most = std::max(most, std::abs(x)); });
+  if (most == 0 || !std::isfinite(most)) return 0;
+  const int exponent = std::ilogb(most);
+  each_part([&](R& x) { x = std::scalbn(x, -exponent); });
+  return exponent;
+}
+
+/// Factors the first `count` <= group columns, and updates the rest of the group. Leaves V in the sheet, and the rows
+/// of R in `r`.
+template <Scalar T>
+HWY_NOINLINE void factor_group(Sheet<T> a, Index count, Square<T>& t, Square<T>& r) {
+  using R = Real<T>;
+  // Between these, a sum of squares has lost nothing, and neither has a product with another column.
+  constexpr R least = std::same_as<R, float> ? 0x1p-80 : 0x1p-600;
+  constexpr R most = std::same_as<R, float> ? 0x1p100 : 0x1p600;
+
+  t = {};
+  for (Index j = 0; j < count; ++j) {
+    for (Index k = j; k < group; ++k) {
+      r(j, k) = a.get(j, k);
+      a.set(j, k, 0);
+    }
+    // One pass gives the norm of x, the column below the diagonal; the update; and the next column of T.
+    std::array<T, group> dots;
+    const auto take_dots = [&] {
+      constexpr Index N = 2 * tile_width<T>;
+      for (Index k = 0; k < group; k += N) project<1, N>(a.from(0, j), a.from(0, k), dots.data() + k, 0, 1);
+    };
+    take_dots();
+    T alpha = r(j, j);
+    int exponent = 0;
+    if (const R total = std::norm(alpha) + std::real(dots[j]); !(total > least && total < most)) {
+      exponent = rescale(a, j, alpha);
+      take_dots();
+    }
+
+    T tau = 0;
+    T to_v = 0;  // v = x to_v
+    if (std::real(dots[j]) != 0 || std::imag(alpha) != 0) {
+      const R beta = -std::copysign(std::sqrt(std::norm(alpha) + std::real(dots[j])), std::real(alpha));
+      tau = (beta - alpha) / beta;
+      to_v = is_complex<T> ? conjugate(alpha - beta) / std::norm(alpha - beta) : R{1} / (alpha - beta);
+      r(j, j) = exponent == 0 ? beta : std::scalbn(beta, exponent);
+    }
+
+    std::array<Pack<T>, group> w{};
+    for (Index k = j + 1; k < group; ++k) {
+      const T step = conjugate(tau) * (r(j, k) + (conjugate(to_v) * dots[k]));
+      r(j, k) -= step;
+      w[k] = Pack<T>::of(step);
+    }
+    const Pack<T> minus_to_v = Pack<T>::of(-to_v);
+    for (Index i = 0; i < a.rows; i += Pack<T>::lanes) {
+      Pack<T> v{};
+      v.subtract_product(a.load(i, j), minus_to_v);
+      a.store(i, j, v);
+      for (Index k = j + 1; k < group; ++k) {
+        Pack<T> x = a.load(i, k);
+        x.subtract_product(v, w[k]);
+        a.store(i, k, x);
+      }
+    }
+    a.set(j, j, 1);
+
+    for (Index k = 0; k < j; ++k) t(k, j) = conjugate(a.get(j, k)) + (conjugate(dots[k]) * to_v);
+    extend_triangular_factor(t.block(), j, tau);
+  }
+}
+
+/// The T of a group, from its explicit V and its `count` scalars.
+template <Scalar T>
+Square<T> triangular_factor(Sheet<T> v, const T* tau, Index count) {
+  Square<T> t;
+  for (Index j = 0; j < group; j += tile_width<T>) project_group(v, v.from(0, j), &t(0, j), 1, group);
+  for (Index j = 0; j < group; ++j) extend_triangular_factor(t.block(), j, j < count ? tau[j] : T{});
+  return t;
+}
+
+}  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,143 @@
+// Vectors of scalars, and the working copy that the kernels run on. Included once per instruction set.
+
+HWY_BEFORE_NAMESPACE();
+namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// One vector of consecutive entries of a column. A real one leaves `im` unused.
+template <Scalar T>
+struct Pack {
+  using R = Real<T>;
+  using Tag = hn::ScalableTag<R>;
+  static constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Tag()));
+
+  hn::Vec<Tag> re;
+  hn::Vec<Tag> im;
+
+  HWY_INLINE static Pack of(T x) { return {hn::Set(Tag(), std::real(x)), hn::Set(Tag(), std::imag(x))}; }
+
+  /// this += conj(a) b
+  HWY_INLINE void add_conjugate_product(const Pack& a, const Pack& b) {
+    re = hn::MulAdd(a.re, b.re, re);
+    if constexpr (is_complex<T>) {
+      re = hn::MulAdd(a.im, b.im, re);
+      im = hn::NegMulAdd(a.im, b.re, hn::MulAdd(a.re, b.im, im));
+    }
+  }
+
+  /// this -= a b
+  HWY_INLINE void subtract_product(const Pack& a, const Pack& b) {
+    re = hn::NegMulAdd(a.re, b.re, re);
+    if constexpr (is_complex<T>) {
+      re = hn::MulAdd(a.im, b.im, re);
+      im = hn::NegMulAdd(a.im, b.re, hn::NegMulAdd(a.re, b.im, im));
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE T sum() const {
+    const R real = hn::GetLane(hn::SumOfLanes(Tag(), re));
+    if constexpr (is_complex<T>) {
+      return {real, hn::GetLane(hn::SumOfLanes(Tag(), im))};
+    } else {
+      return real;
+    }
+  }
+};
+
+/// A corner of a column-major working copy. A complex column is its real parts, then its imaginary parts. The entries
+/// past the last row and column are zeros, as far as any kernel reaches, so no kernel has a ragged edge.
+template <Scalar T>
+struct Sheet {
+  using R = Real<T>;
+  static constexpr Index planes = is_complex<T> ? 2 : 1;
+
+  R* data;
+  Index rows;
+  Index plane;  ///< The distance from one plane to the next.
+
+  [[nodiscard]] HWY_INLINE R* at(Index i, Index j) const { return data + i + (j * planes * plane); }
+  [[nodiscard]] HWY_INLINE Sheet from(Index i, Index j) const { return {at(i, j), rows - i, plane}; }
+
+  [[nodiscard]] HWY_INLINE T get(Index i, Index j) const {
+    if constexpr (is_complex<T>) {
+      return {*at(i, j), at(i, j)[plane]};
+    } else {
+      return *at(i, j);
+    }
+  }
+
+  HWY_INLINE void set(Index i, Index j, T x) const {
+    *at(i, j) = std::real(x);
+    if constexpr (is_complex<T>) at(i, j)[plane] = x.imag();
+  }
+
+  [[nodiscard]] HWY_INLINE Pack<T> load(Index i, Index j) const {
+    const typename Pack<T>::Tag d;
+    return {hn::LoadU(d, at(i, j)), is_complex<T> ? hn::LoadU(d, at(i, j) + plane) : hn::Zero(d)};
+  }
+
+  HWY_INLINE void store(Index i, Index j, const Pack<T>& x) const {
+    const typename Pack<T>::Tag d;
+    hn::StoreU(x.re, d, at(i, j));
+    if constexpr (is_complex<T>) hn::StoreU(x.im, d, at(i, j) + plane);
+  }
+
+  /// Copies a block to this corner, or from it.
+  void read(Block<const T> a) const {
+    for (Index j = 0; j < a.cols; ++j) {
+      for (Index i = 0; i < a.rows; ++i) set(i, j, a(i, j));
+    }
+  }
+
+  void write(Block<T> a) const {
+    for (Index j = 0; j < a.cols; ++j) {
+      for (Index i = 0; i < a.rows; ++i) a(i, j) = get(i, j);
+    }
+  }
+
+  void clear(Index height, Index width) const {
+    for (Index p = 0; p < width * planes; ++p) std::fill_n(data + (p * plane), height, R{0});
+  }
+};
+
+/// The reflectors that are made, and applied, together. Eight columns of a leaf leave room in the first cache for the
+/// columns that they update, and give each load of those enough arithmetic.
+inline constexpr Index group = 8;
+
+constexpr Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }
+
+/// The memory of a sheet.
+template <Scalar T>
+class SheetMemory {
+ public:
+  SheetMemory(Index rows, Index cols)
+      : plane_(odd_lines(rows + Pack<T>::lanes)),
+        memory_(hwy::AllocateAligned<Real<T>>(
+            static_cast<std::size_t>(plane_ * Sheet<T>::planes * round_up(cols, group)))) {
+    if (!memory_) throw std::bad_alloc();
+  }
+
+  /// A sheet of `a`, below `header` rows of zeros.
+  Sheet<T> hold(Block<const T> a, Index header = 0) const {
+    const Sheet<T> sheet{memory_.get(), header + a.rows, plane_};
+    sheet.clear(header, a.cols);
+    sheet.from(header, 0).read(a);
+    sheet.from(sheet.rows, 0).clear(Pack<T>::lanes, a.cols);
+    sheet.from(0, a.cols).clear(sheet.rows + Pack<T>::lanes, round_up(a.cols, group) - a.cols);
+    return sheet;
+  }
+
+ private:
+  /// An odd number of cache lines per plane spreads the columns over all sets of the cache.
+  static Index odd_lines(Index entries) {
+    constexpr Index line = 64 / sizeof(Real<T>);
+    return ((round_up(entries, line) / line) | 1) * line;
+  }
+
+  Index plane_;
+  hwy::AlignedFreeUniquePtr<Real<T>[]> memory_;  // NOLINT(*-avoid-c-arrays)
+};
+
+}  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

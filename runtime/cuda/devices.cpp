@@ -1,0 +1,69 @@
+#include "runtime/devices.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include "runtime/gpu.hpp"
+
+namespace tegula::detail::devices {
+namespace {
+
+/// Clears a failure that is handled here, so that nobody finds it later.
+bool succeeded(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
+}  // namespace
+
+int count() {
+  int found = 0;
+  return succeeded(cudaGetDeviceCount(&found)) ? found : 0;
+}
+
+std::string version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }
+
+int holding(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  const bool known = succeeded(cudaPointerGetAttributes(&attributes, pointer));
+  return known && attributes.type == cudaMemoryTypeDevice ? attributes.device : host;
+}
+
+void synchronize(int device, Stream stream) {
+  select(device);
+  check_cuda(cudaStreamSynchronize(stream), "waiting for the caller's stream");
+}
+
+std::size_t free_memory(int device) {
+  select(device);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return succeeded(cudaMemGetInfo(&free, &total)) ? free : 0;
+}
+
+void* allocate(int device, std::size_t bytes) {
+  void* pointer = nullptr;
+  if (device == host) return succeeded(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable)) ? pointer : nullptr;
+  select(device);
+  return succeeded(cudaMalloc(&pointer, bytes)) ? pointer : nullptr;
+}
+
+void release(int device, void* pointer) {
+  if (device != host) select(device);
+  succeeded(device == host ? cudaFreeHost(pointer) : cudaFree(pointer));
+}
+
+bool pin(const void* pointer, std::size_t bytes) {
+  return succeeded(cudaHostRegister(const_cast<void*>(pointer), bytes, cudaHostRegisterPortable));
+}
+
+void unpin(const void* pointer) { succeeded(cudaHostUnregister(const_cast<void*>(pointer))); }
+
+int current() {
+  int device = 0;
+  return succeeded(cudaGetDevice(&device)) ? device : 0;
+}
+
+void select(int device) { succeeded(cudaSetDevice(device)); }
+
+}  // namespace tegula::detail::devices

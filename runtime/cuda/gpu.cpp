@@ -1,0 +1,46 @@
+#include "runtime/gpu.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <tegula/error.hpp>
+
+namespace tegula::detail {
+
+Gpu::~Gpu() { free_scratch(); }
+
+void* Gpu::scratch(std::size_t bytes) {
+  if (bytes > scratch_bytes_) {
+    free_scratch();
+    const std::size_t roomy = bytes + (bytes / 2);  // Growing stalls the device, so it should be rare.
+    check_cuda(cudaMalloc(&scratch_, roomy), "allocating scratch memory");
+    scratch_bytes_ = roomy;
+  }
+  return scratch_;
+}
+
+void Gpu::free_scratch() {
+  if (scratch_ == nullptr) return;
+  cudaStreamSynchronize(stream_);
+  cudaFree(std::exchange(scratch_, nullptr));
+  scratch_bytes_ = 0;
+}
+
+Gpu::Limits limits_of(int device) {
+  const auto attribute = [device](cudaDeviceAttr which) {
+    int value = 0;
+    check_cuda(cudaDeviceGetAttribute(&value, which, device), "reading a device's limits");
+    return value;
+  };
+  return {.multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
+          .shared_memory = static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+          .tf32 = attribute(cudaDevAttrComputeCapabilityMajor) >= 8};
+}
+
+void check_cuda(int status, const char* what) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears it, or the next task would be blamed too.
+  throw ResourceError(fmt::format("CUDA failed in {}: {}", what, cudaGetErrorString(static_cast<cudaError_t>(status))));
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,53 @@
+// The CUDA runtime, as far as managing memory needs it. A build without CUDA has no devices.
+#pragma once
+
+#include <cstddef>
+
+#include <tegula/view.hpp>
+
+namespace tegula::detail::devices {
+
+/// In place of a device's number: the host.
+inline constexpr int host = -1;
+
+int count();
+
+/// The version of the CUDA runtime; empty in a build without it.
+std::string version();
+
+/// The device whose memory `pointer` is in. Managed memory counts as the host's.
+int holding(const void* pointer);
+
+/// Waits for what is queued on a stream of `device`.
+void synchronize(int device, Stream stream);
+
+std::size_t free_memory(int device);
+
+/// Memory on a device, or pinned memory on the host. Null if there is none.
+void* allocate(int device, std::size_t bytes);
+void release(int device, void* pointer);
+
+/// Page-locks host memory, if that is possible, and says whether it did.
+bool pin(const void* pointer, std::size_t bytes);
+void unpin(const void* pointer);
+
+int current();
+void select(int device);
+
+/// Puts the calling thread's current device back when it goes.
+class KeepCurrent {
+ public:
+  KeepCurrent() : device_(current()) {}
+  ~KeepCurrent() {
+    if (current() != device_) select(device_);
+  }
+  KeepCurrent(const KeepCurrent&) = delete;
+  KeepCurrent& operator=(const KeepCurrent&) = delete;
+  KeepCurrent(KeepCurrent&&) = delete;
+  KeepCurrent& operator=(KeepCurrent&&) = delete;
+
+ private:
+  int device_;
+};
+
+}  // namespace tegula::detail::devices

@@ -1,0 +1,208 @@
+#include "runtime/engine.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <starpu.h>
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+
+#include <tegula/error.hpp>
+
+#include "runtime/bus_model.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/pool.hpp"
+
+#ifdef TEGULA_CUDA
+#include <starpu_cublas_v2.h>
+#endif
+
+namespace tegula::detail {
+namespace {
+
+/// The engine is not shut down at exit: CUDA may be gone by then, and sleeping threads do no harm.
+std::shared_ptr<Engine>& the_engine() {
+  static auto* const forever = new std::shared_ptr<Engine>;
+  return *forever;
+}
+
+Engine* running_engine = nullptr;  // Also set while `the_engine()` is being replaced.
+
+std::vector<int> workers_of(starpu_worker_archtype type) {
+  std::vector<int> ids(static_cast<std::size_t>(starpu_worker_get_count_by_type(type)));
+  starpu_worker_get_ids_by_type(type, ids.data(), static_cast<unsigned>(ids.size()));
+  return ids;
+}
+
+starpu_conf configuration(int cpu_workers, const std::vector<int>& gpu_ids) {
+  starpu_conf conf;
+  starpu_conf_init(&conf);
+  starpu_conf_noworker(&conf);
+  conf.precedence_over_environment_variables = 1;
+  conf.catch_signals = 0;
+  conf.reserve_ncpus = 0;
+  conf.ncpus = std::min(cpu_workers, STARPU_MAXCPUS);
+  conf.ncuda = static_cast<int>(gpu_ids.size());
+  conf.use_explicit_workers_cuda_gpuid = 1;
+  std::ranges::copy(gpu_ids, conf.workers_cuda_gpuid);
+  // Cores alone need only priorities. With GPUs, costs and the places of the data decide too.
+  if (conf.sched_policy_name == nullptr) conf.sched_policy_name = gpu_ids.empty() ? "prio" : "dmdas";
+  return conf;
+}
+
+}  // namespace
+
+std::shared_ptr<Engine> Engine::obtain(int cpu_workers, const std::vector<int>& gpu_ids) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<Engine>& engine = the_engine();
+
+  if (engine) {
+    const auto missing = std::ranges::find_if(gpu_ids, [&](int id) { return engine->device(id) == nullptr; });
+    const bool has_gpus = missing == gpu_ids.end();
+    if (has_gpus && std::ssize(engine->cpu_workers()) >= std::min(cpu_workers, STARPU_MAXCPUS)) return engine;
+    if (engine.use_count() > 1) {
+      if (has_gpus) return engine;
+      throw ResourceError(fmt::format(
+          "Context: GPU {} cannot be added while a context, matrix or result made without it is alive; make the "
+          "context with the most GPUs first",
+          *missing));
+    }
+    engine.reset();
+  }
+  engine = std::make_shared<Engine>(cpu_workers, gpu_ids);
+  return engine;
+}
+
+Engine& Engine::running() { return *running_engine; }
+
+std::string Engine::version() {
+  return fmt::format("{}.{}.{}", STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION);
+}
+
+Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids) {
+  if (starpu_is_initialized() != 0) throw ResourceError("Context: the program has started StarPU itself");
+  for (const int id : gpu_ids) {
+    if (id >= STARPU_MAXCUDADEVS) {
+      throw ResourceError(
+          fmt::format("Context: StarPU was built for {} GPUs, so GPU {} is out of reach; reorder them "
+                      "with CUDA_VISIBLE_DEVICES",
+                      STARPU_MAXCUDADEVS, id));
+    }
+  }
+  // On a thread of its own, so that the caller's keeps its affinity and its current device.
+  std::async(std::launch::async, [&] { start(cpu_workers, gpu_ids); }).get();
+  running_engine = this;
+}
+
+void Engine::start(int cpu_workers, const std::vector<int>& gpu_ids) {
+  const BusModel bus;
+  const ScopedEnvironment settings({{"STARPU_SILENT", "1", true},
+                                    {"STARPU_PERF_MODEL_DIR", bus.folder()},
+                                    {"STARPU_HOSTNAME", std::string(BusModel::host_name)},
+                                    {"STARPU_WORKERS_NOBIND", "1"},  // Each context places its own workers.
+                                    {"STARPU_USE_NUMA", "0"},
+                                    {"STARPU_NWORKER_PER_CUDA", "2"}});
+  starpu_conf conf = configuration(cpu_workers, gpu_ids);
+  if (const int status = starpu_init(&conf); status != 0) {
+    throw ResourceError(fmt::format("Context: StarPU could not start: {}", std::strerror(-status)));
+  }
+#ifdef TEGULA_CUDA
+  if (!gpu_ids.empty()) starpu_cublas_init();
+#endif
+
+  cpu_workers_ = workers_of(STARPU_CPU_WORKER);
+  const std::vector<int> streams = workers_of(STARPU_CUDA_WORKER);
+  for (std::size_t i = 0; i + 1 < streams.size(); i += 2) {
+    devices_.push_back({starpu_worker_get_devid(streams[i]), streams[i], streams[i + 1]});
+  }
+  gpus_.resize(starpu_worker_get_count());
+  demand_.resize(starpu_worker_get_count());
+  Pool::of(devices::host).set_pinned(!gpu_ids.empty());
+
+  const auto hook = [](void* engine) {
+    static_cast<Engine*>(engine)->idle();
+    return 1U;
+  };
+  idle_hook_ = starpu_idle_hook_register(hook, this);
+  starpu_pause();
+}
+
+Engine::~Engine() {
+  if (before_shutdown_) before_shutdown_();
+  free_caches();
+  gpus_.clear();
+  std::async(std::launch::async, [this] {
+    starpu_idle_hook_deregister(idle_hook_);
+    starpu_resume();
+#ifdef TEGULA_CUDA
+    if (!devices_.empty()) starpu_cublas_shutdown();
+#endif
+    starpu_shutdown();
+  }).wait();
+}
+
+const Engine::Device* Engine::device(int id) const {
+  const auto found = std::ranges::find(devices_, id, &Device::id);
+  return found == devices_.end() ? nullptr : &*found;
+}
+
+#ifdef TEGULA_CUDA
+Gpu& Engine::local_gpu() {
+  const int worker = starpu_worker_get_id();
+  auto& gpu = gpus_[static_cast<std::size_t>(worker)];
+  if (!gpu) {
+    gpu = std::make_shared<Gpu>(starpu_cuda_get_local_stream(), starpu_cublas_get_local_handle(),
+                                limits_of(starpu_worker_get_devid(worker)));
+  }
+  return *gpu;
+}
+#endif
+
+void Engine::free_caches() {
+  if (devices_.empty()) return;
+  const devices::KeepCurrent keep;
+  const std::scoped_lock lock(mutex_);
+  for (const Device& device : devices_) {
+    Pool::of(device.id).free_cache();
+    if (awake_ > 0) continue;  // Another thread's tasks may be using the scratch memory.
+    devices::select(device.id);
+    for (const int worker : {device.panel_worker, device.update_worker})
+      gpus_[static_cast<std::size_t>(worker)].reset();
+  }
+  Pool::of(devices::host).free_cache();
+}
+
+// StarPU's idle workers spin. One that a graph wants lets the submitting thread and MPI's have its core; the others
+// sleep.
+void Engine::idle() {
+  const auto worker = static_cast<std::size_t>(starpu_worker_get_id());
+  if (std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+    demand_changed_.wait(lock, [&] { return awake_ == 0 || demand_[worker] > 0; });
+  }
+  sched_yield();
+}
+
+Engine::Awake::Awake(Engine& engine, std::vector<int> workers) : engine_(engine), workers_(std::move(workers)) {
+  const std::scoped_lock lock(engine_.mutex_);
+  for (const int worker : workers_) ++engine_.demand_[static_cast<std::size_t>(worker)];
+  if (engine_.awake_++ == 0) {
+    engine_.serial_blas_.emplace();
+    starpu_resume();
+  }
+  engine_.demand_changed_.notify_all();
+}
+
+Engine::Awake::~Awake() {
+  const std::scoped_lock lock(engine_.mutex_);
+  for (const int worker : workers_) --engine_.demand_[static_cast<std::size_t>(worker)];
+  if (--engine_.awake_ == 0) {
+    starpu_pause();
+    engine_.serial_blas_.reset();
+    engine_.demand_changed_.notify_all();
+  }
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,83 @@
+// StarPU itself, of which a process has one. It starts with the first context, and sleeps between calls.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/blas_threads.hpp"
+#include "runtime/gpu.hpp"
+
+namespace tegula::detail {
+
+class Engine {
+ public:
+  /// Each device has two workers, so that panels run on a stream of their own beside the updates.
+  struct Device {
+    int id;
+    int panel_worker;
+    int update_worker;
+  };
+
+  /// An engine with these GPUs. One that lacks anything is replaced if nothing else holds it; if something does, too
+  /// few CPU workers will have to do, and a missing GPU is an error.
+  static std::shared_ptr<Engine> obtain(int cpu_workers, const std::vector<int>& gpu_ids);
+
+  /// The engine, for code that knows that there is one.
+  static Engine& running();
+
+  static std::string version();
+
+  Engine(int cpu_workers, const std::vector<int>& gpu_ids);
+  ~Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  Engine(Engine&&) = delete;
+  Engine& operator=(Engine&&) = delete;
+
+  [[nodiscard]] const std::vector<int>& cpu_workers() const { return cpu_workers_; }
+  [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
+  [[nodiscard]] const Device* device(int id) const;
+
+  /// The stream of the CUDA worker that calls this.
+  Gpu& local_gpu();
+
+  void free_caches();
+  void before_shutdown(std::function<void()> action) { before_shutdown_ = std::move(action); }
+
+  /// Keeps the engine, and the given CPU workers, awake.
+  class Awake {
+   public:
+    Awake(Engine& engine, std::vector<int> workers);
+    ~Awake();
+    Awake(const Awake&) = delete;
+    Awake& operator=(const Awake&) = delete;
+    Awake(Awake&&) = delete;
+    Awake& operator=(Awake&&) = delete;
+
+   private:
+    Engine& engine_;
+    std::vector<int> workers_;
+  };
+
+ private:
+  void start(int cpu_workers, const std::vector<int>& gpu_ids);
+  void idle();
+
+  std::vector<int> cpu_workers_;
+  std::vector<Device> devices_;
+  std::vector<std::shared_ptr<Gpu>> gpus_;  ///< By worker.
+  std::function<void()> before_shutdown_;
+  int idle_hook_ = -1;
+
+  std::mutex mutex_;
+  std::condition_variable demand_changed_;
+  int awake_ = 0;
+  std::vector<int> demand_;  ///< By worker: how many graphs want it.
+  std::optional<SerialBlas> serial_blas_;
+};
+
+}  // namespace tegula::detail

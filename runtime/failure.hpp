@@ -1,0 +1,38 @@
+// An exception as a value, so that it can leave a worker thread and cross ranks.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace tegula::detail {
+
+class Communicator;
+
+struct Failure {
+  enum class Kind : char { other, argument, file, resource, numerical };
+
+  Kind kind = Kind::other;
+  std::string message;
+
+  /// Describes the exception being handled.
+  static Failure current();
+
+  [[noreturn]] void raise() const;
+};
+
+/// Collective. If any rank has a failure, all of them throw that of the lowest such rank.
+void agree(const Communicator& ranks, const std::optional<Failure>& mine);
+
+/// Collective. Runs a local step, and throws on all ranks what it throws on any.
+template <class Step>
+void together(const Communicator& ranks, const Step& step) {
+  std::optional<Failure> failure;
+  try {
+    step();
+  } catch (...) {
+    failure = Failure::current();
+  }
+  agree(ranks, failure);
+}
+
+}  // namespace tegula::detail

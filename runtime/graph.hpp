@@ -1,0 +1,79 @@
+// The tasks of one call.
+//
+// Every rank submits the same tasks in the same order, as if they ran one after another. A task runs on the rank that
+// owns what it writes, which must be one rank; if it writes nothing, on the owner of its first tile. Tiles that it
+// reads are sent there, and the copies serve later tasks until the tile is written, let go, or `done_with`.
+#pragma once
+
+#include <optional>
+#include <unordered_set>
+
+#include <tegula/report.hpp>
+
+#include "runtime/dispatcher.hpp"
+
+namespace tegula::detail {
+
+class Graph {
+ public:
+  explicit Graph(std::shared_ptr<Team> team);
+  /// Waits for the tasks, and leaves the caller's memory current.
+  ~Graph();
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  Graph(Graph&&) = delete;
+  Graph& operator=(Graph&&) = delete;
+
+  /// Of the tasks that are ready, the one with the higher priority runs first. Blocks while too many are pending.
+  template <class Codelet, class... Given>
+  void submit(int priority, Codelet codelet, const Given&... given) {
+    const std::vector<Argument> arguments = Bound<Codelet>::arguments(given...);
+    if (const auto weight = gather(priority, arguments)) {
+      dispatcher_.submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments, *weight);
+    }
+  }
+
+  /// Frees the other ranks' copies of a tile once their tasks have run.
+  void done_with(const Patch& window) { forget_copies(*window.tile); }
+
+  /// Records a failure of this rank. Submission must go on as on the others, until `wait`.
+  void fail(Failure failure) { ledger_.fail(std::move(failure)); }
+
+  /// Collective. Waits for all that was submitted, and throws on every rank if any has failed.
+  void wait();
+
+  /// After `wait`. Makes the caller's memory current.
+  void return_borrowed();
+
+  /// Collective, after `wait`. Fills in the counts, summed over the ranks.
+  void count(Report& report) const;
+
+  void keep_to_gpus() { dispatcher_.keep_to_gpus(); }
+
+  [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
+  /// Its collectives may be used before the first task, and after `wait`.
+  [[nodiscard]] const Communicator& ranks() const { return team_->ranks(); }
+  [[nodiscard]] int rank() const { return rank_; }
+
+ private:
+  /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
+  std::optional<Index> gather(int priority, const std::vector<Argument>& arguments);
+  void send(const std::shared_ptr<Tile>& tile, int to, int priority);
+  void receive(const std::shared_ptr<Tile>& tile);
+  void use(const std::shared_ptr<Tile>& tile);
+  void forget_copies(Tile& tile) const;
+
+  std::shared_ptr<Team> team_;
+  int rank_;
+  std::shared_ptr<void> mpi_settings_;
+  std::optional<devices::KeepCurrent> current_device_;
+  Engine::Awake awake_;
+  Ledger ledger_;
+  Dispatcher dispatcher_;
+  std::unordered_set<std::shared_ptr<Tile>> borrowed_;
+  std::vector<std::weak_ptr<Tile>> copied_;
+  Index messages_ = 0;
+  Index bytes_sent_ = 0;
+};
+
+}  // namespace tegula::detail

@@ -1,0 +1,176 @@
+// A communicator over MPI.
+#include "runtime/communicator.hpp"
+
+#include <mpi.h>
+#include <starpu_mpi.h>
+
+#include <array>
+#include <cstring>
+#include <numeric>
+#include <unordered_map>
+
+#include <tegula/error.hpp>
+
+#include "runtime/mpi/progress.hpp"
+#include "runtime/tile.hpp"
+
+namespace tegula::detail {
+namespace {
+
+void require_mpi() {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  if (initialized == 0 || finalized != 0) {
+    throw InvalidArgument("a context over MPI works only between MPI_Init and MPI_Finalize");
+  }
+}
+
+/// Calls `step(data, count)` on pieces whose length fits MPI's `int`.
+template <class T, class Step>
+void in_pieces(std::span<T> values, const Step& step) {
+  constexpr std::size_t longest = std::size_t{1} << 26;
+  for (std::size_t at = 0; at < values.size(); at += longest) {
+    step(values.data() + at, static_cast<int>(std::min(longest, values.size() - at)));
+  }
+}
+
+template <Reduction how>
+void reduce_for_mpi(void* part, void* total, int* count, MPI_Datatype* /*type*/) {  // NOLINT(*-non-const-parameter)
+  const auto size = static_cast<std::size_t>(*count);
+  reduce(how, {static_cast<const double*>(part), size}, {static_cast<double*>(total), size});
+}
+
+void call_once_and_delete(void* done) {
+  (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(done)))();
+}
+
+class MpiCommunicator final : public Communicator {
+ public:
+  explicit MpiCommunicator(MPI_Comm original) {
+    if (MPI_Comm_dup(original, &comm_) != MPI_SUCCESS) throw ResourceError("MPI could not duplicate the communicator");
+    // Ranks cannot agree on anything over a broken communicator, and must not go on with what it failed to carry.
+    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_rank(comm_, &rank_);
+    MPI_Comm_size(comm_, &size_);
+  }
+  ~MpiCommunicator() override { progress::retire(comm_, joined_); }
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+
+  void max(std::span<Index> values) const override { all_reduce(values, MPI_MAX); }
+  void sum(std::span<Index> values) const override { all_reduce(values, MPI_SUM); }
+
+  void combine(Reduction how, std::span<double> values) const override {
+    constexpr std::array functions{reduce_for_mpi<Reduction::max>, reduce_for_mpi<Reduction::sum>,
+                                   reduce_for_mpi<Reduction::hypot>};
+    MPI_Op op = MPI_OP_NULL;
+    MPI_Op_create(functions.at(static_cast<std::size_t>(how)), 0, &op);
+    in_pieces(values, [&](double* data, int count) {
+      MPI_Reduce(rank_ == 0 ? MPI_IN_PLACE : data, rank_ == 0 ? data : nullptr, count, MPI_DOUBLE, op, 0, comm_);
+      MPI_Bcast(data, count, MPI_DOUBLE, 0, comm_);
+    });
+    MPI_Op_free(&op);
+  }
+
+  void broadcast(std::string& bytes, int root) const override {
+    auto length = static_cast<Index>(bytes.size());
+    MPI_Bcast(&length, 1, MPI_INT64_T, root, comm_);
+    bytes.resize(static_cast<std::size_t>(length));
+    in_pieces(std::span(bytes), [&](char* data, int count) { MPI_Bcast(data, count, MPI_BYTE, root, comm_); });
+  }
+
+  [[nodiscard]] std::string scatter(std::vector<std::string> parts) const override {
+    std::vector<int> counts;
+    std::vector<int> starts;
+    std::string all;
+    for (const std::string& part : parts) {
+      starts.push_back(static_cast<int>(all.size()));
+      counts.push_back(static_cast<int>(part.size()));
+      all += part;
+    }
+    int count = 0;
+    MPI_Scatter(counts.data(), 1, MPI_INT, &count, 1, MPI_INT, 0, comm_);
+    std::string mine(static_cast<std::size_t>(count), '\0');
+    MPI_Scatterv(all.data(), counts.data(), starts.data(), MPI_BYTE, mine.data(), count, MPI_BYTE, 0, comm_);
+    return mine;
+  }
+
+  [[nodiscard]] std::pair<std::vector<Index>, int> gather_on_node(Index value) const override {
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+    int place = 0;
+    int count = 0;
+    MPI_Comm_rank(node, &place);
+    MPI_Comm_size(node, &count);
+    std::vector<Index> values(static_cast<std::size_t>(count));
+    MPI_Allgather(&value, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, node);
+    MPI_Comm_free(&node);
+    return {values, place};
+  }
+
+  void connect() override {
+    progress::join(comm_);
+    joined_ = true;
+  }
+
+  [[nodiscard]] std::shared_ptr<void> enter_graph() const override {
+    require_mpi();
+    return progress::yield_when_idle();
+  }
+
+  // A synchronous send leaves only once its receive is queued, so StarPU never buffers an early message.
+  void send(Tile& tile, int to, int priority, Callback&& done) override {
+    starpu_mpi_issend_detached_prio(tile.handle(), to, next_tag(rank_, to), priority, comm_, call_once_and_delete,
+                                    new Callback(std::move(done)));
+  }
+
+  void receive(Tile& tile, int from, Callback&& done) override {
+    starpu_mpi_irecv_detached(tile.handle(), from, next_tag(from, rank_), comm_, call_once_and_delete,
+                              new Callback(std::move(done)));
+  }
+
+ private:
+  void all_reduce(std::span<Index> values, MPI_Op op) const {
+    in_pieces(values,
+              [&](Index* data, int count) { MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, op, comm_); });
+  }
+
+  /// Both ends count the messages of each direction, so tags need no registry and cannot clash between contexts.
+  /// StarPU files the two directions under one key, hence the parity.
+  starpu_mpi_tag_t next_tag(int from, int to) {
+    return (2 * messages_[(Index{from} * size_) + to]++) + (from < to ? 1 : 0);
+  }
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+  bool joined_ = false;
+  std::unordered_map<Index, Index> messages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Communicator> duplicate(const void* communicator) {
+  require_mpi();
+  MPI_Comm original = *static_cast<const MPI_Comm*>(communicator);
+  if (original == MPI_COMM_NULL) throw InvalidArgument("Context: the communicator is MPI_COMM_NULL");
+  int inter = 0;
+  MPI_Comm_test_inter(original, &inter);
+  if (inter != 0) throw InvalidArgument("Context: an intercommunicator cannot be used");
+  int size = 0;
+  MPI_Comm_size(original, &size);
+  if (size == 1) return std::make_unique<Communicator>();
+  return std::make_unique<MpiCommunicator>(original);
+}
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return {text.data(), std::strcspn(text.data(), ",\n")};
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,70 @@
+#include "runtime/pinning.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+
+#include "runtime/devices.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Smaller arrays are copied in less time than pinning them takes.
+constexpr std::ptrdiff_t smallest_pinned = 1 << 16;
+
+struct Use {
+  Extent extent;
+  int calls;
+  bool pinned;
+};
+
+std::mutex mutex;
+std::condition_variable released;
+std::list<Use> uses;
+
+std::vector<Extent> merge(std::vector<Extent> extents) {
+  std::ranges::sort(extents, std::less(), &Extent::begin);
+  std::vector<Extent> merged;
+  for (const Extent& extent : extents) {
+    if (merged.empty() || !merged.back().overlaps(extent)) merged.push_back(extent);
+    merged.back().end = std::max(merged.back().end, extent.end, std::less());
+  }
+  return merged;
+}
+
+bool worth_pinning(const Extent& extent) { return extent.end - extent.begin >= smallest_pinned; }
+
+bool in_the_way(const Extent& extent) {
+  return std::ranges::any_of(uses, [&](const Use& use) {
+    return use.extent != extent && use.extent.overlaps(extent) && (use.pinned || worth_pinning(extent));
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<void> pin(std::vector<Extent> extents) {
+  extents = merge(std::move(extents));
+  std::unique_lock lock(mutex);
+  released.wait(lock, [&] { return std::ranges::none_of(extents, in_the_way); });
+  for (const Extent& extent : extents) {
+    if (const auto use = std::ranges::find(uses, extent, &Use::extent); use != uses.end()) {
+      ++use->calls;
+    } else {
+      const auto bytes = static_cast<std::size_t>(extent.end - extent.begin);
+      uses.push_back({extent, 1, worth_pinning(extent) && devices::pin(extent.begin, bytes)});
+    }
+  }
+  return {nullptr, [extents](void*) {
+            const std::scoped_lock leaving(mutex);
+            for (const Extent& extent : extents) {
+              const auto use = std::ranges::find(uses, extent, &Use::extent);
+              if (--use->calls > 0) continue;
+              if (use->pinned) devices::unpin(extent.begin);
+              uses.erase(use);
+            }
+            released.notify_all();
+          }};
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,102 @@
+#include "runtime/pool.hpp"
+
+#include <sys/mman.h>
+
+#include <bit>
+#include <cstdlib>
+
+#include "runtime/devices.hpp"
+
+namespace tegula::detail {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// Huge pages make first touches several times cheaper.
+void* allocate_on_host(std::size_t bytes) {
+  void* data = nullptr;
+  if (posix_memalign(&data, bytes < huge_page ? cache_line : huge_page, bytes) != 0) return nullptr;
+  if (bytes >= huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+  return data;
+}
+
+}  // namespace
+
+Pool& Pool::of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, Pool>;  // A static matrix may be destroyed later than any static here.
+  const std::scoped_lock lock(mutex);
+  return pools->try_emplace(device, device).first->second;
+}
+
+std::size_t Pool::size_class(std::size_t bytes) {
+  const std::size_t step = std::max(cache_line, std::bit_floor(bytes) / 8);
+  return (bytes + step - 1) / step * step;
+}
+
+Pool::Buffer Pool::allocate(std::size_t bytes) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (reusing_) {
+      if (void* data = allocate_reusable(size_class(bytes))) return {data, size_class(bytes), true};
+    }
+  }
+  return {device_ == devices::host ? allocate_on_host(bytes) : nullptr, bytes, false};
+}
+
+void* Pool::allocate_reusable(std::size_t bytes) {
+  if (auto& spare = cache_[bytes]; !spare.empty()) {
+    void* data = spare.back();
+    spare.pop_back();
+    return data;
+  }
+  const auto attempt = [&] { return held_ + bytes <= cap_ ? devices::allocate(device_, bytes) : nullptr; };
+  void* data = attempt();
+  if (data == nullptr) {
+    drop_cache();
+    data = attempt();
+  }
+  if (data != nullptr) held_ += bytes;
+  return data;
+}
+
+void Pool::release(const Buffer& buffer) {
+  if (!buffer.reusable) {
+    std::free(buffer.data);
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  cache_[buffer.bytes].push_back(buffer.data);
+}
+
+void Pool::drop_cache() {
+  for (const auto& [bytes, spare] : cache_) {
+    for (void* data : spare) devices::release(device_, data);
+    held_ -= bytes * spare.size();
+  }
+  cache_.clear();
+}
+
+void Pool::free_cache() {
+  const std::scoped_lock lock(mutex_);
+  drop_cache();
+}
+
+void Pool::set_pinned(bool pinned) {
+  const std::scoped_lock lock(mutex_);
+  reusing_ = pinned;
+}
+
+void Pool::set_cap(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  cap_ = bytes;
+  if (held_ > cap_) drop_cache();
+}
+
+std::size_t Pool::held() {
+  const std::scoped_lock lock(mutex_);
+  return held_;
+}
+
+}  // namespace tegula::detail

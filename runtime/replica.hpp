@@ -1,0 +1,34 @@
+// A tile as StarPU sees it: a data interface of our own.
+//
+// StarPU's matrix interface has 32-bit sizes, and retries a failed host allocation for ever. With this one such a tile
+// is marked lost and points at a spare entry, so that the graph drains: its tasks fail, and its messages still flow.
+#pragma once
+
+#include <starpu.h>
+
+#include "runtime/block.hpp"
+#include "runtime/pool.hpp"
+
+namespace tegula::detail {
+
+/// The copy of a tile in one memory.
+struct Replica {
+  Shape shape;
+  std::size_t element = 0;
+  void* data = nullptr;
+  Index ld = 0;
+  Pool::Buffer buffer;  ///< Empty where the memory is the caller's.
+  bool lost = false;    ///< Set on the host's replica only, and for good.
+
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(shape.rows * shape.cols) * element; }
+  [[nodiscard]] bool on_spare() const;
+};
+
+starpu_data_interface_ops& replica_interface();
+
+bool is_lost(starpu_data_handle_t handle);
+
+/// StarPU's memory node for a device of the running engine, or for the host.
+int memory_node(int device);
+
+}  // namespace tegula::detail

@@ -1,0 +1,28 @@
+// What all typed code shares.
+#pragma once
+
+#include <cmath>
+
+#include <tegula/types.hpp>
+
+/// Expands `each(T)` for the four scalar types, for explicit instantiation.
+#define TEGULA_FOR_EACH_SCALAR(each) each(float) each(double) each(std::complex<float>) each(std::complex<double>)
+
+namespace tegula::detail {
+
+template <Scalar T>
+T conjugate(T x) {
+  if constexpr (is_complex<T>) return std::conj(x);
+  return x;
+}
+
+template <Scalar T>
+bool is_finite(T x) {
+  return std::isfinite(std::real(x)) && std::isfinite(std::imag(x));
+}
+
+/// Real floating-point operations in one multiply-add.
+template <Scalar T>
+inline constexpr double fma_flops = is_complex<T> ? 8 : 2;
+
+}  // namespace tegula::detail

@@ -1,0 +1,146 @@
+#include "runtime/team.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <span>
+
+#include <tegula/error.hpp>
+
+#include "runtime/devices.hpp"
+#include "runtime/digest.hpp"
+#include "runtime/failure.hpp"
+#include "runtime/machine.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// This rank's place among those of its node that have the same value, and how many they are.
+struct Sharing {
+  int place;
+  int among;
+
+  /// An even share of the items, or one of them if there are too few to go round.
+  [[nodiscard]] std::vector<int> share(const std::vector<int>& items) const {
+    const auto count = std::ssize(items);
+    if (count == 0) return {};
+    if (count < among) return {items[static_cast<std::size_t>(place * count / among)]};
+    return {items.begin() + (place * count / among), items.begin() + ((place + 1) * count / among)};
+  }
+};
+
+Sharing sharing(const Communicator& ranks, Index value) {
+  const auto [values, place] = ranks.gather_on_node(value);
+  return {static_cast<int>(std::count(values.begin(), values.begin() + place, value)),
+          static_cast<int>(std::ranges::count(values, value))};
+}
+
+void check_ids(const char* name, std::vector<int> ids, int count) {
+  std::ranges::sort(ids);
+  if (count < any_count) throw InvalidArgument(fmt::format("Context: {}s is {}", name, count));
+  if (!ids.empty() && count != any_count && count != std::ssize(ids)) {
+    throw InvalidArgument(fmt::format("Context: {0}s is {1}, but {0}_ids names {2}", name, count, ids.size()));
+  }
+  if (std::ranges::adjacent_find(ids) != ids.end() || (!ids.empty() && ids.front() < 0)) {
+    throw InvalidArgument(fmt::format("Context: {}_ids must be distinct and not negative", name));
+  }
+}
+
+void check_processors(const std::vector<int>& ids) {
+  for (const int id : ids) {
+    const auto has_it = [id](const auto& core) { return std::ranges::count(core, id) > 0; };
+    if (std::ranges::none_of(machine::topology().cores, has_it)) {
+      throw ResourceError(fmt::format("Context: there is no processor {} for this process", id));
+    }
+  }
+}
+
+std::vector<int> choose_gpus(const ContextOptions& options, int visible, Sharing node) {
+  const auto refuse = [visible](const std::string& asked) {
+    const char* reason = devices::version().empty() ? " (this build has no CUDA)" : "";
+    throw ResourceError(fmt::format("Context: {} asked for, but {} can be seen{}", asked, visible, reason));
+  };
+  for (const int id : options.gpu_ids) {
+    if (id >= visible) refuse(fmt::format("GPU {} was", id));
+  }
+  if (!options.gpu_ids.empty()) return options.gpu_ids;
+  if (options.gpus > visible) refuse(options.gpus == 1 ? "1 GPU was" : fmt::format("{} GPUs were", options.gpus));
+
+  std::vector<int> ids(static_cast<std::size_t>(options.gpus == any_count ? visible : options.gpus));
+  std::iota(ids.begin(), ids.end(), 0);
+  if (options.gpus == any_count) return node.share(ids);
+  for (int& id : ids) id = ((node.place * options.gpus) + id) % visible;
+  return ids;
+}
+
+double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
+
+}  // namespace
+
+Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
+    : ranks_(std::move(ranks)),
+      device_memory_(options.device_memory),
+      host_memory_(options.host_memory == 0 ? machine::memory() : options.host_memory) {
+  const std::vector<int> cores = machine::usable_cores();
+  const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
+  const Sharing node = sharing(*ranks_, 0);
+  const Sharing same_cores = sharing(*ranks_, Digest().add(cores).value());
+  const Sharing same_gpus = sharing(*ranks_, Digest().add(std::string_view(mask == nullptr ? "all" : mask)).value());
+
+  together(*ranks_, [&] {
+    check_ids("cpu", options.cpu_ids, options.cpus);
+    check_ids("gpu", options.gpu_ids, options.gpus);
+    check_processors(options.cpu_ids);
+    gpu_ids_ = choose_gpus(options, options.gpus == 0 ? 0 : devices::count(), same_gpus);
+    computes_on_cpus_ = options.cpus != 0;
+    if (!computes_on_cpus_ && gpu_ids_.empty())
+      throw InvalidArgument("Context: cpus is 0, and there is no GPU to run on");
+
+    const std::vector<int> share = options.cpu_ids.empty() ? same_cores.share(cores) : options.cpu_ids;
+    const int owned = static_cast<int>(share.size());
+    // A thread drives each GPU, and needs a core.
+    const int spare = options.cpu_ids.empty() ? owned - static_cast<int>(gpu_ids_.size()) : owned;
+    const int wanted = std::max(1, options.cpus > 0 ? options.cpus : spare);
+    engine_ = Engine::obtain(std::max(wanted, owned), gpu_ids_);
+    cpu_workers_ = engine_->cpu_workers();
+    cpu_workers_.resize(std::min(cpu_workers_.size(), static_cast<std::size_t>(wanted)));
+
+    // Workers keep to a core each only where those cores are theirs alone.
+    pinned_ = !options.cpu_ids.empty() || (wanted == owned && std::ssize(cores) >= same_cores.among);
+    processors_ = pinned_ ? share : cores;
+    ranks_->connect();
+  });
+
+  const std::size_t memory = std::min(host_memory_, machine::memory() / static_cast<std::size_t>(node.among));
+  std::array<Index, 3> sums{std::ssize(cpu_workers_), std::ssize(gpu_ids_), static_cast<Index>(memory)};
+  ranks_->sum(sums);
+  constexpr auto no_cap = static_cast<std::size_t>(INT64_MAX);
+  std::array<Index, 1> least{-static_cast<Index>(device_memory_ == 0 ? no_cap : std::min(device_memory_, no_cap))};
+  ranks_->max(least);
+  totals_ = {sums[0], sums[1], sums[2], -least[0]};
+}
+
+void Team::place_worker(int worker) const {
+  thread_local std::vector<int> current;
+  std::span wanted(processors_);
+  if (pinned_) wanted = wanted.subspan(static_cast<std::size_t>(worker - cpu_workers_.front()), 1);
+  if (std::ranges::equal(wanted, current)) return;
+  current.assign(wanted.begin(), wanted.end());
+  machine::run_on(current);
+}
+
+void Team::reserve(std::size_t bytes) {
+  // Linux grants what it does not have and kills later, so a large request is also set against what is free now.
+  constexpr std::size_t large = std::size_t{256} << 20;
+  const std::size_t before = reserved_.fetch_add(bytes);
+  std::size_t room = host_memory_ - std::min(before, host_memory_);
+  if (bytes >= large) room = std::min(room, machine::available_memory());
+  if (bytes <= room) return;
+  unreserve(bytes);
+  throw ResourceError(
+      fmt::format("out of memory: {:.3g} GB are needed, and {:.3g} GB are left", gigabytes(bytes), gigabytes(room)));
+}
+
+}  // namespace tegula::detail

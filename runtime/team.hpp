@@ -1,0 +1,63 @@
+// What a `Context` stands for: its ranks, and its share of this process's engine.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include <tegula/context.hpp>
+
+#include "runtime/communicator.hpp"
+#include "runtime/engine.hpp"
+
+namespace tegula::detail {
+
+class Team {
+ public:
+  /// Collective.
+  Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options);
+
+  [[nodiscard]] Communicator& ranks() const { return *ranks_; }
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+
+  /// Never empty: some work can run nowhere else.
+  [[nodiscard]] const std::vector<int>& cpu_workers() const { return cpu_workers_; }
+  /// Whether the cores also take work that a GPU could do.
+  [[nodiscard]] bool computes_on_cpus() const { return computes_on_cpus_; }
+  [[nodiscard]] const std::vector<int>& gpu_ids() const { return gpu_ids_; }
+  [[nodiscard]] std::size_t device_memory() const { return device_memory_; }
+
+  /// Moves the calling CPU worker to its place in this team.
+  void place_worker(int worker) const;
+
+  /// The same on every rank, so that choices can depend on them.
+  struct Totals {
+    Index cpus = 0;
+    Index gpus = 0;
+    Index memory = 0;
+    Index device_memory = 0;  ///< The tightest cap, or the largest `Index`.
+  };
+  [[nodiscard]] const Totals& totals() const { return totals_; }
+
+  /// Counts memory against this rank's limit. Throws `ResourceError`, and counts nothing, if it does not fit.
+  void reserve(std::size_t bytes);
+  void unreserve(std::size_t bytes) { reserved_ -= bytes; }
+
+  /// Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
+  bool alternate_devices = false;
+
+ private:
+  std::shared_ptr<Engine> engine_;
+  std::unique_ptr<Communicator> ranks_;
+  std::vector<int> cpu_workers_;
+  std::vector<int> processors_;
+  bool pinned_ = false;  ///< Whether worker i keeps to `processors_[i]`, rather than to any of them.
+  bool computes_on_cpus_ = true;
+  std::vector<int> gpu_ids_;
+  std::size_t device_memory_;
+  std::size_t host_memory_;
+  std::atomic<std::size_t> reserved_ = 0;
+  Totals totals_;
+};
+
+}  // namespace tegula::detail

@@ -1,0 +1,48 @@
+#include "runtime/tile.hpp"
+
+#include <tegula/error.hpp>
+
+#include "runtime/replica.hpp"
+
+namespace tegula::detail {
+
+void Tile::enrol(bool doomed) {
+  Replica replica{
+      .shape = shape_, .element = element_, .data = home_.data, .ld = home_.ld, .buffer = {}, .lost = doomed};
+  starpu_data_register(&handle_, borrowed() ? memory_node(home_.device) : -1, &replica, &replica_interface());
+}
+
+void Tile::define(bool doomed) {
+  if (handle_ == nullptr) enrol(doomed);
+  defined_ = true;
+}
+
+void Tile::drop() {
+  if (handle_ == nullptr) return;
+  starpu_data_unregister_submit(std::exchange(handle_, nullptr));
+  defined_ = false;
+}
+
+void Tile::borrow() {
+  const std::scoped_lock lock(borrowing_);
+  if (borrowers_++ == 0) enrol(false);
+}
+
+void Tile::give_back() {
+  const std::scoped_lock lock(borrowing_);
+  if (--borrowers_ == 0) starpu_data_unregister(std::exchange(handle_, nullptr));
+}
+
+Block<std::byte> Tile::acquire() {
+  starpu_data_acquire_on_node(handle_, STARPU_MAIN_RAM, STARPU_RW);
+  if (is_lost(handle_)) {
+    release();
+    throw ResourceError("out of host memory");
+  }
+  const auto& replica = *static_cast<const Replica*>(starpu_data_get_interface_on_node(handle_, STARPU_MAIN_RAM));
+  return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};
+}
+
+void Tile::release() { starpu_data_release_on_node(handle_, STARPU_MAIN_RAM); }
+
+}  // namespace tegula::detail

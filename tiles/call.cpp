@@ -1,0 +1,132 @@
+#include "tiles/call.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tegula::detail {
+namespace {
+
+using Operands = std::vector<Call::Operand>;
+
+Operands present(Operands operands) {
+  std::erase_if(operands, [](const Call::Operand& operand) { return operand.region == nullptr; });
+  return operands;
+}
+
+std::string holds_nothing(std::string_view routine, std::string_view name) {
+  return fmt::format("{}: {} holds nothing: it was moved from, or never made", routine, name);
+}
+
+std::shared_ptr<Team> team_of(std::string_view routine, const Operands& operands) {
+  for (const auto& operand : operands) {
+    if (operand.region != nullptr && operand.region->storage) return operand.region->storage->team;
+  }
+  throw InvalidArgument(holds_nothing(routine, operands.front().name));
+}
+
+}  // namespace
+
+Call::Call(std::string_view routine, const Operands& operands, const Digest& options)
+    : Call(routine, team_of(routine, operands), present(operands), options) {}
+
+Call::Call(std::string_view routine, const Context& context, const Digest& options)
+    : Call(routine, context.team(), {}, options) {}
+
+Call::Call(std::string_view routine, std::shared_ptr<Team> team, const Operands& operands, Digest digest)
+    : routine_(routine), graph_(std::move(team)) {
+  agree_on(operands, digest);
+  learn_about(operands);
+  prepare_memory(operands);
+}
+
+void Call::agree_on(const Operands& operands, Digest digest) {
+  together(graph_.ranks(), [&] {
+    for (const auto& [name, a, written] : operands) {
+      if (!a->storage) throw InvalidArgument(holds_nothing(routine_, name));
+      if (a->storage->team != graph_.team()) refuse(fmt::format("{} belongs to another context", name));
+      if (!a->storage->defect.empty()) refuse(fmt::format("the view {} is unusable: {}", name, a->storage->defect));
+      digest.add(a->row, a->col, a->rows, a->cols, a->storage->digest, written);
+    }
+  });
+  std::array<Index, 2> extremes{digest.add(routine_).value(), -digest.value()};
+  graph_.ranks().max(extremes);
+  if (extremes[0] != -extremes[1]) {
+    throw InvalidArgument(
+        "the ranks disagree: all must call the same routine, with the same shapes, distributions and options");
+  }
+}
+
+void Call::learn_about(const Operands& operands) {
+  // One flag for aliasing; then, for each operand, one against BLAS, and one per rank if it has mirrors to be written.
+  const auto mirror_count = [&](const Operand& operand) {
+    const auto& loan = operand.region->storage->loan;
+    return operand.written && loan && loan->mirrored ? graph_.ranks().size() : 0;
+  };
+  std::vector<Index> flags{0};
+  for (const Operand& one : operands) {
+    for (const Operand& other : operands) {
+      if (one.written && &one != &other && may_overlap(*one.region, *other.region)) flags[0] = 1;
+    }
+    flags.push_back(detail::suits_blas(*one.region) ? 0 : 1);
+    for (int rank = 0; rank < mirror_count(one); ++rank) {
+      flags.push_back(rank == graph_.rank() && !extents(*one.region).empty() ? 1 : 0);
+    }
+  }
+  graph_.ranks().max(flags);
+
+  auto flag = flags.begin();
+  aliased_ = *flag++ != 0;
+  for (const Operand& operand : operands) {
+    Facts facts{operand.region->storage.get(), *flag++ == 0, {0}};
+    for (int rank = 0; rank < mirror_count(operand); ++rank) {
+      if (*flag++ != 0 && rank != 0) facts.mirrors.push_back(rank);
+    }
+    facts_.insert(operand.written ? facts_.begin() : facts_.end(), std::move(facts));
+  }
+}
+
+void Call::prepare_memory(const Operands& operands) {
+  if (team().gpu_ids().empty()) return;
+  std::vector<Extent> on_host;
+  for (const Operand& operand : operands) {
+    for (const auto& [extent, array] : extents(*operand.region)) {
+      if (array->device == devices::host) {
+        on_host.push_back(extent);
+        continue;
+      }
+      graph_.keep_to_gpus();
+      try {
+        devices::synchronize(array->device, array->stream);
+      } catch (const ResourceError&) {
+        graph_.fail(Failure::current());
+      }
+    }
+  }
+  pinned_ = pin(std::move(on_host));
+}
+
+const Call::Facts& Call::facts_of(const Region& a) const {
+  return *std::ranges::find(facts_, a.storage.get(), &Facts::storage);
+}
+
+void Call::refuse(const std::string& reason) const { throw InvalidArgument(fmt::format("{}: {}", routine_, reason)); }
+
+void Call::expect_shape(std::string_view name, const Region& a, Shape shape) const {
+  if (Shape{a.rows, a.cols} != shape) {
+    refuse(fmt::format("{} is {} x {}, but must be {} x {}", name, a.rows, a.cols, shape.rows, shape.cols));
+  }
+}
+
+Report Call::finish(std::string method, const Distribution& distribution) {
+  graph_.wait();
+  graph_.return_borrowed();
+  Report report{std::move(method), distribution.tile, distribution.grid};
+  graph_.count(report);
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  graph_.ranks().combine(Reduction::max, {&report.seconds, 1});
+  return report;
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,66 @@
+// The frame around every public routine.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "runtime/digest.hpp"
+#include "tiles/storage.hpp"
+
+namespace tegula::detail {
+
+/// Checks the operands, and that all ranks were given the same. From then on, a fault that follows from shapes and
+/// options alone is found by every rank by itself, and `refuse` needs no messages.
+class Call {
+ public:
+  struct Operand {
+    std::string_view name;
+    const Region* region;  ///< Null for an operand that was left out.
+    bool written = false;
+  };
+
+  /// Collective. `options` holds the arguments that are not matrices.
+  Call(std::string_view routine, const std::vector<Operand>& operands, const Digest& options = {});
+  Call(std::string_view routine, const Context& context, const Digest& options);
+
+  [[nodiscard]] Graph& graph() { return graph_; }
+  [[nodiscard]] const Team& team() const { return *graph_.team(); }
+  [[nodiscard]] std::string_view routine() const { return routine_; }
+
+  /// Throws `InvalidArgument`.
+  [[noreturn]] void refuse(const std::string& reason) const;
+  void expect_shape(std::string_view name, const Region& a, Shape shape) const;
+
+  /// Whether, on any rank, a written operand may overlap another operand.
+  [[nodiscard]] bool aliased() const { return aliased_; }
+  /// Whether BLAS can work on an operand as it lies, on all ranks.
+  [[nodiscard]] bool suits_blas(const Region& a) const { return facts_of(a).suits_blas; }
+  /// The ranks whose mirrors of a written operand get the result; just 0 if it has none.
+  [[nodiscard]] const std::vector<int>& mirrors(const Region& a) const { return facts_of(a).mirrors; }
+
+  /// Collective. Waits, and reports on the whole call.
+  Report finish(std::string method, const Distribution& distribution);
+
+ private:
+  struct Facts {
+    const Storage* storage;
+    bool suits_blas;
+    std::vector<int> mirrors;
+  };
+
+  Call(std::string_view routine, std::shared_ptr<Team> team, const std::vector<Operand>& operands, Digest digest);
+  void agree_on(const std::vector<Operand>& operands, Digest digest);
+  void learn_about(const std::vector<Operand>& operands);
+  void prepare_memory(const std::vector<Operand>& operands);
+  [[nodiscard]] const Facts& facts_of(const Region& a) const;
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string_view routine_;
+  bool aliased_ = false;
+  std::vector<Facts> facts_;
+  std::shared_ptr<void> pinned_;  ///< Outlives the graph, which copies tiles home as it goes.
+  Graph graph_;
+};
+
+}  // namespace tegula::detail

@@ -1,0 +1,110 @@
+#include "tiles/defaults.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include <tegula/error.hpp>
+
+namespace tegula::detail {
+namespace {
+
+/// What one kind of worker likes.
+struct Preferences {
+  Index narrowest;       ///< Below this width the runtime's cost per task shows.
+  Index widest;          ///< Beyond it products gain nothing, and parallelism is lost.
+  Index step;            ///< Widths are multiples of the register tiles of common GEMM kernels.
+  Index tallest;         ///< A BLAS repacks one operand for each call, so products like tall tiles.
+  Index skinny_bytes;    ///< The most, and 32 times the least, in a tile of whole rows.
+  Index fewest_workers;  ///< Machines up to this size get the same tiles, and so the same bits.
+};
+
+constexpr Preferences for_cores{96, 384, 48, 4096, Index{8} << 20, 4};
+constexpr Preferences for_gpus{1024, 2048, 512, 8192, Index{256} << 20, 1};
+
+/// Tasks per worker that a step of an algorithm should have.
+constexpr Index slack = 2;
+
+Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }
+
+/// The grid that minimises the data crossing its rows and columns. Of equals, the flatter keeps panels more local.
+Grid choose_grid(int ranks, Shape shape) {
+  if (is_tall_and_skinny(shape)) return {ranks, 1};
+  const auto traffic = [&](int p) {
+    return (static_cast<double>(shape.rows) / p) + (static_cast<double>(shape.cols) * p / ranks);
+  };
+  int best = 1;
+  for (int p = 2; p <= ranks; ++p) {
+    if (ranks % p == 0 && traffic(p) < 0.9 * traffic(best)) best = p;
+  }
+  return {best, ranks / best};
+}
+
+TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index element) {
+  const Preferences& likes = totals.gpus > 0 ? for_gpus : for_cores;
+  const Index workers = std::max(likes.fewest_workers, totals.gpus > 0 ? totals.gpus : totals.cpus);
+  // A task may hold a column of tiles, and several tasks must fit under a cap on device memory.
+  const Index most_entries = std::max<Index>(totals.device_memory / 64 / element, 1024);
+
+  if (is_tall_and_skinny(shape)) {
+    const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
+    const Index rows = std::clamp(shape.rows / (slack * workers), most / 32, most);
+    return {round_up(std::max(rows, shape.cols + 1), 64), std::max(shape.cols, likes.narrowest)};
+  }
+
+  const Index share = shape.cols / (slack * std::min<Index>(workers, 4 * Index{grid.cols}));
+  Index cols = round_up(std::clamp(share, likes.narrowest, likes.widest), likes.step);
+  cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
+  if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.
+
+  const Index down = std::max<Index>(1, slack * workers * cols / std::max(cols, shape.cols) / 2);
+  const Index rows = std::min({likes.tallest, shape.rows / down, most_entries / cols});
+  return {round_up(std::max(rows, cols), cols), cols};
+}
+
+}  // namespace
+
+bool is_tall_and_skinny(Shape shape) { return shape.cols <= 256 && shape.rows / 8 >= shape.cols; }
+
+void check(const Distribution& d, int ranks) {
+  if (std::min(d.tile.rows, d.tile.cols) < 0 || std::max(d.tile.rows, d.tile.cols) > INT_MAX) {
+    throw InvalidArgument(
+        fmt::format("the tile size is {} x {}, but must be from 1 to {}", d.tile.rows, d.tile.cols, INT_MAX));
+  }
+  const Index places = Index{d.grid.rows} * d.grid.cols;
+  if (d.grid != Grid{} && (std::min(d.grid.rows, d.grid.cols) < 1 || places > ranks)) {
+    throw InvalidArgument(fmt::format("a {} x {} grid cannot be made of {} rank{}", d.grid.rows, d.grid.cols, ranks,
+                                      ranks == 1 ? "" : "s"));
+  }
+  if (std::min(d.source_row, d.source_col) < 0 || d.source_row >= std::max(d.grid.rows, 1) ||
+      d.source_col >= std::max(d.grid.cols, 1)) {
+    throw InvalidArgument(fmt::format("the source ({}, {}) is outside the {} x {} grid", d.source_row, d.source_col,
+                                      d.grid.rows, d.grid.cols));
+  }
+  std::vector<int> named = d.ranks;
+  std::ranges::sort(named);
+  if (!named.empty() && (std::ssize(named) != places || named.front() < 0 || named.back() >= ranks ||
+                         std::ranges::adjacent_find(named) != named.end())) {
+    throw InvalidArgument(fmt::format("the rank map of a {} x {} grid must name {} different ranks below {}",
+                                      d.grid.rows, d.grid.cols, places, ranks));
+  }
+}
+
+Distribution complete(Distribution wanted, const Team& team, Shape shape, std::size_t element) {
+  check(wanted, team.ranks().size());
+  if (wanted.grid == Grid{}) wanted.grid = choose_grid(team.ranks().size(), shape);
+  const TileSize chosen = choose_tile(team.totals(), wanted.grid, shape, static_cast<Index>(element));
+  if (wanted.tile.rows == 0) wanted.tile.rows = chosen.rows;
+  if (wanted.tile.cols == 0) wanted.tile.cols = chosen.cols;
+  return wanted;
+}
+
+Distribution overridden(Distribution base, TileSize tile, Grid grid) {
+  if (tile.rows != 0) base.tile.rows = tile.rows;
+  if (tile.cols != 0) base.tile.cols = tile.cols;
+  return grid == Grid{} || grid == base.grid ? base : Distribution{base.tile, grid};
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,22 @@
+// The tile size and grid of a matrix whose maker left them open.
+#pragma once
+
+#include <tegula/distribution.hpp>
+
+#include "runtime/team.hpp"
+
+namespace tegula::detail {
+
+/// Whether a matrix is best kept in blocks of whole rows.
+bool is_tall_and_skinny(Shape shape);
+
+/// Throws `InvalidArgument` if the distribution cannot be used with so many ranks. What is left open is not checked.
+void check(const Distribution& distribution, int ranks);
+
+/// Checks `wanted`, and chooses what it leaves open. Every rank gets the same.
+Distribution complete(Distribution wanted, const Team& team, Shape shape, std::size_t element);
+
+/// `base`, with the tile size and grid replaced where they are given.
+Distribution overridden(Distribution base, TileSize tile, Grid grid);
+
+}  // namespace tegula::detail

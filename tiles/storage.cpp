@@ -1,0 +1,102 @@
+#include "tiles/storage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "runtime/digest.hpp"
+
+namespace tegula::detail {
+namespace {
+
+const Storage& storage_of(const Region& a) {
+  if (!a.storage) throw InvalidArgument("the matrix holds nothing: it was moved from, or never made");
+  return *a.storage;
+}
+
+/// The rows and columns of a region in the matrix as it is stored.
+std::pair<Range, Range> stored_ranges(const Region& a) {
+  const Range rows{a.row, a.row + a.rows};
+  const Range cols{a.col, a.col + a.cols};
+  return is_transposed(a) ? std::pair(cols, rows) : std::pair(rows, cols);
+}
+
+bool intersect(Index a, Index a_size, Index b, Index b_size) {
+  return std::max(a, b) < std::min(a + a_size, b + b_size);
+}
+
+}  // namespace
+
+Region Region::block(Index i, Index j, Index m, Index n) const {
+  if (std::min({i, j, m, n}) < 0 || m > rows - i || n > cols - j) {
+    throw InvalidArgument(
+        fmt::format("block: {} x {} entries from ({}, {}) do not lie within a {} x {} matrix", m, n, i, j, rows, cols));
+  }
+  return {storage, row + i, col + j, m, n};
+}
+
+Context Region::context() const { return Context(storage_of(*this).team); }
+Distribution Region::distribution() const { return storage_of(*this).distribution; }
+
+Home Loan::home(Index row, Index col) const {
+  const std::size_t i = blocks.rows.find(row);
+  const std::size_t j = blocks.cols.find(col);
+  const Array& array = arrays[row_starts[i].array + col_starts[j].array];
+  const Index local_row = row_starts[i].offset + row - blocks.rows.pieces[i].range.begin;
+  const Index local_col = col_starts[j].offset + col - blocks.cols.pieces[j].range.begin;
+  return {array.data + ((local_row + (local_col * array.ld)) * static_cast<Index>(element)), array.ld, array.device};
+}
+
+Region own(std::shared_ptr<const TileSet> tiles) {
+  const Tiling& tiling = tiles->tiling();
+  Storage storage{
+      tiles->team(), tiling.distribution, std::move(tiles), {}, {}, Digest().add(tiling.distribution).value()};
+  return {std::make_shared<Storage>(std::move(storage)), 0, 0, tiling.shape.rows, tiling.shape.cols};
+}
+
+bool suits_blas(const Region& a) {
+  const auto& loan = a.storage->loan;
+  return !loan ||
+         (!loan->transposed && std::ranges::all_of(loan->arrays, [](const auto& x) { return x.ld <= INT_MAX; }));
+}
+
+std::vector<std::pair<Extent, const Loan::Array*>> extents(const Region& a) {
+  std::vector<std::pair<Extent, const Loan::Array*>> all;
+  const auto& loan = a.storage->loan;
+  if (!loan || a.rows == 0 || a.cols == 0) return all;
+  for (const Loan::Array& array : loan->arrays) {
+    if (array.shape.area() == 0) continue;
+    const Index entries = array.shape.rows + ((array.shape.cols - 1) * array.ld);
+    all.emplace_back(Extent{array.data, array.data + (entries * static_cast<Index>(loan->element))}, &array);
+  }
+  return all;
+}
+
+bool may_overlap(const Region& a, const Region& b) {
+  if (a.storage == b.storage || (a.storage->tiles && a.storage->tiles == b.storage->tiles))
+    return intersect(a.row, a.rows, b.row, b.rows) && intersect(a.col, a.cols, b.col, b.cols);
+  for (const auto& one : extents(a)) {
+    for (const auto& other : extents(b)) {
+      if (one.first.overlaps(other.first)) return true;
+    }
+  }
+  return false;
+}
+
+std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank) {
+  const Loan& loan = a.storage->loan.value();  // NOLINT(bugprone-unchecked-optional-access)
+  const auto [rows, cols] = stored_ranges(a);
+  Tiling tiling{{rows.size(), cols.size()}, {}, {}, loan.blocks.distribution};
+  tiling.distribution.tile = tile;
+  if (loan.mirrored && rank != 0) tiling.distribution.ranks = {rank};
+  if (tiling.shape.area() > 0) {
+    check_tile_count(tiling.shape, tile);
+    tiling.rows = loan.blocks.rows.slice(rows, tile.rows);
+    tiling.cols = loan.blocks.cols.slice(cols, tile.cols);
+  }
+  const auto home = [&, row = rows.begin, col = cols.begin](Index i, Index j) { return loan.home(row + i, col + j); };
+  return std::make_shared<TileSet>(a.storage->team, std::move(tiling), loan.element, home);
+}
+
+}  // namespace tegula::detail

@@ -1,0 +1,74 @@
+// What a `Matrix` or a `View` refers to.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <tegula/view.hpp>
+
+#include "runtime/pinning.hpp"
+#include "tiles/tiled.hpp"
+
+namespace tegula::detail {
+
+/// The caller's memory. A row-major matrix is described as the column-major transpose that it also is.
+struct Loan {
+  /// A column-major array of this rank's.
+  struct Array {
+    std::byte* data;
+    Shape shape;
+    Index ld;
+    int device;
+    Stream stream;
+  };
+  /// Where a piece of an axis starts. The two axes' numbers of arrays add up.
+  struct Start {
+    std::size_t array;
+    Index offset;
+  };
+
+  Tiling blocks;  ///< Each block is contiguous in one array.
+  std::vector<Start> row_starts;
+  std::vector<Start> col_starts;
+  std::vector<Array> arrays;
+  std::size_t element = 0;
+  bool transposed = false;
+  bool mirrored = false;  ///< Every rank that has arrays has the whole matrix.
+
+  [[nodiscard]] Home home(Index row, Index col) const;
+};
+
+struct Storage {
+  std::shared_ptr<Team> team;
+  Distribution distribution;
+  std::shared_ptr<const TileSet> tiles;  ///< Either this, or
+  std::optional<Loan> loan;              ///< this.
+  std::string defect;                    ///< What is wrong with this rank's arguments to the view.
+  Index digest = 0;                      ///< Of what all ranks must have given alike.
+};
+
+/// A `Matrix` that owns the whole of `tiles`, whose tiling is the plain one of its distribution.
+Region own(std::shared_ptr<const TileSet> tiles);
+
+inline bool is_transposed(const Region& a) { return a.storage->loan && a.storage->loan->transposed; }
+
+/// Whether BLAS can work on the tiles of `open` as they lie. Local: ranks may differ in their leading dimensions.
+bool suits_blas(const Region& a);
+
+/// The memory of this rank's that a region of the caller's lies in, array by array.
+std::vector<std::pair<Extent, const Loan::Array*>> extents(const Region& a);
+
+/// Whether two regions may share an entry on this rank.
+bool may_overlap(const Region& a, const Region& b);
+
+/// Tiles of at most the given size over a region of the caller's memory, as it is stored. Of mirrors, that of `rank`.
+std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank);
+
+/// A region as it is stored, so transposed if it is row-major. The tile size counts only for the caller's memory.
+template <class T>
+Tiled<T> open(const Region& a, TileSize tile, int mirror = 0) {
+  if (a.storage->loan) return Tiled<T>(lend(a, tile, mirror));
+  return Tiled<T>(a.storage->tiles).block({a.row, a.row + a.rows}, {a.col, a.col + a.cols});
+}
+
+}  // namespace tegula::detail

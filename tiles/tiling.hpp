@@ -1,0 +1,72 @@
+// Where a matrix is cut, and which rank owns each piece.
+#pragma once
+
+#include <vector>
+
+#include <tegula/distribution.hpp>
+
+#include "runtime/block.hpp"
+
+namespace tegula::detail {
+
+/// The rows or columns [begin, end).
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+
+  [[nodiscard]] Index size() const { return end - begin; }
+  bool operator==(const Range&) const = default;
+};
+
+/// Consecutive ranges.
+using Ranges = std::vector<Range>;
+
+/// The coarsest ranges that lie each within one of `a` and one of `b`.
+Ranges common_cuts(const Ranges& a, const Ranges& b);
+
+/// One dimension of a tiling.
+struct Axis {
+  struct Piece {
+    Range range;
+    int place;  ///< Its row or column of the grid.
+    bool operator==(const Piece&) const = default;
+  };
+  std::vector<Piece> pieces;
+
+  static Axis cyclic(Index extent, Index block, int places, int source);
+
+  [[nodiscard]] Index extent() const { return pieces.empty() ? 0 : pieces.back().range.end; }
+  /// The number of the piece that holds an index.
+  [[nodiscard]] std::size_t find(Index index) const;
+  /// What lies within a range, counted from its start, with no piece longer than `longest`.
+  [[nodiscard]] Axis slice(Range range, Index longest = INT64_MAX) const;
+  /// The ranges of `slice(range)`.
+  [[nodiscard]] Ranges ranges(Range range) const;
+
+  bool operator==(const Axis&) const = default;
+};
+
+struct Tiling {
+  Shape shape;
+  Axis rows;  ///< Both axes of an empty matrix have no pieces.
+  Axis cols;
+  /// What the axes were made from, with nothing left to choose. Slices keep it.
+  Distribution distribution;
+
+  /// Throws `InvalidArgument` if there would be too many tiles.
+  static Tiling cyclic(Shape shape, const Distribution& distribution);
+
+  [[nodiscard]] int owner(std::size_t i, std::size_t j) const;
+
+  /// The tiling of a matrix with the same rows on the same ranks, and any number of columns.
+  [[nodiscard]] Tiling with_cols(Index count) const;
+  [[nodiscard]] bool same_rows(const Tiling& other) const;
+};
+
+/// Throws `InvalidArgument` unless there is such a number of tiles.
+void check_tile_count(Shape shape, TileSize tile);
+
+/// The distribution that puts entry (j, i) where the given one puts (i, j).
+Distribution transposed(const Distribution& distribution);
+
+}  // namespace tegula::detail
