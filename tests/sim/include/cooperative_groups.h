@@ -6,7 +6,7 @@
 namespace cooperative_groups {
 
 struct grid_group {
-  static void sync() { tegula::sim::synchronize_grid(); }
+  void sync() const { tegula::sim::synchronize_grid(); }
 };
 
 inline grid_group this_grid() { return {}; }
