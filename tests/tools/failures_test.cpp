@@ -15,7 +15,7 @@ class Failure : public CommandLine {
 TEST_F(Failure, ASingularMatrixGivesOneAndLeavesTheOutputAlone) {
   put("singular.txt", "1.0 2.0 3.0\n4.0 5.0 6.0\n7.0 8.0 9.0\n");
   put("x.txt", "before");
-  expect_failure("tegula solve singular.txt b.txt -o x.txt --json", 1, "rank");
+  expect_failure("tegula solve singular.txt b.txt -o x.txt --json", 1, "singular");
   EXPECT_EQ(get("x.txt"), "before");
 }
 

@@ -37,7 +37,7 @@ TEST_F(Printing, KeepsTheOrderOfEntriesAcrossBlocks) {
 
 TEST_F(Printing, ShowsOnlyTheCornersOnATerminal) {
   put("a.txt", min_matrix(40, 30));
-  const std::string shown = output_of("script --quiet --return --command 'tegula qr a.txt' /dev/null");
+  const std::string shown = output_of("script --quiet --return --command 'tegula qr a.txt 2>err' /dev/null");
   EXPECT_THAT(shown, HasSubstr("# part of 30 x 30"));
   EXPECT_THAT(shown, HasSubstr("6.32455532033675"));  // The length of the first column.
   EXPECT_EQ(std::ranges::count(shown, '\n'), 22);

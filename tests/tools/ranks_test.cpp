@@ -64,7 +64,7 @@ TEST_F(OnRanks, PrintsTheWholeResultOnce) {
 TEST_F(OnRanks, EveryRankExitsWithTheSameStatus) {
   put("zero.mtx", "%%MatrixMarket matrix coordinate real general\n20 20 0\n");
   put("huge.mtx", "%%MatrixMarket matrix coordinate real general\n10000000 10000000 1\n1 1 1.0\n");
-  expect_failure_everywhere("solve zero.mtx zero.mtx --tile 4", 1, "rank");
+  expect_failure_everywhere("solve zero.mtx zero.mtx --tile 4", 1, "singular");
   expect_failure_everywhere("qr --fast", 2, "--help");
   expect_failure_everywhere("qr missing.mtx", 2, "missing.mtx");
   expect_failure_everywhere("qr zero.mtx --r nowhere/r.npy", 2, "nowhere/r.npy");

@@ -21,15 +21,16 @@ is_configured() {
 
 # configure PRESET OPTION...
 configure() {
-  local fresh=()
+  local fresh=() prefix_path=${CMAKE_PREFIX_PATH:-}
   is_configured "$(build_folder "$1")" || fresh=(--fresh)
-  cmake -S "$root" --preset "$@" "${fresh[@]}" >&2
+  # Kept in the folder, the prefixes also serve a later cmake or ninja that is run by hand.
+  cmake -S "$root" --preset "$@" "${fresh[@]}" -DCMAKE_PREFIX_PATH="${prefix_path//:/;}" >&2
 }
 
 # The command line alone. A new folder starts without the tests, whose packages may not be there.
 build_command_line() {
   is_configured "$root/build" || configure default -DTEGULA_BUILD_TESTS=OFF
-  cmake --build "$root/build" --target tegula-cli | sed -u '/^ninja: no work to do/d' >&2
+  cmake --build "$root/build" --target tegula-cli | sed -uE '/^ninja: no work to do|Re-checking globbed/d' >&2
 }
 
 # build_everything PRESET

@@ -2,7 +2,8 @@
 # What every part of the set-up uses: the checkout, the cache, messages, locks and logs.
 
 root=$(realpath "${BASH_SOURCE[0]%/*}/../..")
-cache=$(realpath -m "${TEGULA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tegula}")
+cache=${TEGULA_CACHE:-${XDG_CACHE_HOME:-~/.cache}/tegula}
+cache=$(realpath -m "$cache")
 
 # Messages go to stderr, because stdout belongs to the program that is run afterwards.
 say() { printf 'tegula set-up: %s\n' "$@" >&2; }
