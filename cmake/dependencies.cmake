@@ -37,6 +37,7 @@ unset(CMAKE_REQUIRED_INCLUDES)
 set(TEGULA_CUDA OFF)
 if(STARPU_HAS_CUDA)
   # StarPU's own headers then include CUDA's.
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)  # Or CMake 3.25.1 stops at nvToolsExt, which CUDA no longer has.
   find_package(CUDAToolkit REQUIRED)
   target_include_directories(Tegula::starpu INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
   if(TEGULA_WITH_CUDA)

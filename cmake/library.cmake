@@ -2,7 +2,6 @@
 
 file(GLOB sources CONFIGURE_DEPENDS
   runtime/*.cpp tiles/*.cpp tiles/formats/*.cpp codelets/cpu/*.cpp algorithms/*/*.cpp)
-list(FILTER sources EXCLUDE REGEX "runtime/gpu.cpp")
 add_library(tegula_core OBJECT ${sources})
 target_include_directories(tegula_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tegula_core PUBLIC

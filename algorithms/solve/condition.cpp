@@ -47,13 +47,18 @@ class PowerIteration {
 
 }  // namespace
 
+Sizes scales_of(Sizes sizes, Scaling scaling) {
+  if (scaling == Scaling::uniform && !sizes.empty()) sizes.assign(sizes.size(), std::ranges::max(sizes));
+  return sizes;
+}
+
 template <Scalar T>
-Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r) {
+Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r, Scaling scaling) {
   Distribution distribution = r.distribution();
   distribution.tile = std::min(distribution.tile.rows, distribution.tile.cols);
   const Tiling tiling = Tiling::cyclic(r.shape(), distribution);
-  Equilibrated<T> result{allocate<T>(graph, tiling, 0.5),
-                         normalising(Measurement(graph, r, Measure::euclidean, Lines::columns, upper).get())};
+  const Sizes norms = Measurement(graph, r, Measure::euclidean, Lines::columns, upper).get();
+  Equilibrated<T> result{allocate<T>(graph, tiling, 0.5), normalising(scales_of(norms, scaling))};
   if (r.empty()) return result;
 
   for (const Range j : result.r.col_ranges())
@@ -85,7 +90,7 @@ double default_rank_tolerance(Shape shape, double epsilon) {
   return epsilon * (shape.rows == shape.cols ? singular : std::max(singular, std::min(size, 100 * std::sqrt(size))));
 }
 
-#define INSTANTIATE(T) template Equilibrated<T> equilibrate_triangle<T>(Graph&, const Tiled<T>&);
+#define INSTANTIATE(T) template Equilibrated<T> equilibrate_triangle<T>(Graph&, const Tiled<T>&, Scaling);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tegula::detail

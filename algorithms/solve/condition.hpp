@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/measure.hpp"
 
 namespace tegula::detail {
 
@@ -14,9 +15,15 @@ struct Equilibrated {
   double rcond = 1;  ///< An estimate of the smallest singular value over the largest.
 };
 
+/// Whether each column gets a scale of its own, or all get that of the largest.
+enum class Scaling { by_column, uniform };
+
+/// `sizes`, as that scaling sees them.
+Sizes scales_of(Sizes sizes, Scaling scaling);
+
 /// Collective. Waits.
 template <Scalar T>
-Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r);
+Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r, Scaling scaling);
 
 /// The rcond up to which an m x n matrix does not have full rank, given the rounding errors of its QR.
 double default_rank_tolerance(Shape shape, double epsilon);

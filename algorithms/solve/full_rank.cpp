@@ -11,8 +11,8 @@ namespace tegula::detail {
 
 // From here on M 2^E = Q R, with both scalings in E.
 template <Scalar T>
-FullRank<T>::FullRank(Call& call, const QrFactors<T>& factors, double tolerance)
-    : graph_(&call.graph()), factors_(&factors), triangle_(equilibrate_triangle(call.graph(), factors.r())) {
+FullRank<T>::FullRank(Call& call, const QrFactors<T>& factors, double tolerance, Scaling scaling)
+    : graph_(&call.graph()), factors_(&factors), triangle_(equilibrate_triangle(call.graph(), factors.r(), scaling)) {
   triangle_.exponents = triangle_.exponents + factors.exponents();
   const Shape shape = factors.matrix().shape();
   if (tolerance < 0) tolerance = default_rank_tolerance(shape, std::numeric_limits<Real<T>>::epsilon());

@@ -11,7 +11,7 @@ class FullRank {
  public:
   /// Collective. For the factors of an M with at least as many rows as columns. Throws `Singular` unless M has full
   /// rank. A negative tolerance stands for the default.
-  FullRank(Call& call, const QrFactors<T>& factors, double tolerance);
+  FullRank(Call& call, const QrFactors<T>& factors, double tolerance, Scaling scaling = Scaling::by_column);
 
   [[nodiscard]] double rcond() const { return triangle_.rcond; }
 

@@ -36,7 +36,8 @@ Matrix<T> deliver_solution(Call& call, const Tiled<T>& x, const View<T>* out, co
   return deliver(call, x, out, distribution);
 }
 
-/// With a wide A = Q R, the solution is that of R X = Q^H B, which takes the QR of R^H.
+/// With a wide A = Q R, the solution is that of R X = Q^H B, which takes the QR of R^H. The rows of R are not
+/// scaled apart: a small one may be nothing but the rounding errors of the first QR.
 template <Scalar T>
 Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c) {
   Graph& graph = call.graph();
@@ -46,7 +47,8 @@ Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c) 
   const QrPlan plan = plan_qr(call, shape, sizeof(T), r.distribution(), {});
   const Tiled<T> adjoint = allocate<T>(graph, shape, plan.distribution);
   copy(graph, r, adjoint, transform_of(Op::adjoint));
-  const Exponents exponents = taming<T>(Measurement(graph, adjoint, Measure::largest_part, Lines::columns).get());
+  const Sizes sizes = Measurement(graph, adjoint, Measure::largest_part, Lines::columns).get();
+  const Exponents exponents = taming<T>(scales_of(sizes, Scaling::uniform));
   scale(graph, adjoint, {}, exponents);
   const QrFactors<T> second(graph, adjoint, exponents, plan);
 
@@ -56,7 +58,7 @@ Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c) 
   scale(graph, c, {}, -tamed);
   const Tiled<T> x = allocate_beside(graph, adjoint, c.cols());
   copy(graph, c, x.row_range(0, c.rows()));
-  FullRank<T>(call, second, -1).minimum_norm(x);
+  FullRank<T>(call, second, -1, Scaling::uniform).minimum_norm(x);
   return x;
 }
 

@@ -67,10 +67,7 @@ namespace {
 
 HWY_EXPORT(kernels);
 
-const Kernels& best() {
-  static const Kernels* const chosen = HWY_DYNAMIC_DISPATCH(kernels)();
-  return *chosen;
-}
+const Kernels& best() { return *HWY_DYNAMIC_DISPATCH(kernels)(); }
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 
 #include <tegula/error.hpp>
 
-#include "codelets/cuda/instantiate.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -155,6 +155,6 @@ void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b) {
   template void trsm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
   template void trmm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
   template void add<T>(Gpu&, T, ConstBlock<T>, T, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

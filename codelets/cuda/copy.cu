@@ -1,8 +1,8 @@
 #include "codelets/cuda/arithmetic.cuh"
 #include "codelets/cuda/entrywise.hpp"
 #include "codelets/cuda/for_each_entry.cuh"
-#include "codelets/cuda/instantiate.hpp"
 #include "codelets/cuda/warp.cuh"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -62,6 +62,6 @@ void copy(Gpu& gpu, Transform transform, ConstBlock<T> from, Block<T> to) {
 }
 
 #define TEGULA_INSTANTIATE(T) template void copy<T>(Gpu&, Transform, ConstBlock<T>, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

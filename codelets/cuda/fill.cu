@@ -1,7 +1,7 @@
 #include "codelets/cuda/arithmetic.cuh"
 #include "codelets/cuda/entrywise.hpp"
 #include "codelets/cuda/for_each_entry.cuh"
-#include "codelets/cuda/instantiate.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -26,6 +26,6 @@ void fill(Gpu& gpu, T elsewhere, T on_diagonal, Index diagonal, Block<T> a) {
 }
 
 #define TEGULA_INSTANTIATE(T) template void fill<T>(Gpu&, T, T, Index, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -6,12 +6,12 @@
 #include "codelets/cuda/blas.hpp"
 #include "codelets/cuda/entrywise.hpp"
 #include "codelets/cuda/householder.hpp"
-#include "codelets/cuda/instantiate.hpp"
 #include "codelets/cuda/launch.cuh"
 #include "codelets/cuda/panel.hpp"
 #include "codelets/cuda/reflector.cuh"
 #include "codelets/cuda/slab.hpp"
 #include "codelets/cuda/tuning.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -150,6 +150,6 @@ void apply_leaves(Gpu& gpu, Op op, Index leaf_rows, ConstBlock<T> v, ConstBlock<
 #define TEGULA_INSTANTIATE(T)                                      \
   template void factor_leaves<T>(Gpu&, Index, Block<T>, Block<T>); \
   template void apply_leaves<T>(Gpu&, Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -1,10 +1,10 @@
 // A group of neighbouring threads measures one segment of one line. Where there are too few lines to fill the device,
 // each has many segments, whose results form a column that a second launch of the same kernel measures.
 #include "codelets/cuda/entrywise.hpp"
-#include "codelets/cuda/instantiate.hpp"
 #include "codelets/cuda/launch.cuh"
 #include "codelets/cuda/measures.cuh"
 #include "codelets/cuda/tuning.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -98,6 +98,6 @@ void measure(Gpu& gpu, Measure measure, Lines lines, Part part, Block<const T> a
 }
 
 #define TEGULA_INSTANTIATE(T) template void measure<T>(Gpu&, Measure, Lines, Part, Block<const T>, Block<double>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -6,9 +6,9 @@
 #include "codelets/cuda/entrywise.hpp"
 #include "codelets/cuda/for_each_entry.cuh"
 #include "codelets/cuda/householder.hpp"
-#include "codelets/cuda/instantiate.hpp"
 #include "codelets/cuda/panel.hpp"
 #include "codelets/cuda/slab.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -103,6 +103,6 @@ void factor_panel(Gpu& gpu, Block<T> a, Block<T> t) {
 #define TEGULA_INSTANTIATE(T)                                                                \
   template void factor_panel<T>(Gpu&, Wanted, Block<T>, Block<T>, const PanelWorkspace<T>&); \
   template void factor_panel<T>(Gpu&, Block<T>, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

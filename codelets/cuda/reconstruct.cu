@@ -4,7 +4,7 @@
 #include "codelets/cuda/blas.hpp"
 #include "codelets/cuda/for_each_entry.cuh"
 #include "codelets/cuda/householder.hpp"
-#include "codelets/cuda/instantiate.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -87,6 +87,6 @@ void reconstruct_reflectors(Gpu& gpu, Block<T> q, Block<T> r, Block<T> t) {
 }
 
 #define TEGULA_INSTANTIATE(T) template void reconstruct_reflectors<T>(Gpu&, Block<T>, Block<T>, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -1,7 +1,7 @@
 #include "codelets/cuda/arithmetic.cuh"
 #include "codelets/cuda/entrywise.hpp"
 #include "codelets/cuda/for_each_entry.cuh"
-#include "codelets/cuda/instantiate.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -38,6 +38,6 @@ void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block
 }
 
 #define TEGULA_INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -10,12 +10,12 @@
 // branches.
 #include <cooperative_groups.h>
 
-#include "codelets/cuda/instantiate.hpp"
 #include "codelets/cuda/launch.cuh"
 #include "codelets/cuda/reflector.cuh"
 #include "codelets/cuda/slab.hpp"
 #include "codelets/cuda/tuning.hpp"
 #include "codelets/cuda/warp.cuh"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
 namespace {
@@ -293,6 +293,6 @@ void factor_slab(Gpu& gpu, Head kind, Block<T> head, Block<T> body, Block<T> t, 
   template Index slab_width<T>(const Gpu&, Index); \
   template Shape slab_exchange<T>(const Gpu&);     \
   template void factor_slab<T>(Gpu&, Head, Block<T>, Block<T>, Block<T>, Block<T>);
-TEGULA_FOR_EACH_DEVICE_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

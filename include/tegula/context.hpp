@@ -49,7 +49,7 @@ class Context {
   template <class Communicator>
     requires detail::is_communicator<Communicator>
   explicit Context(Communicator communicator, const ContextOptions& options = {})
-      : team_(join(&communicator, options)) {}
+      : team_(join(static_cast<const void*>(&communicator), options)) {}
 
   [[nodiscard]] int rank() const;
   [[nodiscard]] int ranks() const;

@@ -16,7 +16,7 @@ target_link_options(tegula_sim INTERFACE LINKER:--export-dynamic-symbol=cuda* LI
 
 # The tests of the simulation itself. They have kernels of their own.
 add_executable(tegula-sim-test faults_test.cpp ordering_test.cpp starpu_test.cpp "${root}/codelets/cuda/blas.cpp"
-                               "${root}/runtime/gpu.cpp")
+                               "${root}/runtime/cuda/gpu.cpp")
 target_include_directories(tegula-sim-test PRIVATE include)
 target_link_libraries(tegula-sim-test PRIVATE tegula_sim Tegula::starpu GTest::gtest_main)
 add_test(NAME simulated-devices COMMAND tegula-sim-test)

@@ -1,0 +1,44 @@
+# One set of tests, run on several machines: alone, on ranks, on simulated GPUs, and on real ones where there are any.
+
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+set(TEGULA_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public matrices; their tests are skipped without it")
+
+if(TEGULA_CUDA)
+  add_subdirectory(sim)
+endif()
+
+# Optimising the tests would take far longer than it saves.
+string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set_source_files_properties(support/dense.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  support/*.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
+add_library(tegula_tests OBJECT ${sources} runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp)
+target_link_libraries(tegula_tests PUBLIC tegula_core GTest::gmock rapidcheck PkgConfig::LAPACKE)
+target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
+
+add_executable(tegula-test)
+target_link_libraries(tegula-test PRIVATE tegula_tests tegula_core)
+
+if(TEGULA_MPI)
+  target_sources(tegula_tests PRIVATE runtime/mpi_test.cpp)
+  target_link_options(tegula_tests INTERFACE LINKER:--export-dynamic-symbol=MPI_Test)
+  add_executable(tegula-restart-test runtime/restart_test.cpp)
+  target_link_libraries(tegula-restart-test PRIVATE tegula GTest::gtest)
+endif()
+
+if(TEGULA_CUDA)
+  file(GLOB kernel_tests CONFIGURE_DEPENDS codelets/cuda/*.cpp)
+  target_sources(tegula_tests PRIVATE ${kernel_tests} gpu/device_view_test.cpp gpu/scheduling_test.cpp)
+  target_link_libraries(tegula-test PRIVATE tegula_cuda_kernels CUDA::cublas)
+  add_executable(tegula-test-sim gpu/traffic_test.cpp)
+  target_link_libraries(tegula-test-sim PRIVATE tegula_tests tegula_core tegula_sim)
+endif()
+
+if(TEGULA_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+
+include(runs.cmake)

@@ -1,0 +1,102 @@
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEGULA_TYPED_SUITE(BlasTest);
+
+TYPED_TEST(BlasTest, NormsMatchTheirDefinitionsAtAnyScale) {
+  using T = TypeParam;
+  const Dense a = noise(type_of<T>, 19, 13);
+  double squares = 0;
+  double largest = 0;
+  for (const Wide x : a.entries) {
+    squares += std::norm(x);
+    largest = std::max(largest, std::abs(x));
+  }
+  const double big = std::same_as<Real<T>, float> ? 0x1p100 : 0x1p1000;
+  for (const double s : {1.0, big, 1 / big}) {
+    const auto owned = matrix_of<T>(s * a);
+    const auto by_rows = array_of<T>(op(Op::transpose, s * a));
+    for (const View<const T>& x :
+         {owned.view(), view(ctx(), by_rows.data(), 19, 13, 13, {.layout = Layout::row_major})}) {
+      const auto expect = [&](Norm which, double value) {
+        EXPECT_NEAR(norm(x, which) / s, value, 20 * epsilon(type_of<T>) * value);
+      };
+      expect(Norm::frobenius, std::sqrt(squares));
+      expect(Norm::one, norm1(a));
+      expect(Norm::infinity, norm1(op(Op::transpose, a)));
+      expect(Norm::max, largest);
+    }
+  }
+  EXPECT_EQ(norm(Matrix<T>(ctx(), 0, 4)), 0);
+}
+
+TYPED_TEST(BlasTest, SolvesWithEveryTriangleAndIgnoresTheOther) {
+  using T = TypeParam;
+  const Index n = 13;
+  const Dense full = Wide{0.25} * noise(type_of<T>, n, n) - Wide{2} * eye(n, n);
+  for (int bits = 0; bits < 24; ++bits) {
+    const auto uplo = static_cast<Uplo>(bits % 2);
+    const TriangularOptions how{static_cast<Side>(bits / 2 % 2), static_cast<Op>(bits / 8),
+                                static_cast<Diagonal>(bits / 4 % 2)};
+    const auto read = [&](Index i, Index j) {
+      return i == j ? how.diagonal == Diagonal::stored : (i < j) == (uplo == Uplo::upper);
+    };
+    const Dense stored(n, n, [&](Index i, Index j) { return read(i, j) ? full(i, j) : NAN; });
+    const Dense a =
+        op(how.op, Dense(n, n, [&](Index i, Index j) { return read(i, j) ? full(i, j) : Wide(i == j ? 1 : 0); }));
+    const Dense b = how.side == Side::left ? noise(type_of<T>, n, 7, 2) : noise(type_of<T>, 7, n, 2);
+    const Dense x = dense_of(
+        solve_triangular(uplo, matrix_of<T>(stored, small_tiles({8, 5})), matrix_of<T>(b, small_tiles(5)), how));
+    EXPECT_LT(ratio(type_of<T>, b - (how.side == Side::left ? a * x : x * a), norm1(a) * norm1(x), n), threshold)
+        << bits;
+  }
+}
+
+TYPED_TEST(BlasTest, SolvesWithSubnormalPivots) {
+  using T = TypeParam;
+  const double s = std::numeric_limits<Real<T>>::denorm_min();
+  const Dense a(12, 12, [&](Index i, Index j) { return i <= j ? s : 0; });
+  for (const Side side : {Side::left, Side::right}) {
+    for (const Op how : {Op::none, Op::adjoint}) {
+      auto x = matrix_of<T>(op(how, a));
+      solve_triangular(Uplo::upper, matrix_of<T>(a), x, x, {side, how});
+      EXPECT_EQ(dense_of(x), eye(12, 12));
+    }
+  }
+}
+
+TEST(Blas, MultipliesIntoOneOfItsFactors) {
+  const Dense a = noise(Type::f64, 18, 18);
+  auto matrix = matrix_of<double>(a);
+  EXPECT_LT(ratio(Type::f64, dense_of(multiply(matrix, matrix)) - a * a, 18, 18), threshold);
+  multiply(1.0, matrix, matrix, 0.0, matrix);
+  EXPECT_LT(ratio(Type::f64, dense_of(matrix) - a * a, 18, 18), threshold);
+}
+
+TEST(Blas, DoesNotReadTheSumIfBetaIsZero) {
+  auto c = matrix_of<double>({9, 9, [](Index, Index) { return NAN; }});
+  const auto one = identity<double>(ctx(), 9, 9, small_tiles());
+  EXPECT_THAT(thrown<InvalidArgument>([&] { multiply(1.0, one, one, 1.0, c); }), HasSubstr("C has a NaN"));
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)norm(c); }), HasSubstr("A has a NaN"));
+  multiply(1.0, one, one, 0.0, c);
+  EXPECT_EQ(dense_of(c), eye(9, 9));
+}
+
+TEST(Blas, NamesWhatHasNoAnswer) {
+  const auto huge = matrix_of<double>({9, 9, [](Index, Index) { return 1e308; }});
+  EXPECT_THAT(thrown<NumericalError>([&] { (void)multiply(huge, huge); }), HasSubstr("overflows"));
+  EXPECT_THAT(thrown<NumericalError>([&] { (void)norm(huge); }), HasSubstr("overflows"));
+  EXPECT_EQ(thrown<InvalidArgument>([&] { (void)multiply(huge, huge.block(0, 0, 8, 2)); }),
+            "multiply: op(A) is 9 x 9, but op(B) is 8 x 2");
+  Dense a = eye(9, 9);
+  a(8, 8) = 0;
+  EXPECT_THAT(thrown<Singular>([&] { (void)solve_triangular(Uplo::lower, matrix_of<double>(a), huge); }),
+              HasSubstr("diagonal at 8"));
+}
+
+}  // namespace
+}  // namespace tegula::test

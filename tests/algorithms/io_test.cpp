@@ -1,0 +1,64 @@
+#include <fstream>
+
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Only rank 0 opens files, so only it needs to have written one.
+std::filesystem::path file_with(const std::string& name, const std::string& text) {
+  if (ctx().rank() == 0) std::ofstream(scratch_folder() / name) << text;
+  return scratch_folder() / name;
+}
+
+TEGULA_TYPED_SUITE(IoTest);
+
+TYPED_TEST(IoTest, RoundTripsEveryBitInEveryFormat) {
+  using T = TypeParam;
+  const auto a = random<T>(ctx(), 21, 15, 3, small_tiles());
+  for (const char* name : {"a.mtx", "a.npy", "a.csv"}) {
+    write(a.block(1, 2, 19, 11), scratch_folder() / name);
+    EXPECT_EQ(gather(read<T>(ctx(), scratch_folder() / name, small_tiles({5, 3}))), gather(a.block(1, 2, 19, 11)))
+        << name;
+  }
+}
+
+TEST(Io, StreamsAMatrixOfSeveralChunksAndBatches) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  for (const auto& [m, n] : {std::pair<Index, Index>{1100, 1000}, {1'100'000, 1}}) {
+    const auto a = random<Wide>(ctx(), m, n);
+    write(a, scratch_folder() / "large.npy", {.vector = n == 1});
+    EXPECT_EQ(inspect(ctx(), scratch_folder() / "large.npy").vector, n == 1);
+    EXPECT_TRUE(gather(read<Wide>(ctx(), scratch_folder() / "large.npy"), 0) == gather(a, 0));
+  }
+}
+
+TEST(Io, AddsRepeatedEntriesOnWhicheverRankOwnsThem) {
+  const auto path =
+      file_with("repeats.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n3 1 1\n3 1 2\n2 2 5\n");
+  EXPECT_THAT(gather(read<double>(ctx(), path, small_tiles(1))), testing::ElementsAre(0, 0, 3, 0, 5, 0, 3, 0, 0));
+}
+
+TEST(Io, TellsEveryRankWhatWasSkipped) {
+  const FileInfo info = inspect(ctx(), file_with("header.csv", "x,y\n1.5,2.5\n"));
+  EXPECT_EQ(std::pair(info.rows, info.cols), (std::pair<Index, Index>{1, 2}));
+  EXPECT_THAT(info.notes, testing::Not(testing::IsEmpty()));
+}
+
+TEST(Io, FailsAlikeOnEveryRankAndGoesOn) {
+  EXPECT_THAT(thrown<FileError>([] { (void)read<double>(ctx(), scratch_folder() / "missing.mtx"); }),
+              HasSubstr("missing.mtx"));
+  const auto damaged = file_with("damaged.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n3\nfour\n");
+  EXPECT_THAT(thrown<FileError>([&] { (void)read<double>(ctx(), damaged, small_tiles(1)); }), HasSubstr("four"));
+  const auto huge =
+      file_with("huge.mtx", "%%MatrixMarket matrix coordinate real general\n90000000 90000000 1\n1 1 1\n");
+  EXPECT_THAT(thrown<ResourceError>([&] { (void)read<double>(ctx(), huge); }), HasSubstr("huge.mtx: out of memory"));
+  const auto a = identity<double>(ctx(), 3, 3);
+  EXPECT_THROW(write(a, scratch_folder() / "nowhere" / "a.npy"), FileError);
+  EXPECT_EQ(norm(a, Norm::one), 1);
+}
+
+}  // namespace
+}  // namespace tegula::test

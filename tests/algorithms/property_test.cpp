@@ -1,0 +1,104 @@
+#include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
+
+#include <sstream>
+
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+/// Seeded, so that all ranks draw the same cases.
+void check(const std::function<void()>& property) {
+  rc::detail::TestParams parameters;
+  parameters.seed = 2026;
+  parameters.maxSuccess = ctx().ranks() > 1 || ctx().gpus() > 0 ? 8 : 60;
+  parameters.disableShrinking = true;  // Ranks that fail differently would shrink differently.
+  rc::detail::TestListenerAdapter quiet;
+  const auto result = rc::detail::checkProperty(rc::detail::toProperty(property), {}, parameters, quiet);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+}
+
+int draw(int least, int most) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1)); }
+
+Distribution draw_distribution() {
+  const int rows = draw(1, ctx().ranks());
+  const int cols = draw(1, ctx().ranks() / rows);
+  Distribution d{{draw(3, 13), draw(3, 13)}, {rows, cols}, draw(0, rows - 1), draw(0, cols - 1)};
+  for (int k = 0, first = draw(0, 5); k < rows * cols; ++k) d.ranks.push_back((first + k) % ctx().ranks());
+  return d;
+}
+
+/// A block at some offset in a matrix of some distribution.
+template <Scalar T>
+struct Embedded {
+  Index row = draw(0, 9);
+  Index col = draw(0, 9);
+  Dense whole;
+  Matrix<T> matrix;
+  Dense dense;
+  View<T> view;
+
+  Embedded(Index m, Index n)
+      : whole(noise(type_of<T>, m + row + 2, n + col + 2, static_cast<unsigned>(draw(0, 1000)))),
+        matrix(matrix_of<T>(whole, draw_distribution())),
+        dense(whole.block(row, col, m, n)),
+        view(matrix.block(row, col, m, n)) {}
+
+  void expect_margin_untouched() const {
+    const Dense now = dense_of(matrix);
+    const auto inside = [&](Index i, Index j) {
+      return i >= row && i < row + dense.rows && j >= col && j < col + dense.cols;
+    };
+    EXPECT_EQ(whole,
+              Dense(now.rows, now.cols, [&](Index i, Index j) { return inside(i, j) ? whole(i, j) : now(i, j); }));
+  }
+};
+
+TEGULA_TYPED_SUITE(Property);
+
+TYPED_TEST(Property, QrInPlaceIsSoundForAnyShapeTileOffsetAndGrid) {
+  check([] {
+    const Embedded<TypeParam> a(draw(0, 40), draw(0, 24));
+    const auto method = static_cast<QrMethod>(draw(0, 2));
+    const auto f = qr(overwrite(a.view), {.method = method, .tile = a.matrix.distribution().tile});
+    expect_qr(a.dense, f, draw(0, 1) == 0 ? Vectors::thin : Vectors::full);
+    a.expect_margin_untouched();
+    const Embedded<TypeParam> c(a.dense.rows, draw(0, 9));
+    f.apply_q(Side::left, Op::adjoint, c.view);
+    const Dense q = dense_of(f.q(Vectors::full));
+    EXPECT_LT(ratio(type_of<TypeParam>, q * dense_of(c.view) - c.dense, norm1(c.dense), q.rows), threshold);
+  });
+}
+
+TYPED_TEST(Property, SolveTakesOperandsOfDifferentDistributions) {
+  check([] {
+    const Embedded<TypeParam> a(draw(0, 30), draw(0, 30));
+    const Embedded<TypeParam> b(a.dense.rows, draw(0, 9));
+    const Embedded<TypeParam> x(a.dense.cols, b.dense.cols);
+    solve(overwrite(a.view), b.view, x.view);
+    expect_solution(type_of<TypeParam>, a.dense, b.dense, dense_of(x.view));
+    x.expect_margin_untouched();
+  });
+}
+
+TYPED_TEST(Property, MultiplyTakesOperandsOfDifferentDistributions) {
+  using T = TypeParam;
+  check([] {
+    const auto [m, n, k] = std::array{draw(0, 20), draw(0, 20), draw(0, 20)};
+    const MultiplyOptions how{static_cast<Op>(draw(0, 2)), static_cast<Op>(draw(0, 2))};
+    const Embedded<T> a(how.op_a == Op::none ? m : k, how.op_a == Op::none ? k : m);
+    const Embedded<T> b(how.op_b == Op::none ? k : n, how.op_b == Op::none ? n : k);
+    const Embedded<T> c(m, n);
+    const double beta = draw(-1, 1);
+    multiply(T{2}, a.view, b.view, narrow<T>(beta), c.view, how);
+    const Dense expected = Wide{2} * (op(how.op_a, a.dense) * op(how.op_b, b.dense)) - (-beta) * c.dense;
+    EXPECT_LT(ratio(type_of<T>, dense_of(c.view) - expected, m, k + 1), threshold);
+    c.expect_margin_untouched();
+  });
+}
+
+}  // namespace
+}  // namespace tegula::test

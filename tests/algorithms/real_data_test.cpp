@@ -1,0 +1,102 @@
+#include <lapacke.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+const std::filesystem::path data = TEGULA_DATA_DIR;
+
+class RealData : public testing::Test {
+  void SetUp() override {
+    if (!std::filesystem::exists(data)) GTEST_SKIP() << "there is no " << data;
+  }
+};
+
+/// One of NIST's Statistical Reference Datasets.
+struct Regression {
+  std::vector<double> certified;
+  std::vector<std::vector<double>> observations;  ///< y first.
+
+  explicit Regression(const std::string& name) {
+    std::ifstream file(data / (name + ".dat"));
+    std::string line;
+    for (int number = 1; std::getline(file, line); ++number) {
+      std::istringstream words(line);
+      if (number >= 61) {
+        std::vector<double> row{std::istream_iterator<double>(words), {}};
+        if (!row.empty()) observations.push_back(std::move(row));
+      } else if (std::string label; words >> label && label == "B" + std::to_string(certified.size())) {
+        words >> certified.emplace_back();
+      }
+    }
+  }
+
+  [[nodiscard]] double at(Index i, Index j) const {
+    return observations[static_cast<std::size_t>(i)][static_cast<std::size_t>(j)];
+  }
+
+  /// With one predictor the model is a polynomial in it, and otherwise linear in all of them.
+  [[nodiscard]] Dense design() const {
+    return {std::ssize(observations), std::ssize(certified), [&](Index i, Index j) {
+              return observations[0].size() == 2 || j == 0 ? std::pow(at(i, 1), static_cast<double>(j)) : at(i, j);
+            }};
+  }
+
+  [[nodiscard]] Dense response() const {
+    return {std::ssize(observations), 1, [&](Index i, Index) { return at(i, 0); }};
+  }
+
+  /// The correct digits of the worst coefficient, of the 15 that are certified.
+  [[nodiscard]] double digits(const std::vector<double>& x) const {
+    double worst = 1e-15;
+    for (std::size_t k = 0; k < certified.size(); ++k) worst = std::max(worst, std::abs((x[k] / certified[k]) - 1));
+    return -std::log10(worst);
+  }
+};
+
+// The digits of any one run are partly luck, so both solvers get the rows in several orders, and their means are
+// compared.
+TEST_F(RealData, RegressionsAreAsAccurateAsLapacks) {
+  for (const std::string name : {"Longley", "Norris", "Pontius", "Wampler1"}) {
+    Regression problem(name);
+    constexpr int orders = 8;
+    double lead = 0;
+    for (int order = 0; order < orders; ++order) {
+      std::ranges::rotate(problem.observations, problem.observations.begin() + order);
+      const Dense a = problem.design();
+      auto factors = array_of<double>(a);
+      auto reference = array_of<double>(problem.response());
+      const auto m = static_cast<int>(a.rows);
+      EXPECT_EQ(
+          LAPACKE_dgels(LAPACK_COL_MAJOR, 'N', m, static_cast<int>(a.cols), 1, factors.data(), m, reference.data(), m),
+          0);
+      const Distribution tiles = order % 2 == 0 ? Distribution{} : small_tiles(4);
+      const double digits =
+          problem.digits(gather(solve(matrix_of<double>(a, tiles), matrix_of<double>(problem.response())).x()));
+      EXPECT_GT(digits, 8.5) << name;
+      lead += (digits - problem.digits(reference)) / orders;
+    }
+    EXPECT_GT(lead, -0.5) << name;
+  }
+}
+
+TEST_F(RealData, SurveyingProblemsMatchLapack) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  for (const std::string name : {"illc1033", "well1850"}) {
+    const auto a = read<double>(ctx(), data / (name + ".mtx"));
+    const auto b = read<double>(ctx(), data / (name + "_rhs1.mtx"));
+    const auto s = solve(a, b);
+    const Dense x = dense_of(s.x());
+    const Dense dense = dense_of(a);
+    const Dense rhs = dense_of(b);
+    expect_solution(Type::f64, dense, rhs, x);
+    EXPECT_LT(norm1(x - lapack_solution(dense, rhs)) / norm1(x), threshold * epsilon(Type::f64) / s.rcond());
+  }
+}
+
+}  // namespace
+}  // namespace tegula::test

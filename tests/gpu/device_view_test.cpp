@@ -1,0 +1,47 @@
+#include "tests/gpu/device_array.hpp"
+
+namespace tegula::test {
+namespace {
+
+template <class T>
+class GpuView : public OnGpus {};
+TYPED_TEST_SUITE(GpuView, Scalars, ScalarNames);
+
+TYPED_TEST(GpuView, FactorsPitchedArraysOfEitherLayoutAfterTheirStreams) {
+  using T = TypeParam;
+  const Dense a = noise(type_of<T>, 27, 14);
+  for (const Layout layout : {Layout::column_major, Layout::row_major}) {
+    const Op stored = layout == Layout::row_major ? Op::transpose : Op::none;
+    const DeviceArray<T> input(op(stored, a), ctx().gpu_ids().back());
+    const DeviceArray<T> q(op(stored, Dense(27, 14)), ctx().gpu_ids().front());
+    const DeviceArray<T> r(op(stored, Dense(14, 14)), ctx().gpu_ids().back());
+    const auto f = qr(overwrite(input.view(ctx(), layout)), {.tile = 8});
+    f.q(q.view(ctx(), layout));
+    f.r(r.view(ctx(), layout));
+    expect_qr(type_of<T>, a, op(stored, q.download()), op(stored, r.download()));
+  }
+}
+
+TYPED_TEST(GpuView, SolvesWithOneShardPerGpu) {
+  using T = TypeParam;
+  const Dense a = noise(type_of<T>, 31, 12);
+  const Dense b = noise(type_of<T>, 31, 2, 2);
+  for (const Split split : {Split::rows, Split::columns}) {
+    const bool stacked = split == Split::rows;
+    const DeviceArray<T> first(stacked ? a.block(0, 0, 13, 12) : a.block(0, 0, 31, 5), ctx().gpu_ids().front());
+    const DeviceArray<T> second(stacked ? a.block(13, 0, 18, 12) : a.block(0, 5, 31, 7), ctx().gpu_ids().back());
+    const DeviceArray<T> rhs(b, ctx().gpu_ids().back());
+    const auto whole = sharded_view<T>(ctx(), {first.shard(), second.shard()}, split);
+    solve(overwrite(whole), rhs.view(), rhs.view().block(0, 0, 12, 2), {.tile = 8});
+    expect_solution(type_of<T>, a, b, rhs.download().block(0, 0, 12, 2));
+  }
+}
+
+TEST_F(OnGpus, RefusesMemoryOnADeviceThatTheContextLacks) {
+  const DeviceArray<double> a(eye(3, 3), ctx().gpu_ids().front());
+  const Context cores({.gpus = 0});
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)a.view(cores); }), testing::HasSubstr("not one of the context's"));
+}
+
+}  // namespace
+}  // namespace tegula::test

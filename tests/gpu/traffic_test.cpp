@@ -1,0 +1,47 @@
+#include "tests/gpu/device_array.hpp"
+#include "tests/sim/sim.hpp"
+
+namespace tegula::test {
+namespace {
+
+class SimulatedTraffic : public OnGpus {};
+
+constexpr std::uint64_t entries = 128 * 96;
+
+TEST_F(SimulatedTraffic, DeviceDataMakesNoTripThroughTheHost) {
+  const Context context({.cpus = 1, .gpu_ids = ctx().gpu_ids()});
+  const Dense a = noise(Type::f64, 128, 96);
+  const DeviceArray<double> left(a.block(0, 0, 128, 48), context.gpu_ids().front());
+  const DeviceArray<double> right(a.block(0, 48, 128, 48), context.gpu_ids().back());
+  const DeviceArray<double> r(Dense(96, 96), context.gpu_ids().front());
+  sim::reset_counters();
+  const auto f = qr(sharded_view<double>(context, {left.shard(), right.shard()}, Split::columns), {.tile = {128, 24}});
+  const auto owned = f.r();  // It stays on the devices.
+  copy(owned, r.view(context));
+
+  const sim::Counters traffic = sim::counters();
+  EXPECT_EQ(traffic.host_to_device, 0);
+  EXPECT_EQ(traffic.device_to_host, 96 * sizeof(double)) << "only the size of each column";
+  EXPECT_EQ(traffic.between_devices > 0, context.gpus() > 1);
+  expect_qr(Type::f64, a, dense_of(f.q()), r.download());
+}
+
+TEST_F(SimulatedTraffic, HostArraysTravelPinned) {
+  const Context context({.cpus = 0, .gpu_ids = ctx().gpu_ids()});
+  auto array = array_of<double>(noise(Type::f64, 128, 96));
+  sim::reset_counters();
+  (void)qr(overwrite(view(context, array.data(), 128, 96)), {.tile = 48});
+  EXPECT_GE(sim::counters().pinned, 2 * entries * sizeof(double));
+  EXPECT_EQ(sim::counters().pageable, 0);
+}
+
+TEST_F(SimulatedTraffic, Tf32ReallyRounds) {
+  const Dense a = noise(Type::f32, 64, 64);
+  const Context context({.cpus = 0, .gpu_ids = ctx().gpu_ids()});
+  const auto f = qr(matrix_of<float>(a, {32}, context), {.tf32 = true});
+  const Dense q = dense_of(f.q());
+  EXPECT_GT(norm1(a - q * dense_of(f.r())) / norm1(a), 2e-5);
+}
+
+}  // namespace
+}  // namespace tegula::test

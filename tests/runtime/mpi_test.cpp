@@ -1,0 +1,93 @@
+#include <chrono>
+#include <thread>
+
+#include <tegula/mpi.hpp>
+
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+std::atomic<int> polls = 0;
+
+class OnRanks : public testing::Test {
+  void SetUp() override {
+    if (ctx().ranks() == 1) GTEST_SKIP() << "needs several ranks";
+  }
+};
+
+void expect_usable(const Context& context) {
+  const Dense a = noise(Type::f64, 20, 12);
+  expect_qr(a, qr(matrix_of<double>(a, {6}, context)));
+}
+
+TEST_F(OnRanks, MakesNoMpiCallBetweenCalls) {
+  expect_usable(ctx());
+  const int before = polls;
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  EXPECT_GT(before, 0);
+  EXPECT_EQ(polls, before);
+}
+
+TEST_F(OnRanks, LeavesErrorHandlersAndMessagesToTheHost) {
+  const int next = (ctx().rank() + 1) % ctx().ranks();
+  const int mine = 1000 + ctx().rank();
+  MPI_Request sending = MPI_REQUEST_NULL;
+  MPI_Isend(&mine, 1, MPI_INT, next, 42, MPI_COMM_WORLD, &sending);  // StarPU's own tag.
+  expect_usable(ctx());
+  int received = 0;
+  MPI_Recv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Wait(&sending, MPI_STATUS_IGNORE);
+  EXPECT_EQ(received, 1000 + ((ctx().rank() + ctx().ranks() - 1) % ctx().ranks()));
+
+  for (MPI_Comm communicator : {MPI_COMM_WORLD, MPI_COMM_SELF}) {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(communicator, &handler);
+    EXPECT_EQ(handler, MPI_ERRORS_ARE_FATAL);
+    MPI_Errhandler_free(&handler);
+  }
+}
+
+TEST_F(OnRanks, InvolvesNoRankOutsideItsCommunicatorWhichMayBeFreed) {
+  const int half = ctx().rank() % 2;
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, half, -ctx().rank(), &part);
+  for (int turn = 0; turn <= half; ++turn) {  // The halves make different numbers of contexts and calls.
+    const Context context(part, options());
+    if (turn == half) MPI_Comm_free(&part);
+    EXPECT_EQ(context.ranks(), ctx().ranks() / 2);
+    expect_usable(context);
+  }
+  expect_usable(ctx());
+}
+
+TEST_F(OnRanks, NoticesArgumentsThatDiffer) {
+  const Index mine = ctx().rank() == 1 ? 9 : 10;
+  const auto a = identity<double>(ctx(), 10, 10);
+  const auto expect_refused = [](const std::function<void()>& call) {
+    EXPECT_THAT(thrown<InvalidArgument>(call), testing::HasSubstr("the ranks disagree"));
+  };
+  expect_refused([&] { Matrix<double>(ctx(), mine, 4); });
+  expect_refused([&] { (void)qr(a.block(0, 0, mine, 4)); });
+  expect_refused([&] { (void)qr(a, {.tile = mine}); });
+  expect_refused([&] { mine == 9 ? (void)norm(a) : (void)qr(a); });
+  expect_usable(ctx());
+}
+
+TEST_F(OnRanks, DestructorsNeedNoOtherRank) {
+  auto f = std::optional(qr(random<double>(make_context(options()), 20, 20, 1, small_tiles())));
+  if (ctx().rank() == 0) f.reset();
+  MPI_Barrier(MPI_COMM_WORLD);
+  expect_usable(ctx());
+}
+
+TEST_F(OnRanks, RefusesTheNullCommunicator) { EXPECT_THROW(Context{MPI_COMM_NULL}, InvalidArgument); }
+
+}  // namespace
+}  // namespace tegula::test
+
+// Through MPI's profiling interface, StarPU's polls come here first.
+extern "C" int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
+  ++tegula::test::polls;
+  return PMPI_Test(request, flag, status);
+}

@@ -1,0 +1,45 @@
+// A program of its own, since it needs moments at which no context is alive.
+#include <gtest/gtest.h>
+
+#include <tegula/mpi.hpp>
+
+namespace tegula {
+namespace {
+
+void expect_usable(const Context& context) {
+  EXPECT_NEAR(norm(qr(random<double>(context, 16, 16, 1, {6})).q()), 4, 1e-13);
+}
+
+TEST(Restart, StartsOnPartOfTheWorldAndGrows) {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm pair = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, rank, &pair);
+  expect_usable(Context(pair, {.gpus = 0}));
+  MPI_Comm_free(&pair);
+  expect_usable(Context(MPI_COMM_WORLD, {.gpus = 0}));
+}
+
+TEST(Restart, ReplacesAnIdleRuntimeThatHasTooFewWorkers) {
+  for (const int cpus : {1, 3, 5}) {
+    const Context context(MPI_COMM_WORLD, {.cpus = cpus, .gpus = 0});
+    EXPECT_EQ(context.cpus(), cpus);
+    expect_usable(context);
+  }
+}
+
+TEST(Restart, FreesTheCommunicatorsOfContextsThatAreGone) {
+  for (int round = 0; round < 40; ++round) expect_usable(Context(MPI_COMM_WORLD, {.gpus = 0}));
+}
+
+}  // namespace
+}  // namespace tegula
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  const int status = RUN_ALL_TESTS();
+  MPI_Finalize();
+  return status;
+}

@@ -1,0 +1,35 @@
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Distribution, IsChosenWhereItIsLeftOpen) {
+  const Distribution tall = Matrix<float>(ctx(), 5000, 20).distribution();
+  EXPECT_EQ(tall.grid, (Grid{ctx().ranks(), 1}));
+  EXPECT_GE(tall.tile.cols, 20);
+  const Distribution square = Matrix<float>(ctx(), 300, 300, {.tile = {7, 0}}).distribution();
+  EXPECT_EQ(square.grid.rows * square.grid.cols, ctx().ranks());
+  EXPECT_LE(square.grid.rows, square.grid.cols);
+  EXPECT_EQ(square.tile.rows, 7);
+}
+
+TEST(Distribution, IsRefusedWhereItCannotWork) {
+  const auto message = [](Index n, const Distribution& d) {
+    return thrown<InvalidArgument>([&] { Matrix<float>(ctx(), n, n, d); });
+  };
+  EXPECT_THAT(message(-1, {}), HasSubstr("cannot be -1 x -1"));
+  EXPECT_THAT(message(4, {.grid = {1, 0}}), HasSubstr("1 x 0 grid"));
+  EXPECT_THAT(message(4, {.grid = {1, 1}, .source_col = 1}), HasSubstr("outside"));
+  EXPECT_THAT(message(4, {.grid = {1, 1}, .ranks = {99}}), HasSubstr("rank map"));
+  EXPECT_THAT(message(5000, {.tile = 1}), HasSubstr("too small"));
+}
+
+TEST(Distribution, CostsNothingForAnEmptyMatrixOfAnyLength) {
+  const Matrix<double> empty(ctx(), 0, Index{1} << 50);
+  EXPECT_EQ(qr(empty).r().cols(), Index{1} << 50);
+}
+
+}  // namespace
+}  // namespace tegula::test

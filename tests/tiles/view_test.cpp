@@ -1,0 +1,132 @@
+#include <sys/mman.h>
+
+#include "tests/support/dense.hpp"
+
+namespace tegula::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr double padding = -77;
+
+/// This rank's part of a block-cyclic matrix, laid out as ScaLAPACK has it, with padding.
+template <Scalar T>
+struct LocalArray {
+  std::vector<Index> rows;
+  std::vector<Index> cols;
+  Index ld;
+  std::vector<T> entries;
+
+  LocalArray(const Dense& a, const Distribution& d, Layout layout) {
+    const auto position = static_cast<int>(std::ranges::find(d.ranks, ctx().rank()) - d.ranks.begin());
+    for (Index i = 0; i < a.rows; ++i) {
+      if ((d.source_row + (i / d.tile.rows)) % d.grid.rows == position / d.grid.cols) rows.push_back(i);
+    }
+    for (Index j = 0; j < a.cols; ++j) {
+      if ((d.source_col + (j / d.tile.cols)) % d.grid.cols == position % d.grid.cols) cols.push_back(j);
+    }
+    Dense local(std::ssize(rows), std::ssize(cols), [&](Index i, Index j) {
+      return a(rows[static_cast<std::size_t>(i)], cols[static_cast<std::size_t>(j)]);
+    });
+    if (layout == Layout::row_major) local = op(Op::transpose, local);
+    ld = local.rows + 2;
+    entries = array_of<T>({ld, local.cols, [&](Index i, Index j) { return i < local.rows ? local(i, j) : padding; }});
+  }
+};
+
+TEGULA_TYPED_SUITE(ViewTest);
+
+TYPED_TEST(ViewTest, ReadsAndWritesBlockCyclicArraysAndSparesTheirPadding) {
+  using T = TypeParam;
+  const Dense a = noise(type_of<T>, 22, 17);
+  const Dense b = noise(type_of<T>, 22, 17, 2);
+  for (const Grid grid : grids()) {
+    Distribution d{{5, 4}, grid, grid.rows - 1, 0};
+    for (int rank = ctx().ranks(); rank-- > 0;) d.ranks.push_back(rank);
+    for (const Layout layout : {Layout::column_major, Layout::row_major}) {
+      LocalArray<T> local(a, d, layout);
+      const auto v = block_cyclic_view(ctx(), local.entries.data(), 22, 17, local.ld, d, {.layout = layout});
+      EXPECT_EQ(dense_of(v.block(3, 6, 15, 9)), a.block(3, 6, 15, 9));
+      if (grid == small_tiles().grid) expect_qr(a, qr(overwrite(v)));
+      copy(matrix_of<T>(b), v);
+      EXPECT_EQ(local.entries, LocalArray<T>(b, d, layout).entries);
+    }
+  }
+}
+
+TYPED_TEST(ViewTest, FactorsPaddedArraysOfEitherLayoutWithoutReadingThePadding) {
+  using T = TypeParam;
+  const Dense a = noise(type_of<T>, 19, 12);
+  for (const Op stored : {Op::none, Op::transpose}) {
+    const Dense s = op(stored, a);
+    auto array = array_of<T>({s.rows + 1, s.cols, [&](Index i, Index j) { return i < s.rows ? s(i, j) : INFINITY; }});
+    const auto v = view(ctx(), array.data(), 19, 12, s.rows + 1,
+                        {.layout = stored == Op::none ? Layout::column_major : Layout::row_major});
+    expect_qr(a, qr(overwrite(v), {.tile = 8}));
+    EXPECT_EQ(std::ranges::count(array, narrow<T>(INFINITY)), s.cols);
+  }
+}
+
+TEST(View, IsReadAfreshByEveryCall) {
+  std::vector<double> array(6, 1);
+  const auto v = view(ctx(), std::as_const(array).data(), 2, 3);
+  EXPECT_EQ(norm(v, Norm::max), 1);
+  array[4] = -5;
+  EXPECT_EQ(norm(v, Norm::max), 5);
+}
+
+TEST(View, JoinsShardsOfUnevenSizes) {
+  const Dense a = noise(Type::f64, 15, 9);
+  const auto left = array_of<double>(a.block(0, 0, 15, 2));
+  const auto right = array_of<double>(a.block(0, 2, 15, 7));
+  const std::vector<Shard<const double>> shards{
+      {left.data(), 15, 2, 15}, {nullptr, 15, 0, 15}, {right.data(), 15, 7, 15}};
+  EXPECT_EQ(dense_of(sharded_view(ctx(), shards, Split::columns)), a);
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)norm(sharded_view(ctx(), shards, Split::rows)); }),
+              HasSubstr("do not fit"));
+}
+
+TEST(View, ReachesPastTwoToThe31) {
+  // Address space only: the few pages that are touched are all that it costs.
+  for (const Index ld : {(Index{1} << 29) + 3, (Index{1} << 31) + 3}) {
+    const auto bytes = static_cast<std::size_t>(ld * 6) * sizeof(float);
+    void* space = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ASSERT_NE(space, MAP_FAILED);
+    auto* array = static_cast<float*>(space);
+    const Dense a = noise(Type::f32, 9, 6);
+    const auto v = view(ctx(), array, 9, 6, ld);
+    copy(matrix_of<float>(a, small_tiles(3)), v);
+    EXPECT_EQ(array[8 + (5 * ld)], a(8, 5).real());
+    expect_qr(a, qr(v, {.tile = 3}));
+    expect_qr(a, qr(overwrite(v), {.tile = 3, .grid = {1, 1}}));
+    munmap(space, bytes);
+  }
+}
+
+TEST(View, ThrowsOneRanksMistakeOnAll) {
+  std::vector<double> array(20);
+  const bool last = ctx().rank() == ctx().ranks() - 1;
+  const auto use = [&](double* data, Index ld) {
+    return thrown<InvalidArgument>([&] { (void)qr(view(ctx(), data, 5, 4, ld, {.rank = ctx().ranks() - 1})); });
+  };
+  EXPECT_THAT(use(array.data(), last ? 4 : 5), HasSubstr("its leading dimension is 4, but its columns have 5 entries"));
+  EXPECT_THAT(use(last ? nullptr : array.data(), 5), HasSubstr("its pointer is null"));
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)qr(block_cyclic_view(ctx(), array.data(), 5, 4, 5, {})); }),
+              HasSubstr("needs its tile size"));
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)view(ctx(), array.data(), 5, 4).block(2, 0, 4, 4); }),
+              HasSubstr("do not lie within"));
+}
+
+TEST(View, KeepsItsMatrixAndContextAlive) {
+  static_assert(!std::is_copy_constructible_v<Matrix<double>> && std::is_nothrow_move_constructible_v<Matrix<double>>);
+  static_assert(std::is_convertible_v<View<double>, View<const double>> &&
+                !std::is_convertible_v<View<const double>, View<double>>);
+  static_assert(!std::is_convertible_v<const Matrix<double>&, View<double>>);
+  const View<const double> v = identity<double>(make_context(options()), 9, 9).view();
+  EXPECT_EQ(norm(v), 3);
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)multiply(v, identity<double>(ctx(), 9, 9)); }),
+              HasSubstr("another context"));
+}
+
+}  // namespace
+}  // namespace tegula::test
