@@ -20,6 +20,7 @@ class Dispatcher {
 
   /// Keeps the cores out of all that a GPU can do, so that data on a device makes no trip through the host.
   void keep_to_gpus() { computes_on_cpus_ = false; }
+  [[nodiscard]] bool keeps_to_gpus() const { return !computes_on_cpus_; }
 
   /// Whether the calling thread is running a task.
   static bool inside_task();

@@ -127,6 +127,13 @@ void Engine::start(int cpu_workers, const std::vector<int>& gpu_ids) {
     return 1U;
   };
   idle_hook_ = starpu_idle_hook_register(hook, this);
+  // The threads that drive GPUs spin too, and never call that hook.
+  const auto yield_if_driver = [](void*) {
+    const int worker = starpu_worker_get_id();
+    if (worker >= 0 && starpu_worker_get_type(worker) == STARPU_CUDA_WORKER) sched_yield();
+    return 1U;
+  };
+  if (!devices_.empty()) driver_hook_ = starpu_progression_hook_register(yield_if_driver, nullptr);
   starpu_pause();
 }
 
@@ -136,6 +143,7 @@ Engine::~Engine() {
   gpus_.clear();
   std::async(std::launch::async, [this] {
     starpu_idle_hook_deregister(idle_hook_);
+    if (driver_hook_ >= 0) starpu_progression_hook_deregister(driver_hook_);
     starpu_resume();
 #ifdef TEGULA_CUDA
     if (!devices_.empty()) starpu_cublas_shutdown();
@@ -162,6 +170,7 @@ Gpu& Engine::local_gpu() {
 #endif
 
 void Engine::free_caches() {
+  Pool::of(devices::host).free_cache();
   if (devices_.empty()) return;
   const devices::KeepCurrent keep;
   const std::scoped_lock lock(mutex_);
@@ -172,7 +181,6 @@ void Engine::free_caches() {
     for (const int worker : {device.panel_worker, device.update_worker})
       gpus_[static_cast<std::size_t>(worker)].reset();
   }
-  Pool::of(devices::host).free_cache();
 }
 
 // StarPU's idle workers spin. One that a graph wants lets the submitting thread and MPI's have its core; the others

@@ -72,6 +72,7 @@ class Engine {
   std::vector<std::shared_ptr<Gpu>> gpus_;  ///< By worker.
   std::function<void()> before_shutdown_;
   int idle_hook_ = -1;
+  int driver_hook_ = -1;
 
   std::mutex mutex_;
   std::condition_variable demand_changed_;

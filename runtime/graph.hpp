@@ -49,6 +49,7 @@ class Graph {
   void count(Report& report) const;
 
   void keep_to_gpus() { dispatcher_.keep_to_gpus(); }
+  [[nodiscard]] bool keeps_to_gpus() const { return dispatcher_.keeps_to_gpus(); }
 
   [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
   /// Its collectives may be used before the first task, and after `wait`.

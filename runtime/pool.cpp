@@ -2,8 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <utility>
 
 #include "runtime/devices.hpp"
 
@@ -12,6 +14,10 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+// `malloc` hands buffers of these sizes back to the system, and the next panel would pay for fresh pages.
+constexpr std::size_t smallest_recent = std::size_t{1} << 20;
+constexpr std::size_t largest_recent = std::size_t{32} << 20;
 
 /// Huge pages make first touches several times cheaper.
 void* allocate_on_host(std::size_t bytes) {
@@ -41,6 +47,8 @@ Pool::Buffer Pool::allocate(std::size_t bytes) {
     if (reusing_) {
       if (void* data = allocate_reusable(size_class(bytes))) return {data, size_class(bytes), true};
     }
+    const auto fits = [bytes](const Buffer& buffer) { return bytes <= buffer.bytes && buffer.bytes / 2 < bytes; };
+    if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end()) return std::exchange(*found, {});
   }
   return {device_ == devices::host ? allocate_on_host(bytes) : nullptr, bytes, false};
 }
@@ -62,12 +70,18 @@ void* Pool::allocate_reusable(std::size_t bytes) {
 }
 
 void Pool::release(const Buffer& buffer) {
-  if (!buffer.reusable) {
-    std::free(buffer.data);
+  if (buffer.reusable) {
+    const std::scoped_lock lock(mutex_);
+    cache_[buffer.bytes].push_back(buffer.data);
     return;
   }
-  const std::scoped_lock lock(mutex_);
-  cache_[buffer.bytes].push_back(buffer.data);
+  Buffer unwanted = buffer;
+  if (buffer.bytes >= smallest_recent && buffer.bytes <= largest_recent) {
+    const std::scoped_lock lock(mutex_);
+    std::swap(unwanted, recent_[0]);
+    if (recent_[1].data == nullptr) std::swap(unwanted, recent_[1]);
+  }
+  std::free(unwanted.data);
 }
 
 void Pool::drop_cache() {
@@ -80,6 +94,7 @@ void Pool::drop_cache() {
 
 void Pool::free_cache() {
   const std::scoped_lock lock(mutex_);
+  for (Buffer& buffer : recent_) std::free(std::exchange(buffer, {}).data);
   drop_cache();
 }
 

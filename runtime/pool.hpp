@@ -1,6 +1,7 @@
 // The memory of tiles in one place: the host, or one device.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <mutex>
@@ -9,7 +10,7 @@
 namespace tegula::detail {
 
 /// Device and pinned memory is slow to get and stalls the device when freed, so it is kept for reuse. Ordinary host
-/// memory is left to `malloc`.
+/// memory is left to `malloc`, but for the last large buffers.
 class Pool {
  public:
   struct Buffer {
@@ -48,6 +49,7 @@ class Pool {
   std::size_t cap_ = SIZE_MAX;
   std::size_t held_ = 0;
   std::map<std::size_t, std::vector<void*>> cache_;
+  std::array<Buffer, 2> recent_;  ///< Ordinary host memory.
 };
 
 }  // namespace tegula::detail

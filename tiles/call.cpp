@@ -91,6 +91,7 @@ void Call::prepare_memory(const Operands& operands) {
   if (team().gpu_ids().empty()) return;
   std::vector<Extent> on_host;
   for (const Operand& operand : operands) {
+    if (const auto& tiles = operand.region->storage->tiles; tiles && tiles->on_gpus()) graph_.keep_to_gpus();
     for (const auto& [extent, array] : extents(*operand.region)) {
       if (array->device == devices::host) {
         on_host.push_back(extent);

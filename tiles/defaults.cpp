@@ -21,7 +21,7 @@ struct Preferences {
   Index fewest_workers;  ///< Machines up to this size get the same tiles, and so the same bits.
 };
 
-constexpr Preferences for_cores{96, 384, 48, 4096, Index{8} << 20, 4};
+constexpr Preferences for_cores{48, 384, 48, 4096, Index{8} << 20, 4};
 constexpr Preferences for_gpus{1024, 2048, 512, 8192, Index{256} << 20, 1};
 
 /// Tasks per worker that a step of an algorithm should have.
@@ -51,10 +51,11 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   if (is_tall_and_skinny(shape)) {
     const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
     const Index rows = std::clamp(shape.rows / (slack * workers), most / 32, most);
-    return {round_up(std::max(rows, shape.cols + 1), 64), std::max(shape.cols, likes.narrowest)};
+    return {round_up(std::max(rows, (8 * shape.cols) + 1), 64), std::max(shape.cols, 2 * likes.narrowest)};
   }
 
-  const Index share = shape.cols / (slack * std::min<Index>(workers, 4 * Index{grid.cols}));
+  // Ranks cannot take over each other's work, so each needs many columns of tiles to stay evenly loaded.
+  const Index share = shape.cols / (grid.cols == 1 ? 4 * slack : 6 * slack * grid.cols);
   Index cols = round_up(std::clamp(share, likes.narrowest, likes.widest), likes.step);
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.
@@ -66,7 +67,10 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
 
 }  // namespace
 
-bool is_tall_and_skinny(Shape shape) { return shape.cols <= 256 && shape.rows / 8 >= shape.cols; }
+bool is_tall_and_skinny(Shape shape) {
+  // The leaves of TSQR are fast while a few of them fit the cache, and its merges cost little once it has enough rows.
+  return shape.cols <= 512 && shape.rows >= shape.cols * std::max<Index>(8, shape.cols / 4);
+}
 
 void check(const Distribution& d, int ranks) {
   if (std::min(d.tile.rows, d.tile.cols) < 0 || std::max(d.tile.rows, d.tile.cols) > INT_MAX) {

@@ -32,6 +32,7 @@ TileSet::TileSet(std::shared_ptr<Team> team, Tiling tiling, std::size_t element,
 
 TileSet::TileSet(Graph& graph, Tiling tiling, std::size_t element, double share)
     : TileSet(graph.team(), std::move(tiling), element, nullptr) {
+  on_gpus_ = graph.keeps_to_gpus();
   double bytes = 0;
   for (const auto& tile : tiles_) bytes += tile->owner() == graph.rank() ? static_cast<double>(tile->bytes()) : 0;
   try {

@@ -28,6 +28,8 @@ class TileSet {
   [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
 
   [[nodiscard]] bool borrowed() const { return borrowed_; }
+  /// Whether it was made from data on a device, and so should stay there.
+  [[nodiscard]] bool on_gpus() const { return on_gpus_; }
 
   /// The rectangle, which must lie within one tile.
   [[nodiscard]] Patch patch(Range rows, Range cols) const;
@@ -37,6 +39,7 @@ class TileSet {
   Tiling tiling_;
   std::vector<std::shared_ptr<Tile>> tiles_;
   bool borrowed_;
+  bool on_gpus_ = false;
   std::size_t reserved_ = 0;
 };
 

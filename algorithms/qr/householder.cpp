@@ -16,7 +16,7 @@ int panel(std::size_t step) { return update(step) + 6; }
 /// Even pieces of the stretches of the diagonal that lie within one tile.
 template <Scalar T>
 Ranges cut_panels(const Graph& graph, const Tiled<T>& a) {
-  const Index widest = qr_tuning::widest_panel(*graph.team());
+  const Index widest = qr_tuning::widest_panel(*graph.team(), a.shape());
   Ranges panels;
   for (const Range stretch : common_cuts(a.row_ranges(), a.col_ranges())) {
     const Index count = (stretch.size() + widest - 1) / widest;

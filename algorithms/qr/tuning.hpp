@@ -2,16 +2,16 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "runtime/team.hpp"
 
 namespace tegula::detail::qr_tuning {
 
 /// A panel of width w adds about 1.5 w/n to the flops, and is the depth of the update's products.
-inline Index widest_panel(const Team& team) {
-  if (auto* e = std::getenv("TGW")) return std::atol(e);
-  return team.totals().gpus > 0 ? 512 : 128;
+inline Index widest_panel(const Team& team, Shape shape) {
+  if (team.totals().gpus > 0) return 512;
+  constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
+  return std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step;
 }
 
 /// The most tiles, and the most rows (in tile widths, and at least), that are treated as one.
@@ -31,11 +31,9 @@ inline constexpr Bundle group{.tiles = 8, .rows = 4096};
 /// Triangles that one task merges: few enough to add little work to the critical path.
 inline constexpr std::size_t fan_in = 8;
 
-/// On a core, a group of eight reflectors fills half of the first cache. A GPU takes a whole tile at once.
+/// On a core, a leaf of 64 columns fills half of the second cache. A GPU takes a whole tile at once.
 inline Index leaf_rows(const Team& team, Shape tile, std::size_t element) {
-  Index b = 2048;
-  if (auto* e = std::getenv("TGL")) b = std::atol(e);
-  return std::max(tile.cols, team.totals().gpus > 0 ? tile.rows : b / static_cast<Index>(element));
+  return std::max(tile.cols, team.totals().gpus > 0 ? tile.rows : 4096 / static_cast<Index>(element));
 }
 
 }  // namespace tegula::detail::qr_tuning

@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
 #include "codelets/cpu/triangular_factor.hpp"
 #include "runtime/scalars.hpp"
@@ -22,6 +23,8 @@
 #include <hwy/highway.h>
 
 #include "codelets/cpu/simd/leaves-inl.hpp"
+// After the leaves, whose vectors it uses.
+#include "codelets/cpu/simd/inner_products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -50,10 +53,16 @@ R largest(const R* values, Index count) {
   return result + flag;
 }
 
+template <std::floating_point R>
+RealKernels<R> real() {
+  if constexpr (HWY_TARGET == HWY_AVX2) return {largest<R>, InnerProducts<R>::run};  // Only there is it known to win.
+  return {largest<R>, nullptr};
+}
+
 const Kernels* kernels() {
   static const Kernels all{
       HWY_TARGET,
-      {largest<float>, largest<double>},
+      {real<float>(), real<double>()},
       {typed<float>(), typed<double>(), typed<std::complex<float>>(), typed<std::complex<double>>()}};
   return &all;
 }
@@ -75,7 +84,17 @@ std::string target() { return hwy::TargetName(best().target); }
 
 template <std::floating_point R>
 R largest(const R* values, Index count) {
-  return std::get<R (*)(const R*, Index)>(best().largest)(values, count);
+  return std::get<RealKernels<R>>(best().real).largest(values, count);
+}
+
+template <Scalar T>
+void project(ConstBlock<T> v, ConstBlock<T> c, bool accumulate, Block<T> w) {
+  if constexpr (!is_complex<T>) {
+    constexpr Index fewest_columns = 12;  // Fewer do not pay for packing V.
+    const auto own = std::get<RealKernels<T>>(best().real).inner_products;
+    if (own != nullptr && c.cols >= fewest_columns && v.rows > 0) return own(v, c, accumulate, w);
+  }
+  gemm<T>(Op::adjoint, Op::none, 1, v, c, accumulate ? 1 : 0, w);
 }
 
 template <Scalar T>
@@ -97,6 +116,7 @@ template float largest(const float*, Index);
 template double largest(const double*, Index);
 
 #define INSTANTIATE(T)                                                              \
+  template void project<T>(ConstBlock<T>, ConstBlock<T>, bool, Block<T>); \
   template void factor_leaves<T>(Index, Block<T>, Block<T>);                        \
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
   template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);

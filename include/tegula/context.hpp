@@ -59,7 +59,7 @@ class Context {
   [[nodiscard]] int gpus() const;
   [[nodiscard]] std::vector<int> gpu_ids() const;
 
-  /// Returns the device and pinned memory that is kept for reuse. Local.
+  /// Returns the memory that is kept for reuse. Local.
   void free_caches() const;
 
   bool operator==(const Context&) const = default;

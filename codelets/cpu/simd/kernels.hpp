@@ -14,9 +14,15 @@ struct TypedKernels {
   void (*factor_narrow_panel)(Block<T>, Block<T>, Block<T>);
 };
 
+template <std::floating_point R>
+struct RealKernels {
+  R (*largest)(const R*, Index);
+  void (*inner_products)(Block<const R>, Block<const R>, bool, Block<R>);  ///< Null where the BLAS is to be used.
+};
+
 struct Kernels {
   std::int64_t target;
-  std::tuple<float (*)(const float*, Index), double (*)(const double*, Index)> largest;
+  std::tuple<RealKernels<float>, RealKernels<double>> real;
   std::tuple<TypedKernels<float>, TypedKernels<double>, TypedKernels<std::complex<float>>,
              TypedKernels<std::complex<double>>>
       typed;

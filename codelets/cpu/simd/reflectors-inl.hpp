@@ -117,6 +117,28 @@ HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
   return exponent;
 }
 
+/// With x the first of `width` columns: x = -steps[0] x, and then column k loses steps[k] x. N counts down to `width`, so
+/// that each width has a loop of its own, with the steps in registers.
+template <Index N, Scalar T>
+HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& steps) {
+  if constexpr (N > 1) {
+    if (width < N) return reflect<N - 1>(a, width, steps);
+  }
+  std::array<Pack<T>, N> w;
+  for (Index k = 0; k < N; ++k) w[k] = Pack<T>::of(steps[k]);
+  for (Index i = 0; i < a.rows; i += Pack<T>::lanes) {
+    Pack<T> v{};
+    v.subtract_product(a.load(i, 0), w[0]);
+    a.store(i, 0, v);
+#pragma GCC unroll 8
+    for (Index k = 1; k < N; ++k) {
+      Pack<T> x = a.load(i, k);
+      x.subtract_product(v, w[k]);
+      a.store(i, k, x);
+    }
+  }
+}
+
 /// Factors the first `count` <= group columns, and updates the rest of the group. Leaves V in the sheet, and the rows
 /// of R in `r`.
 template <Scalar T>
@@ -155,23 +177,12 @@ HWY_NOINLINE void factor_group(Sheet<T> a, Index count, Square<T>& t, Square<T>&
       r(j, j) = exponent == 0 ? beta : std::scalbn(beta, exponent);
     }
 
-    std::array<Pack<T>, group> w{};
+    std::array<T, group> steps{-to_v};
     for (Index k = j + 1; k < group; ++k) {
-      const T step = conjugate(tau) * (r(j, k) + (conjugate(to_v) * dots[k]));
-      r(j, k) -= step;
-      w[k] = Pack<T>::of(step);
+      steps[k - j] = conjugate(tau) * (r(j, k) + (conjugate(to_v) * dots[k]));
+      r(j, k) -= steps[k - j];
     }
-    const Pack<T> minus_to_v = Pack<T>::of(-to_v);
-    for (Index i = 0; i < a.rows; i += Pack<T>::lanes) {
-      Pack<T> v{};
-      v.subtract_product(a.load(i, j), minus_to_v);
-      a.store(i, j, v);
-      for (Index k = j + 1; k < group; ++k) {
-        Pack<T> x = a.load(i, k);
-        x.subtract_product(v, w[k]);
-        a.store(i, k, x);
-      }
-    }
+    reflect<group>(a.from(0, j), group - j, steps);
     a.set(j, j, 1);
 
     for (Index k = 0; k < j; ++k) t(k, j) = conjugate(a.get(j, k)) + (conjugate(dots[k]) * to_v);
