@@ -1,0 +1,85 @@
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2034,SC2154 # Shares variables with the entry script.
+# What each part runs.
+
+source "${BASH_SOURCE[0]%/*}/judges.sh"
+
+parts=(smoke kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck
+  bench-large bench-small bench-cpu)
+
+look_at_host() { step 'tegula info' host judge_info "$bundle/bin/tegula" info; }
+
+# has_gpus COUNT: if the host has fewer, the part is shown as skipped.
+has_gpus() {
+  ((gpus >= $1)) && return
+  if ((gpus == 0)); then skip all 'no GPU'; else skip all "needs $1 GPUs"; fi
+  return 1
+}
+
+# filter NAME: that of ctest's runs.
+filter() { cat "$bundle/filters/$1"; }
+
+# tests NAME PROGRAM FILTER FLAG...
+tests() { OPENBLAS_NUM_THREADS=1 step "$1" tests judge_tests "$bundle/bin/$2" --gtest_filter="$3" "${@:4}"; }
+
+# sanitize TOOL OPTION...
+sanitize() {
+  local sanitizer
+  has_gpus 1 || return
+  if ! sanitizer=$(find_sanitizer); then
+    skip all 'no compute-sanitizer'
+    return
+  fi
+  OPENBLAS_NUM_THREADS=1 step kernels sanitizer judge_sanitizer "$sanitizer" --error-exitcode 1 --tool "$@" \
+    "$bundle/bin/tegula-test" --gtest_filter="$(filter kernels)" --gpus=1
+}
+
+# bench GPUS JOB TYPE ROWS COLUMNS OPTION...: each size has a process of its own, so that a crash costs one row.
+bench() {
+  step "$2 $3 $4 x $5" bench judge_bench \
+    "$bundle/bin/tegula-bench" "$2" --gpus "$1" --type "$3" -m "$4" -n "$5" "${@:6}"
+}
+
+# Seconds of work without a GPU, to tell a fault of the host or the bundle from one of the GPU code.
+part_smoke() {
+  tests cores tegula-test 'Qr.*:QrTest/f64.FormsFullFactors' --cpus=2
+  tests 'simulated GPU' tegula-test-sim 'CudaBlas/1.*:QrTest/f64.FormsFullFactors' --gpus=1 --cpus=0
+  bench 0 qr f64 100 100 --repeats 1 --only tegula,geqrf
+}
+
+part_kernels() { has_gpus 1 && tests '1 GPU' tegula-test "$(filter kernels)" --gpus=1; }
+
+part_one-gpu() { has_gpus 1 && tests '1 GPU' tegula-test "$(filter collective)" --gpus=1 --cpus=0; }
+
+part_with-cores() {
+  has_gpus 1 && tests '1 GPU and a core' tegula-test "$(filter collective)" --gpus=1 --cpus=1 --alternate
+}
+
+part_all-gpus() {
+  has_gpus 2 || return
+  tests "$gpus GPUs" tegula-test "$(filter collective)" --gpus="$gpus" --cpus=0
+  tests "$gpus GPUs and a core" tegula-test "$(filter collective)" --gpus="$gpus" --cpus=1 --alternate
+}
+
+# An error that a CUDA call returns is its caller's to handle, and some tests provoke one.
+part_memcheck() { sanitize memcheck --report-api-errors no; }
+part_racecheck() { sanitize racecheck; }
+part_initcheck() { sanitize initcheck; }
+part_synccheck() { sanitize synccheck; }
+
+part_bench-large() {
+  has_gpus 1 || return
+  bench 1 tsqr f64 4000000 64
+  bench 1 qr f64 32768 32768 --repeats 3
+}
+
+part_bench-small() {
+  local order
+  has_gpus 1 || return
+  for order in 128 256 512 1024 2048; do bench 1 qr f32 "$order" "$order"; done
+  bench 1 qr f32 2048 512
+}
+
+part_bench-cpu() {
+  bench 0 qr f64 4000 4000
+  bench 0 tsqr f64 1000000 64
+}
