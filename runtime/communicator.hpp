@@ -1,7 +1,6 @@
 // The ranks of a context: collectives between graphs, and tile messages within them.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +10,7 @@
 
 namespace tegula::detail {
 
+class Ledger;
 class Tile;
 
 /// How the parts of a size combine.
@@ -18,12 +18,13 @@ enum class Reduction { max, sum, hypot };
 
 void reduce(Reduction how, std::span<const double> part, std::span<double> total);
 
-/// This base class is a process on its own. The collectives may be called only while no tile is under way: the host
-/// may have asked MPI for no threading, and StarPU's thread is silent only then.
+/// The state of this rank's tile messages.
+enum class Traffic { none, waiting, moving };
+
+/// This base class is a process on its own. The collectives may be called only while no tile is under way, since they
+/// would hold it up.
 class Communicator {
  public:
-  using Callback = std::function<void()>;
-
   Communicator() = default;
   virtual ~Communicator() = default;
   Communicator(const Communicator&) = delete;
@@ -44,14 +45,15 @@ class Communicator {
   /// The value of each rank that shares this one's memory, in order, and this rank's place among them.
   [[nodiscard]] virtual std::pair<std::vector<Index>, int> gather_on_node(Index value) const { return {{value}, 0}; }
 
-  /// Gets ready for tile messages, once StarPU runs.
-  virtual void connect() {}
-  /// Brackets a graph. Returns what undoes any change to MPI's settings.
-  [[nodiscard]] virtual std::shared_ptr<void> enter_graph() const { return nullptr; }
+  /// Throws if MPI has been finalized.
+  virtual void check_usable() const {}
 
-  /// Queue a transfer behind the tasks that use the tile. Two ranks must queue theirs in the same order.
-  virtual void send(Tile& /*tile*/, int /*to*/, int /*priority*/, Callback&& /*done*/) {}
-  virtual void receive(Tile& /*tile*/, int /*from*/, Callback&& /*done*/) {}
+  /// Queue a transfer behind the tasks that use the tile, and enter it in the ledger. Two ranks must queue theirs in
+  /// the same order.
+  virtual void send(Tile& /*tile*/, int /*to*/, Ledger& /*ledger*/) {}
+  virtual void receive(Tile& /*tile*/, int /*from*/, Ledger& /*ledger*/) {}
+  /// Starts the transfers whose turn has come, and ends those that are done. Nothing moves between calls of this.
+  virtual Traffic progress() { return Traffic::none; }
 };
 
 /// Collective. Duplicates the `MPI_Comm` that `communicator` points to.

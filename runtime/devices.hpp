@@ -15,13 +15,20 @@ int count();
 /// The version of the CUDA runtime; empty in a build without it.
 std::string version();
 
-/// The device whose memory `pointer` is in. Managed memory counts as the host's.
-int holding(const void* pointer);
+struct Place {
+  int device = host;       ///< Managed memory counts as the host's.
+  bool reachable = false;  ///< Whether work on a stream can write it: device, managed or pinned memory.
+};
+Place locate(const void* pointer);
 
-/// Waits for what is queued on a stream of `device`.
+/// Waits for what is queued on a stream of `device`, or of the current device.
 void synchronize(int device, Stream stream);
 
-std::size_t free_memory(int device);
+struct Memory {
+  std::size_t free = 0;
+  std::size_t total = 0;
+};
+Memory memory(int device);
 
 /// Memory on a device, or pinned memory on the host. Null if there is none.
 void* allocate(int device, std::size_t bytes);

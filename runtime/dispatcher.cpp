@@ -106,9 +106,7 @@ Dispatcher::Dispatcher(const Team& team, Ledger& ledger)
       (*sets)[0].add(device.update_worker);
       (*sets)[1].add(device.panel_worker);
     }
-    // A tenth of what is free is left to scratch memory and cuBLAS.
-    std::size_t cap = Pool::of(id).held() + (devices::free_memory(id) / 10 * 9);
-    if (team.device_memory() != 0) cap = std::min(cap, team.device_memory());
+    const std::size_t cap = team.room_on(id);
     Pool::of(id).set_cap(cap);
     room = std::min(room, cap);
   }
@@ -159,7 +157,7 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
   for (std::size_t i = 0; i < tiles.size(); ++i) {
     if ((modes[i] & STARPU_W) != 0) tiles[i]->define(ledger_.failed());
     STARPU_TASK_SET_HANDLE(task, tiles[i]->handle(), i);
-    STARPU_TASK_SET_MODE(task, static_cast<starpu_data_access_mode>(modes[i]), i);
+    STARPU_TASK_SET_MODE(task, static_cast<starpu_data_access_mode>(modes[i]), static_cast<int>(i));
   }
   Workers& workers = eligible(*job);
   task->workerids = workers.bits.data();
@@ -179,7 +177,5 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
 }
 
 bool Dispatcher::inside_task() { return starpu_is_initialized() != 0 && starpu_worker_get_id() >= 0; }
-
-Failure lost_tile() { return {Failure::Kind::resource, "out of memory: a tile could not be allocated on the host"}; }
 
 }  // namespace tegula::detail

@@ -46,7 +46,4 @@ class Dispatcher {
   std::array<Workers, 2> cpus_and_gpus_;
 };
 
-/// The failure of a task or message whose tile could not be allocated.
-Failure lost_tile();
-
 }  // namespace tegula::detail

@@ -28,8 +28,6 @@ std::shared_ptr<Engine>& the_engine() {
   return *forever;
 }
 
-Engine* running_engine = nullptr;  // Also set while `the_engine()` is being replaced.
-
 std::vector<int> workers_of(starpu_worker_archtype type) {
   std::vector<int> ids(static_cast<std::size_t>(starpu_worker_get_count_by_type(type)));
   starpu_worker_get_ids_by_type(type, ids.data(), static_cast<unsigned>(ids.size()));
@@ -60,23 +58,14 @@ std::shared_ptr<Engine> Engine::obtain(int cpu_workers, const std::vector<int>& 
   std::shared_ptr<Engine>& engine = the_engine();
 
   if (engine) {
-    const auto missing = std::ranges::find_if(gpu_ids, [&](int id) { return engine->device(id) == nullptr; });
-    const bool has_gpus = missing == gpu_ids.end();
-    if (has_gpus && std::ssize(engine->cpu_workers()) >= std::min(cpu_workers, STARPU_MAXCPUS)) return engine;
-    if (engine.use_count() > 1) {
-      if (has_gpus) return engine;
-      throw ResourceError(fmt::format(
-          "Context: GPU {} cannot be added while a context, matrix or result made without it is alive; make the "
-          "context with the most GPUs first",
-          *missing));
-    }
+    const bool suffices = std::ssize(engine->cpu_workers()) >= std::min(cpu_workers, STARPU_MAXCPUS) &&
+                          std::ranges::all_of(gpu_ids, [&](int id) { return engine->device(id) != nullptr; });
+    if (suffices || engine.use_count() > 1) return engine;
     engine.reset();
   }
   engine = std::make_shared<Engine>(cpu_workers, gpu_ids);
   return engine;
 }
-
-Engine& Engine::running() { return *running_engine; }
 
 std::string Engine::version() {
   return fmt::format("{}.{}.{}", STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION);
@@ -94,7 +83,6 @@ Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids) {
   }
   // On a thread of its own, so that the caller's keeps its affinity and its current device.
   std::async(std::launch::async, [&] { start(cpu_workers, gpu_ids); }).get();
-  running_engine = this;
 }
 
 void Engine::start(int cpu_workers, const std::vector<int>& gpu_ids) {
@@ -138,7 +126,6 @@ void Engine::start(int cpu_workers, const std::vector<int>& gpu_ids) {
 }
 
 Engine::~Engine() {
-  if (before_shutdown_) before_shutdown_();
   free_caches();
   gpus_.clear();
   std::async(std::launch::async, [this] {
@@ -183,7 +170,7 @@ void Engine::free_caches() {
   }
 }
 
-// StarPU's idle workers spin. One that a graph wants lets the submitting thread and MPI's have its core; the others
+// StarPU's idle workers spin. One that a graph wants lets the submitting thread have its core; the others
 // sleep.
 void Engine::idle() {
   const auto worker = static_cast<std::size_t>(starpu_worker_get_id());

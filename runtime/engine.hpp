@@ -2,7 +2,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -22,12 +21,8 @@ class Engine {
     int update_worker;
   };
 
-  /// An engine with these GPUs. One that lacks anything is replaced if nothing else holds it; if something does, too
-  /// few CPU workers will have to do, and a missing GPU is an error.
+  /// An engine with these workers. One that lacks any is replaced if nothing else holds it, and else has to do.
   static std::shared_ptr<Engine> obtain(int cpu_workers, const std::vector<int>& gpu_ids);
-
-  /// The engine, for code that knows that there is one.
-  static Engine& running();
 
   static std::string version();
 
@@ -46,7 +41,6 @@ class Engine {
   Gpu& local_gpu();
 
   void free_caches();
-  void before_shutdown(std::function<void()> action) { before_shutdown_ = std::move(action); }
 
   /// Keeps the engine, and the given CPU workers, awake.
   class Awake {
@@ -70,7 +64,6 @@ class Engine {
   std::vector<int> cpu_workers_;
   std::vector<Device> devices_;
   std::vector<std::shared_ptr<Gpu>> gpus_;  ///< By worker.
-  std::function<void()> before_shutdown_;
   int idle_hook_ = -1;
   int driver_hook_ = -1;
 

@@ -4,8 +4,6 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/replica.hpp"
-
 namespace tegula::detail {
 namespace {
 
@@ -13,9 +11,21 @@ namespace {
 // or message weighs 1, and a task also weighs what it has sent for. No deadlock can come of the wait: the rank that is
 // furthest behind needs only messages that all the others have queued.
 constexpr Index window = 16384;
-constexpr Index bytes_per_weight = 32768;
+constexpr Index heaviest_task = window / 16;
 
-std::shared_ptr<Team> outside_tasks(std::shared_ptr<Team> team) {
+/// Receive buffers fill the window once they come to an eighth of the rank's own data, or to a few megabytes.
+Index weight_of_buffer(std::size_t bytes, std::size_t own_bytes) {
+  return static_cast<Index>(bytes / (std::max<std::size_t>(own_bytes / 8, 8 << 20) / window));
+}
+
+// The submitting thread may share its core with a worker, so it sleeps between polls of MPI: briefly after anything has
+// moved, then ever longer.
+constexpr std::chrono::microseconds shortest_nap{8};
+constexpr std::chrono::microseconds longest_nap{256};
+constexpr Index tasks_per_poll = 64;
+
+std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
+  team->ranks().check_usable();
   if (Dispatcher::inside_task()) throw InvalidArgument("Tegula cannot be called from a generator");
   return team;
 }
@@ -23,15 +33,14 @@ std::shared_ptr<Team> outside_tasks(std::shared_ptr<Team> team) {
 }  // namespace
 
 Graph::Graph(std::shared_ptr<Team> team)
-    : team_(outside_tasks(std::move(team))),
+    : team_(usable(std::move(team))),
       rank_(team_->ranks().rank()),
-      mpi_settings_(team_->ranks().enter_graph()),
       current_device_(team_->engine().devices().empty() ? std::nullopt : std::make_optional<devices::KeepCurrent>()),
       awake_(team_->engine(), team_->cpu_workers()),
       dispatcher_(*team_, ledger_) {}
 
 Graph::~Graph() {
-  ledger_.wait_until_at_most(0);
+  drain_to(0);
   for (const auto& copied : copied_) {
     if (const auto tile = copied.lock()) forget_copies(*tile);
   }
@@ -43,8 +52,9 @@ void Graph::return_borrowed() {
   borrowed_.clear();
 }
 
-std::optional<Index> Graph::gather(int priority, const std::vector<Argument>& arguments) {
-  if (ledger_.pending() > window) ledger_.wait_until_at_most(window * 3 / 4);
+std::optional<Index> Graph::gather(const std::vector<Argument>& arguments) {
+  if (ledger_.pending() > window) drain_to(window * 3 / 4);
+  if (++submitted_ % tasks_per_poll == 0) team_->ranks().progress();
 
   const auto written = std::ranges::find_if(arguments, [](const Argument& a) { return a.access != Access::read; });
   const int runner = (written == arguments.end() ? arguments.front() : *written).patch->owner();
@@ -58,37 +68,33 @@ std::optional<Index> Graph::gather(int priority, const std::vector<Argument>& ar
     }
     if (tile->owner() == rank_) {
       use(tile);
-      if (runner != rank_ && std::ranges::count(tile->holders(), runner) == 0) send(tile, runner, priority);
+      if (runner != rank_ && std::ranges::count(tile->holders(), runner) == 0) send(tile, runner);
     } else if (runner == rank_ && !tile->defined()) {
       receive(tile);
-      weight += static_cast<Index>(tile->bytes()) / bytes_per_weight;
+      weight += weight_of_buffer(tile->bytes(), team_->reserved() + borrowed_bytes_);
     }
   }
-  return runner == rank_ ? std::optional(std::min(weight, window / 8)) : std::nullopt;
+  return runner == rank_ ? std::optional(std::min(weight, heaviest_task)) : std::nullopt;
 }
 
 void Graph::use(const std::shared_ptr<Tile>& tile) {
-  if (tile->borrowed() && borrowed_.insert(tile).second) tile->borrow();
+  if (!tile->borrowed() || !borrowed_.insert(tile).second) return;
+  tile->borrow();
+  borrowed_bytes_ += tile->bytes();
 }
 
-void Graph::send(const std::shared_ptr<Tile>& tile, int to, int priority) {
+void Graph::send(const std::shared_ptr<Tile>& tile, int to) {
   if (tile->holders().empty()) copied_.push_back(tile);
   tile->holders().push_back(to);
   ++messages_;
   bytes_sent_ += static_cast<Index>(tile->bytes());
-  ledger_.begin(1);
-  team_->ranks().send(*tile, to, priority, [this, sent = tile]() mutable {
-    if (is_lost(sent->handle())) ledger_.fail(lost_tile());
-    sent.reset();
-    ledger_.end(1);
-  });
+  team_->ranks().send(*tile, to, ledger_);
 }
 
 void Graph::receive(const std::shared_ptr<Tile>& tile) {
   copied_.push_back(tile);
   tile->define(ledger_.failed());
-  ledger_.begin(1);
-  team_->ranks().receive(*tile, tile->owner(), [this] { ledger_.end(1); });
+  team_->ranks().receive(*tile, tile->owner(), ledger_);
 }
 
 void Graph::forget_copies(Tile& tile) const {
@@ -99,8 +105,17 @@ void Graph::forget_copies(Tile& tile) const {
   }
 }
 
+void Graph::drain_to(Index weight) {
+  for (auto nap = shortest_nap;;) {
+    const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
+    nap = traffic == Traffic::waiting ? std::min(2 * nap, longest_nap) : shortest_nap;
+    if (traffic == Traffic::moving) continue;
+    if (ledger_.wait_until_at_most(weight, traffic == Traffic::none ? std::chrono::seconds(1) : nap)) return;
+  }
+}
+
 void Graph::wait() {
-  ledger_.wait_until_at_most(0);
+  drain_to(0);
   agree(ranks(), ledger_.failure());
 }
 

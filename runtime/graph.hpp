@@ -28,7 +28,7 @@ class Graph {
   template <class Codelet, class... Given>
   void submit(int priority, Codelet codelet, const Given&... given) {
     const std::vector<Argument> arguments = Bound<Codelet>::arguments(given...);
-    if (const auto weight = gather(priority, arguments)) {
+    if (const auto weight = gather(arguments)) {
       dispatcher_.submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments, *weight);
     }
   }
@@ -58,21 +58,24 @@ class Graph {
 
  private:
   /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
-  std::optional<Index> gather(int priority, const std::vector<Argument>& arguments);
-  void send(const std::shared_ptr<Tile>& tile, int to, int priority);
+  std::optional<Index> gather(const std::vector<Argument>& arguments);
+  void send(const std::shared_ptr<Tile>& tile, int to);
   void receive(const std::shared_ptr<Tile>& tile);
   void use(const std::shared_ptr<Tile>& tile);
   void forget_copies(Tile& tile) const;
+  /// Moves messages until no more than `weight` is pending.
+  void drain_to(Index weight);
 
   std::shared_ptr<Team> team_;
   int rank_;
-  std::shared_ptr<void> mpi_settings_;
   std::optional<devices::KeepCurrent> current_device_;
   Engine::Awake awake_;
   Ledger ledger_;
   Dispatcher dispatcher_;
   std::unordered_set<std::shared_ptr<Tile>> borrowed_;
+  std::size_t borrowed_bytes_ = 0;
   std::vector<std::weak_ptr<Tile>> copied_;
+  Index submitted_ = 0;
   Index messages_ = 0;
   Index bytes_sent_ = 0;
 };

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include <tegula/types.hpp>
 
@@ -31,16 +33,27 @@ class Ledger {
   /// The ledger may be gone as soon as this returns.
   void end(Index weight) {
     const std::scoped_lock lock(mutex_);
-    if ((pending_ -= weight) <= awaited_) drained_.notify_one();
+    pending_ -= weight;
+    if (pending_ <= awaited_) drained_.notify_one();
   }
 
   [[nodiscard]] Index pending() const { return pending_; }
 
-  void wait_until_at_most(Index weight) {
+  /// Ends the next or the current wait early.
+  void nudge() {
+    const std::scoped_lock lock(mutex_);
+    nudged_ = true;
+    drained_.notify_one();
+  }
+
+  /// Waits until no more than `weight` is pending, or for a nudge, or for the time to pass. Says whether it was the
+  /// first.
+  bool wait_until_at_most(Index weight, std::chrono::microseconds patience) {
     std::unique_lock lock(mutex_);
     awaited_ = weight;
-    drained_.wait(lock, [&] { return pending_ <= weight; });
+    drained_.wait_for(lock, patience, [&] { return pending_ <= weight || std::exchange(nudged_, false); });
     awaited_ = -1;
+    return pending_ <= weight;
   }
 
   std::atomic<Index> cpu_tasks = 0;
@@ -52,6 +65,7 @@ class Ledger {
   std::condition_variable drained_;
   std::atomic<Index> pending_ = 0;
   Index awaited_ = -1;
+  bool nudged_ = false;
   std::atomic<bool> failed_ = false;
   std::optional<Failure> failure_;
 };

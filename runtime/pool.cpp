@@ -13,18 +13,26 @@ namespace tegula::detail {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-// `malloc` hands buffers of these sizes back to the system, and the next panel would pay for fresh pages.
-constexpr std::size_t smallest_recent = std::size_t{1} << 20;
+// From this size on a buffer is mapped by itself. `malloc` would keep what is freed resident, and receive buffers,
+// which are all taken long before they are filled, would then add up to a second matrix.
+constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
+
+/// Up to this size the last mapped buffers are kept, so that the next panel does not pay for fresh pages.
 constexpr std::size_t largest_recent = std::size_t{32} << 20;
 
-/// Huge pages make first touches several times cheaper.
 void* allocate_on_host(std::size_t bytes) {
-  void* data = nullptr;
-  if (posix_memalign(&data, bytes < huge_page ? cache_line : huge_page, bytes) != 0) return nullptr;
-  if (bytes >= huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+  if (bytes < smallest_mapped)
+    return std::aligned_alloc(cache_line, (bytes + cache_line - 1) / cache_line * cache_line);
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return nullptr;
+  madvise(data, bytes, MADV_HUGEPAGE);  // It makes first touches several times cheaper.
   return data;
+}
+
+void free_on_host(const Pool::Buffer& buffer) {
+  if (buffer.bytes < smallest_mapped) return std::free(buffer.data);
+  munmap(buffer.data, buffer.bytes);
 }
 
 }  // namespace
@@ -48,7 +56,8 @@ Pool::Buffer Pool::allocate(std::size_t bytes) {
       if (void* data = allocate_reusable(size_class(bytes))) return {data, size_class(bytes), true};
     }
     const auto fits = [bytes](const Buffer& buffer) { return bytes <= buffer.bytes && buffer.bytes / 2 < bytes; };
-    if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end()) return std::exchange(*found, {});
+    if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end())
+      return std::exchange(*found, {});
   }
   return {device_ == devices::host ? allocate_on_host(bytes) : nullptr, bytes, false};
 }
@@ -76,12 +85,12 @@ void Pool::release(const Buffer& buffer) {
     return;
   }
   Buffer unwanted = buffer;
-  if (buffer.bytes >= smallest_recent && buffer.bytes <= largest_recent) {
+  if (buffer.bytes >= smallest_mapped && buffer.bytes <= largest_recent) {
     const std::scoped_lock lock(mutex_);
     std::swap(unwanted, recent_[0]);
     if (recent_[1].data == nullptr) std::swap(unwanted, recent_[1]);
   }
-  std::free(unwanted.data);
+  free_on_host(unwanted);
 }
 
 void Pool::drop_cache() {
@@ -94,7 +103,7 @@ void Pool::drop_cache() {
 
 void Pool::free_cache() {
   const std::scoped_lock lock(mutex_);
-  for (Buffer& buffer : recent_) std::free(std::exchange(buffer, {}).data);
+  for (Buffer& buffer : recent_) free_on_host(std::exchange(buffer, {}));
   drop_cache();
 }
 

@@ -10,7 +10,7 @@
 namespace tegula::detail {
 
 /// Device and pinned memory is slow to get and stalls the device when freed, so it is kept for reuse. Ordinary host
-/// memory is left to `malloc`, but for the last large buffers.
+/// memory goes back at once, but for the last large buffers.
 class Pool {
  public:
   struct Buffer {

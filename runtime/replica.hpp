@@ -7,6 +7,7 @@
 #include <starpu.h>
 
 #include "runtime/block.hpp"
+#include "runtime/failure.hpp"
 #include "runtime/pool.hpp"
 
 namespace tegula::detail {
@@ -27,6 +28,11 @@ struct Replica {
 starpu_data_interface_ops& replica_interface();
 
 bool is_lost(starpu_data_handle_t handle);
+
+/// The failure of whatever meets a lost tile.
+inline Failure lost_tile() {
+  return {Failure::Kind::resource, "out of memory: a tile could not be allocated on the host"};
+}
 
 /// StarPU's memory node for a device of the running engine, or for the host.
 int memory_node(int device);

@@ -76,7 +76,7 @@ struct Parameter<List<P>> {
   using Given = std::vector<typename Parameter<P>::Given>;
   static constexpr Access access = Parameter<P>::access;
 
-  static const Given& windows(const Given& list) { return list; }
+  static std::span<const typename Given::value_type> windows(const Given& list) { return list; }
 
   static std::vector<P> bind(std::span<const Block<std::byte>> blocks) {
     std::vector<P> list(blocks.size());

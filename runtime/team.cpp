@@ -13,6 +13,7 @@
 #include "runtime/digest.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/pool.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -89,6 +90,8 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
   const Sharing same_cores = sharing(*ranks_, Digest().add(cores).value());
   const Sharing same_gpus = sharing(*ranks_, Digest().add(std::string_view(mask == nullptr ? "all" : mask)).value());
 
+  ranks_on_node_ = node.among;
+
   together(*ranks_, [&] {
     check_ids("cpu", options.cpu_ids, options.cpus);
     check_ids("gpu", options.gpu_ids, options.gpus);
@@ -104,13 +107,20 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     const int spare = options.cpu_ids.empty() ? owned - static_cast<int>(gpu_ids_.size()) : owned;
     const int wanted = std::max(1, options.cpus > 0 ? options.cpus : spare);
     engine_ = Engine::obtain(std::max(wanted, owned), gpu_ids_);
+    if (std::erase_if(gpu_ids_, [&](int id) { return engine_->device(id) == nullptr; }) > 0 &&
+        (options.gpus != any_count || !options.gpu_ids.empty() || !computes_on_cpus_)) {
+      throw ResourceError(
+          "Context: a GPU cannot be added while a context, matrix or result made without it is alive; make the context "
+          "with the most GPUs first");
+    }
+    const int claims = same_gpus.among * static_cast<int>(gpu_ids_.size());
+    if (claims > 0 && options.gpu_ids.empty()) ranks_per_gpu_ = (claims + devices::count() - 1) / devices::count();
     cpu_workers_ = engine_->cpu_workers();
     cpu_workers_.resize(std::min(cpu_workers_.size(), static_cast<std::size_t>(wanted)));
 
     // Workers keep to a core each only where those cores are theirs alone.
     pinned_ = !options.cpu_ids.empty() || (wanted == owned && std::ssize(cores) >= same_cores.among);
     processors_ = pinned_ ? share : cores;
-    ranks_->connect();
   });
 
   const std::size_t memory = std::min(host_memory_, machine::memory() / static_cast<std::size_t>(node.among));
@@ -131,12 +141,22 @@ void Team::place_worker(int worker) const {
   machine::run_on(current);
 }
 
-void Team::reserve(std::size_t bytes) {
+std::size_t Team::room_on(int device) const {
+  const auto [free, total] = devices::memory(device);
+  const std::size_t room = std::min(Pool::of(device).held() + free, total / static_cast<std::size_t>(ranks_per_gpu_));
+  // A tenth is left to scratch memory and cuBLAS.
+  return std::min(room / 10 * 9, device_memory_ == 0 ? SIZE_MAX : device_memory_);
+}
+
+void Team::reserve(std::size_t bytes, int ranks) {
   // Linux grants what it does not have and kills later, so a large request is also set against what is free now.
   constexpr std::size_t large = std::size_t{256} << 20;
   const std::size_t before = reserved_.fetch_add(bytes);
   std::size_t room = host_memory_ - std::min(before, host_memory_);
-  if (bytes >= large) room = std::min(room, machine::available_memory());
+  if (const auto together = static_cast<std::size_t>(std::min(ranks, ranks_on_node_)); bytes * together >= large) {
+    if (bytes * together > machine::available_memory()) Pool::of(devices::host).free_cache();
+    room = std::min(room, machine::available_memory() / together);
+  }
   if (bytes <= room) return;
   unreserve(bytes);
   throw ResourceError(

@@ -25,7 +25,8 @@ class Team {
   /// Whether the cores also take work that a GPU could do.
   [[nodiscard]] bool computes_on_cpus() const { return computes_on_cpus_; }
   [[nodiscard]] const std::vector<int>& gpu_ids() const { return gpu_ids_; }
-  [[nodiscard]] std::size_t device_memory() const { return device_memory_; }
+  /// The bytes of tiles that a device can take now.
+  [[nodiscard]] std::size_t room_on(int device) const;
 
   /// Moves the calling CPU worker to its place in this team.
   void place_worker(int worker) const;
@@ -40,8 +41,10 @@ class Team {
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
   /// Counts memory against this rank's limit. Throws `ResourceError`, and counts nothing, if it does not fit.
-  void reserve(std::size_t bytes);
+  /// `ranks` is how many ask for about as much at once.
+  void reserve(std::size_t bytes, int ranks);
   void unreserve(std::size_t bytes) { reserved_ -= bytes; }
+  [[nodiscard]] std::size_t reserved() const { return reserved_; }
 
   /// Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
   bool alternate_devices = false;
@@ -54,6 +57,8 @@ class Team {
   bool pinned_ = false;  ///< Whether worker i keeps to `processors_[i]`, rather than to any of them.
   bool computes_on_cpus_ = true;
   std::vector<int> gpu_ids_;
+  int ranks_on_node_ = 1;
+  int ranks_per_gpu_ = 1;
   std::size_t device_memory_;
   std::size_t host_memory_;
   std::atomic<std::size_t> reserved_ = 0;

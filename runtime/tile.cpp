@@ -1,7 +1,5 @@
 #include "runtime/tile.hpp"
 
-#include <tegula/error.hpp>
-
 #include "runtime/replica.hpp"
 
 namespace tegula::detail {
@@ -37,7 +35,7 @@ Block<std::byte> Tile::acquire() {
   starpu_data_acquire_on_node(handle_, STARPU_MAIN_RAM, STARPU_RW);
   if (is_lost(handle_)) {
     release();
-    throw ResourceError("out of host memory");
+    lost_tile().raise();
   }
   const auto& replica = *static_cast<const Replica*>(starpu_data_get_interface_on_node(handle_, STARPU_MAIN_RAM));
   return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};

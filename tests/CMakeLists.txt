@@ -24,7 +24,6 @@ target_link_libraries(tegula-test PRIVATE tegula_tests tegula_core)
 
 if(TEGULA_MPI)
   target_sources(tegula_tests PRIVATE runtime/mpi_test.cpp)
-  target_link_options(tegula_tests INTERFACE LINKER:--export-dynamic-symbol=MPI_Test)
   add_executable(tegula-restart-test runtime/restart_test.cpp)
   target_link_libraries(tegula-restart-test PRIVATE tegula GTest::gtest)
 endif()
@@ -39,6 +38,9 @@ endif()
 
 if(TEGULA_BUILD_TOOLS)
   add_subdirectory(tools)
+  if(TEGULA_CUDA)
+    add_subdirectory(bundle)
+  endif()
 endif()
 
 include(runs.cmake)

@@ -88,24 +88,21 @@ void Call::learn_about(const Operands& operands) {
 }
 
 void Call::prepare_memory(const Operands& operands) {
-  if (team().gpu_ids().empty()) return;
   std::vector<Extent> on_host;
   for (const Operand& operand : operands) {
     if (const auto& tiles = operand.region->storage->tiles; tiles && tiles->on_gpus()) graph_.keep_to_gpus();
     for (const auto& [extent, array] : extents(*operand.region)) {
-      if (array->device == devices::host) {
-        on_host.push_back(extent);
-        continue;
-      }
-      graph_.keep_to_gpus();
+      if (array->place.device != devices::host) graph_.keep_to_gpus();
+      if (array->place.device == devices::host) on_host.push_back(extent);
       try {
-        devices::synchronize(array->device, array->stream);
+        if (array->place.reachable || array->stream != nullptr)
+          devices::synchronize(array->place.device, array->stream);
       } catch (const ResourceError&) {
         graph_.fail(Failure::current());
       }
     }
   }
-  pinned_ = pin(std::move(on_host));
+  if (!team().gpu_ids().empty()) pinned_ = pin(std::move(on_host));
 }
 
 const Call::Facts& Call::facts_of(const Region& a) const {

@@ -55,7 +55,7 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   }
 
   // Ranks cannot take over each other's work, so each needs many columns of tiles to stay evenly loaded.
-  const Index share = shape.cols / (grid.cols == 1 ? 4 * slack : 6 * slack * grid.cols);
+  const Index share = shape.cols / (4 * slack * grid.cols);
   Index cols = round_up(std::clamp(share, likes.narrowest, likes.widest), likes.step);
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.

@@ -20,8 +20,7 @@ void check_shape(Index rows, Index cols) {
 
 /// Checks an array of this rank's, and finds out where it lies.
 Loan::Array adopt(const Team& team, const Loan& loan, const Shard<const void>& given, Shape shape) {
-  Loan::Array array{static_cast<std::byte*>(const_cast<void*>(given.data)), shape, given.ld, devices::host,
-                    given.stream};
+  Loan::Array array{static_cast<std::byte*>(const_cast<void*>(given.data)), shape, given.ld, {}, given.stream};
   if (shape.area() == 0) return array;
   if (given.data == nullptr) throw InvalidArgument("its pointer is null");
   if (given.ld < shape.rows) {
@@ -32,9 +31,10 @@ Loan::Array adopt(const Team& team, const Loan& loan, const Shard<const void>& g
     throw InvalidArgument("it is larger than any address space");
   }
   // Asking would start CUDA, so a context without GPUs takes any pointer without a stream for the host's.
-  if (!team.gpu_ids().empty() || given.stream != nullptr) array.device = devices::holding(given.data);
-  if (array.device != devices::host && std::ranges::count(team.gpu_ids(), array.device) == 0) {
-    throw InvalidArgument(fmt::format("it lies on GPU {}, which is not one of the context's", array.device));
+  if (!team.gpu_ids().empty() || given.stream != nullptr) array.place = devices::locate(given.data);
+  const int device = array.place.device;
+  if (device != devices::host && std::ranges::count(team.gpu_ids(), device) == 0) {
+    throw InvalidArgument(fmt::format("it lies on GPU {}, which is not one of the context's", device));
   }
   return array;
 }

@@ -112,7 +112,8 @@ class Dealer final : public formats::Sink<T> {
         held_.store(run, bytes.data());
       } else {
         batches_[static_cast<std::size_t>(owner)].append(reinterpret_cast<const char*>(&run), sizeof run).append(bytes);
-        if ((pending_ += sizeof run + bytes.size()) > batch_bytes) flush(true);
+        pending_ += sizeof run + bytes.size();
+        if (pending_ > batch_bytes) flush(true);
       }
       values = values.subspan(static_cast<std::size_t>(count));
       (down ? row : col) += count;

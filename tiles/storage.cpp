@@ -45,7 +45,8 @@ Home Loan::home(Index row, Index col) const {
   const Array& array = arrays[row_starts[i].array + col_starts[j].array];
   const Index local_row = row_starts[i].offset + row - blocks.rows.pieces[i].range.begin;
   const Index local_col = col_starts[j].offset + col - blocks.cols.pieces[j].range.begin;
-  return {array.data + ((local_row + (local_col * array.ld)) * static_cast<Index>(element)), array.ld, array.device};
+  return {array.data + ((local_row + (local_col * array.ld)) * static_cast<Index>(element)), array.ld,
+          array.place.device};
 }
 
 Region own(std::shared_ptr<const TileSet> tiles) {

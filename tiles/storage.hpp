@@ -18,7 +18,7 @@ struct Loan {
     std::byte* data;
     Shape shape;
     Index ld;
-    int device;
+    devices::Place place;
     Stream stream;
   };
   /// Where a piece of an axis starts. The two axes' numbers of arrays add up.

@@ -37,7 +37,7 @@ TileSet::TileSet(Graph& graph, Tiling tiling, std::size_t element, double share)
   for (const auto& tile : tiles_) bytes += tile->owner() == graph.rank() ? static_cast<double>(tile->bytes()) : 0;
   try {
     const auto needed = static_cast<std::size_t>(bytes * share);
-    team_->reserve(needed);
+    team_->reserve(needed, tiling_.distribution.grid.rows * tiling_.distribution.grid.cols);
     reserved_ = needed;
   } catch (const ResourceError&) {
     graph.fail(Failure::current());

@@ -14,18 +14,45 @@
 namespace tegula::detail {
 namespace {
 
-/// The checked factors of a product.
+/// A checked factor of a product. If all of it is tiny, it borrows a power of two from a large `alpha`, so that no
+/// product underflows on the way to a result that does not.
 template <Scalar T>
-std::pair<Factor<T>, Factor<T>> factors(Call& call, const Region& a, const Region& b, const MultiplyOptions& options) {
+Factor<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& alpha) {
+  const Tiled<T> tiles = readable<T>(call, a);
+  const Sizes sizes = check_input(call, tiles, {name});
+  const Exponents wanted = sizes.empty() ? Exponents{} : taming<T>({std::ranges::max(sizes)});
+  const int exponent =
+      wanted.empty() || alpha == T{0}
+          ? 0
+          : std::min(wanted[0], std::ilogb(std::max(std::abs(std::real(alpha)), std::abs(std::imag(alpha)))));
+  if (exponent <= 0) return {tiles, op};
+
+  alpha /= std::ldexp(Real<T>{1}, exponent);
+  const Tiled<T> raised = allocate<T>(call.graph(), tiles.tiling());
+  copy(call.graph(), tiles, raised);
+  scale(call.graph(), raised, {}, Exponents(sizes.size(), exponent));
+  return {raised, op};
+}
+
+Shape product_shape(const Call& call, const Region& a, const Region& b, const MultiplyOptions& options) {
   const Shape left = shape_of(a, options.op_a);
   const Shape right = shape_of(b, options.op_b);
   if (left.cols != right.rows) {
     call.refuse(fmt::format("op(A) is {} x {}, but op(B) is {} x {}", left.rows, left.cols, right.rows, right.cols));
   }
-  std::pair<Factor<T>, Factor<T>> both{{readable<T>(call, a), options.op_a}, {readable<T>(call, b), options.op_b}};
-  check_input(call, both.first.matrix, {"A"});
-  check_input(call, both.second.matrix, {"B"});
-  return both;
+  return {left.rows, right.cols};
+}
+
+/// A BLAS multiplies by the reciprocal of a pivot. These powers of two, no larger than need be, make sure that it
+/// exists.
+template <Scalar T>
+Exponents making_invertible(const Sizes& pivots) {
+  using Limits = std::numeric_limits<Real<T>>;
+  Exponents exponents;
+  for (const double pivot : pivots) {
+    exponents.push_back(pivot < Limits::min() ? Limits::digits : (pivot > Limits::max() / 16 ? -4 : 0));
+  }
+  return std::ranges::count(exponents, 0) == std::ssize(exponents) ? Exponents{} : exponents;
 }
 
 Part read_part(Uplo uplo, Diagonal diagonal) {
@@ -63,9 +90,10 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
   Call call("multiply", {{"A", &a.region()}, {"B", &b.region()}, {"C", &c.region(), true}},
             Digest().add(alpha, beta, options.op_a, options.op_b));
   if (!is_finite(alpha) || !is_finite(beta)) call.refuse("alpha and beta must be finite");
-  const auto [left, right] = factors<T>(call, a.region(), b.region(), options);
-  const Shape shape{shape_of(a.region(), options.op_a).rows, shape_of(b.region(), options.op_b).cols};
+  const Shape shape = product_shape(call, a.region(), b.region(), options);
   call.expect_shape("C", c.region(), shape);
+  const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
+  const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
 
   const Distribution distribution = complete<T>(call, c.distribution(), shape);
   const auto direct = call.aliased() ? std::nullopt : in_place<T>(call, c.region(), distribution);
@@ -83,10 +111,12 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
 template <Scalar T>
 Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const MultiplyOptions& options) {
   Call call("multiply", {{"A", &a.region()}, {"B", &b.region()}}, Digest().add(options.op_a, options.op_b));
-  const auto [left, right] = factors<T>(call, a.region(), b.region(), options);
-  const Shape shape{shape_of(a.region(), options.op_a).rows, shape_of(b.region(), options.op_b).cols};
+  const Shape shape = product_shape(call, a.region(), b.region(), options);
+  T alpha = 1;
+  const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
+  const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
   const Tiled<T> product = allocate<T>(call.graph(), shape, complete<T>(call, a.distribution(), shape));
-  multiply(call.graph(), T{1}, left, right, T{0}, product);
+  multiply(call.graph(), alpha, left, right, T{0}, product);
   check_result(call, product, "the product");
   return Matrix<T>(own(product.tiles()));
 }
@@ -104,7 +134,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
   if (x != nullptr) call.expect_shape("X", x->region(), shape);
 
   const Part part = read_part(uplo, options.diagonal);
-  Tiled<T> triangle = readable<T>(call, a.region());
+  Tiled<T> triangle = readable<T>(call, a.region(), part);
   const Tiled<T> solution = allocate<T>(graph, shape, complete<T>(call, b.distribution(), shape));
   load(call, b.region(), solution);
   check_input(call, triangle, {"A"}, part);
@@ -118,8 +148,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
           fmt::format("solve_triangular: A has a zero on its diagonal at {} (counting from 0)", zero - pivots.begin()),
           0);
     }
-    // A BLAS multiplies by the reciprocal of a pivot, which may not exist. Such an equation is scaled, on both sides.
-    if (const Exponents e = taming<T>(pivots); !e.empty()) {
+    if (const Exponents e = making_invertible<T>(pivots); !e.empty()) {  // Both sides of such an equation are scaled.
       const Tiled<T> scaled = allocate<T>(graph, triangle.tiling());
       copy(graph, triangle, scaled, {.part = part});
       const bool rows_are_equations = left == (options.op == Op::none);

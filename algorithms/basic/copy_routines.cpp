@@ -54,7 +54,9 @@ std::vector<T> gather(const View<const T>& from, int root) {
     together(call.graph().ranks(), [&] {
       if (root != every_rank && root != context.rank()) return;
       const auto count = static_cast<std::size_t>(from.rows() * from.cols());
-      context.team()->reserve(count * sizeof(T));  // Only to learn whether it fits: the vector is the caller's.
+      context.team()->reserve(
+          count * sizeof(T),
+          root == every_rank ? context.ranks() : 1);  // Only to learn whether it fits: the vector is the caller's.
       context.team()->unreserve(count * sizeof(T));
       entries.resize(count);
     });

@@ -41,8 +41,13 @@ Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines
 
 // The pieces are combined in the order of the tiles, then of the ranks, whatever order their tasks ran in.
 Sizes Measurement::get() const {
+  Sizes total;
+  try {
+    total.resize(static_cast<std::size_t>(count_));
+  } catch (const std::bad_alloc&) {
+    graph_->fail(Failure::current());
+  }
   graph_->wait();
-  Sizes total(static_cast<std::size_t>(count_));
   for (auto& [first, sizes] : *pieces_) {
     std::ranges::replace_if(sizes, [](double x) { return std::isnan(x); }, std::numeric_limits<double>::infinity());
     reduce(how_, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));

@@ -17,8 +17,9 @@ std::pair<Transform, TileSize> facing(const Tiled<T>& matrix, const Region& regi
 }  // namespace
 
 template <Scalar T>
-void load(Call& call, const Region& from, const Tiled<T>& to, Op op) {
-  const auto [transform, tile] = facing(to, from, op);
+void load(Call& call, const Region& from, const Tiled<T>& to, Op op, Part part) {
+  auto [transform, tile] = facing(to, from, op);
+  transform.part = part;
   copy(call.graph(), open<T>(from, tile), to, transform);
 }
 
@@ -29,11 +30,11 @@ void store(Call& call, const Tiled<T>& from, const Region& to, Op op) {
 }
 
 template <Scalar T>
-Tiled<T> readable(Call& call, const Region& a) {
+Tiled<T> readable(Call& call, const Region& a, Part part) {
   const Distribution distribution = complete<T>(call, a.storage->distribution, shape_of(a));
   if (call.suits_blas(a)) return open<T>(a, distribution.tile);
   const Tiled<T> copied = allocate<T>(call.graph(), shape_of(a), distribution);
-  load(call, a, copied);
+  load(call, a, copied, Op::none, part);
   return copied;
 }
 
@@ -64,9 +65,9 @@ Matrix<T> deliver(Call& call, const Tiled<T>& result, const View<T>* out, const 
 }
 
 #define INSTANTIATE(T)                                                                     \
-  template void load<T>(Call&, const Region&, const Tiled<T>&, Op);                        \
+  template void load<T>(Call&, const Region&, const Tiled<T>&, Op, Part);                  \
   template void store<T>(Call&, const Tiled<T>&, const Region&, Op);                       \
-  template Tiled<T> readable<T>(Call&, const Region&);                                     \
+  template Tiled<T> readable<T>(Call&, const Region&, Part);                               \
   template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&); \
   template Matrix<T> deliver<T>(Call&, const Tiled<T>&, const View<T>*, const Distribution&, Op);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

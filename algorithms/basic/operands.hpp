@@ -19,9 +19,9 @@ Distribution complete(const Call& call, const Distribution& wanted, Shape shape)
   return complete(wanted, call.team(), shape, sizeof(T));
 }
 
-/// to = op(from).
+/// to = op(from). Only what lands in `part` is read.
 template <Scalar T>
-void load(Call& call, const Region& from, const Tiled<T>& to, Op op = Op::none);
+void load(Call& call, const Region& from, const Tiled<T>& to, Op op = Op::none, Part part = {});
 
 /// to = op(from), for a written operand.
 template <Scalar T>
@@ -29,7 +29,7 @@ void store(Call& call, const Tiled<T>& from, const Region& to, Op op = Op::none)
 
 /// An operand to read: as it lies if BLAS can work on that, and otherwise a copy.
 template <Scalar T>
-Tiled<T> readable(Call& call, const Region& a);
+Tiled<T> readable(Call& call, const Region& a, Part part = {});
 
 /// An operand as it lies, if that is how `distribution` would have it, and BLAS can work on it.
 template <Scalar T>

@@ -22,6 +22,13 @@ Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPl
   return Qr<T>(std::make_shared<QrState<T>>(QrState<T>{memory, std::move(factors), std::move(report)}));
 }
 
+/// The columns of Q, and the rows of R.
+template <Scalar T>
+Index inner_size(const QrState<T>& state, Vectors shape, std::string_view routine) {
+  if (shape == Vectors::none) throw InvalidArgument(fmt::format("{}: the shape must be thin or full", routine));
+  return shape == Vectors::full ? state.rows() : std::min(state.rows(), state.cols());
+}
+
 /// A result that `write` can give any tiling: straight into the caller's view where that is possible.
 template <Scalar T>
 Matrix<T> produce(Call& call, const QrState<T>& state, Shape shape, const View<T>* out, const auto& write) {
@@ -160,7 +167,7 @@ const Report& Qr<T>::report() const {
 
 template <Scalar T>
 Matrix<T> Qr<T>::r(Vectors shape) const {
-  return detail::form_r<T>(state(), shape == Vectors::full ? rows() : std::min(rows(), cols()), nullptr);
+  return detail::form_r<T>(state(), detail::inner_size(state(), shape, "Qr::r"), nullptr);
 }
 
 template <Scalar T>
@@ -170,8 +177,7 @@ void Qr<T>::r(const View<T>& out) const {
 
 template <Scalar T>
 Matrix<T> Qr<T>::q(Vectors shape) const {
-  const Index thin = shape == Vectors::none ? 0 : std::min(rows(), cols());
-  return detail::form_q<T>(state(), shape == Vectors::full ? rows() : thin, nullptr);
+  return detail::form_q<T>(state(), detail::inner_size(state(), shape, "Qr::q"), nullptr);
 }
 
 template <Scalar T>

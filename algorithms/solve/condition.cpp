@@ -84,10 +84,12 @@ Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r, Scaling sc
 // A square system is refused only when it is singular to working precision: what rounding leaves of a zero singular
 // value is a small multiple of epsilon. For the others the usual rule holds, with the slower growth that rounding
 // errors really have in long sums.
-double default_rank_tolerance(Shape shape, double epsilon) {
+double default_rank_tolerance(Shape shape, double epsilon, Precision updates) {
+  constexpr double tf32_noise = 4 * 0x1p-10;  // Its products are rounded, but their sums are not.
   const auto size = static_cast<double>(std::max(shape.rows, shape.cols));
   const double singular = 2 * std::sqrt(size);
-  return epsilon * (shape.rows == shape.cols ? singular : std::max(singular, std::min(size, 100 * std::sqrt(size))));
+  const double factor = shape.rows == shape.cols ? singular : std::max(singular, std::min(size, 100 * std::sqrt(size)));
+  return std::max(epsilon * factor, updates == Precision::tf32 ? tf32_noise : 0);
 }
 
 #define INSTANTIATE(T) template Equilibrated<T> equilibrate_triangle<T>(Graph&, const Tiled<T>&, Scaling);

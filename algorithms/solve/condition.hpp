@@ -26,6 +26,6 @@ template <Scalar T>
 Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r, Scaling scaling);
 
 /// The rcond up to which an m x n matrix does not have full rank, given the rounding errors of its QR.
-double default_rank_tolerance(Shape shape, double epsilon);
+double default_rank_tolerance(Shape shape, double epsilon, Precision updates);
 
 }  // namespace tegula::detail

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
 
@@ -15,7 +13,6 @@ FullRank<T>::FullRank(Call& call, const QrFactors<T>& factors, double tolerance,
     : graph_(&call.graph()), factors_(&factors), triangle_(equilibrate_triangle(call.graph(), factors.r(), scaling)) {
   triangle_.exponents = triangle_.exponents + factors.exponents();
   const Shape shape = factors.matrix().shape();
-  if (tolerance < 0) tolerance = default_rank_tolerance(shape, std::numeric_limits<Real<T>>::epsilon());
   if (rcond() > tolerance || shape.cols == 0) return;
   throw Singular(
       fmt::format("{}: A is {} to working precision: its reciprocal condition number is about {:.2g} after "

@@ -10,7 +10,7 @@ template <Scalar T>
 class FullRank {
  public:
   /// Collective. For the factors of an M with at least as many rows as columns. Throws `Singular` unless M has full
-  /// rank. A negative tolerance stands for the default.
+  /// rank.
   FullRank(Call& call, const QrFactors<T>& factors, double tolerance, Scaling scaling = Scaling::by_column);
 
   [[nodiscard]] double rcond() const { return triangle_.rcond; }

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <limits>
 
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
@@ -19,6 +19,20 @@ namespace {
 void check_shapes(const Call& call, Shape a, const Region& b, const Region* x) {
   if (b.rows != a.rows) call.refuse(fmt::format("A has {} rows, but B has {}", a.rows, b.rows));
   if (x != nullptr) call.expect_shape("X", *x, {a.cols, b.cols});
+}
+
+template <Scalar T>
+double rank_tolerance(const Tiled<T>& factored, bool used_tf32) {
+  return default_rank_tolerance(factored.shape(), std::numeric_limits<Real<T>>::epsilon(),
+                                used_tf32 ? Precision::tf32 : Precision::full);
+}
+
+/// Collective. Waits.
+bool has_used_tf32(Graph& graph) {
+  Report so_far;
+  graph.wait();
+  graph.count(so_far);
+  return so_far.tf32;
 }
 
 /// B, checked, in the top rows of a matrix with the rows of `like`.
@@ -39,12 +53,12 @@ Matrix<T> deliver_solution(Call& call, const Tiled<T>& x, const View<T>* out, co
 /// With a wide A = Q R, the solution is that of R X = Q^H B, which takes the QR of R^H. The rows of R are not
 /// scaled apart: a small one may be nothing but the rounding errors of the first QR.
 template <Scalar T>
-Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c) {
+Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c, double tolerance) {
   Graph& graph = call.graph();
   const Tiled<T> r = allocate<T>(graph, factors.r().tiling());
   factors.form_r(call, r);
   const Shape shape{r.cols(), r.rows()};
-  const QrPlan plan = plan_qr(call, shape, sizeof(T), r.distribution(), {});
+  const QrPlan plan = plan_qr(call, shape, sizeof(T), r.distribution(), {.tile = r.distribution().tile});
   const Tiled<T> adjoint = allocate<T>(graph, shape, plan.distribution);
   copy(graph, r, adjoint, transform_of(Op::adjoint));
   const Sizes sizes = Measurement(graph, adjoint, Measure::largest_part, Lines::columns).get();
@@ -58,7 +72,7 @@ Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c) 
   scale(graph, c, {}, -tamed);
   const Tiled<T> x = allocate_beside(graph, adjoint, c.cols());
   copy(graph, c, x.row_range(0, c.rows()));
-  FullRank<T>(call, second, -1, Scaling::uniform).minimum_norm(x);
+  FullRank<T>(call, second, tolerance, Scaling::uniform).minimum_norm(x);
   return x;
 }
 
@@ -67,8 +81,9 @@ Matrix<T> solve_factored(const QrState<T>& state, const Region& b, const View<T>
   Call call("Qr::solve", {state.operand(), {"B", &b}, {"X", region_of(out), true}});
   check_shapes(call, {state.rows(), state.cols()}, b, region_of(out));
   const Tiled<T> c = load_right_hand_side(call, state.factors.matrix(), b);
-  const Tiled<T> x = state.rows() < state.cols() ? solve_wide(call, state.factors, c)
-                                                 : FullRank<T>(call, state.factors, -1).least_squares(c);
+  const double tolerance = rank_tolerance(state.factors.matrix(), state.report.tf32);
+  const Tiled<T> x = state.rows() < state.cols() ? solve_wide(call, state.factors, c, tolerance)
+                                                 : FullRank<T>(call, state.factors, tolerance).least_squares(c);
   Matrix<T> result = deliver_solution(call, x, out, state.distribution());
   call.graph().wait();
   return result;
@@ -107,7 +122,9 @@ Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out,
     scale(graph, work, {}, exponents);
   }
   const QrFactors<T> factors(graph, work, exponents, plan);
-  const FullRank<T> solver(call, factors, options.rank_tolerance);
+  const double tolerance =
+      options.rank_tolerance >= 0 ? options.rank_tolerance : rank_tolerance(work, options.tf32 && has_used_tf32(graph));
+  const FullRank<T> solver(call, factors, tolerance);
   if (wide) solver.minimum_norm(c);
   Matrix<T> x = deliver_solution(call, wide ? c : solver.least_squares(c), out, plan.distribution);
   return {std::move(x), {work.cols(), solver.rcond(), call.finish("qr", plan.distribution)}};

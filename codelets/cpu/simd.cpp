@@ -116,7 +116,7 @@ template float largest(const float*, Index);
 template double largest(const double*, Index);
 
 #define INSTANTIATE(T)                                                              \
-  template void project<T>(ConstBlock<T>, ConstBlock<T>, bool, Block<T>); \
+  template void project<T>(ConstBlock<T>, ConstBlock<T>, bool, Block<T>);           \
   template void factor_leaves<T>(Index, Block<T>, Block<T>);                        \
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
   template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);

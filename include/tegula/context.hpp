@@ -51,6 +51,11 @@ class Context {
   explicit Context(Communicator communicator, const ContextOptions& options = {})
       : team_(join(static_cast<const void*>(&communicator), options)) {}
 
+  /// A move is a copy, so there is no empty context.
+  Context(const Context&) = default;
+  Context& operator=(const Context&) = default;
+  ~Context() = default;
+
   [[nodiscard]] int rank() const;
   [[nodiscard]] int ranks() const;
 

@@ -23,7 +23,8 @@ inline constexpr int every_rank = -1;
 
 struct ViewOptions {
   Layout layout = Layout::column_major;
-  /// For device memory: each call starts after what is queued on this stream. Null is the default stream.
+  /// For device, managed or pinned memory: each call starts after what is queued on this stream. Null is the default
+  /// stream.
   Stream stream = nullptr;
   /// The rank that holds a plain array or the shards; the pointers of the others are ignored. With `every_rank`, rank
   /// 0's array is the one that is read, and a result goes to each rank whose pointer is not null.

@@ -5,9 +5,9 @@ namespace tegula::detail::devices {
 
 int count() { return 0; }
 std::string version() { return {}; }
-int holding(const void* /*pointer*/) { return host; }
+Place locate(const void* /*pointer*/) { return {}; }
 void synchronize(int /*device*/, Stream /*stream*/) {}
-std::size_t free_memory(int /*device*/) { return 0; }
+Memory memory(int /*device*/) { return {}; }
 void* allocate(int /*device*/, std::size_t /*bytes*/) { return nullptr; }
 void release(int /*device*/, void* /*pointer*/) {}
 bool pin(const void* /*pointer*/, std::size_t /*bytes*/) { return false; }

@@ -23,22 +23,21 @@ int count() {
 
 std::string version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }
 
-int holding(const void* pointer) {
-  cudaPointerAttributes attributes{};
-  const bool known = succeeded(cudaPointerGetAttributes(&attributes, pointer));
-  return known && attributes.type == cudaMemoryTypeDevice ? attributes.device : host;
+Place locate(const void* pointer) {
+  cudaPointerAttributes found{};
+  if (!succeeded(cudaPointerGetAttributes(&found, pointer))) return {};
+  return {found.type == cudaMemoryTypeDevice ? found.device : host, found.type != cudaMemoryTypeUnregistered};
 }
 
 void synchronize(int device, Stream stream) {
-  select(device);
+  if (device != host) select(device);
   check_cuda(cudaStreamSynchronize(stream), "waiting for the caller's stream");
 }
 
-std::size_t free_memory(int device) {
+Memory memory(int device) {
   select(device);
-  std::size_t free = 0;
-  std::size_t total = 0;
-  return succeeded(cudaMemGetInfo(&free, &total)) ? free : 0;
+  Memory found;
+  return succeeded(cudaMemGetInfo(&found.free, &found.total)) ? found : Memory{};
 }
 
 void* allocate(int device, std::size_t bytes) {

@@ -2,17 +2,14 @@
 #include "runtime/communicator.hpp"
 
 #include <mpi.h>
-#include <starpu_mpi.h>
 
 #include <array>
 #include <cstring>
-#include <numeric>
-#include <unordered_map>
+#include <mutex>
 
 #include <tegula/error.hpp>
 
-#include "runtime/mpi/progress.hpp"
-#include "runtime/tile.hpp"
+#include "runtime/mpi/transport.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -42,20 +39,34 @@ void reduce_for_mpi(void* part, void* total, int* count, MPI_Datatype* /*type*/)
   reduce(how, {static_cast<const double*>(part), size}, {static_cast<double*>(total), size});
 }
 
-void call_once_and_delete(void* done) {
-  (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(done)))();
+// Freeing a communicator is collective in principle, so a destructor leaves it to the next context that is made.
+std::mutex retired_mutex;
+auto* const retired = new std::vector<MPI_Comm>;  // A static context may be destroyed later than any static here.
+
+MPI_Comm duplicate_of(MPI_Comm original) {
+  {
+    const std::scoped_lock lock(retired_mutex);
+    for (MPI_Comm& old : *retired) MPI_Comm_free(&old);
+    retired->clear();
+  }
+  MPI_Comm comm = MPI_COMM_NULL;
+  if (MPI_Comm_dup(original, &comm) != MPI_SUCCESS) throw ResourceError("MPI could not duplicate the communicator");
+  // Ranks cannot agree on anything over a broken communicator, and must not go on with what it failed to carry.
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+  return comm;
 }
 
 class MpiCommunicator final : public Communicator {
  public:
-  explicit MpiCommunicator(MPI_Comm original) {
-    if (MPI_Comm_dup(original, &comm_) != MPI_SUCCESS) throw ResourceError("MPI could not duplicate the communicator");
-    // Ranks cannot agree on anything over a broken communicator, and must not go on with what it failed to carry.
-    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
+  explicit MpiCommunicator(MPI_Comm original) : comm_(duplicate_of(original)), transport_(comm_) {
     MPI_Comm_rank(comm_, &rank_);
     MPI_Comm_size(comm_, &size_);
   }
-  ~MpiCommunicator() override { progress::retire(comm_, joined_); }
+
+  ~MpiCommunicator() override {
+    const std::scoped_lock lock(retired_mutex);
+    retired->push_back(comm_);
+  }
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
@@ -111,26 +122,10 @@ class MpiCommunicator final : public Communicator {
     return {values, place};
   }
 
-  void connect() override {
-    progress::join(comm_);
-    joined_ = true;
-  }
-
-  [[nodiscard]] std::shared_ptr<void> enter_graph() const override {
-    require_mpi();
-    return progress::yield_when_idle();
-  }
-
-  // A synchronous send leaves only once its receive is queued, so StarPU never buffers an early message.
-  void send(Tile& tile, int to, int priority, Callback&& done) override {
-    starpu_mpi_issend_detached_prio(tile.handle(), to, next_tag(rank_, to), priority, comm_, call_once_and_delete,
-                                    new Callback(std::move(done)));
-  }
-
-  void receive(Tile& tile, int from, Callback&& done) override {
-    starpu_mpi_irecv_detached(tile.handle(), from, next_tag(from, rank_), comm_, call_once_and_delete,
-                              new Callback(std::move(done)));
-  }
+  void check_usable() const override { require_mpi(); }
+  void send(Tile& tile, int to, Ledger& ledger) override { transport_.queue(tile, true, to, ledger); }
+  void receive(Tile& tile, int from, Ledger& ledger) override { transport_.queue(tile, false, from, ledger); }
+  Traffic progress() override { return transport_.progress(); }
 
  private:
   void all_reduce(std::span<Index> values, MPI_Op op) const {
@@ -138,17 +133,10 @@ class MpiCommunicator final : public Communicator {
               [&](Index* data, int count) { MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, op, comm_); });
   }
 
-  /// Both ends count the messages of each direction, so tags need no registry and cannot clash between contexts.
-  /// StarPU files the two directions under one key, hence the parity.
-  starpu_mpi_tag_t next_tag(int from, int to) {
-    return (2 * messages_[(Index{from} * size_) + to]++) + (from < to ? 1 : 0);
-  }
-
-  MPI_Comm comm_ = MPI_COMM_NULL;
+  MPI_Comm comm_;
+  Transport transport_;
   int rank_ = 0;
   int size_ = 1;
-  bool joined_ = false;
-  std::unordered_map<Index, Index> messages_;
 };
 
 }  // namespace

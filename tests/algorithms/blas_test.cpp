@@ -86,6 +86,18 @@ TEST(Blas, DoesNotReadTheSumIfBetaIsZero) {
   EXPECT_EQ(dense_of(c), eye(9, 9));
 }
 
+TEST(Blas, LosesNothingBetweenExtremeOperandsAndAModestResult) {
+  const auto tiny = matrix_of<double>(Wide{0x1p-700} * eye(9, 9));
+  Matrix<double> c(ctx(), 9, 9);
+  multiply(0x1p1000, tiny, tiny, 0.0, c);
+  EXPECT_EQ(dense_of(c), Wide{0x1p-400} * eye(9, 9));
+
+  const std::vector<double> a{0x1p-300, 0, 0x1p800, 1};
+  const std::vector<double> b{1, 0x1p-800};
+  EXPECT_THAT(gather(solve_triangular(Uplo::upper, view(ctx(), a.data(), 2, 2), view(ctx(), b.data(), 2, 1))),
+              testing::ElementsAre(0, 0x1p-800));
+}
+
 TEST(Blas, NamesWhatHasNoAnswer) {
   const auto huge = matrix_of<double>({9, 9, [](Index, Index) { return 1e308; }});
   EXPECT_THAT(thrown<NumericalError>([&] { (void)multiply(huge, huge); }), HasSubstr("overflows"));

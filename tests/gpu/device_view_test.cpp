@@ -37,6 +37,17 @@ TYPED_TEST(GpuView, SolvesWithOneShardPerGpu) {
   }
 }
 
+TEST_F(OnGpus, WaitsForTheStreamThatFillsPinnedHostMemory) {
+  const DeviceArray<double> source(Wide{3} * eye(1, 1), ctx().gpu_ids().front());
+  void* pinned = nullptr;
+  ASSERT_EQ(cudaHostAlloc(&pinned, sizeof(double), cudaHostAllocPortable), cudaSuccess);
+  *static_cast<double*>(pinned) = 0;
+  Stream stream = source.shard().stream;
+  EXPECT_EQ(cudaMemcpyAsync(pinned, source.shard().data, sizeof(double), cudaMemcpyDeviceToHost, stream), cudaSuccess);
+  EXPECT_EQ(norm(view(Context({.gpus = 0}), static_cast<double*>(pinned), 1, 1, 1, {.stream = stream})), 3);
+  cudaFreeHost(pinned);
+}
+
 TEST_F(OnGpus, RefusesMemoryOnADeviceThatTheContextLacks) {
   const DeviceArray<double> a(eye(3, 3), ctx().gpu_ids().front());
   const Context cores({.gpus = 0});

@@ -1,6 +1,7 @@
-#include <set>
-
+#include "codelets/gemm.hpp"
+#include "codelets/host.hpp"
 #include "runtime/devices.hpp"
+#include "runtime/graph.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/team.hpp"
 #include "tests/gpu/device_array.hpp"
@@ -34,9 +35,15 @@ TEST_F(OnGpus, KeepsLargeProductsOffTheCoresAndSmallWorkOnThem) {
   const Report small = qr(random<float>(both, 12, 12, 1, {4})).report();
   EXPECT_GT(small.cpu_tasks, small.cuda_tasks);
 
-  // The first panel's products take 2 x 768 x 96 x 768 flops each.
-  const Report large = qr(random<float>(both, 768, 864, 1, {{768, 768}}).block(0, 672, 768, 96)).report();
-  EXPECT_GT(large.cuda_tasks, 0);
+  detail::Graph graph(both.team());
+  const auto factor = detail::workspace<float>(400, 400, 0);
+  const auto product = detail::workspace<float>(400, 400, 0);
+  graph.submit(0, detail::Produce<float>{[](detail::Block<float> x) { std::fill_n(x.data, 400 * 400, 1.0F); }}, factor);
+  graph.submit(0, detail::Gemm<float>{Op::none, Op::none, 1, 0}, factor, factor, product);
+  graph.wait();
+  Report large;
+  graph.count(large);
+  EXPECT_EQ(large.cuda_tasks, 1);
 }
 
 TEST_F(OnGpus, ChoosesTilesForTheDevice) {
@@ -72,6 +79,15 @@ std::pair<bool, double> tf32_and_error(bool asked, Index cols) {
   EXPECT_LT(ratio(type_of<T>, eye(cols, cols) - op(Op::adjoint, q) * q, 1, 64), threshold)
       << "panels and T keep full precision";
   return {f.report().tf32, norm1(a - q * dense_of(f.r())) / norm1(a)};
+}
+
+TEST_F(OnGpus, Tf32DoesNotHideASingularMatrix) {
+  const Context context(gpus_only());
+  const Dense columns = noise(Type::f32, 48, 47);
+  const auto a = matrix_of<float>({48, 48, [&](Index i, Index j) { return columns(i, j % 47); }}, {16}, context);
+  const auto b = matrix_of<float>(eye(48, 1), {}, context);
+  EXPECT_THROW((void)solve(a, b, {.tf32 = true}), Singular);
+  EXPECT_THROW((void)qr(a, {.tf32 = true}).solve(b), Singular);
 }
 
 TEST_F(OnGpus, RoundsToTf32OnlyTheTrailingUpdatesOfSinglePrecisionAndOnlyIfAsked) {

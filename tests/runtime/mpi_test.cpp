@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <chrono>
 #include <thread>
 
@@ -9,6 +11,7 @@ namespace tegula::test {
 namespace {
 
 std::atomic<int> polls = 0;
+std::atomic<int> foreign_polls = 0;
 
 class OnRanks : public testing::Test {
   void SetUp() override {
@@ -21,19 +24,20 @@ void expect_usable(const Context& context) {
   expect_qr(a, qr(matrix_of<double>(a, {6}, context)));
 }
 
-TEST_F(OnRanks, MakesNoMpiCallBetweenCalls) {
+TEST_F(OnRanks, CallsMpiOnlyDuringCallsAndOnTheCallersThread) {
   expect_usable(ctx());
   const int before = polls;
   std::this_thread::sleep_for(std::chrono::milliseconds(30));
   EXPECT_GT(before, 0);
   EXPECT_EQ(polls, before);
+  EXPECT_EQ(foreign_polls, 0);
 }
 
 TEST_F(OnRanks, LeavesErrorHandlersAndMessagesToTheHost) {
   const int next = (ctx().rank() + 1) % ctx().ranks();
   const int mine = 1000 + ctx().rank();
   MPI_Request sending = MPI_REQUEST_NULL;
-  MPI_Isend(&mine, 1, MPI_INT, next, 42, MPI_COMM_WORLD, &sending);  // StarPU's own tag.
+  MPI_Isend(&mine, 1, MPI_INT, next, 0, MPI_COMM_WORLD, &sending);
   expect_usable(ctx());
   int received = 0;
   MPI_Recv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -86,8 +90,9 @@ TEST_F(OnRanks, RefusesTheNullCommunicator) { EXPECT_THROW(Context{MPI_COMM_NULL
 }  // namespace
 }  // namespace tegula::test
 
-// Through MPI's profiling interface, StarPU's polls come here first.
-extern "C" int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
-  ++tegula::test::polls;
-  return PMPI_Test(request, flag, status);
+// Through MPI's profiling interface, the library's polls come here first.
+extern "C" int MPI_Testsome(int incount, MPI_Request* array_of_requests, int* outcount, int* array_of_indices,
+                            MPI_Status* array_of_statuses) {
+  ++(gettid() == getpid() ? tegula::test::polls : tegula::test::foreign_polls);
+  return PMPI_Testsome(incount, array_of_requests, outcount, array_of_indices, array_of_statuses);
 }

@@ -1,6 +1,8 @@
 // A program of its own, since it needs moments at which no context is alive.
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include <tegula/mpi.hpp>
 
 namespace tegula {
@@ -28,8 +30,20 @@ TEST(Restart, ReplacesAnIdleRuntimeThatHasTooFewWorkers) {
   }
 }
 
-TEST(Restart, FreesTheCommunicatorsOfContextsThatAreGone) {
-  for (int round = 0; round < 40; ++round) expect_usable(Context(MPI_COMM_WORLD, {.gpus = 0}));
+TEST(Restart, MakesContextAfterContextBesideALiveOne) {
+  const Context lasting(MPI_COMM_WORLD, {.gpus = 0});
+  for (int round = 0; round < 20; ++round) expect_usable(Context(MPI_COMM_WORLD, {.gpus = 0}));
+  expect_usable(lasting);
+}
+
+TEST(Restart, RunsTwoContextsOnTwoThreadsAtOnce) {
+  const Context one(MPI_COMM_WORLD, {.gpus = 0});
+  const Context other(MPI_COMM_WORLD, {.gpus = 0});
+  const auto work = [](const Context& context) {
+    for (int round = 0; round < 5; ++round) expect_usable(context);
+  };
+  const std::jthread beside(work, one);
+  work(other);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // W = V^T C for a tall real V of few columns. Included once per instruction set.
 //
-// A BLAS packs both operands of a product. Here C is large and each of its entries is used only a hundred times, so that
-// costs a tenth of the time. This kernel packs V alone, and broadcasts the entries of C from where they lie.
+// A BLAS packs both operands of a product. Here C is large and each of its entries is used only a hundred times, so
+// that costs a tenth of the time. This kernel packs V alone, and broadcasts the entries of C from where they lie.
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -12,7 +12,8 @@ class InnerProducts {
   /// W = V^T C, or W += V^T C.
   static void run(Block<const R> v, Block<const R> c, bool accumulate, Block<R> w) {
     const Index slivers = round_up(v.cols, height) / height;
-    const Index depth = std::clamp<Index>(packed_bytes / Index{sizeof(R)} / (slivers * height) / line * line, line, 4 * 64);
+    const Index depth =
+        std::clamp<Index>(packed_bytes / Index{sizeof(R)} / (slivers * height) / line * line, line, 4 * 64);
     const auto packed = hwy::AllocateAligned<R>(static_cast<std::size_t>(slivers * height * depth));
     if (!packed) throw std::bad_alloc();
 

@@ -117,8 +117,8 @@ HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
   return exponent;
 }
 
-/// With x the first of `width` columns: x = -steps[0] x, and then column k loses steps[k] x. N counts down to `width`, so
-/// that each width has a loop of its own, with the steps in registers.
+/// With x the first of `width` columns: x = -steps[0] x, and then column k loses steps[k] x. N counts down to `width`,
+/// so that each width has a loop of its own, with the steps in registers.
 template <Index N, Scalar T>
 HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& steps) {
   if constexpr (N > 1) {

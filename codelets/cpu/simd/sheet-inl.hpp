@@ -101,8 +101,8 @@ struct Sheet {
   }
 };
 
-/// The reflectors that are made, and applied, together. Eight columns of a leaf leave room in the first cache for the
-/// columns that they update, and give each load of those enough arithmetic.
+/// The reflectors that are made, and applied, together. Eight give each load of the columns that they update enough
+/// arithmetic, and making them costs an eighth of the flops of a leaf of 64 columns.
 inline constexpr Index group = 8;
 
 constexpr Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }

@@ -1,0 +1,55 @@
+// Tile messages. Each is a node of StarPU's graph: it acquires its tile in turn with the tasks, and releases it when
+// MPI is done. Only the thread that submits the graph calls MPI.
+//
+// StarPU's own MPI layer is not used. It makes datatypes on the submitting thread while its own thread polls, which no
+// thread level below MPI_THREAD_MULTIPLE allows, and it can stop listening on a communicator that it meets late.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/communicator.hpp"
+#include "runtime/ledger.hpp"
+#include "runtime/tile.hpp"
+
+namespace tegula::detail {
+
+class Transport {
+ public:
+  explicit Transport(MPI_Comm comm);
+
+  /// See `Communicator`.
+  void queue(Tile& tile, bool outgoing, int peer, Ledger& ledger);
+  Traffic progress();
+
+ private:
+  struct Message {
+    Transport* transport;
+    Ledger* ledger;
+    _starpu_data_state* handle;
+    bool outgoing;
+    int peer;
+    int tag;
+  };
+
+  void start(std::unique_ptr<Message> message);
+
+  MPI_Comm comm_;
+  Index tags_ = 0;
+  /// Both ends count the messages of each direction, so tags need no registry and cannot clash between contexts.
+  std::unordered_map<int, std::array<Index, 2>> counts_;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Message>> acquired_;  ///< Filled by whichever thread was last to use the tile.
+
+  std::vector<std::unique_ptr<Message>> started_;
+  std::vector<MPI_Request> requests_;
+  std::vector<int> finished_;
+};
+
+}  // namespace tegula::detail
