@@ -19,7 +19,7 @@ struct Use {
   bool pinned;
 };
 
-std::mutex mutex;
+std::mutex uses_mutex;
 std::condition_variable released;
 std::list<Use> uses;
 
@@ -45,7 +45,7 @@ bool in_the_way(const Extent& extent) {
 
 std::shared_ptr<void> pin(std::vector<Extent> extents) {
   extents = merge(std::move(extents));
-  std::unique_lock lock(mutex);
+  std::unique_lock lock(uses_mutex);
   released.wait(lock, [&] { return std::ranges::none_of(extents, in_the_way); });
   for (const Extent& extent : extents) {
     if (const auto use = std::ranges::find(uses, extent, &Use::extent); use != uses.end()) {
@@ -56,7 +56,7 @@ std::shared_ptr<void> pin(std::vector<Extent> extents) {
     }
   }
   return {nullptr, [extents](void*) {
-            const std::scoped_lock leaving(mutex);
+            const std::scoped_lock leaving(uses_mutex);
             for (const Extent& extent : extents) {
               const auto use = std::ranges::find(uses, extent, &Use::extent);
               if (--use->calls > 0) continue;

@@ -10,7 +10,7 @@
 namespace tegula::detail {
 namespace {
 
-std::complex<double> spare;
+std::complex<double> spare_entry;
 
 Replica& as_replica(void* interface) { return *static_cast<Replica*>(interface); }
 
@@ -39,7 +39,7 @@ starpu_ssize_t allocate(void* interface, unsigned node) {
   replica.ld = replica.shape.rows;
   if (replica.data == nullptr) {
     if (device != devices::host) return -ENOMEM;  // StarPU evicts, and tries again.
-    replica.data = &spare;
+    replica.data = &spare_entry;
     replica.lost = true;
   }
   return static_cast<starpu_ssize_t>(replica.bytes());
@@ -115,7 +115,7 @@ starpu_data_interface_ops make_interface() {
 
 }  // namespace
 
-bool Replica::on_spare() const { return data == &spare; }
+bool Replica::on_spare() const { return data == &spare_entry; }
 
 starpu_data_interface_ops& replica_interface() {
   static starpu_data_interface_ops ops = make_interface();

@@ -44,7 +44,8 @@ template <class Describe>
 Region make_view(const Context& context, Type type, Shape shape, const ViewOptions& options, const Describe& describe) {
   auto storage = std::make_shared<Storage>();
   storage->team = context.team();
-  Loan& loan = storage->loan.emplace();
+  storage->loan = std::make_unique<Loan>();
+  Loan& loan = *storage->loan;
   loan.element = size_of(type);
   loan.transposed = options.layout == Layout::row_major;
   Digest digest;
@@ -107,19 +108,20 @@ Region sharded(const Context& context, Type type, const std::vector<Shard<const 
   });
 }
 
-Region block_cyclic(const Context& context, Type type, const Shard<const void>& whole, const Distribution& given,
+Region block_cyclic(const Context& context, Type type, const Shard<const void>& whole, const Distribution& distribution,
                     const ViewOptions& options) {
   const Shape shape{whole.rows, whole.cols};
-  return make_view(context, type, shape, options, [&](Loan& loan, Distribution& distribution, Digest& digest) {
+  return make_view(context, type, shape, options, [&](Loan& loan, Distribution& kept, Digest& digest) {
     check_shape(whole.rows, whole.cols);
-    check(given, context.ranks());
-    if (given.tile.rows == 0 || given.tile.cols == 0 || given.grid == Grid{}) {
+    check(distribution, context.ranks());
+    if (distribution.tile.rows == 0 || distribution.tile.cols == 0 || distribution.grid == Grid{}) {
       throw InvalidArgument("a block-cyclic view needs its tile size and its grid");
     }
-    digest.add(given);
-    distribution = given;
+    digest.add(distribution);
+    kept = distribution;
 
-    loan.blocks = Tiling::cyclic(stored(shape, loan.transposed), loan.transposed ? transposed(given) : given);
+    loan.blocks =
+        Tiling::cyclic(stored(shape, loan.transposed), loan.transposed ? transposed(distribution) : distribution);
     const Distribution& d = loan.blocks.distribution;
     // A rank outside the grid gets a row beyond it, and so no entries.
     const auto position = static_cast<int>(

@@ -156,5 +156,6 @@ void spread(const Communicator& ranks, const Tiled<T>& a, const std::function<vo
 #define INSTANTIATE(T) \
   template void spread(const Communicator&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -86,7 +86,7 @@ bool may_overlap(const Region& a, const Region& b) {
 }
 
 std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank) {
-  const Loan& loan = a.storage->loan.value();  // NOLINT(bugprone-unchecked-optional-access)
+  const Loan& loan = *a.storage->loan;
   const auto [rows, cols] = stored_ranges(a);
   Tiling tiling{{rows.size(), cols.size()}, {}, {}, loan.blocks.distribution};
   tiling.distribution.tile = tile;

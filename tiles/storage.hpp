@@ -1,7 +1,7 @@
 // What a `Matrix` or a `View` refers to.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include <tegula/view.hpp>
@@ -42,7 +42,7 @@ struct Storage {
   std::shared_ptr<Team> team;
   Distribution distribution;
   std::shared_ptr<const TileSet> tiles;  ///< Either this, or
-  std::optional<Loan> loan;              ///< this.
+  std::unique_ptr<Loan> loan;            ///< this.
   std::string defect;                    ///< What is wrong with this rank's arguments to the view.
   Index digest = 0;                      ///< Of what all ranks must have given alike.
 };

@@ -172,5 +172,6 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
   template Matrix<T> solve_triangular<T>(Uplo, const View<const T>&, const View<const T>&, const View<T>*,             \
                                          const TriangularOptions&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -70,5 +70,6 @@ std::vector<T> gather(const View<const T>& from, int root) {
   template Matrix<T> copy_of<T>(const View<const T>&, Op, const Distribution&); \
   template std::vector<T> gather<T>(const View<const T>&, int);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

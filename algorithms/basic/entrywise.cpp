@@ -86,5 +86,6 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
   template void fill<T>(Graph&, const Tiled<T>&, T);                                 \
   template void scale<T>(Graph&, const Tiled<T>&, const Exponents&, const Exponents&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

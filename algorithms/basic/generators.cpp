@@ -96,5 +96,6 @@ Matrix<T> random(const Context& context, Index rows, Index cols, std::uint64_t s
   template Matrix<T> identity<T>(const Context&, Index, Index, const Distribution&);              \
   template Matrix<T> random<T>(const Context&, Index, Index, std::uint64_t, const Distribution&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula

@@ -58,5 +58,6 @@ Sizes Measurement::get() const {
 
 #define INSTANTIATE(T) template Measurement::Measurement(Graph&, const Tiled<T>&, Measure, Lines, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

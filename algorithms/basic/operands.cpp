@@ -41,8 +41,8 @@ Tiled<T> readable(Call& call, const Region& a, Part part) {
 template <Scalar T>
 std::optional<Tiled<T>> in_place(Call& call, const Region& a, const Distribution& distribution) {
   Distribution has = a.storage->distribution;
-  if (has.grid == Grid{}) {                      // A plain array, which can be cut anywhere.
-    has = a.storage->loan->blocks.distribution;  // NOLINT(bugprone-unchecked-optional-access)
+  if (has.grid == Grid{}) {  // A plain array, which can be cut anywhere.
+    has = a.storage->loan->blocks.distribution;
     has.tile = distribution.tile;
   }
   if (has != distribution || !call.suits_blas(a) || call.mirrors(a).size() > 1) return std::nullopt;
@@ -71,5 +71,6 @@ Matrix<T> deliver(Call& call, const Tiled<T>& result, const View<T>* out, const 
   template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&); \
   template Matrix<T> deliver<T>(Call&, const Tiled<T>&, const View<T>*, const Distribution&, Op);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -77,5 +77,6 @@ void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, 
   template void multiply<T>(Graph&, T, const Factor<T>&, const Factor<T>&, T, const Tiled<T>&); \
   template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -70,5 +70,6 @@ Exponents taming(const Sizes& sizes) {
   template void check_result<T>(Call&, const Tiled<T>&, std::string_view); \
   template Exponents taming<T>(const Sizes&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -104,5 +104,6 @@ Matrix<T> read(const Context& context, const std::filesystem::path& path, const 
   template void detail::write<T>(const View<const T>&, const std::filesystem::path&, const WriteOptions&); \
   template Matrix<T> read<T>(const Context&, const std::filesystem::path&, const Distribution&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula

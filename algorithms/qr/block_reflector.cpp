@@ -161,5 +161,6 @@ Window<T> BlockReflector<T>::gram(Graph& graph) const {
 
 #define INSTANTIATE(T) template class BlockReflector<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -83,5 +83,6 @@ void QrFactors<T>::form_q(Graph& graph, const Tiled<T>& c) const {
   template Tiled<T> working_matrix<T>(Call&, const Input<T>&, Op, const QrPlan&); \
   template class QrFactors<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

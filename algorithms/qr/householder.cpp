@@ -102,5 +102,6 @@ std::vector<T> Householder<T>::tau(Graph& graph) const {
 
 #define INSTANTIATE(T) template class Householder<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -224,5 +224,6 @@ std::vector<T> Qr<T>::packed(const View<T>& factors) const {
   template Qr<T> detail::qr<T>(const Input<T>&, const QrOptions&); \
   template Qr<T> detail::qr_from_packed<T>(const Input<T>&, const std::vector<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula

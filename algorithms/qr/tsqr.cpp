@@ -72,5 +72,6 @@ void Tsqr<T>::apply(Graph& graph, int priority, Op op, const Windows<T>& c) cons
 
 #define INSTANTIATE(T) template class Tsqr<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

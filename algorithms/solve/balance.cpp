@@ -44,5 +44,6 @@ Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
 
 #define INSTANTIATE(T) template Balance balance<T>(Graph&, const Tiled<T>&, const Sizes&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -94,5 +94,6 @@ double default_rank_tolerance(Shape shape, double epsilon, Precision updates) {
 
 #define INSTANTIATE(T) template Equilibrated<T> equilibrate_triangle<T>(Graph&, const Tiled<T>&, Scaling);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -53,5 +53,6 @@ void FullRank<T>::minimum_norm(const Tiled<T>& c) const {
 
 #define INSTANTIATE(T) template class FullRank<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail

@@ -147,5 +147,6 @@ void Qr<T>::solve(const View<const T>& b, const View<T>& x) const {
   template Matrix<T> Qr<T>::solve(const View<const T>&) const;                                                       \
   template void Qr<T>::solve(const View<const T>&, const View<T>&) const;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula

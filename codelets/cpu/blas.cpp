@@ -79,5 +79,6 @@ std::string blas_version() {
   template void trsm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);    \
   template void trmm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>, T);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cpu

@@ -153,5 +153,6 @@ void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<do
   template void add<T>(ConstBlock<T>, Block<T>);                                \
   template void measure<T>(Measure, Lines, Part, Block<const T>, Block<double>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cpu

@@ -82,5 +82,6 @@ void reconstruct_reflectors(Block<T> q, Block<T> r, Block<T> t) {
   template void factor_panel<T>(Block<T>, Block<T>, Block<T>); \
   template void reconstruct_reflectors<T>(Block<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cpu

@@ -121,6 +121,7 @@ template double largest(const double*, Index);
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
   template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cpu::simd
 #endif

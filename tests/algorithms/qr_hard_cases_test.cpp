@@ -5,7 +5,7 @@
 namespace tegula::test {
 namespace {
 
-constexpr std::array methods{QrMethod::householder, QrMethod::tsqr};
+constexpr std::array both_methods{QrMethod::householder, QrMethod::tsqr};
 
 /// A power of two near the end of the type's range.
 template <Scalar T>
@@ -18,7 +18,7 @@ Dense laplacian(Index n) {
 template <Scalar T>
 void expect_sound(const Dense& exact, TileSize tile = 8) {
   const Dense a = dense_of(array_of<T>(exact), exact.rows, exact.cols);
-  for (const QrMethod method : methods) expect_qr(a, qr(matrix_of<T>(a), {.method = method, .tile = tile}));
+  for (const QrMethod method : both_methods) expect_qr(a, qr(matrix_of<T>(a), {.method = method, .tile = tile}));
 }
 
 TEGULA_TYPED_SUITE(QrHardCase);
@@ -70,7 +70,7 @@ TYPED_TEST(QrHardCase, KeepsEveryColumnOfWildlyDifferentOnes) {
       return x(i, j) * std::pow(extreme<T>, sign * static_cast<int>((j % 3) - 1));
     });
   };
-  for (const QrMethod method : methods) {
+  for (const QrMethod method : both_methods) {
     const auto f = qr(matrix_of<T>(scaled(a, 1)), {.method = method, .tile = 8});
     const Dense q = dense_of(f.q());
     expect_qr(type_of<T>, a, q, scaled(dense_of(f.r()), -1));
@@ -125,7 +125,7 @@ TEST(QrLimits, LongSumsInSinglePrecision) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
   const Dense u = noise(Type::f32, 200'000, 3);
   const Dense a(200'000, 3, [&](Index i, Index j) { return 1 + u(i, j).real(); });
-  for (const QrMethod method : methods) expect_qr(a, qr(matrix_of<float>(a, {}), {.method = method}));
+  for (const QrMethod method : both_methods) expect_qr(a, qr(matrix_of<float>(a, {}), {.method = method}));
 }
 
 TEST(QrLimits, AVeryWideMatrixNeedsNoSquareBuffer) {

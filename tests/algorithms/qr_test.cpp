@@ -1,5 +1,3 @@
-#include <lapacke.h>
-
 #include <array>
 
 #include "tests/support/dense.hpp"
@@ -104,12 +102,10 @@ TYPED_TEST(QrTest, HandsOutAndTakesUpLapacksPackedForm) {
   const Dense a = noise(type_of<T>, 37, 13);
   for (const QrMethod method : methods) {
     auto [factors, tau] = qr(matrix_of<T>(a), {.method = method, .tile = 8}).packed();
-    Dense q = dense_of(factors);
-    const Dense r(13, 13, [&](Index i, Index j) { return i <= j ? q(i, j) : 0; });
-    const auto wide = [](auto& entries) { return reinterpret_cast<lapack_complex_double*>(entries.data()); };
-    std::vector<Wide> scalars(tau.begin(), tau.end());
-    EXPECT_EQ(LAPACKE_zungqr(LAPACK_COL_MAJOR, 37, 13, 13, wide(q.entries), 37, wide(scalars)), 0);
-    expect_qr(type_of<T>, a, q, r);
+    const Dense packed = dense_of(factors);
+    const Dense r(13, 13, [&](Index i, Index j) { return i <= j ? packed(i, j) : 0; });
+
+    expect_qr(type_of<T>, a, lapack_q(packed, {tau.begin(), tau.end()}), r);
     expect_qr(a, qr_from_packed(std::move(factors), tau));
   }
 }

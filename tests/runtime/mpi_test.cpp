@@ -19,13 +19,13 @@ class OnRanks : public testing::Test {
   }
 };
 
-void expect_usable(const Context& context) {
+void expect_working(const Context& context) {
   const Dense a = noise(Type::f64, 20, 12);
   expect_qr(a, qr(matrix_of<double>(a, {6}, context)));
 }
 
 TEST_F(OnRanks, CallsMpiOnlyDuringCallsAndOnTheCallersThread) {
-  expect_usable(ctx());
+  expect_working(ctx());
   const int before = polls;
   std::this_thread::sleep_for(std::chrono::milliseconds(30));
   EXPECT_GT(before, 0);
@@ -38,7 +38,7 @@ TEST_F(OnRanks, LeavesErrorHandlersAndMessagesToTheHost) {
   const int mine = 1000 + ctx().rank();
   MPI_Request sending = MPI_REQUEST_NULL;
   MPI_Isend(&mine, 1, MPI_INT, next, 0, MPI_COMM_WORLD, &sending);
-  expect_usable(ctx());
+  expect_working(ctx());
   int received = 0;
   MPI_Recv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   MPI_Wait(&sending, MPI_STATUS_IGNORE);
@@ -60,9 +60,9 @@ TEST_F(OnRanks, InvolvesNoRankOutsideItsCommunicatorWhichMayBeFreed) {
     const Context context(part, options());
     if (turn == half) MPI_Comm_free(&part);
     EXPECT_EQ(context.ranks(), ctx().ranks() / 2);
-    expect_usable(context);
+    expect_working(context);
   }
-  expect_usable(ctx());
+  expect_working(ctx());
 }
 
 TEST_F(OnRanks, NoticesArgumentsThatDiffer) {
@@ -75,14 +75,14 @@ TEST_F(OnRanks, NoticesArgumentsThatDiffer) {
   expect_refused([&] { (void)qr(a.block(0, 0, mine, 4)); });
   expect_refused([&] { (void)qr(a, {.tile = mine}); });
   expect_refused([&] { mine == 9 ? (void)norm(a) : (void)qr(a); });
-  expect_usable(ctx());
+  expect_working(ctx());
 }
 
 TEST_F(OnRanks, DestructorsNeedNoOtherRank) {
   auto f = std::optional(qr(random<double>(make_context(options()), 20, 20, 1, small_tiles())));
   if (ctx().rank() == 0) f.reset();
   MPI_Barrier(MPI_COMM_WORLD);
-  expect_usable(ctx());
+  expect_working(ctx());
 }
 
 TEST_F(OnRanks, RefusesTheNullCommunicator) { EXPECT_THROW(Context{MPI_COMM_NULL}, InvalidArgument); }

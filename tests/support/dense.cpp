@@ -10,6 +10,8 @@
 extern "C" void zgels_(const char*, const int*, const int*, const int*, void*, const int*, void*, const int*, void*,
                        const int*, int*, std::size_t);
 
+extern "C" void zungqr_(const int*, const int*, const int*, void*, const int*, const void*, void*, const int*, int*);
+
 namespace tegula::test {
 
 Dense::Dense(Index m, Index n, const std::function<Wide(Index, Index)>& entry) : Dense(m, n) {
@@ -104,6 +106,15 @@ void expect_solution(Type type, const Dense& a, const Dense& b, const Dense& x) 
   EXPECT_LT(ratio(type, x - adjoint * y, norm1(adjoint) * norm1(y), size), threshold) << "X is not in the range of A^H";
 }
 
+Dense lapack_q(Dense packed, const std::vector<Wide>& tau) {
+  const auto [m, n] = std::array{static_cast<int>(packed.rows), static_cast<int>(packed.cols)};
+  std::vector<Wide> work(tau.size());
+  int info = 0;
+  zungqr_(&m, &n, &n, packed.entries.data(), &m, tau.data(), work.data(), &n, &info);
+  EXPECT_EQ(info, 0);
+  return packed;
+}
+
 Dense lapack_solution(const Dense& a, const Dense& b) {
   Dense factors = a;
   Dense x(std::max<Index>({a.rows, a.cols, 1}), b.cols, [&](Index i, Index j) { return i < b.rows ? b(i, j) : 0; });
@@ -140,5 +151,6 @@ Matrix<T> matrix_of(const Dense& a, const Distribution& distribution, const Cont
   template Dense dense_of<T>(const std::vector<T>&, Index, Index); \
   template Matrix<T> matrix_of<T>(const Dense&, const Distribution&, const Context&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::test

@@ -52,6 +52,9 @@ void expect_qr(Type type, const Dense& a, const Dense& q, const Dense& r);
 /// Expects X to solve A X = B in the least-squares sense, with the least norm.
 void expect_solution(Type type, const Dense& a, const Dense& b, const Dense& x);
 
+/// The thin Q that LAPACK's `ungqr` makes of a packed form.
+Dense lapack_q(Dense packed, const std::vector<Wide>& tau);
+
 /// LAPACK's `gels`, in double precision.
 Dense lapack_solution(const Dense& a, const Dense& b);
 

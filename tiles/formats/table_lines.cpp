@@ -8,19 +8,19 @@
 namespace tegula::detail::formats {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool is_comment(std::string_view text) {
   return text.starts_with('%') || (text.starts_with('#') && !starts_with_formula_error(text));
 }
 
 /// Two quotes alone are no empty row: that is how pandas writes a missing value in a single column.
-bool is_empty_row(std::string_view text) { return text.find_first_not_of(" \t,;|\"") == npos && text != "\"\""; }
+bool is_empty_row(std::string_view text) {
+  return text.find_first_not_of(" \t,;|\"") == std::string_view::npos && text != "\"\"";
+}
 
 /// Cuts "1 2 # remark" short. A hash anywhere else may be part of a label.
 std::string_view without_remark(std::string_view line) {
   const std::size_t hash = line.find("# ");
-  if (hash == npos || hash == 0 || !is_blank(line[hash - 1])) return line;
+  if (hash == std::string_view::npos || hash == 0 || !is_blank(line[hash - 1])) return line;
   const std::string_view before = line.substr(0, line.find_last_not_of(" \t", hash - 1) + 1);
   return !before.empty() && is_digit(before.back()) && !contains(before, '"') ? before : line;
 }

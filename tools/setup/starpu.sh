@@ -1,5 +1,5 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
-# Provides StarPU 1.4: an installed one if it can use this machine's MPI and CUDA, else one built into the cache.
+# Provides StarPU 1.4: an installed one if it can use this machine's CUDA, else one built into the cache.
 
 source "${BASH_SOURCE[0]%/*}/cuda.sh"
 source "${BASH_SOURCE[0]%/*}/starpu_source.sh"
@@ -16,7 +16,6 @@ prefixed_pkg_config() {
 
 installed_starpu_is_suitable() {
   prefixed_pkg_config --exists starpu-1.4 || return 1
-  if has_mpi && ! prefixed_pkg_config --exists starpumpi-1.4; then return 1; fi
   [[ -z $cuda_root ]] || grep -qs '^#define STARPU_USE_CUDA 1' \
     "$(prefixed_pkg_config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h"
 }
@@ -72,7 +71,7 @@ provide_starpu() {
   fi
   starpu_prefix=$cache/starpu-$starpu_version-$(starpu_key)
   if [[ ! -d $starpu_prefix ]]; then
-    say "No StarPU 1.4 that can use this machine's MPI and CUDA is installed."
+    say "No StarPU 1.4 that can use this machine's CUDA is installed."
     locked "$cache" build_starpu "$starpu_prefix"
   fi
   prepend CMAKE_PREFIX_PATH "$starpu_prefix"

@@ -116,7 +116,7 @@ class Pgels final : public Trial {
   Buffer work_ = workspace(problem_.type, std::bind_front(&Pgels::call, this));
 };
 
-std::vector<Contender> contenders(const Problem& problem) {
+std::vector<Contender> solvers(const Problem& problem) {
   const auto b = std::make_shared<const Vector>(right_hand_side(problem));
   const auto ours = [&problem, b, distribution = distribution_for(problem)](const Tuning&) {
     return with_type(problem.type, [&]<class T>(T) -> std::unique_ptr<Trial> {
@@ -148,6 +148,6 @@ const Job solve_job{.name = "solve",
                     .default_cols = [](Index rows) { return (rows + 3) / 4; },
                     .takes_wide = false,
                     .flops = [](double m, double n) { return (2 * n * n * (m - (n / 3))) + (4 * m * n) - (n * n); },
-                    .contenders = contenders};
+                    .contenders = solvers};
 
 }  // namespace bench
