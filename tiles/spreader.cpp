@@ -45,7 +45,8 @@ class Held {
     }
   }
 
-  void store(const Run& run, const char* values) const {
+  void store(const Run& run, std::span<const char> bytes) const {
+    const char* values = bytes.data();
     const Block<T>& block = blocks_[run.tile];
     T* target = &block(run.row, run.col);
     for (Index k = 0; k < run.count; ++k, values += sizeof(T), target += run.down ? 1 : block.ld) {
@@ -59,7 +60,7 @@ class Held {
     for (Run run{}; !batch.empty(); batch.remove_prefix(static_cast<std::size_t>(run.count) * sizeof(T))) {
       std::memcpy(&run, batch.data(), sizeof run);
       batch.remove_prefix(sizeof run);
-      store(run, batch.data());
+      store(run, batch);
     }
   }
 
@@ -109,7 +110,7 @@ class Dealer final : public formats::Sink<T> {
                                    static_cast<std::size_t>(count) * sizeof(T));
 
       if (const int owner = tiling_.owner(i, j); owner == 0) {
-        held_.store(run, bytes.data());
+        held_.store(run, bytes);
       } else {
         batches_[static_cast<std::size_t>(owner)].append(reinterpret_cast<const char*>(&run), sizeof run).append(bytes);
         pending_ += sizeof run + bytes.size();

@@ -21,7 +21,7 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part = {});
 
 /// Collective. Waits, and throws `NumericalError` if a result has overflowed.
 template <Scalar T>
-void check_result(Call& call, const Tiled<T>& a, std::string_view name);
+void check_result(Call& call, const Tiled<T>& a, std::string_view what);
 
 /// The powers of two that bring each size into [1, 2). Zeros stay.
 Exponents normalising(const Sizes& sizes);

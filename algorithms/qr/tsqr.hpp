@@ -32,7 +32,8 @@ class Tsqr {
   static Window<T> top(const Window<T>& block, const Node& node) { return block.row_range(0, node.tau.rows); }
 
   /// A block for the tops of the children, and each child's place in it.
-  std::pair<Window<T>, Windows<T>> stack(const std::vector<std::size_t>& children, Index cols, int owner) const;
+  [[nodiscard]] std::pair<Window<T>, Windows<T>> stack(const std::vector<std::size_t>& children, Index cols,
+                                                       int owner) const;
 
   Merges merges_;
   std::vector<Node> nodes_;

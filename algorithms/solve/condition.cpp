@@ -67,7 +67,7 @@ Equilibrated<T> equilibrate_triangle(Graph& graph, const Tiled<T>& r, Scaling sc
 
   const auto vector = [&] { return allocate<T>(graph, tiling.with_cols(1)); };
   const PowerIteration largest(graph, vector(), [&](Op op, const Tiled<T>& x) {
-    const Tiled<T> y = vector();
+    Tiled<T> y = vector();
     multiply<T>(graph, 1, {result.r, op, upper}, {x}, 0, y);
     return y;
   });

@@ -48,9 +48,9 @@ class Solution : public SolveInfo {
 };
 
 namespace detail {
-/// Writes to `x` if it is given, and returns a new matrix otherwise.
+/// Writes to `out` if it is given, and returns a new matrix otherwise.
 template <Scalar T>
-Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* x, const SolveOptions& options);
+Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out, const SolveOptions& options);
 }  // namespace detail
 
 /// The X with A X = B if A is square, the least-squares solution if it is tall, and the solution of least norm if it is

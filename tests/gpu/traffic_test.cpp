@@ -6,7 +6,7 @@ namespace {
 
 class SimulatedTraffic : public OnGpus {};
 
-constexpr std::uint64_t entries = 128 * 96;
+constexpr std::uint64_t entries = std::uint64_t{128} * 96;
 
 TEST_F(SimulatedTraffic, DeviceDataMakesNoTripThroughTheHost) {
   const Context context({.cpus = 1, .gpu_ids = ctx().gpu_ids()});

@@ -117,7 +117,7 @@ Dense lapack_q(Dense packed, const std::vector<Wide>& tau) {
 
 Dense lapack_solution(const Dense& a, const Dense& b) {
   Dense factors = a;
-  Dense x(std::max<Index>({a.rows, a.cols, 1}), b.cols, [&](Index i, Index j) { return i < b.rows ? b(i, j) : 0; });
+  Dense x(std::max({a.rows, a.cols, Index{1}}), b.cols, [&](Index i, Index j) { return i < b.rows ? b(i, j) : 0; });
   const auto [m, n, count, ldb] = std::array{static_cast<int>(a.rows), static_cast<int>(a.cols),
                                              static_cast<int>(b.cols), static_cast<int>(x.rows)};
   const int lda = std::max(m, 1);

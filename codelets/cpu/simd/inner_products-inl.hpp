@@ -13,7 +13,7 @@ class InnerProducts {
   static void run(Block<const R> v, Block<const R> c, bool accumulate, Block<R> w) {
     const Index slivers = round_up(v.cols, height) / height;
     const Index depth =
-        std::clamp<Index>(packed_bytes / Index{sizeof(R)} / (slivers * height) / line * line, line, 4 * 64);
+        std::clamp<Index>(packed_bytes / Index{sizeof(R)} / (slivers * height) / line * line, line, 256);
     const auto packed = hwy::AllocateAligned<R>(static_cast<std::size_t>(slivers * height * depth));
     if (!packed) throw std::bad_alloc();
 

@@ -119,7 +119,7 @@ class SheetMemory {
   }
 
   /// A sheet of `a`, below `header` rows of zeros.
-  Sheet<T> hold(Block<const T> a, Index header = 0) const {
+  [[nodiscard]] Sheet<T> hold(Block<const T> a, Index header = 0) const {
     const Sheet<T> sheet{memory_.get(), header + a.rows, plane_};
     sheet.clear(header, a.cols);
     sheet.from(header, 0).read(a);
