@@ -76,6 +76,21 @@ std::vector<int> choose_gpus(const ContextOptions& options, int visible, Sharing
   return ids;
 }
 
+/// The chosen GPUs, or, where the options name none, others that the engine has in their place.
+std::vector<int> settle_for(const Engine& engine, std::vector<int> chosen, const ContextOptions& options) {
+  if (std::ranges::all_of(chosen, [&](int id) { return engine.device(id) != nullptr; })) return chosen;
+  const std::size_t count = std::min(chosen.size(), engine.devices().size());
+  const bool enough = options.gpus == any_count ? count > 0 || options.cpus != 0 : count == chosen.size();
+  if (!options.gpu_ids.empty() || !enough) {
+    throw ResourceError(
+        "Context: a GPU cannot be added while a context, matrix or result made without it is alive; make the context "
+        "with the most GPUs first");
+  }
+  chosen.resize(count);
+  for (std::size_t k = 0; k < count; ++k) chosen[k] = engine.devices()[k].id;
+  return chosen;
+}
+
 double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 
 }  // namespace
@@ -107,12 +122,7 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     const int spare = options.cpu_ids.empty() ? owned - static_cast<int>(gpu_ids_.size()) : owned;
     const int wanted = std::max(1, options.cpus > 0 ? options.cpus : spare);
     engine_ = Engine::obtain(std::max(wanted, owned), gpu_ids_);
-    if (std::erase_if(gpu_ids_, [&](int id) { return engine_->device(id) == nullptr; }) > 0 &&
-        (options.gpus != any_count || !options.gpu_ids.empty() || !computes_on_cpus_)) {
-      throw ResourceError(
-          "Context: a GPU cannot be added while a context, matrix or result made without it is alive; make the context "
-          "with the most GPUs first");
-    }
+    gpu_ids_ = settle_for(*engine_, gpu_ids_, options);
     const int claims = same_gpus.among * static_cast<int>(gpu_ids_.size());
     if (claims > 0 && options.gpu_ids.empty()) ranks_per_gpu_ = (claims + devices::count() - 1) / devices::count();
     cpu_workers_ = engine_->cpu_workers();
