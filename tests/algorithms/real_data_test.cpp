@@ -1,6 +1,7 @@
 #include <lapacke.h>
 
 #include <fstream>
+#include <random>
 #include <sstream>
 
 #include "tests/support/dense.hpp"
@@ -63,10 +64,11 @@ struct Regression {
 TEST_F(RealData, RegressionsAreAsAccurateAsLapacks) {
   for (const std::string name : {"Longley", "Norris", "Pontius", "Wampler1"}) {
     Regression problem(name);
-    constexpr int orders = 8;
+    constexpr int orders = 48;
+    std::mt19937 engine(1);
     double lead = 0;
     for (int order = 0; order < orders; ++order) {
-      std::ranges::rotate(problem.observations, problem.observations.begin() + order);
+      std::ranges::shuffle(problem.observations, engine);
       const Dense a = problem.design();
       auto factors = array_of<double>(a);
       auto reference = array_of<double>(problem.response());
@@ -81,6 +83,7 @@ TEST_F(RealData, RegressionsAreAsAccurateAsLapacks) {
       lead += (digits - problem.digits(reference)) / orders;
     }
     EXPECT_GT(lead, -0.5) << name;
+    RecordProperty(name + "_digits_ahead", std::to_string(lead));
   }
 }
 
