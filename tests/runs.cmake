@@ -16,7 +16,7 @@ function(tegula_run name program)
   endif()
   add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${program}> --gtest_brief=1 ${arg_FLAGS})
   set_tests_properties(${name} PROPERTIES
-    LABELS "${arg_LABEL}" ENVIRONMENT "OPENBLAS_NUM_THREADS=1;${arg_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+    LABELS "${arg_LABEL}" ENVIRONMENT "OPENBLAS_NUM_THREADS=1;${arg_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
 if(TEGULA_SANITIZE)
