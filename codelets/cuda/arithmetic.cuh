@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <cmath>
+#include <limits>
 
 #include "runtime/block.hpp"
 
@@ -69,13 +70,19 @@ Block<const Element<T>> for_kernel(Block<const T> a) {
   return {reinterpret_cast<const Element<T>*>(a.data), a.rows, a.cols, a.ld};
 }
 
+/// A real type drops `im`.
+template <class E>
+__device__ E from_parts(RealPart<E> re, [[maybe_unused]] RealPart<E> im) {
+  if constexpr (has_imaginary_part<E>) {
+    return {re, im};
+  } else {
+    return re;
+  }
+}
+
 template <class E>
 __device__ E from_real(RealPart<E> x) {
-  if constexpr (has_imaginary_part<E>) {
-    return {x, 0};
-  } else {
-    return x;
-  }
+  return from_parts<E>(x, 0);
 }
 
 template <class E>
@@ -94,6 +101,11 @@ __device__ RealPart<E> imag([[maybe_unused]] E x) {
   } else {
     return 0;
   }
+}
+
+template <class E>
+__device__ bool is_zero(E x) {
+  return real(x) == 0 && imag(x) == 0;
 }
 
 template <class E>
@@ -116,5 +128,35 @@ __device__ E reciprocal(E x) {
     return 1 / x;
   }
 }
+
+/// Divides by one number that is not zero, however large or small. No dividend may be much larger than it.
+template <class E>
+class Divisor {
+ public:
+  __device__ explicit Divisor(E value) : value_(value) {}
+  [[nodiscard]] __device__ E divide(E x) const { return x / value_; }
+
+ private:
+  E value_;
+};
+
+/// Both numbers are first multiplied by a power of two that brings the divisor near 1, or at least above epsilon.
+template <class R>
+class Divisor<Complex<R>> {
+ public:
+  __device__ explicit Divisor(Complex<R> value) {
+    constexpr int reach = std::numeric_limits<R>::max_exponent - 2;  // 2^reach and its reciprocal are normal.
+    const int exponent = std::ilogb(std::fmax(std::abs(value.re), std::abs(value.im)));
+    scale_ = std::scalbn(R{1}, exponent < -reach ? reach : (exponent > reach ? -reach : -exponent));
+    scaled_ = value * scale_;
+  }
+  [[nodiscard]] __device__ Complex<R> divide(Complex<R> x) const {
+    return x * scale_ * conj(scaled_) / squared_modulus(scaled_);
+  }
+
+ private:
+  R scale_;
+  Complex<R> scaled_;
+};
 
 }  // namespace tegula::detail::cuda

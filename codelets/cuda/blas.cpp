@@ -20,6 +20,7 @@ template <>
 struct Cublas<float> {
   using Element = float;
   static constexpr auto type = CUDA_R_32F;
+  static constexpr auto herk = cublasSsyrk_v2_64;
   static constexpr auto trsm = cublasStrsm_v2_64;
   static constexpr auto trmm = cublasStrmm_v2_64;
   static constexpr auto geam = cublasSgeam_64;
@@ -29,6 +30,7 @@ template <>
 struct Cublas<double> {
   using Element = double;
   static constexpr auto type = CUDA_R_64F;
+  static constexpr auto herk = cublasDsyrk_v2_64;
   static constexpr auto trsm = cublasDtrsm_v2_64;
   static constexpr auto trmm = cublasDtrmm_v2_64;
   static constexpr auto geam = cublasDgeam_64;
@@ -38,6 +40,7 @@ template <>
 struct Cublas<std::complex<float>> {
   using Element = cuComplex;
   static constexpr auto type = CUDA_C_32F;
+  static constexpr auto herk = cublasCherk_v2_64;
   static constexpr auto trsm = cublasCtrsm_v2_64;
   static constexpr auto trmm = cublasCtrmm_v2_64;
   static constexpr auto geam = cublasCgeam_64;
@@ -47,6 +50,7 @@ template <>
 struct Cublas<std::complex<double>> {
   using Element = cuDoubleComplex;
   static constexpr auto type = CUDA_C_64F;
+  static constexpr auto herk = cublasZherk_v2_64;
   static constexpr auto trsm = cublasZtrsm_v2_64;
   static constexpr auto trmm = cublasZtrmm_v2_64;
   static constexpr auto geam = cublasZgeam_64;
@@ -123,6 +127,18 @@ void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b,
 }
 
 template <Scalar T>
+void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision /*precision*/) {
+  const Index depth = op == Op::none ? a.cols : a.rows;
+  if (c.rows == 0 || depth == 0) return;
+  constexpr Op adjoint = is_complex<T> ? Op::adjoint : Op::transpose;  // The manual gives syrk only the transpose.
+  const Real<T> minus_one = -1;
+  const Real<T> one = 1;
+  check(Cublas<T>::herk(gpu.blas(), native(uplo), native(op == Op::none ? op : adjoint), c.rows, depth, &minus_one,
+                        entries(a), stride(a), &one, entries(c), stride(c)),
+        "herk");
+}
+
+template <Scalar T>
 void trsm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
   if (b.rows == 0 || b.cols == 0) return;
   const auto one = native(T{1});
@@ -152,6 +168,7 @@ void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b) {
 
 #define TEGULA_INSTANTIATE(T)                                                                   \
   template void gemm<T>(Gpu&, Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>, Precision); \
+  template void herk<T>(Gpu&, Uplo, Op, ConstBlock<T>, Block<T>, Precision);                    \
   template void trsm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
   template void trmm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
   template void add<T>(Gpu&, T, ConstBlock<T>, T, Block<T>);

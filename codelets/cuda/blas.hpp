@@ -11,6 +11,11 @@ template <Scalar T>
 void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c,
           Precision precision = Precision::full);
 
+/// C -= op(A) op(A)^H in the triangle `uplo`, with op none or the adjoint. The diagonal's imaginary parts become zero,
+/// unless A is empty. The precision is ignored: cuBLAS's syrk and herk take no compute type, and run in full precision.
+template <Scalar T>
+void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision precision = Precision::full);
+
 /// B = op(A)^-1 B, or B op(A)^-1.
 template <Scalar T>
 void trsm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b);

@@ -24,6 +24,14 @@ struct CopyEntry {
   }
 };
 
+struct ConvertEntry {
+  template <class From, class To>
+  __device__ void operator()(Index i, Index j, Block<const From> from, Block<To> to) const {
+    const From x = from(i, j);
+    to(i, j) = from_parts<To>(static_cast<RealPart<To>>(real(x)), static_cast<RealPart<To>>(imag(x)));
+  }
+};
+
 /// Turns squares of side `blockDim.x` in shared memory, so that reads and writes both run down columns.
 template <class E>
 __global__ void copy_transposed(Transform transform, Block<const E> from, Block<E> to) {
@@ -61,7 +69,16 @@ void copy(Gpu& gpu, Transform transform, ConstBlock<T> from, Block<T> to) {
          copy_transposed<Element<T>>, transform, for_kernel(from), for_kernel(to));
 }
 
-#define TEGULA_INSTANTIATE(T) template void copy<T>(Gpu&, Transform, ConstBlock<T>, Block<T>);
+template <Scalar From, Scalar To>
+void convert(Gpu& gpu, Block<const From> from, Block<To> to) {
+  for_each_entry(gpu, {to.rows, to.cols}, ConvertEntry{}, for_kernel(from), for_kernel(to));
+}
+
+#define TEGULA_INSTANTIATE(T)                                      \
+  template void copy<T>(Gpu&, Transform, ConstBlock<T>, Block<T>); \
+  template void convert(Gpu&, Block<const T>, Block<Single<T>>);
 TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+template void convert(Gpu&, Block<const float>, Block<double>);
+template void convert(Gpu&, Block<const std::complex<float>>, Block<std::complex<double>>);
 
 }  // namespace tegula::detail::cuda

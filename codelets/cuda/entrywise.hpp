@@ -13,10 +13,18 @@ void copy(Gpu& gpu, Transform transform, ConstBlock<T> from, Block<T> to);
 template <Scalar T>
 void fill(Gpu& gpu, T elsewhere, T on_diagonal, Index diagonal, Block<T> a);
 
-/// Multiplies entry (i, j) by 2^(rows[i] + cols[j]), as `scalbn` does. An empty span stands for zeros. The spans are
-/// host memory that stays valid until the stream has done the work.
+/// Multiplies entry (i, j) of the part by 2^(rows[i] + cols[j]), as `scalbn` does. An empty span stands for zeros. The
+/// spans are host memory that stays valid until the stream has done the work.
 template <Scalar T>
-void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a);
+void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part = {});
+
+/// Rounds to another precision, from T to `Single<T>` or back.
+template <Scalar From, Scalar To>
+void convert(Gpu& gpu, Block<const From> from, Block<To> to);
+
+/// Sets to zero each entry whose real and imaginary parts are both no larger than `noise`.
+template <Scalar T>
+void flush(Gpu& gpu, Real<T> noise, Block<T> a);
 
 /// Writes the measure of each column or row into the single column of `sizes`. Only `part` is read.
 template <Scalar T>

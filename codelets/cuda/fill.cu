@@ -17,6 +17,16 @@ struct FillEntry {
   }
 };
 
+template <class E>
+struct FlushEntry {
+  RealPart<E> noise;
+
+  __device__ void operator()(Index i, Index j, Block<E> a) const {
+    const E x = a(i, j);
+    if (std::abs(real(x)) <= noise && std::abs(imag(x)) <= noise) a(i, j) = E{};
+  }
+};
+
 }  // namespace
 
 template <Scalar T>
@@ -25,7 +35,14 @@ void fill(Gpu& gpu, T elsewhere, T on_diagonal, Index diagonal, Block<T> a) {
   for_each_entry(gpu, {a.rows, a.cols}, fill_entry, for_kernel(a));
 }
 
-#define TEGULA_INSTANTIATE(T) template void fill<T>(Gpu&, T, T, Index, Block<T>);
+template <Scalar T>
+void flush(Gpu& gpu, Real<T> noise, Block<T> a) {
+  for_each_entry(gpu, {a.rows, a.cols}, FlushEntry<Element<T>>{noise}, for_kernel(a));
+}
+
+#define TEGULA_INSTANTIATE(T)                         \
+  template void fill<T>(Gpu&, T, T, Index, Block<T>); \
+  template void flush<T>(Gpu&, Real<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

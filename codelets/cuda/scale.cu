@@ -7,8 +7,11 @@ namespace tegula::detail::cuda {
 namespace {
 
 struct ScaleEntry {
+  Part part;
+
   template <class E>
   __device__ void operator()(Index i, Index j, Block<int> rows, Block<int> cols, Block<E> a) const {
+    if (i < part.first_row(j, a.rows) || i >= part.end_row(j, a.rows)) return;
     const int exponent = (rows.rows > 0 ? rows(i, 0) : 0) + (cols.rows > 0 ? cols(j, 0) : 0);
     if (exponent == 0) return;
     const E x = a(i, j);
@@ -20,24 +23,18 @@ struct ScaleEntry {
   }
 };
 
-void upload(Gpu& gpu, std::span<const int> exponents, Block<int> to) {
-  if (exponents.empty()) return;
-  check_cuda(cudaMemcpyAsync(to.data, exponents.data(), exponents.size_bytes(), cudaMemcpyHostToDevice, gpu.stream()),
-             "copying exponents");
-}
-
 }  // namespace
 
 template <Scalar T>
-void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a) {
+void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part) {
   if (a.rows == 0 || a.cols == 0 || (rows.empty() && cols.empty())) return;
   const auto [of_rows, of_cols] = scratch_blocks<int>(gpu, Shape{std::ssize(rows), 1}, Shape{std::ssize(cols), 1});
   upload(gpu, rows, of_rows);
   upload(gpu, cols, of_cols);
-  for_each_entry(gpu, {a.rows, a.cols}, ScaleEntry{}, of_rows, of_cols, for_kernel(a));
+  for_each_entry(gpu, {a.rows, a.cols}, ScaleEntry{part}, of_rows, of_cols, for_kernel(a));
 }
 
-#define TEGULA_INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>);
+#define TEGULA_INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>, Part);
 TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 
 }  // namespace tegula::detail::cuda

@@ -1,5 +1,4 @@
-// Each thread block keeps a range of the slab's rows in shared memory, and leaves in global memory those that do not
-// fit. A row belongs to one thread throughout.
+// Each thread block has a range of the slab's rows, and a row belongs to one thread throughout.
 //
 // A column costs one sweep over the rows and one reduction. With x the part of column j below the diagonal, the sweep
 // applies the last reflector and sums g(k) = x^H a(k) for every column k at once. Then g(j) is |x|^2, which gives the
@@ -13,6 +12,7 @@
 #include "codelets/cuda/launch.cuh"
 #include "codelets/cuda/reflector.cuh"
 #include "codelets/cuda/slab.hpp"
+#include "codelets/cuda/slab_layout.cuh"
 #include "codelets/cuda/tuning.hpp"
 #include "codelets/cuda/warp.cuh"
 #include "runtime/scalars.hpp"
@@ -31,11 +31,6 @@ struct alignas(16) SlabState {
   E scale;
   E update[Width];
   bool reflected;  ///< False if that only magnifies the column, which is then summed again.
-};
-
-struct SlabLayout {
-  Index block_rows;  ///< The rows of each thread block but the last.
-  int shared_rows;   ///< How many of them fit in shared memory: odd, to spread a row over the banks.
 };
 
 /// One thread's part in the factorization. Row numbers count from the top of the head, which lies in block 0.
@@ -241,40 +236,17 @@ __global__ void __launch_bounds__(tuning::block_threads, 1)
   SlabThread<E, Width>(layout, kind, head, body, exchange).factor(t);
 }
 
-/// The odd number of rows of `cols` entries that fit in one block's shared memory.
-template <class E, int Width>
-Index shared_capacity(const Gpu& gpu, Index cols) {
-  const auto entries = static_cast<Index>((gpu.limits().shared_memory - sizeof(SlabState<E, Width>)) / sizeof(E));
-  return ((entries / cols) - 1) | 1;
-}
-
 template <class E, int Width>
 void launch_slab(Gpu& gpu, Head kind, Block<E> head, Block<E> body, Block<E> t, Block<E> exchange) {
-  const Index rows = head.rows + body.rows;
-  const Index capacity = shared_capacity<E, Width>(gpu, head.cols);
-  // One block needs no grid barrier. A cooperative launch can count on one block for each multiprocessor.
-  const Index wanted = rows <= std::min(capacity, tuning::lone_block_rows)
-                           ? 1
-                           : ceil_div(rows, std::min(capacity, tuning::slab_block_rows));
-  const Index block_rows = std::max(ceil_div(rows, std::min<Index>(wanted, gpu.limits().multiprocessors)), head.rows);
-  const Index shared_rows = std::min(block_rows | 1, capacity);
-  const auto blocks = static_cast<unsigned>(ceil_div(rows, block_rows));
-  launch(gpu,
-         {.blocks = blocks,
-          .threads = threads_for(std::max<Index>(block_rows, warp_size), tuning::block_threads),
-          .shared_bytes = sizeof(SlabState<E, Width>) + (sizeof(E) * static_cast<std::size_t>(shared_rows * head.cols)),
-          .cooperative = blocks > 1},
-         factor_slab_kernel<E, Width>, SlabLayout{block_rows, static_cast<int>(shared_rows)}, kind, head, body, t,
-         exchange);
+  const auto [grid, layout] = spread_slab<E, SlabState<E, Width>>(gpu, {head.rows + body.rows, head.cols}, warp_size);
+  launch(gpu, grid, factor_slab_kernel<E, Width>, layout, kind, head, body, t, exchange);
 }
 
 }  // namespace
 
 template <Scalar T>
 Index slab_width(const Gpu& gpu, Index rows) {
-  constexpr int wide = tuning::wide_slab<T>;
-  const bool fits = rows <= shared_capacity<Element<T>, wide>(gpu, wide) * gpu.limits().multiprocessors;
-  return fits ? wide : tuning::narrow_slab;
+  return widest_slab<Element<T>, SlabState<Element<T>, tuning::wide_slab<T>>>(gpu, rows);
 }
 
 template <Scalar T>

@@ -34,6 +34,17 @@ inline constexpr Index leaf_panel = 128;
 template <class T>
 inline constexpr int shared_square = sizeof(T) <= 8 ? 64 : 32;
 
+/// The entries of a row that a thread loads before it stores any, so that their latencies overlap.
+inline constexpr int entries_in_flight = 8;
+
+/// The wavefronts of rotations between two visits to global memory, each of which moves as many rows: a warp's worth.
+/// At the full width in c128 this takes 95 KiB of shared memory, and every device since Ampere has 99.
+inline constexpr int wavefronts_per_round = 32;
+
+/// The columns to which one thread block applies rotations. They share the root and division that each rotation costs,
+/// and 2048 columns still occupy nearly every multiprocessor.
+inline constexpr int rotated_columns = 16;
+
 /// A line is measured by one more thread for each this many entries, up to a warp.
 inline constexpr Index measured_per_lane = 8;
 

@@ -53,6 +53,11 @@ Op op_of(cublasOperation_t op) {
   return op == CUBLAS_OP_T ? Op::transpose : Op::adjoint;
 }
 
+Uplo uplo_of(cublasFillMode_t uplo) {
+  require(uplo == CUBLAS_FILL_MODE_LOWER || uplo == CUBLAS_FILL_MODE_UPPER, "an unknown triangle");
+  return uplo == CUBLAS_FILL_MODE_LOWER ? Uplo::lower : Uplo::upper;
+}
+
 /// An operand as the caller passed it.
 struct Operand {
   const void* data;
@@ -146,6 +151,32 @@ cublasStatus_t geam(cublasHandle_t handle, const Product& p) {
   });
 }
 
+struct HermitianUpdate {
+  cublasFillMode_t uplo;
+  cublasOperation_t op;
+  Index n;
+  Index k;
+  const void* alpha;
+  Operand a;
+  const void* beta;
+  Operand c;
+};
+
+/// For a real type this is syrk.
+template <Scalar T>
+cublasStatus_t herk(cublasHandle_t handle, const HermitianUpdate& p) {
+  return queue(handle, [&]() -> Work {
+    const Op op = op_of(p.op);
+    require(op != (is_complex<T> ? Op::transpose : Op::adjoint), "syrk takes the transpose, and herk the adjoint");
+    const auto a = p.a.checked<const T>("herk's A", op, p.n, p.k);
+    const auto c = p.c.checked<T>("herk's C", Op::none, p.n, p.n);
+    require(!overlap<T>(a, c), "herk's C overlaps its input");
+    return [=, uplo = uplo_of(p.uplo), alpha = scalar<Real<T>>(p.alpha), beta = scalar<Real<T>>(p.beta)] {
+      reference_herk(uplo, op, alpha, a, beta, c);
+    };
+  });
+}
+
 struct TriangularCall {
   cublasSideMode_t side;
   cublasFillMode_t uplo;
@@ -162,10 +193,8 @@ struct TriangularCall {
 template <Scalar T>
 cublasStatus_t triangular(cublasHandle_t handle, bool solve, const TriangularCall& p) {
   return queue(handle, [&]() -> Work {
-    require(p.uplo == CUBLAS_FILL_MODE_LOWER || p.uplo == CUBLAS_FILL_MODE_UPPER, "an unknown triangle");
     const Index order = p.side == CUBLAS_SIDE_LEFT ? p.m : p.n;
-    const Triangle<T> triangle{p.side == CUBLAS_SIDE_LEFT ? Side::left : Side::right,
-                               p.uplo == CUBLAS_FILL_MODE_LOWER ? Uplo::lower : Uplo::upper, op_of(p.op),
+    const Triangle<T> triangle{p.side == CUBLAS_SIDE_LEFT ? Side::left : Side::right, uplo_of(p.uplo), op_of(p.op),
                                p.diagonal == CUBLAS_DIAG_UNIT ? Diagonal::unit : Diagonal::stored,
                                p.a.checked<const T>("the triangle", Op::none, order, order)};
     const auto b = p.b.checked<const T>("the triangle's operand", Op::none, p.m, p.n);
@@ -223,11 +252,16 @@ cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, 
 
 // The entry points for one element type, which cuBLAS calls E.
 // NOLINTBEGIN(readability-non-const-parameter): the signatures are cuBLAS's.
-#define TEGULA_TYPED_CUBLAS(LETTER, E, T)                                                                              \
+#define TEGULA_TYPED_CUBLAS(LETTER, HERK, E, T)                                                                        \
   cublasStatus_t cublas##LETTER##geam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,    \
                                          int64_t m, int64_t n, const E* alpha, const E* A, int64_t lda, const E* beta, \
                                          const E* B, int64_t ldb, E* C, int64_t ldc) {                                 \
     return geam<T>(handle, {transa, transb, m, n, 0, alpha, {A, lda}, {B, ldb}, beta, {C, ldc}});                      \
+  }                                                                                                                    \
+  cublasStatus_t cublas##LETTER##HERK##_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,   \
+                                              int64_t n, int64_t k, const Real<T>* alpha, const E* A, int64_t lda,     \
+                                              const Real<T>* beta, E* C, int64_t ldc) {                                \
+    return herk<T>(handle, {uplo, trans, n, k, alpha, {A, lda}, beta, {C, ldc}});                                      \
   }                                                                                                                    \
   cublasStatus_t cublas##LETTER##trsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,       \
                                             cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,      \
@@ -240,8 +274,8 @@ cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, 
                                             int64_t ldc) {                                                             \
     return triangular<T>(handle, false, {side, uplo, trans, diag, m, n, alpha, {A, lda}, {B, ldb}, {C, ldc}});         \
   }
-TEGULA_TYPED_CUBLAS(S, float, float)
-TEGULA_TYPED_CUBLAS(D, double, double)
-TEGULA_TYPED_CUBLAS(C, cuComplex, std::complex<float>)
-TEGULA_TYPED_CUBLAS(Z, cuDoubleComplex, std::complex<double>)
+TEGULA_TYPED_CUBLAS(S, syrk, float, float)
+TEGULA_TYPED_CUBLAS(D, syrk, double, double)
+TEGULA_TYPED_CUBLAS(C, herk, cuComplex, std::complex<float>)
+TEGULA_TYPED_CUBLAS(Z, herk, cuDoubleComplex, std::complex<double>)
 // NOLINTEND(readability-non-const-parameter)

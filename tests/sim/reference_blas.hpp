@@ -55,6 +55,20 @@ void reference_gemm(Op op_a, Op op_b, T alpha, Block<const T> a, Block<const T> 
   }
 }
 
+/// C = alpha op(A) op(A)^H + beta C in one triangle, whose diagonal is taken to be real.
+template <Scalar T>
+void reference_herk(Uplo uplo, Op op, Real<T> alpha, Block<const T> a, Real<T> beta, Block<T> c) {
+  std::vector<T> entries(static_cast<std::size_t>(c.rows * c.cols));
+  const Block<T> product{entries.data(), c.rows, c.cols, c.rows};
+  reference_gemm(op, op == Op::none ? Op::adjoint : Op::none, T{alpha}, a, a, T{0}, product, false);
+  for (Index j = 0; j < c.cols; ++j) {
+    for (Index i = uplo == Uplo::lower ? j + 1 : 0; i < (uplo == Uplo::lower ? c.rows : j); ++i) {
+      c(i, j) = product(i, j) + scaled(T{beta}, c(i, j));
+    }
+    c(j, j) = std::real(product(j, j)) + scaled(beta, std::real(c(j, j)));
+  }
+}
+
 template <Scalar T>
 void reference_geam(Op op_a, Op op_b, T alpha, Block<const T> a, T beta, Block<const T> b, Block<T> c) {
   for (Index j = 0; j < c.cols; ++j) {

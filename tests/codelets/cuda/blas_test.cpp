@@ -73,6 +73,7 @@ TYPED_TEST(CudaBlas, EmptyBlocksAreValid) {
   cuda::gemm(this->gpu(), Op::none, Op::none, T{1}, none, {nullptr, 3, 3, 3}, T{0}, none);
   cuda::trsm(this->gpu(), Side::left, Uplo::lower, Op::none, Diagonal::unit, {}, none);
   cuda::trmm(this->gpu(), Side::left, Uplo::lower, Op::none, Diagonal::unit, {}, none);
+  cuda::herk<T>(this->gpu(), Uplo::lower, Op::none, none, {});
   cuda::add(this->gpu(), T{1}, none, T{1}, none);
   EXPECT_EQ(cudaStreamSynchronize(this->gpu().stream()), cudaSuccess);
 }
@@ -102,6 +103,24 @@ TYPED_TEST(CudaBlas, TriangularProductsAndSolvesReadOnlyTheirTriangle) {
         this->check_triangular(side, uplo, op, Diagonal::stored);
         this->check_triangular(side, uplo, op, Diagonal::unit);
       }
+    }
+  }
+}
+
+TYPED_TEST(CudaBlas, HerkUpdatesOneTriangleAndMakesItsDiagonalReal) {
+  using T = TypeParam;
+  const Dense<T> a = random_dense<T>(7, 4, 1);
+  const Dense<T> c = random_dense<T>(7, 7, 2);
+  Dense<T> expected = c - (a * under(Op::adjoint, a));
+  for (Index j = 0; j < c.cols; ++j) expected(j, j) = std::real(expected(j, j));
+  for (const auto& [uplo, other] : {std::pair{Uplo::lower, Uplo::upper}, {Uplo::upper, Uplo::lower}}) {
+    for (const Op op : {Op::none, Op::adjoint}) {
+      const auto updated = this->upload(c);
+      cuda::herk(this->gpu(), uplo, op, this->upload(under(op, a)).block(), updated.block());
+      cuda::herk(this->gpu(), uplo, Op::none, {nullptr, 7, 0, 1}, updated.block());
+      const Dense<T> result = updated.fetch();
+      EXPECT_LT(error_ratio(triangle(result, uplo), triangle(expected, uplo), a.cols), sound);
+      EXPECT_EQ(triangle(result, other, Diagonal::unit), triangle(c, other, Diagonal::unit));
     }
   }
 }

@@ -23,6 +23,16 @@ T conjugate(T x) {
   return x;
 }
 
+/// A real type drops `im`.
+template <Scalar T>
+T with_imaginary_part(Real<T> re, [[maybe_unused]] Real<T> im) {
+  if constexpr (is_complex<T>) {
+    return {re, im};
+  } else {
+    return re;
+  }
+}
+
 template <Scalar T>
 T times_power_of_two(T x, int exponent) {
   if constexpr (is_complex<T>) {

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <memory>
 
 #include "runtime/gpu.hpp"
@@ -59,6 +60,34 @@ class OnDevice {
   Index rows_;
   Index cols_;
   std::unique_ptr<T, cudaError_t (*)(void*)> memory_{nullptr, cudaFree};
+};
+
+/// A matrix of indices, given column by column. It travels as doubles with the same bits, and so has their padding.
+class IndicesOnDevice {
+ public:
+  IndicesOnDevice(Gpu& gpu, const std::vector<Index>& entries, Index cols = 1)
+      : bits_(gpu, as_doubles(entries, cols)) {}
+
+  [[nodiscard]] detail::Block<Index> block() const {
+    const auto [data, rows, cols, ld] = bits_.block();
+    return {reinterpret_cast<Index*>(data), rows, cols, ld};
+  }
+
+  [[nodiscard]] std::vector<Index> fetch() const {
+    const Dense<double> bits = bits_.fetch();
+    std::vector<Index> entries(bits.entries.size());
+    std::ranges::transform(bits.entries, entries.begin(), [](double x) { return std::bit_cast<Index>(x); });
+    return entries;
+  }
+
+ private:
+  static Dense<double> as_doubles(const std::vector<Index>& entries, Index cols) {
+    const Index rows = std::ssize(entries) / cols;
+    return tabulate<double>(rows, cols,
+                            [&](Index i, Index j) { return std::bit_cast<double>(entries[i + (j * rows)]); });
+  }
+
+  OnDevice<double> bits_;
 };
 
 /// Skips the test where there is no device.

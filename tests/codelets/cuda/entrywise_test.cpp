@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/scalars.hpp"
 #include "tests/codelets/cuda/device.hpp"
 
 namespace tegula::cuda_test {
@@ -132,6 +133,48 @@ TYPED_TEST(CudaEntrywise, ScaleAddsItsExponentsBeforeItRounds) {
                 }));
     }
   }
+}
+
+TYPED_TEST(CudaEntrywise, ScaleLeavesAloneWhatIsOutsideItsPart) {
+  using T = TypeParam;
+  const Dense<T> a = random_dense<T>(5, 7);
+  const std::vector<int> rows(5, 3);
+  for (const Part part : parts) {
+    const auto scaled = this->upload(a);
+    cuda::scale(this->gpu(), rows, {}, scaled.block(), part);
+    EXPECT_EQ(scaled.fetch(),
+              tabulate<T>(5, 7, [&](Index i, Index j) { return holds(part, i, j) ? T{8} * a(i, j) : a(i, j); }));
+  }
+}
+
+TYPED_TEST(CudaEntrywise, ConvertRoundsToSinglePrecisionAndComesBackExactly) {
+  using T = TypeParam;
+  using Low = detail::Single<T>;
+  for (const auto [m, n] : shapes) {
+    const Dense<T> a = random_dense<T>(m, n);
+    const auto low = this->template unwritten<Low>(m, n);
+    const auto high = this->template unwritten<T>(m, n);
+    cuda::convert<T, Low>(this->gpu(), this->upload(a).block(), low.block());
+    cuda::convert<Low, T>(this->gpu(), low.block(), high.block());
+    const auto rounded = tabulate<Low>(m, n, [&](Index i, Index j) { return static_cast<Low>(a(i, j)); });
+    EXPECT_EQ(low.fetch(), rounded);
+    EXPECT_EQ(high.fetch(), tabulate<T>(m, n, [&](Index i, Index j) { return T{rounded(i, j)}; }));
+  }
+}
+
+TYPED_TEST(CudaEntrywise, FlushZeroesOnlyEntriesWithBothPartsInTheNoise) {
+  using T = TypeParam;
+  Dense<T> a(4, 1, not_a_number<T>);
+  a(0, 0) = with_imaginary_part<T>(-0.5, 0.5);
+  a(1, 0) = with_imaginary_part<T>(-0.75, 0.25);
+  a(2, 0) = with_imaginary_part<T>(0.25, -0.75);
+  const auto flushed = this->upload(a);
+  cuda::flush(this->gpu(), 0.5, flushed.block());
+  const Dense<T> result = flushed.fetch();
+  EXPECT_EQ(result(0, 0), T{0});
+  EXPECT_EQ(result(1, 0), a(1, 0));
+  EXPECT_EQ(result(2, 0), is_complex<T> ? a(2, 0) : T{0});
+  EXPECT_TRUE(std::isnan(std::real(result(3, 0))));
 }
 
 TYPED_TEST(CudaEntrywise, MeasureReadsOnlyItsPart) {

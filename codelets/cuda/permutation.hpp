@@ -1,0 +1,26 @@
+// Moving rows and columns on a device. Empty blocks are valid.
+#pragma once
+
+#include "codelets/modes.hpp"
+#include "runtime/gpu.hpp"
+
+namespace tegula::detail::cuda {
+
+/// Line `targets[k]` of `to` becomes line `sources[k]` of `from`, for each k; the targets are all different. The spans
+/// are host memory that stays valid until the stream has done the work. It uses the scratch arena.
+template <Scalar T>
+void move_lines(Gpu& gpu, Lines lines, std::span<const Index> sources, std::span<const Index> targets,
+                ConstBlock<T> from, Block<T> to);
+
+/// Row r of `picked` becomes row `plan(r, 0)` of `a`.
+template <Scalar T>
+void pick_rows(Gpu& gpu, Block<const Index> plan, ConstBlock<T> a, Block<T> picked);
+
+/// The part of a panel's row swaps that concerns a block `a`, which holds the panel's rows from `first` on. For each
+/// r whose row `plan(r, 0)` is among those, row r of `picked` becomes that row; and if `plan(r, 1)` is not negative,
+/// row `plan(r, 1)` of `top` then takes its place in `a`. Other rows of `picked` are left alone. The rows `plan(r, 0)`
+/// are all different. `top` may overlap `a`, but only in rows that are not replaced.
+template <Scalar T>
+void exchange_rows(Gpu& gpu, Block<const Index> plan, Index first, ConstBlock<T> top, Block<T> a, Block<T> picked);
+
+}  // namespace tegula::detail::cuda
