@@ -81,6 +81,14 @@ FileInfo inspect(const Context& context, const std::filesystem::path& path) {
   return {rows, cols, type, vector, std::move(notes)};
 }
 
+void write(const Context& context, std::span<const Index> indices, const std::filesystem::path& path) {
+  detail::Call call("write", context, {});
+  const detail::Communicator& ranks = call.graph().ranks();
+  detail::together(ranks, [&] {
+    if (ranks.rank() == 0) detail::write_indices(indices, path);
+  });
+}
+
 template <Scalar T>
 Matrix<T> read(const Context& context, const std::filesystem::path& path, const Distribution& distribution) {
   using namespace detail;

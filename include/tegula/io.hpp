@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,12 +34,18 @@ Matrix<T> read(const Context& context, const std::filesystem::path& path, const 
 namespace detail {
 template <Scalar T>
 void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options);
-}
+
+/// Local.
+void write_indices(std::span<const Index> indices, const std::filesystem::path& path);
+}  // namespace detail
 
 /// Writes every bit. The file appears whole or not at all.
 template <Readable A>
 void write(const A& a, const std::filesystem::path& path, const WriteOptions& options = {}) {
   detail::write<ScalarOf<A>>(a, path, options);
 }
+
+/// Writes rank 0's indices, such as a permutation, as a vector of integers.
+void write(const Context& context, std::span<const Index> indices, const std::filesystem::path& path);
 
 }  // namespace tegula

@@ -35,6 +35,24 @@ TEST(Io, StreamsAMatrixOfSeveralChunksAndBatches) {
   }
 }
 
+TEST(Io, WritesIndicesAsAVectorOfIntegers) {
+  const std::vector<Index> indices{2, 0, (Index{1} << 40) + 1};
+  for (const auto& [name, mark] :
+       {std::pair{"p.mtx", "array integer general"}, {"p.npy", "i8'"}, {"p.csv", "2\n0\n1099511627777\n"}}) {
+    const auto path = scratch_folder() / name;
+    write(ctx(), indices, path);
+    EXPECT_THAT(gather(read<double>(ctx(), path)), testing::ElementsAre(2, 0, 0x1p40 + 1)) << name;
+    if (ctx().rank() == 0) {
+      std::ifstream file(path);
+      EXPECT_THAT(std::string(std::istreambuf_iterator<char>(file), {}), HasSubstr(mark));
+    }
+    write(ctx(), std::vector<Index>{}, path);
+    EXPECT_EQ(inspect(ctx(), path).rows, 0) << name;
+  }
+  EXPECT_TRUE(inspect(ctx(), scratch_folder() / "p.npy").vector);
+  EXPECT_THROW(write(ctx(), indices, scratch_folder() / "nowhere" / "p.npy"), FileError);
+}
+
 TEST(Io, AddsRepeatedEntriesOnWhicheverRankOwnsThem) {
   const auto path =
       file_with("repeats.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n3 1 1\n3 1 2\n2 2 5\n");

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <tegula/error.hpp>
+#include <tegula/io.hpp>
 
 #include "tiles/formats/extension.hpp"
 #include "tiles/formats/files.hpp"
@@ -51,6 +52,14 @@ std::string preamble(Format format, const Header& matrix) {
   }
   if (matrix.rows > 0 && matrix.cols > 0) return {};
   return fmt::format("{} {} x {}\n", empty_table_comment, matrix.rows, matrix.cols);
+}
+
+/// That of a vector of doubles, but for the name of the type.
+std::string index_preamble(Format format, Index count) {
+  std::string text = preamble(format, {.rows = count, .cols = 1, .type = Type::f64, .vector = true, .notes = {}});
+  if (format == Format::npy) text.replace(text.find("f8"), 2, "i8");
+  if (format == Format::matrix_market) text.replace(text.find("real"), 4, "integer");
+  return text;
 }
 
 template <Scalar T>
@@ -151,3 +160,15 @@ template std::unique_ptr<Writer<std::complex<float>>> open_writer(const std::fil
 template std::unique_ptr<Writer<std::complex<double>>> open_writer(const std::filesystem::path&, Index, Index, bool);
 
 }  // namespace tegula::detail::formats
+
+void tegula::detail::write_indices(std::span<const Index> indices, const std::filesystem::path& path) {
+  const formats::Format format = formats::kind_of(path).format;
+  formats::OutputFile file(path);
+  file.write(formats::index_preamble(format, std::ssize(indices)));
+  if (format == formats::Format::npy) {
+    file.write({reinterpret_cast<const char*>(indices.data()), indices.size_bytes()});
+  } else {
+    for (const Index index : indices) file.write(fmt::format("{}\n", index));
+  }
+  file.commit();
+}
