@@ -15,8 +15,13 @@ class Failure : public CommandLine {
 TEST_F(Failure, ASingularMatrixGivesOneAndLeavesTheOutputAlone) {
   put("singular.txt", "1.0 2.0 3.0\n4.0 5.0 6.0\n7.0 8.0 9.0\n");
   put("x.txt", "before");
-  expect_failure("tegula solve singular.txt b.txt -o x.txt --json", 1, "singular");
+  expect_failure("tegula solve singular.txt b.txt -o x.txt --json", 1, "pivoted");
   EXPECT_EQ(get("x.txt"), "before");
+}
+
+TEST_F(Failure, CholeskyOfAnIndefiniteMatrixGivesOne) {
+  put("indefinite.txt", "1.0 2.0 0.0\n2.0 1.0 0.0\n0.0 0.0 1.0\n");
+  expect_failure("tegula solve indefinite.txt b.txt --method cholesky", 1, "positive definite");
 }
 
 TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
@@ -24,7 +29,11 @@ TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
   expect_failure("tegula factor", 2, "factor");
   expect_failure("tegula solve a.txt", 2, "B is required");
   expect_failure("tegula qr a.txt --fast", 2, "--fast");
-  expect_failure("tegula qr a.txt --method best", 2, "auto|householder|tsqr");
+  expect_failure("tegula qr a.txt --method best", 2, "auto|householder|tsqr|givens|pivoted");
+  expect_failure("tegula solve a.txt b.txt --method givens", 2, "auto|lu|cholesky|qr|pivoted|mixed");
+  expect_failure("tegula solve a.txt b.txt --rank-tolerance 1", 2, "--rank-tolerance");
+  expect_failure("tegula solve a.txt b.txt --rank-tolerance nan", 2, "--rank-tolerance");
+  expect_failure("tegula qr a.txt --seed=-1", 2, "--seed");
   expect_failure("tegula qr a.txt --type f16", 2, "f32|f64|c64|c128");
   expect_failure("tegula qr a.txt --tile 0", 2, "--tile");
   expect_failure("tegula qr a.txt --tile 99999999999999999999", 2, "--tile");
@@ -52,7 +61,7 @@ TEST_F(Failure, ABadOutputIsRefusedBeforeTheInputIsOpened) {
   expect_failure("tegula qr missing.mtx --r nowhere/r.npy", 2, "nowhere/r.npy: cannot create");
   expect_failure("tegula qr missing.mtx --r a.txt/r.npy", 2, "a.txt/r.npy: cannot create");
   expect_failure("mkdir x.npy; tegula solve missing.mtx b.txt -o x.npy", 2, "x.npy: this is a directory");
-  expect_failure("tegula qr missing.mtx --q same.npy --r ./same.npy", 2, "named for two results");
+  expect_failure("tegula qr missing.mtx --q same.npy --perm ./same.npy", 2, "named for two results");
 }
 
 TEST_F(Failure, OneBadOutputKeepsTheOtherFromBeingWritten) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdint>
 
 #include "tests/tools/command_line.hpp"
 
@@ -57,6 +58,24 @@ TEST_F(QrCommand, UsesTheTypeAndMethodAskedFor) {
     EXPECT_EQ(summary.at("method"), "tsqr");
     expect_accurate(summary, 2);
   }
+}
+
+TEST_F(QrCommand, PermSelectsPivotingWhichFindsTheRank) {
+  // Of rank 2, and with columns of such different lengths that any sketch orders them alike.
+  put("a.txt", "1.0 1e4 0.0\n2.0 2e4 0.0\n0.0 0.0 100.0\n");
+  const auto summary = json_of("tegula qr a.txt --perm p.csv --type c64 --seed 7 --tile 2 --check");
+  EXPECT_EQ(summary.at("method"), "pivoted");
+  EXPECT_EQ(summary.at("rank"), 2);
+  EXPECT_EQ(get("p.csv"), "1\n2\n0\n");
+  expect_accurate(summary, 2);
+}
+
+TEST_F(QrCommand, AMethodThatDoesNotPivotWritesTheIdentityAsIntegers) {
+  put("a.txt", small_matrix);
+  EXPECT_EQ(output_of("tegula qr a.txt --method givens --perm p.npy"), "");
+  const std::string file = get("p.npy");
+  EXPECT_THAT(file, testing::AllOf(testing::HasSubstr("'descr': '<i8'"), testing::HasSubstr("'shape': (2,)")));
+  EXPECT_THAT(file, testing::EndsWith(npy<std::int64_t>("<i8", "(2,)", {0, 1}).substr(127)));
 }
 
 TEST_F(QrCommand, CheckPassesZeroAndEmptyMatrices) {

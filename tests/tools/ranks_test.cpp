@@ -44,9 +44,11 @@ TEST_F(OnRanks, ReachesLapacksSolutionOfIllc1033) {
   EXPECT_GT(solve_illc1033(tegula()).at("bytes_sent").get<double>(), 0);
 }
 
-TEST_F(OnRanks, FactorsOnTheGridAskedFor) {
+TEST_F(OnRanks, PivotsOnTheGridAskedFor) {
   put("a.txt", min_matrix(77, 50));
-  const auto summary = json_of(tegula("qr a.txt --tile 8 --grid 2x2 --check"));
+  const auto summary = json_of(tegula("qr a.txt --tile 8 --grid 2x2 --perm p.txt --check"));
+  EXPECT_EQ(summary.at("rank"), 50);
+  EXPECT_EQ(numbers(get("p.txt")).size(), 50U);
   EXPECT_EQ(summary.at("grid"), "2x2");
   EXPECT_EQ(summary.at("tile"), 8);
   EXPECT_GT(summary.at("bytes_sent").get<double>(), 0);
@@ -58,7 +60,8 @@ TEST_F(OnRanks, PrintsTheWholeResultOnce) {
   put("b.txt", min_matrix(77, 1));
   std::vector<double> first_unit_vector(77);
   first_unit_vector.front() = 1;
-  EXPECT_THAT(numbers(output_of(tegula("solve a.txt b.txt --tile 8 --grid 1x3"))), are_near(first_unit_vector, 1e-10));
+  EXPECT_THAT(numbers(output_of(tegula("solve a.txt b.txt --tile 8 --grid 1x3 --check"))),
+              are_near(first_unit_vector, 1e-10));
 }
 
 TEST_F(OnRanks, EveryRankExitsWithTheSameStatus) {

@@ -23,15 +23,58 @@ TEST_F(SolveCommand, ReachesLapacksSolutionOfIllc1033) {
   EXPECT_EQ(solve_illc1033("tegula").at("bytes_sent"), 0);
 }
 
-TEST_F(SolveCommand, SolvesASquareSystemForEachColumn) {
+TEST_F(SolveCommand, SolvesMhd1280b) {
+  if (!has_real_files()) GTEST_SKIP() << "There is no folder of real matrices.";
+  put("b.txt", min_matrix(1280, 1));
+  const auto summary = json_of(R"(tegula solve "$DATA/mhd1280b.mtx" b.txt --check)");
+  EXPECT_EQ(summary.at("method"), "cholesky");
+  EXPECT_EQ(summary.at("type"), "c128");
+  EXPECT_EQ(summary.at("rank"), 1280);
+  expect_accurate(summary, 1);
+}
+
+TEST_F(SolveCommand, SolvesASquareSystemForEachColumnByEveryMethod) {
   put("a.txt", "2.0 1.0\n1.0 3.0\n");
   put("b.txt", "4.0 1.0\n7.0 -2.0\n");
-  const auto summary = json_of("tegula solve a.txt b.txt -o x.csv --method qr --check");
-  EXPECT_THAT(numbers(get("x.csv")), are_near({1, 1, 2, -1}));
-  EXPECT_EQ(summary.at("routine"), "solve");
-  EXPECT_EQ(summary.at("rank"), 2);
-  EXPECT_THAT(summary.at("rcond").get<double>(), testing::AllOf(testing::Gt(0.1), testing::Le(1)));
-  EXPECT_LT(summary.at("residuals").at("residual").get<double>(), 30);
+  for (const std::string method : {"lu", "cholesky", "qr", "pivoted", "mixed"}) {
+    SCOPED_TRACE(method);
+    const auto summary = json_of("tegula solve a.txt b.txt -o x.csv --check --method " + method);
+    EXPECT_THAT(summary.at("method").get<std::string>(), HasSubstr(method));
+    EXPECT_EQ(summary.contains("refinements"), method == "mixed");
+    EXPECT_FALSE(summary.contains("fallback"));
+    EXPECT_THAT(numbers(get("x.csv")), are_near({1, 1, 2, -1}));
+    EXPECT_EQ(summary.at("routine"), "solve");
+    EXPECT_EQ(summary.at("rank"), 2);
+    EXPECT_THAT(summary.at("rcond").get<double>(), testing::AllOf(testing::Gt(0.1), testing::Le(1)));
+    EXPECT_LT(summary.at("residuals").at("residual").get<double>(), 30);
+  }
+}
+
+TEST_F(SolveCommand, SaysThatItFellBack) {
+  put("a.txt", "1.0 2.0\n1.0 2.0000000001\n");  // Singular in single precision.
+  const Outcome outcome = run("tegula solve a.txt a.txt --method mixed --json --check");
+  const auto summary = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(summary.at("method"), "lu");
+  EXPECT_EQ(outcome.err, fmt::format("tegula: note: fell back to lu: {}\n", summary.at("fallback").get<std::string>()));
+  expect_accurate(summary, 1);
+}
+
+TEST_F(SolveCommand, GivesTheSolutionOfLeastNormForARankDeficientMatrixAndSaysSo) {
+  put("a.txt", "1.0 1.0 2.0\n1.0 -1.0 0.0\n1.0 1.0 2.0\n1.0 -1.0 0.0\n1.0 1.0 2.0\n1.0 -1.0 0.0\n");
+  put("b.txt", "1.0\n0.0\n0.0\n0.0\n0.0\n0.0\n");
+  const Outcome outcome = run("tegula solve a.txt b.txt --check");
+  EXPECT_THAT(numbers(outcome.out), are_near({1.0 / 18, 1.0 / 18, 1.0 / 9}));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("method pivoted.*# rank 2.*# optimality .*accurate: under 30"));
+  EXPECT_THAT(outcome.err, HasSubstr("note: A has rank 2, not 3"));
+}
+
+TEST_F(SolveCommand, TheRankToleranceDropsSmallSingularValuesAndTheCheckAllowsForIt) {
+  put("a.txt", "1.0 1.0\n1.0 1.000001\n");
+  put("b.txt", "1.0\n3.0\n");
+  const auto summary = json_of("tegula solve a.txt b.txt -o x.txt --method pivoted --rank-tolerance 1e-4 --check");
+  EXPECT_EQ(summary.at("rank"), 1);
+  EXPECT_THAT(numbers(get("x.txt")), are_near({1, 1}, 1e-5));
+  EXPECT_LT(summary.at("residuals").at("optimality").get<double>(), 30);
 }
 
 TEST_F(SolveCommand, GivesTheSolutionOfLeastNormForAWideMatrix) {
@@ -72,6 +115,21 @@ TEST_F(SolveCommand, CheckWorksWhereUnscaledProductsWouldOverflowOrVanish) {
     expect_accurate(summary, 1);
     EXPECT_GT(summary.at("residuals").at("optimality").get<double>(), 0) << exponent;
   }
+}
+
+TEST_F(SolveCommand, CheckPassesRowsAndColumnsInVeryDifferentUnits) {
+  put("a.txt", "2.1e100 1.3 0.7e-80\n1.1e40 3.1e-60 -0.3e-140\n0.9e170 -1.7e70 4.3e-10\n");
+  put("b.txt", "1.3\n0.7e-60\n1.9e70\n");
+  const auto summary = json_of("tegula solve a.txt b.txt --check");
+  EXPECT_EQ(summary.at("rank"), 3);
+  expect_accurate(summary, 1);
+}
+
+TEST_F(SolveCommand, CheckSeesAnErrorInASmallUnknown) {
+  // The second unknown is 1e-320 / 3, of which a subnormal keeps three digits.
+  put("a.txt", "1.0 3e300\n1.0 -3e300\n");
+  put("b.txt", "2e-20\n0.0\n");
+  EXPECT_THAT(output_of("tegula solve a.txt b.txt --check"), testing::ContainsRegex("residual .*INACCURATE"));
 }
 
 TEST_F(SolveCommand, CheckPassesAZeroRightHandSide) {

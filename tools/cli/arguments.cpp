@@ -14,20 +14,25 @@ namespace tegula::cli {
 namespace {
 
 /// A decimal number of at least `least`, and nothing else. CLI11 would read 010 as octal.
-template <std::integral I>
-std::optional<I> to_count(std::string_view text, I least) {
-  I value = 0;
+template <class Number>
+std::optional<Number> to_number(std::string_view text, Number least) {
+  Number value = 0;
   const char* const end = std::to_address(text.end());
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
   if (error != std::errc{} || stop != end || value < least) return std::nullopt;
   return value;
 }
 
+std::optional<double> to_tolerance(std::string_view text) {
+  const auto value = to_number(text, 0.0);
+  return value && *value < 1 ? value : std::nullopt;
+}
+
 std::optional<Grid> to_grid(std::string_view text) {
   const std::size_t cross = text.find_first_of("xX");
   if (cross == std::string_view::npos) return std::nullopt;
-  const auto rows = to_count(text.substr(0, cross), 1);
-  const auto cols = to_count(text.substr(cross + 1), 1);
+  const auto rows = to_number(text.substr(0, cross), 1);
+  const auto cols = to_number(text.substr(cross + 1), 1);
   if (!rows || !cols) return std::nullopt;
   return Grid{.rows = *rows, .cols = *cols};
 }
@@ -47,7 +52,7 @@ CLI::Option* add_value(CLI::App& app, const std::string& flag, Target& target, c
 
 template <std::integral I, class Target>
 void add_count(CLI::App& app, const std::string& flag, Target& target, I least, const std::string& help) {
-  const auto convert = [least](std::string_view text) { return to_count(text, least); };
+  const auto convert = [least](std::string_view text) { return to_number(text, least); };
   add_value(app, flag, target, convert, fmt::format("a whole number of at least {}", least), help)->type_name("N");
 }
 
@@ -99,22 +104,37 @@ void add_qr(CLI::App& app, Arguments& args) {
   add_file(qr, "A", args.a, "The matrix")->required();
   add_file(qr, "--q", args.q, "Write Q");
   add_file(qr, "--r", args.r, "Write R");
+  add_file(qr, "--perm", args.perm, "Write the order of the columns, from zero: A[:, perm] = Q R");
   qr.add_flag("--full", args.full, "Make Q square, and R the shape of A");
   add_choice<QrMethod>(
       qr, "--method", args.qr_method,
-      {{"auto", QrMethod::automatic}, {"householder", QrMethod::householder}, {"tsqr", QrMethod::tsqr}},
-      "The algorithm (default: TSQR for a tall matrix of few columns)");
+      {{"auto", QrMethod::automatic},
+       {"householder", QrMethod::householder},
+       {"tsqr", QrMethod::tsqr},
+       {"givens", QrMethod::givens},
+       {"pivoted", QrMethod::pivoted}},
+      "The algorithm (default: pivoted with --perm, else TSQR for a tall matrix of few columns, else Householder)");
+  add_count(qr, "--seed", args.seed, std::uint64_t{0}, "Of the random sketch that chooses the pivots (default: 0)");
   add_routine_options(qr, args);
 }
 
 void add_solve(CLI::App& app, Arguments& args) {
   CLI::App& solve = add_command(app, "solve", Command::solve, args,
-                                "Solve A X = B: by least squares if A is tall, with least norm if it is wide");
-  add_file(solve, "A", args.a, "The matrix, which must have full rank")->required();
+                                "Solve A X = B, or find the least-squares solution of least norm");
+  add_file(solve, "A", args.a, "The matrix; a singular square one needs --method pivoted")->required();
   add_file(solve, "B", args.b, "The right-hand sides, one in each column")->required();
   add_file(solve, "-o,--output", args.x, "Write X instead of printing it");
   add_choice<SolveMethod>(solve, "--method", args.solve_method,
-                          {{"auto", SolveMethod::automatic}, {"qr", SolveMethod::qr}}, "The algorithm");
+                          {{"auto", SolveMethod::automatic},
+                           {"lu", SolveMethod::lu},
+                           {"cholesky", SolveMethod::cholesky},
+                           {"qr", SolveMethod::qr},
+                           {"pivoted", SolveMethod::pivoted},
+                           {"mixed", SolveMethod::mixed}},
+                          "The algorithm (default: the fastest that is accurate for A)");
+  add_value(solve, "--rank-tolerance", args.rank_tolerance, &to_tolerance, "a number of at least 0 and below 1",
+            "Singular values up to X times the largest count as zero (default: by size and type)")
+      ->type_name("X");
   add_routine_options(solve, args);
 }
 
@@ -146,6 +166,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
     throw InvalidArgument(fmt::format("{}; see tegula {}--help", error.what(), command));
   }
   if (app.get_subcommands().empty()) throw InvalidArgument("name a command: qr, solve or info; see tegula --help");
+  if (args.perm && args.qr_method == QrMethod::automatic) args.qr_method = QrMethod::pivoted;
   return args;
 }
 

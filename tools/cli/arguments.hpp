@@ -22,10 +22,13 @@ struct Arguments {
   std::filesystem::path b;
   Output q;
   Output r;
+  Output perm;
   Output x;
   bool full = false;
   QrMethod qr_method = QrMethod::automatic;
   SolveMethod solve_method = SolveMethod::automatic;
+  std::uint64_t seed = 0;
+  double rank_tolerance = SolveOptions{}.rank_tolerance;
   std::optional<Type> type;
   Distribution distribution;
   ContextOptions context;

@@ -1,68 +1,50 @@
 // LAPACK's test ratios, in the one-norm. All of these are collective.
 //
-// The operands are first scaled by powers of two to entries of about one. That changes no ratio, and nothing can then
-// overflow, or underflow enough to matter. It is also why they are taken by value.
+// The operands are first scaled to entries of about one, so that nothing can overflow, or underflow enough to matter.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <utility>
+#include <vector>
 
 #include <tegula/blas.hpp>
 #include <tegula/generate.hpp>
+#include <tegula/solve.hpp>
 
+#include "tools/cli/scaling.hpp"
 #include "tools/cli/summary.hpp"
 
 namespace tegula::cli {
-
-/// The e for which the largest modulus lies in [2^(e-1), 2^e). For zeros it is less than for any other matrix.
-template <Scalar T>
-int magnitude(const Matrix<T>& a) {
-  using Limits = std::numeric_limits<Real<T>>;
-  try {
-    const Real<T> largest = norm(a, Norm::max);
-    return largest == 0 ? Limits::min_exponent - Limits::digits : std::ilogb(largest) + 1;
-  } catch (const NumericalError&) {  // The modulus of a finite complex number can overflow.
-    return Limits::max_exponent + 1;
-  }
-}
-
-/// A *= 2^exponent, in steps that are themselves representable.
-template <Scalar T>
-void scale(Matrix<T>& a, int exponent) {
-  constexpr int longest_step = -std::numeric_limits<Real<T>>::min_exponent;
-  while (exponent != 0) {
-    const int step = std::clamp(exponent, -longest_step, longest_step);
-    // A product over an empty inner dimension leaves only beta A.
-    multiply(T{0}, a.block(0, 0, a.rows(), 0), a.block(0, 0, 0, a.cols()), T{std::ldexp(Real<T>{1}, step)}, a.view());
-    exponent -= step;
-  }
-}
 
 template <Scalar T>
 double one_norm(const Matrix<T>& a) {
   return norm(a, Norm::one);
 }
 
-/// error / (size reference eps). Past 10,000, the size counts as 100 sqrt(size): rounding errors add up no faster, and
-/// a tall f32 problem would otherwise pass with any answer.
+/// The relative error that rounding explains: size eps. Past 10,000, the size counts as 100 sqrt(size): rounding errors
+/// add up no faster, and a tall f32 problem would otherwise pass with any answer.
 template <Scalar T>
-double ratio(double error, double reference, Index size) {
-  if (error == 0) return 0;
+double rounding(Index size) {
   constexpr double eps = std::numeric_limits<Real<T>>::epsilon() / 2;
   const auto count = static_cast<double>(size);
-  return error / (std::min(count, 100 * std::sqrt(count)) * reference * eps);
+  return std::min(count, 100 * std::sqrt(count)) * eps;
 }
 
-/// |A - Q R| / (max(m, n) |A| eps).
+inline double ratio(double error, double explained) { return error == 0 ? 0 : error / explained; }
+
+/// |A P - Q R| / (max(m, n) |A| eps).
 template <Scalar T>
-Residual reconstruction(Matrix<T> a, const Matrix<T>& q, Matrix<T> r) {
-  const int exponent = magnitude(a);
-  scale(a, -exponent);
-  scale(r, -exponent);
-  const double reference = one_norm(a);
-  multiply(T{-1}, q, r, T{1}, a.view());
-  return {"reconstruction", ratio<T>(one_norm(a), reference, std::max(a.rows(), a.cols()))};
+Residual reconstruction(Matrix<T> a, const std::vector<Index>& permutation, const Matrix<T>& q, Matrix<T> r) {
+  if (!std::ranges::is_sorted(permutation)) permute_columns(a, permutation);
+  Scaling uniform = equilibration(a, {Lines::columns});
+  if (a.cols() > 0) std::ranges::fill(uniform.cols, std::ranges::max(uniform.cols));
+  Matrix<T> error = scaled(std::move(a), uniform);
+  const double explained = one_norm(error) * rounding<T>(std::max(error.rows(), error.cols()));
+  multiply(T{-1}, q, scaled(std::move(r), uniform), T{1}, error.view());
+  return {"reconstruction", ratio(one_norm(error), explained)};
 }
 
 /// |I - Q^H Q| / (m eps).
@@ -70,23 +52,62 @@ template <Scalar T>
 Residual orthogonality(const Matrix<T>& q) {
   Matrix<T> error = identity<T>(q.context(), q.cols(), q.cols());
   multiply(T{-1}, q, q, T{1}, error.view(), {.op_a = Op::adjoint});
-  return {"orthogonality", ratio<T>(one_norm(error), 1, q.rows())};
+  return {"orthogonality", ratio(one_norm(error), rounding<T>(q.rows()))};
 }
 
-/// With E = B - A X and s = |A| |X| + |B|: the residual |E| / (max(m, n) s eps), or, for a tall A, where E need not be
-/// small, the optimality |A^H E| / (m |A| s eps).
+/// A X = B in the units that a scaling gives A, and with the terms of each right-hand side brought to about one. An
+/// error then shows even if it lies in a small row, unknown or right-hand side.
 template <Scalar T>
-Residual solution_residual(Matrix<T> a, Matrix<T> x, Matrix<T> b) {
-  const int of_a = magnitude(a);
-  const int of_terms = std::max(of_a + magnitude(x), magnitude(b));
-  scale(a, -of_a);
-  scale(x, of_a - of_terms);
-  scale(b, -of_terms);
-  const double norm_a = one_norm(a);
-  const double reference = (norm_a * one_norm(x)) + one_norm(b);
-  multiply(T{-1}, a, x, T{1}, b.view());
-  if (a.rows() <= a.cols()) return {"residual", ratio<T>(one_norm(b), reference, a.cols())};
-  return {"optimality", ratio<T>(one_norm(multiply(a, b, {.op_a = Op::adjoint})), norm_a * reference, a.rows())};
+class ScaledSystem {
+ public:
+  ScaledSystem(const Matrix<T>& a, const Matrix<T>& x, const Matrix<T>& b, const Scaling& of_a)
+      : a_(scaled_copy(a, of_a)) {
+    Scaling of_x{of_a.cols, Exponents(b.cols())};
+    Scaling of_b{of_a.rows, Exponents(b.cols())};
+    std::ranges::transform(of_x.rows, of_x.rows.begin(), std::negate{});
+    std::ranges::transform(magnitudes(x, of_x, Lines::columns), magnitudes(b, of_b, Lines::columns), of_b.cols.begin(),
+                           std::ranges::max);
+    of_x.cols = of_b.cols;
+
+    const Matrix<T> scaled_x = scaled_copy(x, of_x);
+    error_ = scaled_copy(b, of_b);
+    terms_ = (one_norm(a_) * one_norm(scaled_x)) + one_norm(error_);
+    multiply(T{-1}, a_, scaled_x, T{1}, error_.view());
+  }
+
+  /// |E| / (s unit), with E = B - A X and s = |A| |X| + |B|.
+  [[nodiscard]] double residual(double unit) const { return ratio(one_norm(error_), terms_ * unit); }
+
+  /// |A^H E| / (|A| s unit).
+  [[nodiscard]] double optimality(double unit) const {
+    return ratio(one_norm(multiply(a_, error_, {.op_a = Op::adjoint})), one_norm(a_) * terms_ * unit);
+  }
+
+ private:
+  static Matrix<T> scaled_copy(const Matrix<T>& a, const Scaling& scaling) {
+    return scaled(redistribute(a, a.distribution()), scaling);
+  }
+
+  Matrix<T> a_;
+  Matrix<T> error_;
+  double terms_ = 0;
+};
+
+/// The residual if the rows of A are independent. Otherwise it need not be small, and its optimality is measured.
+template <Scalar T>
+Residual solution_residual(const Matrix<T>& a, const Solution<T>& solution, const Matrix<T>& b, double rank_tolerance) {
+  const auto equilibrated = [&](std::initializer_list<Lines> order) {
+    return ScaledSystem<T>(a, solution.x(), b, equilibration(a, order));
+  };
+  double unit = rounding<T>(std::max(a.rows(), a.cols()));
+  if (solution.rank() == a.rows()) {
+    // The two orders can give a sparse A very different units, and no method is accurate in both.
+    const double rows_first = equilibrated({Lines::rows, Lines::columns}).residual(unit);
+    return {"residual", std::min(rows_first, equilibrated({Lines::columns, Lines::rows}).residual(unit))};
+  }
+  // Singular values that were dropped on request are no error. Scaling the rows would change the problem.
+  if (solution.rank() < std::min(a.rows(), a.cols())) unit = std::max(unit, rank_tolerance);
+  return {"optimality", equilibrated({Lines::columns}).optimality(unit)};
 }
 
 }  // namespace tegula::cli

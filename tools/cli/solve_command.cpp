@@ -1,6 +1,7 @@
 // tegula solve
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "tools/cli/commands.hpp"
@@ -16,23 +17,41 @@ namespace {
 /// A is given up unless the check needs it.
 template <Scalar T>
 Solution<T> solve_as_asked(Matrix<T>& a, const Matrix<T>& b, const Arguments& args) {
-  const SolveOptions options{
-      .method = args.solve_method, .tile = args.distribution.tile, .grid = args.distribution.grid, .tf32 = args.tf32};
+  const SolveOptions options{.method = args.solve_method,
+                             .tile = args.distribution.tile,
+                             .grid = args.distribution.grid,
+                             .tf32 = args.tf32,
+                             .rank_tolerance = args.rank_tolerance};
   return args.check ? solve(a, b, options) : solve(std::move(a), b, options);
+}
+
+/// Adds them to the summary, and says on stderr what the user may not expect.
+void take_findings(const Launch& launch, const Arguments& args, const SolveInfo& info, Summary& summary) {
+  summary.report = info.report();
+  summary.rank = info.rank();
+  summary.rcond = info.rcond();
+  if (args.solve_method == SolveMethod::mixed) summary.refinements = info.refinements();
+  summary.fallback = info.fallback();
+
+  if (!info.fallback().empty())
+    launch.say(fmt::format("note: fell back to {}: {}", info.report().method, info.fallback()));
+  if (const Index full = std::min(summary.rows, summary.cols); info.rank() < full) {
+    launch.say(
+        fmt::format("note: A has rank {}, not {}; X is the least-squares solution of least norm", info.rank(), full));
+  }
 }
 
 template <Scalar T>
 void run_as(const Launch& launch, const Context& context, const Arguments& args, const WriteOptions& x_options) {
   Matrix<T> a = read<T>(context, args.a, args.distribution);
-  Matrix<T> b = read<T>(context, args.b, args.distribution);
+  const Matrix<T> b = read<T>(context, args.b, args.distribution);
   Summary summary{.routine = "solve", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
-  Solution<T> solution = solve_as_asked(a, b, args);
-  summary.report = solution.report();
-  summary.solved = static_cast<const SolveInfo&>(solution);
+  const Solution<T> solution = solve_as_asked(a, b, args);
+  take_findings(launch, args, solution, summary);
 
   if (args.x) write(solution.x(), *args.x, x_options);
   if (!args.x && !args.json) print_matrix(launch, solution.x());
-  if (args.check) summary.residuals = {solution_residual(std::move(a), std::move(solution).x(), std::move(b))};
+  if (args.check) summary.residuals = {solution_residual(a, solution, b, args.rank_tolerance)};
   print_summary(launch, summary, args.json);
 }
 

@@ -1,9 +1,10 @@
 #include "tools/cli/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <string>
+#include <vector>
 
 namespace tegula::cli {
 namespace {
@@ -27,10 +28,10 @@ std::string as_json(const Summary& summary) {
                                 {"seconds", report.seconds},
                                 {"tasks", {{"cpu", report.cpu_tasks}, {"cuda", report.cuda_tasks}}},
                                 {"bytes_sent", report.bytes_sent}};
-  if (summary.solved) {
-    object["rank"] = summary.solved->rank();
-    object["rcond"] = summary.solved->rcond();
-  }
+  if (summary.rank) object["rank"] = *summary.rank;
+  if (summary.rcond) object["rcond"] = *summary.rcond;
+  if (summary.refinements) object["refinements"] = *summary.refinements;
+  if (!summary.fallback.empty()) object["fallback"] = summary.fallback;
   for (const Residual& residual : summary.residuals) object["residuals"][std::string(residual.name)] = residual.ratio;
   return object.dump() + '\n';
 }
@@ -40,7 +41,11 @@ std::string as_comments(const Summary& summary) {
   std::string text = fmt::format("# {} of {} x {} {}: method {}, tile {} x {}, grid {}, {:.3g} s\n", summary.routine,
                                  summary.rows, summary.cols, name(summary.type), report.method, report.tile.rows,
                                  report.tile.cols, to_text(report.grid), report.seconds);
-  if (summary.solved) text += fmt::format("# rank {}, rcond {:.3g}\n", summary.solved->rank(), summary.solved->rcond());
+  std::vector<std::string> findings;
+  if (summary.rank) findings.push_back(fmt::format("rank {}", *summary.rank));
+  if (summary.rcond) findings.push_back(fmt::format("rcond {:.3g}", *summary.rcond));
+  if (summary.refinements) findings.push_back(fmt::format("refinements {}", *summary.refinements));
+  if (!findings.empty()) text += fmt::format("# {}\n", fmt::join(findings, ", "));
   for (const auto& [what, ratio] : summary.residuals) {
     text += fmt::format("# {} ratio {:.3g} ({} {})\n", what, ratio,
                         ratio < accurate_ratio ? "accurate: under" : "INACCURATE: not under", accurate_ratio);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <tegula/report.hpp>
-#include <tegula/solve.hpp>
 
 #include "tools/cli/launch.hpp"
 
@@ -24,7 +24,10 @@ struct Summary {
   Index rows = 0;
   Index cols = 0;
   Report report;
-  std::optional<SolveInfo> solved{};
+  std::optional<Index> rank{};
+  std::optional<double> rcond{};
+  std::optional<int> refinements{};
+  std::string fallback{};
   std::vector<Residual> residuals{};  ///< Empty unless they were asked for.
 };
 

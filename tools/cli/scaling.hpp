@@ -1,0 +1,66 @@
+// Scaling of rows and columns by powers of two, which rounds nothing. What takes a matrix is collective, and only rank
+// 0's exponents mean anything.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "tools/cli/strips.hpp"
+
+namespace tegula::cli {
+
+using Exponents = std::vector<int>;
+
+/// Divides entry (i, j) by 2^(rows[i] + cols[j]).
+struct Scaling {
+  Exponents rows;
+  Exponents cols;
+};
+
+enum class Lines : std::uint8_t { rows, columns };
+
+/// The exponent of zeros: far below that of any number, however it is scaled.
+inline constexpr int zero_exponent = -(1 << 20);
+
+/// The exponent of the largest real or imaginary part in each row or column, as it would be after `scaling`.
+template <Scalar T>
+Exponents magnitudes(const Matrix<T>& a, const Scaling& scaling, Lines lines) {
+  Exponents largest(lines == Lines::rows ? a.rows() : a.cols(), zero_exponent);
+  for_each_strip(a, [&](Strip<T>& strip) {
+    strip.for_each([&](Index i, Index j, T entry) {
+      if (entry == T{0}) return;
+      const int exponent = std::ilogb(std::max(std::abs(std::real(entry)), std::abs(std::imag(entry))));
+      int& line = largest[lines == Lines::rows ? i : j];
+      line = std::max(line, exponent - scaling.rows[i] - scaling.cols[j]);
+    });
+  });
+  return largest;
+}
+
+/// The scaling that brings the largest entry of each line to about one, for one kind of line after the other.
+template <Scalar T>
+Scaling equilibration(const Matrix<T>& a, std::initializer_list<Lines> order) {
+  Scaling scaling{Exponents(a.rows()), Exponents(a.cols())};
+  for (const Lines lines : order) (lines == Lines::rows ? scaling.rows : scaling.cols) = magnitudes(a, scaling, lines);
+  return scaling;
+}
+
+template <Scalar T>
+Matrix<T> scaled(Matrix<T> a, const Scaling& scaling) {
+  change_strips(a, [&](Strip<T>& strip) {
+    strip.for_each([&](Index i, Index j, T& entry) {
+      const int exponent = -scaling.rows[i] - scaling.cols[j];
+      if constexpr (is_complex<T>) {
+        entry = {std::ldexp(entry.real(), exponent), std::ldexp(entry.imag(), exponent)};
+      } else {
+        entry = std::ldexp(entry, exponent);
+      }
+    });
+  });
+  return a;
+}
+
+}  // namespace tegula::cli
