@@ -24,7 +24,8 @@ runs_on_its_own_libraries() {
 }
 
 skips_the_gpu_parts_without_a_gpu() {
-  local part parts=(kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck bench-large bench-small)
+  local part parts=(kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck
+    bench-large bench-square bench-solvers bench-small)
   run_expecting 0 "${parts[@]}"
   for part in "${parts[@]}"; do expect_line "^$part +all +skipped +no GPU"; done
 }

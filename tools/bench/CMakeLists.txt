@@ -6,7 +6,8 @@ find_library(TEGULA_SCALAPACK NAMES scalapack-openmpi scalapack DOC "A shared Sc
 add_executable(tegula-bench
   array.cpp buffer.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp memory_meter.cpp
   operand.cpp options.cpp output.cpp platform.cpp ranks.cpp scalapack.cpp timing.cpp warm_up.cpp
-  jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp jobs/solve.cpp)
+  jobs/cholesky.cpp jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
+  jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp)
 target_include_directories(tegula-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tegula-bench PRIVATE tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
@@ -26,7 +27,7 @@ if(TEGULA_CUDA)
   target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUDA)
   target_link_libraries(tegula-bench PRIVATE CUDA::cudart CUDA::cublas)
   if(TARGET CUDA::cusolver)
-    target_sources(tegula-bench PRIVATE cusolver.cpp jobs/qr_cusolver.cpp)
+    target_sources(tegula-bench PRIVATE cusolver.cpp jobs/cholesky_cusolver.cpp jobs/lu_cusolver.cpp jobs/qr_cusolver.cpp)
     target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUSOLVER)
     target_link_libraries(tegula-bench PRIVATE CUDA::cusolver)
   endif()

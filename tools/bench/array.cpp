@@ -6,7 +6,7 @@ namespace {
 std::pair<Slice, Slice> slices_of(Shape shape, const tg::Distribution& distribution, int rank) {
   const auto& [tile, grid, source_row, source_col, ranks] = distribution;
   const Index place = ranks.empty() ? rank : std::ranges::find(ranks, rank) - ranks.begin();
-  if (place >= Index{grid.rows} * grid.cols) return {};
+  if (place >= Index{grid.rows} * grid.cols) return {{shape.rows, 1, shape.rows}, {shape.cols, 1, shape.cols}};
   return {{shape.rows, tile.rows, ((place / grid.cols) + grid.rows - source_row) % grid.rows, grid.rows},
           {shape.cols, tile.cols, ((place % grid.cols) + grid.cols - source_col) % grid.cols, grid.cols}};
 }
@@ -14,6 +14,7 @@ std::pair<Slice, Slice> slices_of(Shape shape, const tg::Distribution& distribut
 }  // namespace
 
 Index Slice::size() const {
+  if (first * block >= extent) return 0;
   const Index cycle = stride * block;
   return (extent / cycle * block) + std::clamp<Index>((extent % cycle) - (first * block), 0, block);
 }
@@ -27,12 +28,17 @@ HostArray::HostArray(Type type, Shape shape, const tg::Distribution& distributio
 HostArray::HostArray(Type type, std::pair<Slice, Slice> slices)
     : rows_(slices.first), cols_(slices.second), entries_(type, rows_.size() * cols_.size()) {}
 
-Vector HostArray::upper_times(const Vector& x) {
-  Vector y(rows_.extent);
+Vector HostArray::times(const Ranks& ranks, Triangle triangle, const Vector& x) {
+  Vector y(triangle == Triangle::lower_adjoint ? cols_.extent : rows_.extent);
   for_each([&](Index i, Index j, Number entry) {
-    if (i <= j) y[i] += entry * x[j];
+    if (triangle == Triangle::upper ? i > j : i < j) return;
+    if (triangle == Triangle::lower_adjoint) {
+      y[j] += std::conj(entry) * x[i];
+    } else {
+      y[i] += triangle == Triangle::unit_lower && i == j ? x[j] : entry * x[j];
+    }
   });
-  return y;
+  return ranks.sum(std::move(y));
 }
 
 }  // namespace bench

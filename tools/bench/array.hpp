@@ -28,6 +28,9 @@ struct Slice {
   [[nodiscard]] Index size() const;
 };
 
+/// A factor within a packed array.
+enum class Triangle { upper, lower, unit_lower, lower_adjoint };
+
 /// One rank's part of a matrix in host memory, without padding.
 class HostArray {
  public:
@@ -36,6 +39,8 @@ class HostArray {
   /// The local array of a block-cyclic distribution. A rank outside the grid holds nothing.
   HostArray(Type type, Shape shape, const tg::Distribution& distribution, int rank);
 
+  [[nodiscard]] const Slice& rows() const { return rows_; }
+  [[nodiscard]] const Slice& cols() const { return cols_; }
   [[nodiscard]] void* data() { return entries_.data(); }
   [[nodiscard]] Index ld() const { return std::max<Index>(rows_.size(), 1); }
 
@@ -54,8 +59,8 @@ class HostArray {
     });
   }
 
-  /// This rank's term of U x, where U is the matrix with zeros below its diagonal.
-  [[nodiscard]] Vector upper_times(const Vector& x);
+  /// The product of a triangle with a vector that every rank holds. Collective.
+  [[nodiscard]] Vector times(const Ranks& ranks, Triangle triangle, const Vector& x);
 
  private:
   HostArray(Type type, std::pair<Slice, Slice> slices);

@@ -6,8 +6,13 @@
 
 namespace bench {
 
-RandomMatrix::RandomMatrix(Type type, Shape shape, std::uint64_t seed)
-    : type_(type), shape_(shape), start_(seed << 56), epsilon_(epsilon(type)), spare_bits_(63 + std::ilogb(epsilon_)) {}
+RandomMatrix::RandomMatrix(Type type, Shape shape, Structure structure, std::uint64_t seed)
+    : type_(type),
+      shape_(shape),
+      structure_(structure),
+      start_(seed << 56),
+      epsilon_(epsilon(type)),
+      spare_bits_(63 + std::ilogb(epsilon_)) {}
 
 Vector RandomMatrix::times(const Ranks& ranks, const Vector& x) const {
   Vector y(shape_.rows);
@@ -29,7 +34,7 @@ double RandomMatrix::expected_norm() const {
 }
 
 Vector random_vector(Type type, Index size, std::uint64_t seed) {
-  const RandomMatrix column(type, {size, 1}, seed);
+  const RandomMatrix column(type, {size, 1}, Structure::general, seed);
   Vector x(size);
   for (Index i = 0; i < size; ++i) x[i] = column(i, 0);
   return x;

@@ -14,28 +14,38 @@ struct Shape {
   Index cols = 0;
 };
 
+enum class Structure {
+  general,
+  positive_definite,  ///< Hermitian, with a constant diagonal.
+};
+
 /// Real and imaginary parts uniform in [-1, 1), exact in the given type. An entry is a hash of its place, so any
 /// layout can be filled again at any time, and no pristine copy takes up host memory.
 class RandomMatrix {
  public:
-  RandomMatrix(Type type, Shape shape, std::uint64_t seed = 0);
+  RandomMatrix(Type type, Shape shape, Structure structure = Structure::general, std::uint64_t seed = 0);
 
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] Shape shape() const { return shape_; }
 
   [[nodiscard]] Number operator()(Index i, Index j) const {
-    const std::uint64_t place = start_ + (2 * static_cast<std::uint64_t>(i + (j * shape_.rows)));
-    return {uniform(place), is_complex(type_) ? uniform(place + 1) : 0};
+    if (structure_ == Structure::general || i > j) return random_entry(i, j);
+    return i == j ? diagonal_ : std::conj(random_entry(j, i));
   }
 
   /// A x and A^H y, for vectors that every rank holds. Collective.
   [[nodiscard]] Vector times(const Ranks& ranks, const Vector& x) const;
   [[nodiscard]] Vector adjoint_times(const Ranks& ranks, const Vector& y) const;
 
-  /// What the largest singular value tends to: the entries' deviation times sqrt(m) + sqrt(n).
+  /// What a general matrix's largest singular value tends to: the entries' deviation times sqrt(m) + sqrt(n).
   [[nodiscard]] double expected_norm() const;
 
  private:
+  [[nodiscard]] Number random_entry(Index i, Index j) const {
+    const std::uint64_t place = start_ + (2 * static_cast<std::uint64_t>(i + (j * shape_.rows)));
+    return {uniform(place), is_complex(type_) ? uniform(place + 1) : 0};
+  }
+
   /// The output function of SplitMix64, cut to the digits of the type.
   [[nodiscard]] double uniform(std::uint64_t place) const {
     std::uint64_t z = (place + 1) * 0x9e3779b97f4a7c15U;
@@ -46,6 +56,9 @@ class RandomMatrix {
 
   Type type_;
   Shape shape_;
+  Structure structure_;
+  /// Just above the norm of the other entries. A dominant diagonal would hide their errors from a check.
+  double diagonal_ = std::ceil(1.25 * expected_norm()) + 1;
   std::uint64_t start_;
   double epsilon_;
   int spare_bits_;

@@ -5,7 +5,12 @@
 namespace bench {
 
 Problem::Problem(const Platform& where, Type entry_type, Shape size)
-    : platform(where), type(entry_type), shape(size), a(type, shape) {
+    : platform(where),
+      type(entry_type),
+      shape(size),
+      a(type, shape, platform.options.job->structure),
+      x(random_vector(type, shape.cols, 1)),
+      ax(a.times(platform.ranks, x)) {
   if constexpr (with_cuda) {
     if (platform.on_device()) device_a = upload(a);
   }
@@ -15,6 +20,8 @@ double Problem::error_unit() const {
   const auto order = static_cast<double>(std::max(shape.rows, shape.cols));
   return std::min(order, 100 * std::sqrt(order)) * epsilon(type);
 }
+
+double Problem::error_of_product(const Vector& y) const { return norm(difference(y, ax)) / (norm(ax) * error_unit()); }
 
 std::vector<Index> capped(std::vector<Index> values, Index limit) {
   if (std::erase_if(values, [limit](Index value) { return value >= limit; }) > 0) values.push_back(limit);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -20,16 +21,23 @@ class DeviceBuffer;
 
 /// One size and type of a job. It outlives its contenders.
 struct Problem {
+  /// Collective.
   Problem(const Platform& where, Type entry_type, Shape size);
 
   /// The relative error that counts as a ratio of one: max(m, n) eps, as in LAPACK's tests. Past 10,000 the order
   /// counts as 100 times its root, or a tall f32 result would pass whatever it held.
   [[nodiscard]] double error_unit() const;
 
+  /// |y - A x| / |A x|, in error units. If y is (A + E) x, that estimates |E| / |A| in the Frobenius norm, since x is
+  /// random: so factors are checked by products with vectors alone.
+  [[nodiscard]] double error_of_product(const Vector& y) const;
+
   const Platform& platform;
   Type type;
   Shape shape;
   RandomMatrix a;
+  Vector x;   ///< Random.
+  Vector ax;  ///< A x, computed without any contender.
   /// A, if the input lies on a GPU: filling and uploading it for each call would take longer than the call.
   std::shared_ptr<const DeviceBuffer> device_a;
 };
@@ -50,6 +58,8 @@ class Trial {
   [[nodiscard]] virtual double error() { return 0; }
   /// What Tegula said of the last run.
   [[nodiscard]] virtual std::optional<tg::Report> report() const { return std::nullopt; }
+  /// What else a reader should know about the last run.
+  [[nodiscard]] virtual std::string remark() const { return {}; }
 };
 
 /// A parameter of a peer, and the values that are tried for it, in order of size.
@@ -72,17 +82,29 @@ struct Contender {
   std::string routine;
   std::function<std::unique_ptr<Trial>(const Tuning&)> make_trial;
   std::vector<Knob> knobs{};
+  /// Gets a ratio of its own, and does not stand for its library even if it is the fastest routine.
+  bool apart = false;
 };
+
+/// A `make_trial` for a class that is made from a problem, a tuning and copies of `args`.
+template <std::derived_from<Trial> Peer, class... Args>
+auto maker(const Problem& problem, const Args&... args) {
+  return [&problem, args...](const Tuning& tuning) { return std::make_unique<Peer>(problem, tuning, args...); };
+}
 
 /// The `library` of Tegula's own contender.
 inline constexpr auto our_library = "Tegula";
+
+/// The shapes that a job takes.
+enum class Shapes { any, not_wide, square };
 
 struct Job {
   const char* name;
   const char* summary;
   Index default_rows;
-  Index (*default_cols)(Index rows);
-  bool takes_wide;
+  Index (*default_cols)(Index rows) = [](Index rows) { return rows; };
+  Shapes shapes;
+  Structure structure = Structure::general;
   /// The textbook count for real numbers, which stands for every contender.
   double (*flops)(double m, double n);
   /// Tegula comes first. Collective.

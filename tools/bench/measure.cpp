@@ -45,13 +45,15 @@ class Runner {
  public:
   Runner(const Problem& problem, Contender contender)
       : ranks_(problem.platform.ranks), contender_(std::move(contender)), warm_(warm_up(problem, contender_)) {
-    result_ = {contender_.library, contender_.routine, describe(contender_.knobs, warm_.tuning), warm_.memory};
+    result_ = {contender_.library, contender_.routine, describe(contender_.knobs, warm_.tuning), warm_.memory,
+               contender_.apart};
   }
 
   void run_round() {
     let_threads_settle();
     const auto trial = contender_.make_trial(warm_.tuning);
     result_.samples.push_back(seconds_per_call(ranks_, *trial));
+    if (result_.passed()) result_.remark = trial->remark();  // That of a round that failed is kept.
     result_.error = worse(result_.error, trial->error());
     result_.report = trial->report();
   }
@@ -76,7 +78,7 @@ void set_ratios(std::vector<Result>& results) {
   if (ours == results.end()) return;
   for (Result& peer : results) {
     const auto beats_it = [&](const Result& other) {
-      return other.library == peer.library && other.seconds < peer.seconds;
+      return other.library == peer.library && other.apart == peer.apart && other.seconds < peer.seconds;
     };
     if (peer.library != our_library && std::ranges::none_of(results, beats_it))
       peer.ratio = peer.seconds / ours->seconds;

@@ -18,12 +18,14 @@ struct Result {
   std::string routine;
   std::string tuning;
   std::optional<Memory> memory;
+  bool apart = false;
+  std::string remark{};
   std::optional<tg::Report> report{};
   std::vector<double> samples{};  ///< Seconds per call, one for each round.
   double seconds = 0;             ///< Their median.
   double gflops = 0;
   double error = 0;  ///< The worst of all rounds.
-  /// Its time over Tegula's, if this is the fastest routine of a peer.
+  /// Its time over Tegula's, if this is the fastest routine of a peer, or one that stands apart.
   std::optional<double> ratio{};
 
   [[nodiscard]] bool passed() const { return error < error_limit; }

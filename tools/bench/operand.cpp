@@ -1,6 +1,5 @@
 #include "operand.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "device.hpp"
@@ -33,15 +32,20 @@ Operand::Operand(const Problem& problem, std::optional<tg::Distribution> distrib
 }
 
 void Operand::load() {
-  if (host_) host_->fill(problem_.a);
+  if (!device_) host_->fill(problem_.a);
   if constexpr (with_cuda) {
     if (device_) device_->copy_from(problem_.device_a->data());
   }
 }
 
-double allow_for_tf32(double error, const Problem& problem, const tg::Report& report) {
-  constexpr double tf32_epsilon = 0x1p-10;
-  return report.tf32 ? error * std::min(problem.error_unit() / tf32_epsilon, 1.0) : error;
+HostArray& Operand::on_host() {
+  if constexpr (with_cuda) {
+    if (device_) {
+      host_ = std::make_unique<HostArray>(problem_.type, problem_.shape);
+      device_->copy_to(host_->data());
+    }
+  }
+  return *host_;
 }
 
 }  // namespace bench

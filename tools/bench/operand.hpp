@@ -1,4 +1,4 @@
-// Tegula's input, laid out as its peers get theirs.
+// The input of Tegula, LAPACK and cuSOLVER, laid out alike for all.
 #pragma once
 
 #include <memory>
@@ -22,6 +22,10 @@ class Operand {
   /// Sets it to the problem's matrix.
   void load();
 
+  [[nodiscard]] void* data() { return data_; }
+  /// What it holds now, fetched from the GPU if it lies there.
+  [[nodiscard]] HostArray& on_host();
+
   template <tg::Scalar T>
   [[nodiscard]] tg::View<T> view() const {
     const tg::Context& context = problem_.platform.context;
@@ -39,8 +43,5 @@ class Operand {
   void* data_ = nullptr;
   Index ld_;
 };
-
-/// The error of a result of Tegula's, given as if it had used the type's full precision. TF32 keeps ten bits.
-double allow_for_tf32(double error, const Problem& problem, const tg::Report& report);
 
 }  // namespace bench

@@ -57,7 +57,9 @@ std::vector<Shape> pair_up(const Job& job, std::vector<Index> rows, const std::v
   for (std::size_t i = 0; i < std::max(rows.size(), cols.size()); ++i) {
     const Index m = rows[i % rows.size()];
     const Index n = cols.empty() ? job.default_cols(m) : cols[i % cols.size()];
-    if (m < n && !job.takes_wide)
+    if (m != n && job.shapes == Shapes::square)
+      throw tg::InvalidArgument(fmt::format("{} needs a square matrix, not {} x {}", job.name, m, n));
+    if (m < n && job.shapes == Shapes::not_wide)
       throw tg::InvalidArgument(fmt::format("{} needs at least as many rows as columns, not {} x {}", job.name, m, n));
     shapes.push_back({m, n});
   }

@@ -31,6 +31,7 @@ Json timing_of(const Result& result) {
 Json json_of(const Result& result, const Result& gemm) {
   Json json = timing_of(result);
   json["tuning"] = result.tuning;
+  if (!result.remark.empty()) json["remark"] = result.remark;
   json["gemm_share"] = result.gflops / gemm.gflops;
   json["ratio"] = result.ratio ? Json(*result.ratio) : Json();
   json["memory"] = result.memory ? Json(result.memory->inputs) : Json();
@@ -52,8 +53,10 @@ Json json_of(const Measurement& measurement) {
 }
 
 void print_row(const Result& result, const Result& gemm) {
+  const std::string tuning =
+      result.tuning + (result.tuning.empty() || result.remark.empty() ? "" : "; ") + result.remark;
   fmt::print("| {} | `{}` | {} | {:.4g} | {:.0f}% | {:.1f} | {:.0f}% | {} | {} | {:.2g}{} |\n", result.library,
-             result.routine, result.tuning, result.seconds, 100 * spread(result.samples), result.gflops,
+             result.routine, tuning, result.seconds, 100 * spread(result.samples), result.gflops,
              100 * result.gflops / gemm.gflops, result.ratio ? fmt::format("{:.2f}", *result.ratio) : "",
              result.memory ? fmt::format("{:.2f}", result.memory->inputs) : "not measured", result.error,
              result.passed() ? "" : " FAILED");

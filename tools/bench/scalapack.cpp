@@ -3,6 +3,21 @@
 #include <utility>
 
 namespace bench {
+namespace {
+
+/// All ranks `across` have the same indices for their slice `along`, so the first of them gives them.
+std::vector<Index> gather_indices(const Ranks& ranks, const Slice& along, const Slice& across,
+                                  const std::vector<int>& local) {
+  Vector all(along.extent);
+  auto next = local.begin();
+  if (across.first == 0) along.for_each([&](Index i) { all[i] = *next++; });
+  std::vector<Index> indices;
+  indices.reserve(all.size());
+  for (const Number index : ranks.sum(std::move(all))) indices.push_back(std::lround(index.real()) - 1);
+  return indices;
+}
+
+}  // namespace
 
 std::vector<Knob> scalapack_knobs(const Problem& problem) {
   const int ranks = problem.platform.ranks.count();
@@ -24,7 +39,7 @@ BlacsGrid::BlacsGrid(const Platform& platform, const Tuning& tuning)
 BlacsGrid::~BlacsGrid() { exit_.without_info(handle_); }
 
 ScalapackArray::ScalapackArray(const BlacsGrid& grid, Type type, Shape shape)
-    : HostArray(type, shape, grid.distribution(), grid.ranks().rank()), ranks_(grid.ranks()), height_(shape.rows) {
+    : HostArray(type, shape, grid.distribution(), grid.ranks().rank()), ranks_(grid.ranks()) {
   constexpr int dense = 1;
   const int block = static_cast<int>(grid.distribution().tile.rows);
   const int m = static_cast<int>(shape.rows);
@@ -37,9 +52,17 @@ void ScalapackArray::scatter(const Vector& column) {
 }
 
 Vector ScalapackArray::gather() {
-  Vector column(height_);
+  Vector column(rows().extent);
   for_each([&](Index i, Index /*j*/, Number entry) { column[i] = entry; });
   return ranks_.sum(std::move(column));
+}
+
+std::vector<Index> ScalapackArray::gather_by_rows(const std::vector<int>& local) const {
+  return gather_indices(ranks_, rows(), cols(), local);
+}
+
+std::vector<Index> ScalapackArray::gather_by_cols(const std::vector<int>& local) const {
+  return gather_indices(ranks_, cols(), rows(), local);
 }
 
 }  // namespace bench

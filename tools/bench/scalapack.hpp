@@ -1,11 +1,11 @@
-// ScaLAPACK's grids and matrices. Everything here is collective.
+// ScaLAPACK's grids, matrices and trials. Everything here is collective.
 #pragma once
 
 #include <array>
 #include <vector>
 
 #include "array.hpp"
-#include "job.hpp"
+#include "trials.hpp"
 
 namespace bench {
 
@@ -43,10 +43,36 @@ class ScalapackArray : public HostArray {
   void scatter(const Vector& column);
   [[nodiscard]] Vector gather();
 
+  /// The indices that a routine left beside the local rows or columns, for all of them and counted from zero.
+  [[nodiscard]] std::vector<Index> gather_by_rows(const std::vector<int>& local) const;
+  [[nodiscard]] std::vector<Index> gather_by_cols(const std::vector<int>& local) const;
+
  private:
   const Ranks& ranks_;
-  Index height_;
   std::array<int, 9> descriptor_{};
 };
+
+class ScalapackTrial : public ProblemTrial {
+ public:
+  ScalapackTrial(const Problem& source, const Tuning& tuning) : ProblemTrial(source), grid(source.platform, tuning) {}
+
+  void load() override { a.fill(problem.a); }
+
+ protected:
+  [[nodiscard]] Routine routine(std::string_view pattern) const {
+    return problem.platform.linked.routine(pattern, type);
+  }
+
+  /// Room for the pivots of an LU factorization, which needs a block more than there are rows.
+  [[nodiscard]] std::vector<int> row_pivots() const { return std::vector<int>(a.ld() + grid.distribution().tile.rows); }
+
+  BlacsGrid grid;
+  ScalapackArray a{grid, type, problem.shape};
+};
+
+template <std::derived_from<ScalapackTrial> Peer>
+Contender scalapack_contender(const Problem& problem, const char* routine) {
+  return {"ScaLAPACK", routine, maker<Peer>(problem), scalapack_knobs(problem)};
+}
 
 }  // namespace bench

@@ -1,4 +1,4 @@
-// The jobs. A new one is a file in this folder, like solve.cpp, and an entry here.
+// The jobs. A new one is a file in this folder, like cholesky.cpp, and an entry here.
 #pragma once
 
 #include <array>
@@ -9,8 +9,12 @@ namespace bench {
 
 extern const Job qr_job;
 extern const Job tsqr_job;
+extern const Job pivoted_job;
+extern const Job cholesky_job;
+extern const Job lu_job;
 extern const Job solve_job;
+extern const Job mixed_job;
 
-inline constexpr std::array jobs{&qr_job, &tsqr_job, &solve_job};
+inline constexpr std::array jobs{&qr_job, &tsqr_job, &pivoted_job, &cholesky_job, &lu_job, &solve_job, &mixed_job};
 
 }  // namespace bench

@@ -1,49 +1,69 @@
-#include <algorithm>
-
 #include "jobs/qr.hpp"
 #include "scalapack.hpp"
 
 namespace bench {
 namespace {
 
-class Pgeqrf final : public QrTrial {
+class ScalapackQr : public ScalapackTrial {
  public:
-  Pgeqrf(const SharedProbe& probe, const Tuning& tuning) : QrTrial(probe), grid_(problem().platform, tuning) {}
+  using ScalapackTrial::ScalapackTrial;
 
-  void load() override { a_.fill(problem().a); }
-  void run() override { call(work_, work_.size()); }
-
- private:
-  void call(Buffer& work, Index size) { factor_(m_, n_, a_.data(), 1, 1, a_.descriptor(), tau_, work, size); }
-
-  Vector times_r(const Vector& x) override { return grid_.ranks().sum(a_.upper_times(x)); }
-
-  Vector times_q(tg::Op op, const Vector& y) override {
-    ScalapackArray c(grid_, type_, {m_, 1});
-    c.scatter(y);
-    const Routine apply = problem().platform.linked.routine("p?ormqr", type_);
-    with_workspace(type_, [&](Buffer& work, Index size) {
-      apply("L", trans(op, type_), m_, 1, std::min(m_, n_), a_.data(), 1, 1, a_.descriptor(), tau_, c.data(), 1, 1,
-            c.descriptor(), work, size);
-    });
-    return c.gather();
+ protected:
+  TimesQ times_q() {
+    return [this](tg::Op op, const Vector& y) {
+      ScalapackArray c(grid, type, {m, 1});
+      c.scatter(y);
+      with_workspace(type, [&](Buffer& work, Index size) {
+        routine("p?ormqr")("L", trans(op, type), m, 1, k, a.data(), 1, 1, a.descriptor(), tau, c.data(), 1, 1,
+                           c.descriptor(), work, size);
+      });
+      return c.gather();
+    };
   }
 
-  Type type_ = problem().type;
-  Index m_ = problem().shape.rows;
-  Index n_ = problem().shape.cols;
-  Routine factor_ = problem().platform.linked.routine("p?geqrf", type_);
-  BlacsGrid grid_;
-  ScalapackArray a_{grid_, type_, {m_, n_}};
-  Buffer tau_{type_, n_};
-  Buffer work_ = workspace(type_, std::bind_front(&Pgeqrf::call, this));
+  Buffer tau{type, n};
+};
+
+class Pgeqrf final : public ScalapackQr {
+ public:
+  using ScalapackQr::ScalapackQr;
+
+  void run() override { call(work_, work_.size()); }
+  double error() override { return qr_error(problem, a, times_q()); }
+
+ private:
+  void call(Buffer& work, Index size) { factor_(m, n, a.data(), 1, 1, a.descriptor(), tau, work, size); }
+
+  Routine factor_ = routine("p?geqrf");
+  Buffer work_ = workspace(type, std::bind_front(&Pgeqrf::call, this));
+};
+
+class Pgeqpf final : public ScalapackQr {
+ public:
+  using ScalapackQr::ScalapackQr;
+
+  void run() override { call(work_, work_.size()); }
+  double error() override { return qr_error(problem, a, times_q(), a.gather_by_cols(columns_)); }
+
+ private:
+  void call(Buffer& work, Index size) {
+    if (is_complex(type)) {
+      factor_(m, n, a.data(), 1, 1, a.descriptor(), columns_.data(), tau, work, size, norms_, norms_.size());
+    } else {
+      factor_(m, n, a.data(), 1, 1, a.descriptor(), columns_.data(), tau, work, size);
+    }
+  }
+
+  Routine factor_ = routine("p?geqpf");
+  std::vector<int> columns_ = std::vector<int>(n);
+  Buffer norms_{Type::f64, 2 * n};
+  Buffer work_ = workspace(type, std::bind_front(&Pgeqpf::call, this));
 };
 
 }  // namespace
 
-Contender scalapack_qr(const SharedProbe& probe) {
-  return {"ScaLAPACK", "pgeqrf", [probe](const Tuning& tuning) { return std::make_unique<Pgeqrf>(probe, tuning); },
-          scalapack_knobs(probe->problem)};
-}
+Contender scalapack_qr(const Problem& problem) { return scalapack_contender<Pgeqrf>(problem, "pgeqrf"); }
+
+Contender scalapack_pivoted_qr(const Problem& problem) { return scalapack_contender<Pgeqpf>(problem, "pgeqpf"); }
 
 }  // namespace bench

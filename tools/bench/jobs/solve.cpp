@@ -1,153 +1,117 @@
-// The job solve: least squares with one right-hand side. Tegula's b and x lie on the host, wherever A does.
+// The jobs solve and mixed, with one right-hand side. Tegula's b and x lie on the host, wherever A does.
 
-#include <algorithm>
+#include "jobs/solve.hpp"
+
+#include <limits>
 #include <optional>
 
+#include <fmt/core.h>
 #include <tegula/solve.hpp>
 
+#include "cusolver.hpp"
 #include "jobs/jobs.hpp"
-#include "operand.hpp"
-#include "scalapack.hpp"
+#include "jobs/lu.hpp"
+#include "tegula_trial.hpp"
 
 namespace bench {
 namespace {
 
-/// b is A times a random vector, plus noise: a b that is all noise would have x near zero, and zero would pass.
-Vector right_hand_side(const Problem& problem) {
-  const Vector signal = problem.a.times(problem.platform.ranks, random_vector(problem.type, problem.shape.cols, 1));
-  return Buffer(problem.type, difference(signal, random_vector(problem.type, problem.shape.rows, 2))).values();
-}
-
-/// |A^H (b - A x)| / (|A| (|A| |x| + |b|)), in error units.
-double error_of(const Problem& problem, const Vector& b, const Vector& x) {
-  const Ranks& ranks = problem.platform.ranks;
-  const Vector gradient = problem.a.adjoint_times(ranks, difference(b, problem.a.times(ranks, x)));
-  const double norm_a = problem.a.expected_norm();
-  return norm(gradient) / (norm_a * ((norm_a * norm(x)) + norm(b)) * problem.error_unit());
-}
-
 template <tg::Scalar T>
-class TegulaSolve final : public Trial {
+class TegulaSolve final : public OperandTrial {
  public:
-  TegulaSolve(const Problem& problem, const Vector& b, const std::optional<tg::Distribution>& distribution)
-      : problem_(problem), a_(problem, distribution), b_(problem.type, b), x_(problem.type, problem.shape.cols) {}
+  TegulaSolve(const Problem& source, const std::optional<tg::Distribution>& distribution, tg::SolveMethod method)
+      : OperandTrial(source, distribution), options_(as_asked(source, tg::SolveOptions{.method = method})) {}
 
-  void load() override { a_.load(); }
+  void run() override { info_ = tg::solve(tg::overwrite(a.view<T>()), column(b_), column(x_), options_); }
 
-  void run() override {
-    const Options& options = problem_.platform.options;
-    const tg::SolveOptions chosen{.tile = options.tile, .grid = options.grid, .tf32 = options.tf32};
-    report_ = tg::solve(tg::overwrite(a_.view<T>()), column(b_), column(x_), chosen).report();
-  }
-
-  double error() override { return allow_for_tf32(error_of(problem_, b_.values(), x_.values()), problem_, report_); }
-  [[nodiscard]] std::optional<tg::Report> report() const override { return report_; }
-
- private:
-  tg::View<T> column(Buffer& entries) {
-    return tg::view(problem_.platform.context, entries.as<T>(), entries.size(), 1);
-  }
-
-  const Problem& problem_;
-  Operand a_;
-  Buffer b_;
-  Buffer x_;
-  tg::Report report_;
-};
-
-/// gels, gelst or getsls, which take the same arguments.
-class LapackSolve final : public Trial {
- public:
-  LapackSolve(const Problem& problem, const Vector& b, Routine routine)
-      : problem_(problem), b_(b), solve_(std::move(routine)) {}
-
-  void load() override {
-    a_.fill(problem_.a);
-    x_ = Buffer(problem_.type, b_);
-  }
-
-  void run() override { call(work_, work_.size()); }
-  double error() override { return error_of(problem_, b_, x_.values(problem_.shape.cols)); }
-
- private:
-  void call(Buffer& work, Index size) {
-    const auto [m, n] = problem_.shape;
-    solve_("N", m, n, 1, a_.data(), m, x_, m, work, size);
-  }
-
-  const Problem& problem_;
-  const Vector& b_;
-  Routine solve_;
-  HostArray a_{problem_.type, problem_.shape};
-  Buffer x_{problem_.type, b_};
-  Buffer work_ = workspace(problem_.type, std::bind_front(&LapackSolve::call, this));
-};
-
-class Pgels final : public Trial {
- public:
-  Pgels(const Problem& problem, const Vector& b, const Tuning& tuning)
-      : problem_(problem), b_(b), grid_(problem.platform, tuning) {}
-
-  void load() override {
-    a_.fill(problem_.a);
-    x_.scatter(b_);
-  }
-
-  void run() override { call(work_, work_.size()); }
-
+  /// Refinement has to make up for TF32, and a fallback's time is not that of `mixed`.
   double error() override {
-    Vector x = x_.gather();
-    x.resize(problem_.shape.cols);
-    return error_of(problem_, b_, x);
+    const double residual = solution_error(problem, x_.values());
+    if (!mixed()) return allow_for_tf32(residual, problem, info_.report());
+    return info_.fallback().empty() ? residual : std::numeric_limits<double>::infinity();
+  }
+
+  [[nodiscard]] std::optional<tg::Report> report() const override { return info_.report(); }
+
+  [[nodiscard]] std::string remark() const override {
+    if (!info_.fallback().empty()) return "fell back: " + info_.fallback();
+    return mixed() ? fmt::format("refinements {}", info_.refinements()) : "";
   }
 
  private:
-  void call(Buffer& work, Index size) {
-    const auto [m, n] = problem_.shape;
-    solve_("N", m, n, 1, a_.data(), 1, 1, a_.descriptor(), x_.data(), 1, 1, x_.descriptor(), work, size);
-  }
+  [[nodiscard]] bool mixed() const { return options_.method == tg::SolveMethod::mixed; }
 
-  const Problem& problem_;
-  const Vector& b_;
-  Routine solve_ = problem_.platform.linked.routine("p?gels", problem_.type);
-  BlacsGrid grid_;
-  ScalapackArray a_{grid_, problem_.type, problem_.shape};
-  ScalapackArray x_{grid_, problem_.type, {problem_.shape.rows, 1}};
-  Buffer work_ = workspace(problem_.type, std::bind_front(&Pgels::call, this));
+  tg::View<T> column(Buffer& entries) { return tg::view(problem.platform.context, entries.as<T>(), entries.size(), 1); }
+
+  tg::SolveOptions options_;
+  Buffer b_ = right_hand_side(problem);
+  Buffer x_{type, n};
+  tg::SolveInfo info_{{}, {}};
 };
 
-std::vector<Contender> solvers(const Problem& problem) {
-  const auto b = std::make_shared<const Vector>(right_hand_side(problem));
-  const auto ours = [&problem, b, distribution = distribution_for(problem)](const Tuning&) {
-    return with_type(problem.type, [&]<class T>(T) -> std::unique_ptr<Trial> {
-      return std::make_unique<TegulaSolve<T>>(problem, *b, distribution);
-    });
+/// The peers use LU on a square matrix, as Tegula does on a random one.
+std::vector<Contender> solvers(const Problem& problem, tg::SolveMethod method) {
+  const Platform& platform = problem.platform;
+  const auto ours = [&problem, method]<class T>(T, const auto& distribution) {
+    return std::make_unique<TegulaSolve<T>>(problem, distribution, method);
   };
-  std::vector<Contender> all{{our_library, "solve", ours}};
-  for (const Library& lapack : problem.platform.lapacks) {
-    for (const std::string name : {"gels", "gelst", "getsls"}) {
-      if (!lapack.has('?' + name)) continue;
-      const auto make = [&problem, b, routine = lapack.routine('?' + name, problem.type)](const Tuning&) {
-        return std::make_unique<LapackSolve>(problem, *b, routine);
-      };
-      all.push_back({lapack.name(), name, make});
-    }
+  std::vector all{tegula_contender(problem, "solve", ours)};
+  if (problem.shape.rows != problem.shape.cols) {
+    add_lapack_least_squares(all, problem);
+    if (platform.has_scalapack()) all.push_back(scalapack_least_squares(problem));
+    return all;
   }
-  if (problem.platform.has_scalapack()) {
-    const auto make = [&problem, b](const Tuning& tuning) { return std::make_unique<Pgels>(problem, *b, tuning); };
-    all.push_back({"ScaLAPACK", "pgels", make, scalapack_knobs(problem)});
+  add_lapack_square_solve(all, problem);
+  if (platform.has_scalapack()) all.push_back(scalapack_square_solve(problem));
+  if constexpr (with_cusolver) {
+    if (platform.on_device()) all.push_back(cusolver_square_solve(problem));
   }
   return all;
 }
 
+std::vector<Contender> mixed_solvers(const Problem& problem) {
+  if (problem.type != Type::f64 && problem.type != Type::c128)
+    throw tg::InvalidArgument(fmt::format("mixed needs f64 or c128, not {}", tg::name(problem.type)));
+  std::vector all = solvers(problem, tg::SolveMethod::mixed);
+  add_lapack_mixed_solve(all, problem);
+  return all;
+}
+
+double solve_flops(double m, double n) {
+  return m == n ? lu_flops(n, n) + (2 * n * n) : (2 * n * n * (m - (n / 3))) + (4 * m * n) - (n * n);
+}
+
 }  // namespace
 
+// A x plus noise. A b that is all noise would have a least-squares solution near zero, and zero would pass.
+Buffer right_hand_side(const Problem& problem) {
+  return {problem.type, difference(problem.ax, random_vector(problem.type, problem.shape.rows, 2))};
+}
+
+// With r = b - A x and s = |A| |x| + |b|, it is |r| / s for a square A, and |A^H r| / (|A| s) for a tall one.
+double solution_error(const Problem& problem, Vector x) {
+  const Ranks& ranks = problem.platform.ranks;
+  x.resize(problem.shape.cols);
+  const Vector b = right_hand_side(problem).values();
+  const Vector r = difference(b, problem.a.times(ranks, x));
+  const double norm_a = problem.a.expected_norm();
+  const double error = r.size() == x.size() ? norm(r) : norm(problem.a.adjoint_times(ranks, r)) / norm_a;
+  return error / (((norm_a * norm(x)) + norm(b)) * problem.error_unit());
+}
+
 const Job solve_job{.name = "solve",
-                    .summary = "Least squares with one right-hand side",
+                    .summary = "Least squares, or a square system, with one right-hand side",
                     .default_rows = 8000,
                     .default_cols = [](Index rows) { return (rows + 3) / 4; },
-                    .takes_wide = false,
-                    .flops = [](double m, double n) { return (2 * n * n * (m - (n / 3))) + (4 * m * n) - (n * n); },
-                    .contenders = solvers};
+                    .shapes = Shapes::not_wide,
+                    .flops = solve_flops,
+                    .contenders = [](const Problem& problem) { return solvers(problem, tg::SolveMethod::automatic); }};
+
+const Job mixed_job{.name = "mixed",
+                    .summary = "A square f64 or c128 system, refined from single precision",
+                    .default_rows = 8000,
+                    .shapes = Shapes::square,
+                    .flops = solve_flops,
+                    .contenders = mixed_solvers};
 
 }  // namespace bench

@@ -33,9 +33,9 @@ judge_sanitizer() {
   note+=${findings:+${note:+; }$findings}
 }
 
-# Tegula's time, and the fastest peer's time over it, from the columns library, seconds and ratio.
+# Tegula's time, and its peers' times over it, from the columns library, routine, seconds and ratio.
 judge_bench() {
   note=$(awk -F ' *[|] *' '
     $2 == "Tegula" { printf "%s s", $5 }
-    $9 ~ /^[0-9.]+$/ { printf ", ratio %s to %s", $9, $2 }' "$output")
+    $9 ~ /^[0-9.]+$/ { gsub(/`/, ""); printf ", ratio %s to %s %s", $9, $2, $3 }' "$output")
 }

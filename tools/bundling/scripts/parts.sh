@@ -4,7 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/judges.sh"
 
 parts=(smoke kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck
-  bench-large bench-small bench-cpu)
+  bench-large bench-square bench-solvers bench-small bench-cpu)
 
 look_at_host() { step 'tegula info' host judge_info "$bundle/bin/tegula" info; }
 
@@ -72,6 +72,18 @@ part_bench-large() {
   bench 1 qr f64 32768 32768 --repeats 3
 }
 
+part_bench-square() {
+  has_gpus 1 || return
+  bench 1 cholesky f64 32768 32768 --repeats 3
+  bench 1 lu f64 32768 32768 --repeats 3
+}
+
+part_bench-solvers() {
+  has_gpus 1 || return
+  bench 1 mixed f64 16384 16384 --repeats 3
+  bench 1 pivoted f64 16384 16384 --repeats 3
+}
+
 part_bench-small() {
   local order
   has_gpus 1 || return
@@ -82,4 +94,8 @@ part_bench-small() {
 part_bench-cpu() {
   bench 0 qr f64 4000 4000
   bench 0 tsqr f64 1000000 64
+  bench 0 cholesky f64 4000 4000
+  bench 0 lu f64 4000 4000
+  bench 0 pivoted f64 4000 4000 --repeats 3
+  bench 0 mixed f64 8000 8000 --repeats 3
 }
