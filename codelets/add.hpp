@@ -5,13 +5,14 @@
 
 namespace tegula::detail {
 
-/// B += A.
+/// B += alpha A.
 template <Scalar T>
 struct Add {
   static constexpr auto name = "add";
+  Real<T> alpha = 1;
 
-  void cpu(In<T> a, InOut<T> b) const { cpu::add<T>(a, b); }
-  void cuda(Gpu& gpu, In<T> a, InOut<T> b) const { cuda::add<T>(gpu, 1, a, 1, b); }
+  void cpu(In<T> a, InOut<T> b) const { cpu::add<T>(alpha, a, b); }
+  void cuda(Gpu& gpu, In<T> a, InOut<T> b) const { cuda::add<T>(gpu, alpha, a, 1, b); }
 };
 
 }  // namespace tegula::detail

@@ -7,15 +7,16 @@
 
 namespace tegula::detail {
 
-/// Multiplies entry (i, j) by 2^(rows[i] + cols[j]). An empty vector stands for zeros.
+/// Multiplies entry (i, j) of the part by 2^(rows[i] + cols[j]). An empty vector stands for zeros.
 template <Scalar T>
 struct Scale {
   static constexpr auto name = "scale";
   std::vector<int> rows;
   std::vector<int> cols;
+  Part part;
 
-  void cpu(InOut<T> a) const { cpu::scale<T>(rows, cols, a); }
-  void cuda(Gpu& gpu, InOut<T> a) const { cuda::scale<T>(gpu, rows, cols, a); }
+  void cpu(InOut<T> a) const { cpu::scale<T>(rows, cols, a, part); }
+  void cuda(Gpu& gpu, InOut<T> a) const { cuda::scale<T>(gpu, rows, cols, a, part); }
 };
 
 }  // namespace tegula::detail

@@ -37,7 +37,7 @@ struct Dispatcher::Job {
 };
 
 void Dispatcher::Job::run(void** buffers, [[maybe_unused]] bool on_gpu) const noexcept {
-  if (ledger.failed()) return;
+  if (ledger.failed() || ledger.abandoned) return;
   try {
     starpu_task* task = starpu_task_get_current();
     std::vector<Block<std::byte>> blocks;

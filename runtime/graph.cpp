@@ -116,6 +116,7 @@ void Graph::drain_to(Index weight) {
 
 void Graph::wait() {
   drain_to(0);
+  ledger_.abandoned = false;
   agree(ranks(), ledger_.failure());
 }
 

@@ -39,6 +39,9 @@ class Graph {
   /// Records a failure of this rank. Submission must go on as on the others, until `wait`.
   void fail(Failure failure) { ledger_.fail(std::move(failure)); }
 
+  /// Skips the bodies of this rank's tasks until `wait`, which does not throw for it. A body may call this.
+  void abandon() { ledger_.abandoned = true; }
+
   /// Collective. Waits for all that was submitted, and throws on every rank if any has failed.
   void wait();
 

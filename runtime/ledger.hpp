@@ -56,6 +56,8 @@ class Ledger {
     return pending_ <= weight;
   }
 
+  /// While this is set, bodies are skipped as after a failure.
+  std::atomic<bool> abandoned = false;
   std::atomic<Index> cpu_tasks = 0;
   std::atomic<Index> cuda_tasks = 0;
   std::atomic<bool> used_tf32 = false;

@@ -10,6 +10,20 @@
 
 namespace tegula::detail {
 
+/// The type of the same kind in single precision.
+template <Scalar T>
+using Single = std::conditional_t<is_complex<T>, std::complex<float>, float>;
+
+/// A real type drops the imaginary part.
+template <Scalar T>
+T from_parts(Real<T> re, [[maybe_unused]] Real<T> im) {
+  if constexpr (is_complex<T>) {
+    return {re, im};
+  } else {
+    return re;
+  }
+}
+
 template <Scalar T>
 T conjugate(T x) {
   if constexpr (is_complex<T>) return std::conj(x);

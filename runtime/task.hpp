@@ -2,10 +2,10 @@
 //
 // A codelet is a copyable struct with
 //   name                      for traces and errors;
-//   cpu(arguments...)         its body, whose parameter types (`In`, `Out`, `InOut`, or a `List` of one) are its access
-//   modes; cuda(gpu, arguments...)   optionally, the same on a device; flops(shapes...)          optionally, for the
-//   scheduler; a list counts as its windows stacked; panel = true              optionally, if it is slow per flop and
-//   on the critical path.
+//   cpu(arguments...)         its body, whose parameter types are its access modes: `In`, `Out`, `InOut`, or a `List`;
+//   cuda(gpu, arguments...)   optionally, the same on a device;
+//   flops(shapes...)          optionally, for the scheduler; a list counts as its windows stacked;
+//   panel = true              optionally, if it is slow per flop and on the critical path.
 #pragma once
 
 #include <array>
@@ -92,57 +92,53 @@ template <class Codelet, class... Ps>
 class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
  public:
   Bound(Codelet codelet, const typename Parameter<Ps>::Given&... given)
-      : Body({Codelet::name, flops(codelet, stacked(Parameter<Ps>::windows(given))...), has_cuda,
-              requires { Codelet::panel;
-}
-}  // namespace tegula::detail
-),
+      : Body({Codelet::name, flops(codelet, stacked(Parameter<Ps>::windows(given))...), has_cuda, is_panel}),
         codelet_(std::move(codelet)) {
-  std::size_t at = 0;
-  ((starts_[at + 1] = starts_[at] + Parameter<Ps>::windows(given).size(), ++at), ...);
-}
-
-static std::vector<Argument> arguments(const typename Parameter<Ps>::Given&... given) {
-  std::vector<Argument> all;
-  const auto append = [&all](const auto& windows, Access access) {
-    for (const Patch& window : windows) all.push_back({&window, access});
-  };
-  (append(Parameter<Ps>::windows(given), Parameter<Ps>::access), ...);
-  return all;
-}
-
-void run(Gpu* gpu, std::span<const Block<std::byte>> blocks) const override {
-  invoke(gpu, blocks, std::index_sequence_for<Ps...>{});
-}
-
-private:
-static constexpr bool has_cuda =
-    built_with_cuda && requires(const Codelet c, Gpu& gpu, Ps... ps) { c.cuda(gpu, ps...); };
-
-static Shape stacked(const auto& windows) {
-  Shape shape;
-  for (const Patch& window : windows) shape = {shape.rows + window.rows, window.cols};
-  return shape;
-}
-
-static double flops([[maybe_unused]] const Codelet& codelet, [[maybe_unused]] auto... shapes) {
-  if constexpr (requires { codelet.flops(shapes...); }) return codelet.flops(shapes...);
-  return 0;
-}
-
-template <std::size_t... I>
-void invoke([[maybe_unused]] Gpu* gpu, std::span<const Block<std::byte>> blocks,
-            std::index_sequence<I...> /*each*/) const {
-  const auto of = [&](std::size_t i) { return blocks.subspan(starts_[i], starts_[i + 1] - starts_[i]); };
-  if constexpr (has_cuda) {
-    if (gpu != nullptr) return codelet_.cuda(*gpu, Parameter<Ps>::bind(of(I))...);
+    std::size_t at = 0;
+    ((starts_[at + 1] = starts_[at] + Parameter<Ps>::windows(given).size(), ++at), ...);
   }
-  codelet_.cpu(Parameter<Ps>::bind(of(I))...);
-}
 
-Codelet codelet_;
-std::array<std::size_t, sizeof...(Ps) + 1> starts_{};
-}
-;
+  static std::vector<Argument> arguments(const typename Parameter<Ps>::Given&... given) {
+    std::vector<Argument> all;
+    const auto append = [&all](const auto& windows, Access access) {
+      for (const Patch& window : windows) all.push_back({&window, access});
+    };
+    (append(Parameter<Ps>::windows(given), Parameter<Ps>::access), ...);
+    return all;
+  }
+
+  void run(Gpu* gpu, std::span<const Block<std::byte>> blocks) const override {
+    invoke(gpu, blocks, std::index_sequence_for<Ps...>{});
+  }
+
+ private:
+  static constexpr bool is_panel = requires { Codelet::panel; };
+  static constexpr bool has_cuda =
+      built_with_cuda && requires(const Codelet c, Gpu& gpu, Ps... ps) { c.cuda(gpu, ps...); };
+
+  static Shape stacked(const auto& windows) {
+    Shape shape;
+    for (const Patch& window : windows) shape = {shape.rows + window.rows, window.cols};
+    return shape;
+  }
+
+  static double flops([[maybe_unused]] const Codelet& codelet, [[maybe_unused]] auto... shapes) {
+    if constexpr (requires { codelet.flops(shapes...); }) return codelet.flops(shapes...);
+    return 0;
+  }
+
+  template <std::size_t... I>
+  void invoke([[maybe_unused]] Gpu* gpu, std::span<const Block<std::byte>> blocks,
+              std::index_sequence<I...> /*each*/) const {
+    const auto of = [&](std::size_t i) { return blocks.subspan(starts_[i], starts_[i + 1] - starts_[i]); };
+    if constexpr (has_cuda) {
+      if (gpu != nullptr) return codelet_.cuda(*gpu, Parameter<Ps>::bind(of(I))...);
+    }
+    codelet_.cpu(Parameter<Ps>::bind(of(I))...);
+  }
+
+  Codelet codelet_;
+  std::array<std::size_t, sizeof...(Ps) + 1> starts_{};
+};
 
 }  // namespace tegula::detail

@@ -20,13 +20,13 @@ function(tegula_run name program)
 endfunction()
 
 if(TEGULA_SANITIZE)
-  tegula_run(alone tegula-test FILTER "-RealData.Surveying*:Io.Streams*:QrLimits.Long*")
+  tegula_run(alone tegula-test FILTER "-RealData.Surveying*:RealData.AMagneto*:Io.Streams*:QrLimits.Long*")
   tegula_run(ranks.2 tegula-test RANKS 2 FILTER "*Test/c64.*:Property/f64.*:Graph.*:Failure.*:OnRanks.*:View.*")
   return()
 endif()
 
 # The suites that use the context. The others need to run only once.
-set(collective "Qr*:Solve*:Blas*:Copy*:Generate.*:Io*:View*:Distribution.*:Property/*:RealData.*")
+set(collective "Qr*:Cholesky*:Lu*:Solve*:Blas*:Copy*:Generate.*:Io*:View*:Distribution.*:Property/*:RealData.*")
 string(APPEND collective ":Graph.*:Failure.*:Guest.*:OnRanks.*:OnGpus.*:GpuView/*:SimulatedTraffic.*")
 
 tegula_run(alone tegula-test FILTER "-Cuda*" FLAGS --cpus=4)

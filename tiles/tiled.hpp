@@ -81,6 +81,7 @@ class Tiled {
     return part;
   }
   [[nodiscard]] Tiled row_range(Index begin, Index end) const { return block({begin, end}, {0, cols()}); }
+  [[nodiscard]] Tiled col_range(Index begin, Index end) const { return block({0, rows()}, {begin, end}); }
 
   [[nodiscard]] const Distribution& distribution() const { return tiles_->tiling().distribution; }
   [[nodiscard]] Tiling tiling() const {

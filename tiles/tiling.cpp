@@ -27,6 +27,15 @@ Ranges common_cuts(const Ranges& a, const Ranges& b) {
   return common;
 }
 
+Ranges clipped(const Ranges& ranges, Range bounds) {
+  Ranges within;
+  for (const Range range : ranges) {
+    const Range part{std::max(range.begin, bounds.begin), std::min(range.end, bounds.end)};
+    if (part.size() > 0) within.push_back(part);
+  }
+  return within;
+}
+
 Axis Axis::cyclic(Index extent, Index block, int places, int source) {
   Axis axis;
   for (Index begin = 0; begin < extent; begin = axis.extent()) {

@@ -24,6 +24,9 @@ using Ranges = std::vector<Range>;
 /// The coarsest ranges that lie each within one of `a` and one of `b`.
 Ranges common_cuts(const Ranges& a, const Ranges& b);
 
+/// What lies within `bounds`.
+Ranges clipped(const Ranges& ranges, Range bounds);
+
 /// One dimension of a tiling.
 struct Axis {
   struct Piece {

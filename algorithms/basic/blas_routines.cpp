@@ -28,8 +28,7 @@ Factor<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& a
   if (exponent <= 0) return {tiles, op};
 
   alpha /= std::ldexp(Real<T>{1}, exponent);
-  const Tiled<T> raised = allocate<T>(call.graph(), tiles.tiling());
-  copy(call.graph(), tiles, raised);
+  const Tiled<T> raised = clone(call.graph(), tiles);
   scale(call.graph(), raised, {}, Exponents(sizes.size(), exponent));
   return {raised, op};
 }
@@ -146,11 +145,10 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
     if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
       throw Singular(
           fmt::format("solve_triangular: A has a zero on its diagonal at {} (counting from 0)", zero - pivots.begin()),
-          0);
+          0, zero - pivots.begin());
     }
     if (const Exponents e = making_invertible<T>(pivots); !e.empty()) {  // Both sides of such an equation are scaled.
-      const Tiled<T> scaled = allocate<T>(graph, triangle.tiling());
-      copy(graph, triangle, scaled, {.part = part});
+      const Tiled<T> scaled = clone(graph, triangle, {.part = part});
       const bool rows_are_equations = left == (options.op == Op::none);
       scale(graph, scaled, rows_are_equations ? e : Exponents{}, rows_are_equations ? Exponents{} : e);
       scale(graph, solution, left ? e : Exponents{}, left ? Exponents{} : e);

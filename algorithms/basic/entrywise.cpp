@@ -2,22 +2,19 @@
 
 #include <algorithm>
 
+#include "codelets/add.hpp"
 #include "codelets/copy.hpp"
 #include "codelets/fill.hpp"
 #include "codelets/scale.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
-namespace {
 
-/// Empty where all would be zero.
 Exponents slice(const Exponents& all, Range range) {
   if (all.empty()) return {};
   Exponents part(all.begin() + range.begin, all.begin() + range.end);
   return std::ranges::count(part, 0) == range.size() ? Exponents{} : part;
 }
-
-}  // namespace
 
 Exponents operator+(Exponents a, const Exponents& b) {
   a.resize(std::max(a.size(), b.size()));
@@ -59,6 +56,21 @@ void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform tran
 }
 
 template <Scalar T>
+Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform) {
+  const Tiled<T> result = allocate<T>(graph, a.tiling());
+  copy(graph, a, result, transform);
+  return result;
+}
+
+template <Scalar T>
+void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha) {
+  const Ranges rows = b.row_ranges();
+  for (const Range j : b.col_ranges()) {
+    for (const Range i : rows) graph.submit(0, Add<T>{alpha}, a(i, j), b(i, j));
+  }
+}
+
+template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal) {
   const Ranges rows = a.row_ranges();
   for (const Range j : a.col_ranges()) {
@@ -72,8 +84,8 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
   const Ranges row_ranges = a.row_ranges();
   for (const Range j : a.col_ranges()) {
     for (const Range i : row_ranges) {
-      Scale<T> task{slice(rows, i), slice(cols, j)};
-      if ((!task.rows.empty() || !task.cols.empty()) && part.from(i.begin, j.begin).meets({i.size(), j.size()})) {
+      Scale<T> task{slice(rows, i), slice(cols, j), part.from(i.begin, j.begin)};
+      if ((!task.rows.empty() || !task.cols.empty()) && task.part.meets({i.size(), j.size()})) {
         graph.submit(0, std::move(task), a(i, j));
       }
     }
@@ -83,6 +95,8 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
 #define INSTANTIATE(T)                                                               \
   template void copy<T>(Graph&, int, const Window<T>&, const Window<T>&, Transform); \
   template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);        \
+  template Tiled<T> clone<T>(Graph&, const Tiled<T>&, Transform);                    \
+  template void add<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Real<T>);           \
   template void fill<T>(Graph&, const Tiled<T>&, T);                                 \
   template void scale<T>(Graph&, const Tiled<T>&, const Exponents&, const Exponents&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -14,6 +14,11 @@ using Exponents = std::vector<int>;
 Exponents operator+(Exponents a, const Exponents& b);
 Exponents operator-(Exponents a);
 
+/// Empty where all would be zero.
+Exponents slice(const Exponents& all, Range range);
+
+inline Part triangle(Uplo uplo) { return {uplo == Uplo::lower ? Part::Kind::lower : Part::Kind::upper}; }
+
 inline Transform transform_of(Op op) { return {.transpose = op != Op::none, .conjugate = op == Op::adjoint}; }
 
 /// to = transform(from). Between ranks, only the window travels.
@@ -24,11 +29,19 @@ void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to
 template <Scalar T>
 void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform = {});
 
+/// A new matrix with the same tiling and entries.
+template <Scalar T>
+Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform = {});
+
+/// B += alpha A, for equal tilings.
+template <Scalar T>
+void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha = 1);
+
 /// Zeros, with `diagonal` on the diagonal.
 template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal = 0);
 
-/// Multiplies entry (i, j) by 2^(rows[i] + cols[j]), in the tiles that meet `part`. Exact, within the range of `T`.
+/// Multiplies entry (i, j) by 2^(rows[i] + cols[j]), within `part`. Exact, within the range of `T`.
 template <Scalar T>
 void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part = {});
 

@@ -1,5 +1,8 @@
 #include "algorithms/basic/operands.hpp"
 
+#include <fmt/core.h>
+
+#include "algorithms/basic/range.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -50,6 +53,29 @@ std::optional<Tiled<T>> in_place(Call& call, const Region& a, const Distribution
 }
 
 template <Scalar T>
+Tiled<T> working_matrix(Call& call, const Input<T>& a, const Distribution& distribution, Op op, Part part) {
+  if (a.expendable && op == Op::none) {
+    if (const auto own = in_place<T>(call, a.region, distribution)) return *own;
+  }
+  const Tiled<T> copied = allocate<T>(call.graph(), shape_of(a.region, op), distribution);
+  load(call, a.region, copied, op, part);
+  return copied;
+}
+
+void check_system(const Call& call, Shape a, const Region& b, const Region* x) {
+  if (b.rows != a.rows) call.refuse(fmt::format("A has {} rows, but B has {}", a.rows, b.rows));
+  if (x != nullptr) call.expect_shape("X", *x, {a.cols, b.cols});
+}
+
+template <Scalar T>
+Tiled<T> load_right_hand_side(Call& call, const Tiled<T>& like, const Region& b) {
+  const Tiled<T> c = allocate_beside(call.graph(), like, b.cols);
+  load(call, b, c.row_range(0, b.rows));
+  check_input(call, c.row_range(0, b.rows), {"B"});
+  return c;
+}
+
+template <Scalar T>
 Matrix<T> deliver(Call& call, const Tiled<T>& result, const View<T>* out, const Distribution& distribution, Op op) {
   Graph& graph = call.graph();
   if (out != nullptr) {
@@ -64,11 +90,40 @@ Matrix<T> deliver(Call& call, const Tiled<T>& result, const View<T>* out, const 
   return Matrix<T>(own(matrix.tiles()));
 }
 
-#define INSTANTIATE(T)                                                                     \
-  template void load<T>(Call&, const Region&, const Tiled<T>&, Op, Part);                  \
-  template void store<T>(Call&, const Tiled<T>&, const Region&, Op);                       \
-  template Tiled<T> readable<T>(Call&, const Region&, Part);                               \
-  template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&); \
+template <Scalar T>
+Matrix<T> deliver_checked(Call& call, const Tiled<T>& result, std::string_view what, const View<T>* out,
+                          const Distribution& distribution) {
+  check_result(call, result, what);
+  Matrix<T> matrix = deliver(call, result, out, distribution);
+  call.graph().wait();
+  return matrix;
+}
+
+template <Scalar T>
+Matrix<T> produce(Call& call, Shape shape, const View<T>* out, const Distribution& distribution,
+                  const std::type_identity_t<std::function<void(const Tiled<T>&)>>& write) {
+  std::optional<Tiled<T>> direct;
+  if (out != nullptr) call.expect_shape("the view", out->region(), shape);
+  if (out != nullptr && !call.aliased())
+    direct = in_place<T>(call, out->region(), complete<T>(call, out->distribution(), shape));
+  const Tiled<T> result = direct ? *direct : allocate<T>(call.graph(), shape, distribution);
+  write(result);
+  if (out != nullptr && !direct) deliver(call, result, out, {});
+  call.graph().wait();
+  return out == nullptr ? Matrix<T>(own(result.tiles())) : Matrix<T>();
+}
+
+#define INSTANTIATE(T)                                                                            \
+  template Tiled<T> working_matrix<T>(Call&, const Input<T>&, const Distribution&, Op, Part);     \
+  template Tiled<T> load_right_hand_side<T>(Call&, const Tiled<T>&, const Region&);               \
+  template Matrix<T> deliver_checked<T>(Call&, const Tiled<T>&, std::string_view, const View<T>*, \
+                                        const Distribution&);                                     \
+  template Matrix<T> produce<T>(Call&, Shape, const View<T>*, const Distribution&,                \
+                                const std::function<void(const Tiled<T>&)>&);                     \
+  template void load<T>(Call&, const Region&, const Tiled<T>&, Op, Part);                         \
+  template void store<T>(Call&, const Tiled<T>&, const Region&, Op);                              \
+  template Tiled<T> readable<T>(Call&, const Region&, Part);                                      \
+  template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&);        \
   template Matrix<T> deliver<T>(Call&, const Tiled<T>&, const View<T>*, const Distribution&, Op);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

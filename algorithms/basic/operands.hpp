@@ -35,10 +35,48 @@ Tiled<T> readable(Call& call, const Region& a, Part part = {});
 template <Scalar T>
 std::optional<Tiled<T>> in_place(Call& call, const Region& a, const Distribution& distribution);
 
+/// op(A), laid out as `distribution` says, to be worked in: the input itself if that is allowed and possible, or a copy
+/// of its `part`.
+template <Scalar T>
+Tiled<T> working_matrix(Call& call, const Input<T>& a, const Distribution& distribution, Op op = Op::none,
+                        Part part = {});
+
+/// Where a factorization that was made in `work` lies, which makes it an operand of later calls.
+template <Scalar T>
+Region memory_of(const Input<T>& a, const Tiled<T>& work) {
+  return work.tiles()->borrowed() ? a.region : own(work.tiles());
+}
+
+/// Refuses a B or an X that does not fit A.
+void check_system(const Call& call, Shape a, const Region& b, const Region* x);
+
+/// Collective. B, checked, in the top rows of a matrix with the rows of `like`.
+template <Scalar T>
+Tiled<T> load_right_hand_side(Call& call, const Tiled<T>& like, const Region& b);
+
 /// A result: the caller's view `out` if there is one, and else a new matrix with the given distribution.
 template <Scalar T>
 Matrix<T> deliver(Call& call, const Tiled<T>& result, const View<T>* out, const Distribution& distribution,
                   Op op = Op::none);
+
+/// Collective. The same for a result that may have overflowed, which is then refused by its name. Waits.
+template <Scalar T>
+Matrix<T> deliver_checked(Call& call, const Tiled<T>& result, std::string_view what, const View<T>* out,
+                          const Distribution& distribution);
+
+/// Collective. A result that `write` can give any tiling: straight into the caller's view where that is possible.
+template <Scalar T>
+Matrix<T> produce(Call& call, Shape shape, const View<T>* out, const Distribution& distribution,
+                  const std::type_identity_t<std::function<void(const Tiled<T>&)>>& write);
+
+/// What a factorization holds, unless it was moved from.
+template <class State>
+const State& state_of(const std::shared_ptr<const State>& state) {
+  if (!state) throw InvalidArgument("the factorization was moved from");
+  return *state;
+}
+
+inline Precision precision_of(bool tf32) { return tf32 ? Precision::tf32 : Precision::full; }
 
 template <Scalar T>
 const Region* region_of(const View<T>* view) {

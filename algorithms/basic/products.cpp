@@ -3,9 +3,51 @@
 #include <algorithm>
 
 #include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/panels.hpp"
 #include "codelets/gemm.hpp"
 
 namespace tegula::detail {
+namespace {
+
+// A product undoes the steps of a solve, last first. The right side is the left one with every product turned round.
+template <Scalar T>
+void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b,
+                    Part part) {
+  const bool left = action.side == Side::left;
+  const Factor<T> triangle{a, action.op};
+  const auto x = [&](Range k, Range j) { return left ? b(k, j) : b(j, k); };
+  const auto beside = [&](Range i, Range k) { return left ? triangle(i, k) : triangle(k, i); };
+  const auto wanted = [&](Range i, Range j) { return part.from(i.begin, j.begin).meets({i.size(), j.size()}); };
+  const Gemm<T> update{left ? action.op : Op::none, left ? Op::none : action.op, Real<T>(solving ? -1 : 1), 1};
+
+  const Ranges is =
+      left ? common_cuts(triangle.row_ranges(), b.row_ranges()) : common_cuts(triangle.col_ranges(), b.col_ranges());
+  const Ranges js = left ? b.col_ranges() : b.row_ranges();
+  Ranges ks = common_cuts(is, diagonal_ranges(a));
+  const bool forward = ((action.uplo == Uplo::lower) == (action.op == Op::none)) == left;
+  if (forward != solving) std::ranges::reverse(ks);
+
+  for (auto priority = static_cast<int>(ks.size()); const Range k : ks) {
+    const Ranges targets =
+        clipped(part.kind == Part::Kind::all ? is : ks, forward ? Range{k.end, a.rows()} : Range{0, k.begin});
+    for (const Range j : js) {
+      if (!wanted(k, j)) continue;
+      if (solving) graph.submit(priority, Trsm<T>{action}, a(k, k), x(k, j));
+      for (const Range i : targets) {
+        if (!wanted(i, j)) continue;
+        const int urgency = priority - (i.begin == k.end || i.end == k.begin ? 1 : 2);
+        graph.submit(urgency, update, left ? beside(i, k) : x(k, j), left ? x(k, j) : beside(i, k), x(i, j));
+      }
+      if (!solving) graph.submit(priority, Trmm<T>{action}, a(k, k), x(k, j));
+      graph.done_with(x(k, j));
+    }
+    graph.done_with(a(k, k));
+    for (const Range i : targets) graph.done_with(beside(i, k));
+    --priority;
+  }
+}
+
+}  // namespace
 
 template <Scalar T>
 void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T beta, const Tiled<T>& c) {
@@ -44,38 +86,20 @@ void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T b
   }
 }
 
-// The right side is the left one with every product turned round.
 template <Scalar T>
-void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b) {
-  const bool left = action.side == Side::left;
-  const Factor<T> triangle{a, action.op};
-  const auto x = [&](Range k, Range j) { return left ? b(k, j) : b(j, k); };
-
-  Ranges ks = common_cuts(common_cuts(a.row_ranges(), a.col_ranges()), left ? b.row_ranges() : b.col_ranges());
-  const Ranges js = left ? b.col_ranges() : b.row_ranges();
-  const bool lower = (action.uplo == Uplo::lower) == (action.op == Op::none);
-  if (lower != left) std::ranges::reverse(ks);
-
-  for (auto k = ks.begin(); k != ks.end(); ++k) {
-    for (const Range j : js) {
-      graph.submit(static_cast<int>(ks.end() - k), Trsm<T>{action}, a(*k, *k), x(*k, j));
-      for (auto i = k + 1; i != ks.end(); ++i) {
-        const auto priority = static_cast<int>(ks.end() - i);
-        if (left) {
-          graph.submit(priority, Gemm<T>{action.op, Op::none, -1, 1}, triangle(*i, *k), x(*k, j), x(*i, j));
-        } else {
-          graph.submit(priority, Gemm<T>{Op::none, action.op, -1, 1}, x(*k, j), triangle(*k, *i), x(*i, j));
-        }
-      }
-      graph.done_with(x(*k, j));
-    }
-    for (auto i = k; i != ks.end(); ++i) graph.done_with(left ? triangle(*i, *k) : triangle(*k, *i));
-  }
+void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b, Part part) {
+  sweep_triangle(graph, true, action, a, b, part);
 }
 
-#define INSTANTIATE(T)                                                                          \
-  template void multiply<T>(Graph&, T, const Factor<T>&, const Factor<T>&, T, const Tiled<T>&); \
-  template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&);
+template <Scalar T>
+void multiply_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b) {
+  sweep_triangle(graph, false, action, a, b, {});
+}
+
+#define INSTANTIATE(T)                                                                                 \
+  template void multiply<T>(Graph&, T, const Factor<T>&, const Factor<T>&, T, const Tiled<T>&);        \
+  template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, Part); \
+  template void multiply_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -30,8 +30,13 @@ struct Factor {
 template <Scalar T>
 void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T beta, const Tiled<T>& c);
 
-/// B = op(A)^-1 B, or B op(A)^-1.
+/// B = op(A)^-1 B, or B op(A)^-1. From the left, the blocks of B that lie outside `part` are skipped: they must be
+/// zeros that come before the others, or come after them and not be wanted.
 template <Scalar T>
-void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b);
+void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b, Part part = {});
+
+/// B = op(A) B, or B op(A).
+template <Scalar T>
+void multiply_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b);
 
 }  // namespace tegula::detail

@@ -12,6 +12,10 @@
 namespace tegula::detail {
 namespace {
 
+/// A quarter of the exponent range, a little less in single precision: the Householder kernels rely on these bounds.
+template <Scalar T>
+constexpr int tame_exponent = std::same_as<Real<T>, float> ? 29 : 255;
+
 /// The position of the first infinite size, or -1.
 Index first_infinite(const Sizes& sizes) {
   const auto found = std::ranges::find_if(sizes, [](double x) { return std::isinf(x); });
@@ -51,23 +55,55 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
 }
 
 template <Scalar T>
-void check_result(Call& call, const Tiled<T>& a, std::string_view what) {
-  if (first_infinite(Measurement(call.graph(), a, Measure::largest_part, Lines::columns).get()) >= 0) {
+void check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part) {
+  if (first_infinite(Measurement(call.graph(), a, Measure::largest_part, Lines::columns, part).get()) >= 0) {
     throw NumericalError(fmt::format("{}: {} overflows the range of {}", call.routine(), what, name(type_of<T>)));
   }
 }
 
 Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
 
-// A quarter of the exponent range, a little less in single precision: the Householder kernels rely on these bounds.
 template <Scalar T>
 Exponents taming(const Sizes& sizes) {
-  return exponents_beyond(sizes, std::same_as<Real<T>, float> ? 29 : 255);
+  return exponents_beyond(sizes, tame_exponent<T>);
 }
 
-#define INSTANTIATE(T)                                                     \
-  template Sizes check_input<T>(Call&, const Tiled<T>&, Label, Part);      \
-  template void check_result<T>(Call&, const Tiled<T>&, std::string_view); \
+template <Scalar T>
+Exponents taming_in_order(const Sizes& sizes) {
+  if (taming<T>(sizes).empty()) return {};
+  const int shift = tame_exponent<T> - std::ilogb(std::ranges::max(sizes));
+  Exponents exponents;
+  for (const double size : sizes)
+    exponents.push_back(size > 0 ? std::max(shift, -tame_exponent<T> - std::ilogb(size)) : 0);
+  return exponents;
+}
+
+template <Scalar T>
+Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
+  const auto sizes = [&](const Tiled<T>& x) {
+    return Measurement(graph, x, Measure::largest_part, Lines::columns).get();
+  };
+  if (b.empty()) return {};
+  Exponents exponents;
+  if (rows.empty()) {
+    exponents = taming<T>(sizes(b));
+  } else {
+    // The scaled rows might be out of range themselves, so a trial that is not finds the sizes of the columns.
+    const int centre = (std::ranges::min(rows) + std::ranges::max(rows)) / 2;
+    exponents = Exponents(static_cast<std::size_t>(b.cols()), -centre) + normalising(sizes(b));
+    const Tiled<T> trial = clone(graph, b);
+    scale(graph, trial, rows, exponents);
+    exponents = exponents + normalising(sizes(trial));
+  }
+  scale(graph, b, rows, exponents);
+  return -exponents;
+}
+
+#define INSTANTIATE(T)                                                              \
+  template Sizes check_input<T>(Call&, const Tiled<T>&, Label, Part);               \
+  template void check_result<T>(Call&, const Tiled<T>&, std::string_view, Part);    \
+  template Exponents taming_in_order<T>(const Sizes&);                              \
+  template Exponents scale_equations<T>(Graph&, const Tiled<T>&, const Exponents&); \
   template Exponents taming<T>(const Sizes&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

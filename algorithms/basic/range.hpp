@@ -21,7 +21,7 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part = {});
 
 /// Collective. Waits, and throws `NumericalError` if a result has overflowed.
 template <Scalar T>
-void check_result(Call& call, const Tiled<T>& a, std::string_view what);
+void check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part = {});
 
 /// The powers of two that bring each size into [1, 2). Zeros stay.
 Exponents normalising(const Sizes& sizes);
@@ -29,5 +29,14 @@ Exponents normalising(const Sizes& sizes);
 /// The same for those sizes only whose squares and products would come near the ends of the range of `T`.
 template <Scalar T>
 Exponents taming(const Sizes& sizes);
+
+/// The same, but so that the sizes keep their order, except for those that are far below the rounding of the largest.
+template <Scalar T>
+Exponents taming_in_order(const Sizes& sizes);
+
+/// Collective. Waits. Scales the rows of a right-hand side by 2^rows, and its columns into a safe range. Returns what
+/// undoes the latter.
+template <Scalar T>
+Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows);
 
 }  // namespace tegula::detail

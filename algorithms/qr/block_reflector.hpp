@@ -1,14 +1,7 @@
-// A panel's reflectors as one operator, I - V T V^H.
-//
-// V is a copy, outside the matrix, with its ones and zeros written out. It is packed in strips: each holds rows of one
-// rank, in order, and the first starts with the diagonal block. So an update is nothing but GEMM, with one reduction
-// over the column of the grid, and the matrix's own tiles never travel.
+// A panel's reflectors as one operator, I - V T V^H. V is a packed copy, with its ones and zeros written out.
 #pragma once
 
-#include <functional>
-
-#include "codelets/modes.hpp"
-#include "tiles/tiled.hpp"
+#include "algorithms/basic/packed_panel.hpp"
 
 namespace tegula::detail {
 
@@ -16,7 +9,8 @@ template <Scalar T>
 class BlockReflector {
  public:
   /// Copies a panel within one column of tiles, whose first tile holds the whole diagonal block.
-  BlockReflector(Graph& graph, int priority, const Tiled<T>& panel, Part part = {});
+  BlockReflector(Graph& graph, int priority, const Tiled<T>& panel, Part part = {})
+      : v_(graph, priority, panel, tuning::strip, part) {}
 
   /// Factors the copy. Returns T and R.
   std::pair<Window<T>, Window<T>> factor(Graph& graph, int priority);
@@ -32,17 +26,9 @@ class BlockReflector {
   [[nodiscard]] Window<T> gram(Graph& graph) const;
 
  private:
-  /// Some rows of the panel, and where they are in a strip.
-  struct Group {
-    Ranges rows;
-    Window<T> v;
-  };
+  [[nodiscard]] Windows<T> strips() const;
 
-  /// Calls `visit(rows, window of V)` for each tile of the panel.
-  void for_each_tile(const std::function<void(Range, const Window<T>&)>& visit) const;
-
-  Windows<T> strips_;
-  std::vector<Group> groups_;
+  PackedPanel<T> v_;
 };
 
 }  // namespace tegula::detail

@@ -3,15 +3,25 @@
 #include <climits>
 
 #include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/panels.hpp"
 #include "algorithms/basic/range.hpp"
+#include "algorithms/qr/pivoted.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 
+std::string QrPlan::name() const {
+  if (method == QrMethod::tsqr) return "tsqr";
+  if (method == QrMethod::givens) return "givens";
+  return method == QrMethod::pivoted ? "pivoted" : "householder";
+}
+
 QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options) {
   check({options.tile, options.grid}, call.team().ranks().size());
-  const bool tsqr = shape.area() > 0 && (options.method == QrMethod::automatic ? is_tall_and_skinny(shape)
-                                                                               : options.method == QrMethod::tsqr);
+  QrMethod method = options.method;
+  if (method == QrMethod::automatic) method = is_tall_and_skinny(shape) ? QrMethod::tsqr : QrMethod::householder;
+  if (method == QrMethod::tsqr && shape.area() == 0) method = QrMethod::householder;
+  const bool tsqr = method == QrMethod::tsqr;
   Distribution wanted = overridden(has, options.tile, options.grid);
   if (tsqr && wanted.tile.cols < shape.cols && options.tile == TileSize{}) wanted.tile = {};  // It is copied anyway.
   wanted = complete(wanted, call.team(), shape, element);
@@ -21,35 +31,33 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
                    std::max(wanted.tile.cols, shape.cols)};
     if (wanted.grid.cols > 1) wanted = {wanted.tile, {wanted.grid.rows * wanted.grid.cols, 1}, 0, 0, wanted.ranks};
   }
-  return {tsqr, wanted, options.tf32 ? Precision::tf32 : Precision::full};
+  return {method, wanted, precision_of(options.tf32), options.seed};
 }
 
 template <Scalar T>
 Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan) {
-  const Shape shape = shape_of(a.region, op);
-  if (a.expendable && op == Op::none) {
-    const auto own = in_place<T>(call, a.region, plan.distribution);
-    // A view at an offset may start with too small a piece of a tile for TSQR.
-    if (own && (!plan.tsqr || (own->col_ranges().size() == 1 &&
-                               own->row_ranges().front().size() >= std::min(shape.rows, shape.cols)))) {
-      return *own;
-    }
-  }
-  const Tiled<T> copied = allocate<T>(call.graph(), shape, plan.distribution);
-  load(call, a.region, copied, op);
-  return copied;
+  const Tiled<T> work = working_matrix(call, a, plan.distribution, op);
+  // A view at an offset may start with too small a piece of a tile for TSQR.
+  if (plan.method != QrMethod::tsqr || diagonal_ranges(work).size() + work.col_ranges().size() == 2) return work;
+  return working_matrix<T>(call, View<const T>(a.region), plan.distribution, op);
 }
 
 template <Scalar T>
 QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan)
     : a_(a), r_(top_of(a)), exponents_(std::move(exponents)) {
-  if (!plan.tsqr) {
-    q_.template emplace<Householder<T>>(graph, a, plan.precision);
-    return;
+  if (plan.method == QrMethod::tsqr) {
+    const Window<T> root = q_.template emplace<Tsqr<T>>(graph, 0, a(a.row_ranges(), {0, a.cols()})).r();
+    r_ = allocate<T>(graph, r_.tiling());
+    copy(graph, 0, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
+  } else if (plan.method == QrMethod::givens) {
+    q_.template emplace<Givens<T>>(graph, a);
+  } else if (plan.method == QrMethod::pivoted) {
+    permutation_ =
+        factor_pivoted(graph, a, q_.template emplace<Householder<T>>(a, plan.precision), plan.seed, plan.stages);
+    exponents_ = permuted(exponents_, permutation_);
+  } else {
+    q_.template emplace<Householder<T>>(a, plan.precision).factor(graph);
   }
-  const Window<T> root = q_.template emplace<Tsqr<T>>(graph, 0, a(a.row_ranges(), {0, a.cols()})).r();
-  r_ = allocate<T>(graph, r_.tiling());
-  copy(graph, 0, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
 }
 
 template <Scalar T>
@@ -69,6 +77,7 @@ void QrFactors<T>::form_r(Call& call, const Tiled<T>& to) const {
 template <Scalar T>
 void QrFactors<T>::apply(Graph& graph, Op op, const Tiled<T>& c) const {
   if (const auto* blocked = householder()) return blocked->apply(graph, op, c);
+  if (const auto* rotations = std::get_if<Givens<T>>(&q_)) return rotations->apply(graph, op, c);
   for (const Range j : c.col_ranges()) std::get<Tsqr<T>>(q_).apply(graph, 0, op, c(c.row_ranges(), j));
 }
 

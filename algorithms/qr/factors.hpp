@@ -1,4 +1,4 @@
-// A QR by either method, as the routines on top of it see it.
+// A QR by any method, as the routines on top of it see it.
 #pragma once
 
 #include <variant>
@@ -6,6 +6,8 @@
 #include <tegula/qr.hpp>
 
 #include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/permute.hpp"
+#include "algorithms/qr/givens.hpp"
 #include "algorithms/qr/householder.hpp"
 #include "algorithms/qr/tsqr.hpp"
 #include "tiles/call.hpp"
@@ -13,11 +15,13 @@
 namespace tegula::detail {
 
 struct QrPlan {
-  bool tsqr = false;
-  Distribution distribution;
+  QrMethod method = QrMethod::householder;
+  Distribution distribution{};
   Precision precision = Precision::full;
+  std::uint64_t seed = 0;
+  Ranges stages{};  ///< See `factor_pivoted`.
 
-  [[nodiscard]] std::string method() const { return tsqr ? "tsqr" : "householder"; }
+  [[nodiscard]] std::string name() const;
 };
 
 /// Settles what the options and the input's own distribution leave open.
@@ -27,11 +31,11 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
 template <Scalar T>
 Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan);
 
-/// A 2^E = Q R. The diagonal E scales the columns that are near the ends of the range, which changes nothing in Q.
+/// A P 2^E = Q R. The diagonal E scales the columns that are near the ends of the range, which changes nothing in Q.
 template <Scalar T>
 class QrFactors {
  public:
-  /// Factors in place a matrix that has been scaled by 2^E already.
+  /// Factors in place a matrix whose columns have been scaled by `exponents` already. Collective.
   QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan);
 
   /// Takes up LAPACK's packed form.
@@ -39,11 +43,12 @@ class QrFactors {
 
   [[nodiscard]] const Tiled<T>& matrix() const { return a_; }
   [[nodiscard]] const Exponents& exponents() const { return exponents_; }
+  [[nodiscard]] const Permutation& permutation() const { return permutation_; }
 
   /// R, in the upper triangle.
   [[nodiscard]] const Tiled<T>& r() const { return r_; }
 
-  /// The R of A itself, with zeros below, in any tiling. Throws `NumericalError` if it overflows.
+  /// The R of A P itself, with zeros below, in any tiling. Throws `NumericalError` if it overflows.
   void form_r(Call& call, const Tiled<T>& to) const;
 
   /// C = op(Q) C, for a C with the rows of `matrix()` on the same ranks.
@@ -52,7 +57,7 @@ class QrFactors {
   /// C = the leading columns of Q.
   void form_q(Graph& graph, const Tiled<T>& c) const;
 
-  /// Null for TSQR.
+  /// Null for TSQR and Givens.
   [[nodiscard]] const Householder<T>* householder() const { return std::get_if<Householder<T>>(&q_); }
 
  private:
@@ -61,7 +66,8 @@ class QrFactors {
   Tiled<T> a_;
   Tiled<T> r_;
   Exponents exponents_;
-  std::variant<std::monostate, Householder<T>, Tsqr<T>> q_;
+  Permutation permutation_;
+  std::variant<std::monostate, Householder<T>, Tsqr<T>, Givens<T>> q_;
 };
 
 }  // namespace tegula::detail

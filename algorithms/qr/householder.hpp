@@ -9,11 +9,17 @@ namespace tegula::detail {
 template <Scalar T>
 class Householder {
  public:
-  /// Factors in place. `precision` is that of the trailing updates.
-  Householder(Graph& graph, const Tiled<T>& a, Precision precision);
+  /// Nothing is factored yet. `precision` is that of the trailing updates.
+  Householder(const Tiled<T>& a, Precision precision) : a_(a), precision_(precision) {}
 
   /// Takes up a matrix that is in packed form already.
   Householder(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau);
+
+  /// Factors the whole matrix in place.
+  void factor(Graph& graph);
+
+  /// Factors the next panel, and updates the columns after it, and all those of `beside`.
+  void advance(Graph& graph, Range panel, const Tiled<T>& beside = {});
 
   /// C = op(Q) C, for a C with the same rows on the same ranks.
   void apply(Graph& graph, Op op, const Tiled<T>& c) const { apply(graph, op, c, false); }
@@ -25,12 +31,11 @@ class Householder {
   [[nodiscard]] std::vector<T> tau(Graph& graph) const;
 
  private:
-  /// The given columns, from row `first` down.
-  static Tiled<T> below(const Tiled<T>& a, Index first, Range cols) { return a.block({first, a.rows()}, cols); }
-
+  [[nodiscard]] Ranges plain_panels(const Graph& graph) const;
   void apply(Graph& graph, Op op, const Tiled<T>& c, bool from_identity) const;
 
   Tiled<T> a_;
+  Precision precision_ = Precision::full;
   Ranges panels_;
   Windows<T> t_;
 };

@@ -1,4 +1,4 @@
-// The routines of <tegula/qr.hpp>, other than `solve`.
+// The routines of <tegula/qr.hpp>, other than `solve` and `rank`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +7,6 @@
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/qr/state.hpp"
-#include "codelets/add.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula {
@@ -16,9 +15,8 @@ namespace {
 
 template <Scalar T>
 Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPlan& plan) {
-  const auto& tiles = factors.matrix().tiles();
-  const Region memory = tiles->borrowed() ? input.region : own(tiles);
-  Report report = call.finish(plan.method(), plan.distribution);
+  const Region memory = memory_of(input, factors.matrix());
+  Report report = call.finish(plan.name(), plan.distribution);
   return Qr<T>(std::make_shared<QrState<T>>(QrState<T>{memory, std::move(factors), std::move(report)}));
 }
 
@@ -27,19 +25,6 @@ template <Scalar T>
 Index inner_size(const QrState<T>& state, Vectors shape, std::string_view routine) {
   if (shape == Vectors::none) throw InvalidArgument(fmt::format("{}: the shape must be thin or full", routine));
   return shape == Vectors::full ? state.rows() : std::min(state.rows(), state.cols());
-}
-
-/// A result that `write` can give any tiling: straight into the caller's view where that is possible.
-template <Scalar T>
-Matrix<T> produce(Call& call, const QrState<T>& state, Shape shape, const View<T>* out, const auto& write) {
-  std::optional<Tiled<T>> direct;
-  if (out != nullptr && !call.aliased())
-    direct = in_place<T>(call, out->region(), complete<T>(call, out->distribution(), shape));
-  const Tiled<T> result = direct ? *direct : allocate<T>(call.graph(), shape, state.distribution());
-  write(result);
-  if (out != nullptr && !direct) deliver(call, result, out, {});
-  call.graph().wait();
-  return out == nullptr ? Matrix<T>(own(result.tiles())) : Matrix<T>();
 }
 
 /// The caller's view itself, if Q can be applied to it as it lies.
@@ -60,7 +45,8 @@ Matrix<T> form_r(const QrState<T>& state, Index rows, const View<T>* out) {
   Call call("Qr::r", {state.operand(), {"R", region_of(out), true}}, Digest().add(rows));
   if (out != nullptr)
     call.expect_shape("R", out->region(), {std::clamp(rows, state.factors.r().rows(), state.rows()), state.cols()});
-  return produce(call, state, {rows, state.cols()}, out, [&](const Tiled<T>& r) { state.factors.form_r(call, r); });
+  return produce(call, {rows, state.cols()}, out, state.distribution(),
+                 [&](const Tiled<T>& r) { state.factors.form_r(call, r); });
 }
 
 template <Scalar T>
@@ -81,7 +67,7 @@ Matrix<T> form_q(const QrState<T>& state, Index cols, const View<T>* out) {
   return result;
 }
 
-/// Blocked Householder factors of the matrix that TSQR has factored.
+/// Blocked Householder factors of the matrix that another method has factored.
 template <Scalar T>
 QrFactors<T> convert(Call& call, const QrFactors<T>& tree) {
   const Tiled<T> a = allocate_beside(call.graph(), tree.matrix(), tree.matrix().cols());
@@ -104,11 +90,9 @@ typename Qr<T>::Packed pack(const QrState<T>& state, const View<T>* out) {
     const Tiled<T> r = allocate<T>(graph, packed.row_range(0, factors.r().rows()).tiling());
     factors.form_r(call, r);
     copy(graph, factors.matrix(), packed, {.part = {Part::Kind::lower, -1}});
-    for (const Range j : r.col_ranges()) {
-      for (const Range i : r.row_ranges()) graph.submit(0, Add<T>{}, r(i, j), packed(i, j));
-    }
+    add(graph, r, packed.row_range(0, r.rows()));
   };
-  return {produce(call, state, shape, out, write), std::move(tau)};
+  return {produce(call, shape, out, state.distribution(), write), std::move(tau)};
 }
 
 }  // namespace
@@ -116,10 +100,11 @@ typename Qr<T>::Packed pack(const QrState<T>& state, const View<T>* out) {
 template <Scalar T>
 Qr<T> qr(const Input<T>& a, const QrOptions& options) {
   Call call("qr", {{"A", &a.region}},
-            Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32));
+            Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32, options.seed));
   const QrPlan plan = plan_qr(call, shape_of(a.region), sizeof(T), a.region.distribution(), options);
   const Tiled<T> work = working_matrix(call, a, Op::none, plan);
-  const Exponents exponents = taming<T>(check_input(call, work, {"A"}));
+  const Sizes sizes = check_input(call, work, {"A"});
+  const Exponents exponents = plan.method == QrMethod::pivoted ? taming_in_order<T>(sizes) : taming<T>(sizes);
   a.consume();
   scale(call.graph(), work, {}, exponents);
   return finish(call, a, QrFactors<T>(call.graph(), work, exponents, plan), plan);
@@ -146,8 +131,13 @@ Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau) {
 
 template <Scalar T>
 const detail::QrState<T>& Qr<T>::state() const {
-  if (!state_) throw InvalidArgument("the factorization was moved from");
-  return *state_;
+  return detail::state_of(state_);
+}
+
+template <Scalar T>
+std::vector<Index> Qr<T>::permutation() const {
+  const detail::Permutation& order = state().factors.permutation();
+  return order.empty() ? detail::from_swaps(cols()) : order;
 }
 
 template <Scalar T>

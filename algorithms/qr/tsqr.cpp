@@ -1,7 +1,7 @@
 #include "algorithms/qr/tsqr.hpp"
 
 #include "algorithms/basic/entrywise.hpp"
-#include "algorithms/qr/tuning.hpp"
+#include "algorithms/basic/tuning.hpp"
 #include "codelets/leaves.hpp"
 
 namespace tegula::detail {
@@ -21,9 +21,9 @@ std::pair<Window<T>, Windows<T>> Tsqr<T>::stack(const std::vector<std::size_t>& 
 
 template <Scalar T>
 Tsqr<T>::Tsqr(Graph& graph, int priority, const Windows<T>& blocks)
-    : merges_(reduction_tree(owners_of(blocks), qr_tuning::fan_in)) {
+    : merges_(reduction_tree(owners_of(blocks), tuning::fan_in)) {
   const auto factor = [&](const Window<T>& block, int urgency) {
-    const Index leaf_rows = qr_tuning::leaf_rows(*graph.team(), block.shape(), sizeof(T));
+    const Index leaf_rows = tuning::leaf_rows(*graph.team(), block.shape(), sizeof(T));
     const auto tau =
         workspace<T>(std::min(block.rows, block.cols), (block.rows + leaf_rows - 1) / leaf_rows, block.owner());
     graph.submit(urgency, FactorLeaves<T>{leaf_rows}, block, tau);

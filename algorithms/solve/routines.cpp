@@ -1,133 +1,74 @@
-// The routines of <tegula/solve.hpp>, and `Qr::solve`.
+// The routines of <tegula/solve.hpp>, and `Qr::solve` and `Qr::rank`.
 #include <tegula/solve.hpp>
 
 #include <fmt/core.h>
 
-#include <limits>
-
+#include "algorithms/basic/condition.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/qr/state.hpp"
-#include "algorithms/solve/balance.hpp"
-#include "algorithms/solve/full_rank.hpp"
-#include "runtime/scalars.hpp"
+#include "algorithms/solve/any_rank.hpp"
+#include "algorithms/solve/system.hpp"
 
 namespace tegula {
 namespace detail {
 namespace {
 
-void check_shapes(const Call& call, Shape a, const Region& b, const Region* x) {
-  if (b.rows != a.rows) call.refuse(fmt::format("A has {} rows, but B has {}", a.rows, b.rows));
-  if (x != nullptr) call.expect_shape("X", *x, {a.cols, b.cols});
+/// The R of A P, factored again with its columns equilibrated.
+template <Scalar T>
+AnyRank<T> any_rank_of(Call& call, const QrState<T>& state, double tolerance) {
+  const Tiled<T> r = allocate<T>(call.graph(), state.factors.r().tiling());
+  state.factors.form_r(call, r);
+  return {call, {r}, {.distribution = state.distribution()}, RowScaling::never, tolerance};
 }
 
 template <Scalar T>
-double rank_tolerance(const Tiled<T>& factored, bool used_tf32) {
-  return default_rank_tolerance(factored.shape(), std::numeric_limits<Real<T>>::epsilon(),
-                                used_tf32 ? Precision::tf32 : Precision::full);
-}
-
-/// Collective. Waits.
-bool has_used_tf32(Graph& graph) {
-  Report so_far;
-  graph.wait();
-  graph.count(so_far);
-  return so_far.tf32;
-}
-
-/// B, checked, in the top rows of a matrix with the rows of `like`.
-template <Scalar T>
-Tiled<T> load_right_hand_side(Call& call, const Tiled<T>& like, const Region& b) {
-  const Tiled<T> c = allocate_beside(call.graph(), like, b.cols);
-  load(call, b, c.row_range(0, b.rows));
-  check_input(call, c.row_range(0, b.rows), {"B"});
-  return c;
-}
-
-template <Scalar T>
-Matrix<T> deliver_solution(Call& call, const Tiled<T>& x, const View<T>* out, const Distribution& distribution) {
-  check_result(call, x, "the solution");
-  return deliver(call, x, out, distribution);
-}
-
-/// With a wide A = Q R, the solution is that of R X = Q^H B, which takes the QR of R^H. The rows of R are not
-/// scaled apart: a small one may be nothing but the rounding errors of the first QR.
-template <Scalar T>
-Tiled<T> solve_wide(Call& call, const QrFactors<T>& factors, const Tiled<T>& c, double tolerance) {
+Tiled<T> solve_factored(Call& call, const QrState<T>& state, const Tiled<T>& c) {
   Graph& graph = call.graph();
-  const Tiled<T> r = allocate<T>(graph, factors.r().tiling());
-  factors.form_r(call, r);
-  const Shape shape{r.cols(), r.rows()};
-  const QrPlan plan = plan_qr(call, shape, sizeof(T), r.distribution(), {.tile = r.distribution().tile});
-  const Tiled<T> adjoint = allocate<T>(graph, shape, plan.distribution);
-  copy(graph, r, adjoint, transform_of(Op::adjoint));
-  const Sizes sizes = Measurement(graph, adjoint, Measure::largest_part, Lines::columns).get();
-  const Exponents exponents = taming<T>(scales_of(sizes, Scaling::uniform));
-  scale(graph, adjoint, {}, exponents);
-  const QrFactors<T> second(graph, adjoint, exponents, plan);
+  const Shape shape{state.rows(), state.cols()};
+  const Precision updates = precision_of(state.report.tf32);
+  const bool pivoted = !state.factors.permutation().empty();
+  const double tolerance = shape.rows == shape.cols && !pivoted ? singular_tolerance(shape.rows, type_of<T>, updates)
+                                                                : rank_tolerance(shape, type_of<T>, updates);
+  if (shape.rows >= shape.cols) {
+    const FullRank<T> solver(graph, state.factors);
+    const double rcond = solver.rcond();
+    if (!pivoted) expect_regular(call, shape, rcond, tolerance);
+    if (rcond > tolerance) return solver.least_squares(c);
+  }
 
-  const Exponents tamed = taming<T>(Measurement(graph, c, Measure::largest_part, Lines::columns).get());
-  scale(graph, c, {}, tamed);
-  factors.apply(graph, Op::adjoint, c);
-  scale(graph, c, {}, -tamed);
-  const Tiled<T> x = allocate_beside(graph, adjoint, c.cols());
-  copy(graph, c, x.row_range(0, c.rows()));
-  FullRank<T>(call, second, tolerance, Scaling::uniform).minimum_norm(x);
+  const AnyRank<T> solver = any_rank_of(call, state, tolerance);
+  if (!pivoted && solver.rank().count < shape.rows) expect_regular(call, shape, 0, tolerance);
+  const Exponents undo = scale_equations(graph, c, {});
+  state.factors.apply(graph, Op::adjoint, c);
+  scale(graph, c, {}, undo);
+  check_result(call, c, "the norm of B");
+  const Tiled<T> x = solver.solve(c.row_range(0, state.factors.r().rows()));
+  permute(graph, Lines::rows, inverse(state.factors.permutation()), x);
   return x;
 }
 
 template <Scalar T>
 Matrix<T> solve_factored(const QrState<T>& state, const Region& b, const View<T>* out) {
   Call call("Qr::solve", {state.operand(), {"B", &b}, {"X", region_of(out), true}});
-  check_shapes(call, {state.rows(), state.cols()}, b, region_of(out));
-  const Tiled<T> c = load_right_hand_side(call, state.factors.matrix(), b);
-  const double tolerance = rank_tolerance(state.factors.matrix(), state.report.tf32);
-  const Tiled<T> x = state.rows() < state.cols() ? solve_wide(call, state.factors, c, tolerance)
-                                                 : FullRank<T>(call, state.factors, tolerance).least_squares(c);
-  Matrix<T> result = deliver_solution(call, x, out, state.distribution());
-  call.graph().wait();
-  return result;
+  check_system(call, {state.rows(), state.cols()}, b, region_of(out));
+  const Tiled<T> x = solve_factored(call, state, load_right_hand_side(call, state.factors.matrix(), b));
+  return deliver_checked(call, x, "the solution", out, state.distribution());
 }
 
 }  // namespace
 
-// A wide matrix is solved through the QR of its adjoint.
 template <Scalar T>
 Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out, const SolveOptions& options) {
   Call call(
       "solve", {{"A", &a.region}, {"B", &b.region()}, {"X", region_of(out), true}},
       Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32, options.rank_tolerance));
-  Graph& graph = call.graph();
-  check_shapes(call, shape_of(a.region), b.region(), region_of(out));
-  if (!(options.rank_tolerance < 1))
-    call.refuse(fmt::format("rank_tolerance is {}, but must be below 1", options.rank_tolerance));
-
-  const bool wide = a.region.rows < a.region.cols;
-  const Op op = wide ? Op::adjoint : Op::none;
-  const Distribution has = wide ? transposed(a.region.distribution()) : a.region.distribution();
-  const QrPlan plan = plan_qr(call, shape_of(a.region, op), sizeof(T), has,
-                              {.tile = options.tile, .grid = options.grid, .tf32 = options.tf32});
-  const Tiled<T> work = working_matrix(call, a, op, plan);
-  const Sizes sizes = check_input(call, work, {"A", wide});
-  const Tiled<T> c = load_right_hand_side(call, work, b.region());
+  check_system(call, shape_of(a.region), b.region(), region_of(out));
+  check_tolerance(call, options.rank_tolerance);
+  const Answer<T> answer = System<T>(call, a, b.region(), options).solve();
   a.consume();
-
-  Exponents exponents;
-  if (work.rows() == work.cols()) {
-    const Balance scaling = balance(graph, work, sizes);
-    scale(graph, c, scaling.rows, {});
-    exponents = scaling.cols;
-  } else {
-    exponents = taming<T>(sizes);
-    scale(graph, work, {}, exponents);
-  }
-  const QrFactors<T> factors(graph, work, exponents, plan);
-  const double tolerance =
-      options.rank_tolerance >= 0 ? options.rank_tolerance : rank_tolerance(work, options.tf32 && has_used_tf32(graph));
-  const FullRank<T> solver(call, factors, tolerance);
-  if (wide) solver.minimum_norm(c);
-  Matrix<T> x = deliver_solution(call, wide ? c : solver.least_squares(c), out, plan.distribution);
-  return {std::move(x), {work.cols(), solver.rcond(), call.finish("qr", plan.distribution)}};
+  Matrix<T> x = deliver_checked(call, answer.x, "the solution", out, answer.distribution);
+  return {std::move(x), {answer.findings, call.finish(answer.method, answer.distribution)}};
 }
 
 }  // namespace detail
@@ -142,10 +83,26 @@ void Qr<T>::solve(const View<const T>& b, const View<T>& x) const {
   detail::solve_factored(state(), b.region(), &x);
 }
 
+// Pivots that were chosen among columns of like size serve as they are.
+template <Scalar T>
+Index Qr<T>::rank(double tolerance) const {
+  using namespace detail;
+  Call call("Qr::rank", {state().operand()}, Digest().add(tolerance));
+  check_tolerance(call, tolerance);
+  if (tolerance < 0) tolerance = rank_tolerance({rows(), cols()}, type_of<T>, precision_of(report().tf32));
+  if (!state().factors.permutation().empty()) {
+    const Equilibrated<T> triangle(call.graph(), state().factors.r());
+    if (spread(triangle.exponents) <= 3) return reveal_rank(call, triangle, tolerance).count;
+  }
+  const Factor<T> r{state().factors.r(), Op::none, triangle(Uplo::upper)};
+  return AnyRank<T>(call, r, {.distribution = state().distribution()}, RowScaling::never, tolerance).rank().count;
+}
+
 #define INSTANTIATE(T)                                                                                               \
   template Solution<T> detail::solve<T>(const Input<T>&, const View<const T>&, const View<T>*, const SolveOptions&); \
   template Matrix<T> Qr<T>::solve(const View<const T>&) const;                                                       \
-  template void Qr<T>::solve(const View<const T>&, const View<T>&) const;
+  template void Qr<T>::solve(const View<const T>&, const View<T>&) const;                                            \
+  template Index Qr<T>::rank(double) const;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -3,6 +3,7 @@
 #include <cblas.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "runtime/scalars.hpp"
@@ -33,12 +34,14 @@ CBLAS_TRANSPOSE code(Op op) {
   return op == Op::transpose ? CblasTrans : CblasConjTrans;
 }
 
+CBLAS_UPLO code(Uplo uplo) { return uplo == Uplo::lower ? CblasLower : CblasUpper; }
+
 template <Scalar T>
 void triangular(auto routine, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
   if (b.rows == 0 || b.cols == 0) return;
-  routine(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, uplo == Uplo::lower ? CblasLower : CblasUpper,
-          code(op), diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), pass(alpha),
-          a.data, narrow(a.ld), b.data, narrow(b.ld));
+  routine(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, code(uplo), code(op),
+          diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), pass(alpha), a.data,
+          narrow(a.ld), b.data, narrow(b.ld));
 }
 
 }  // namespace
@@ -47,16 +50,37 @@ template <Scalar T>
 void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
   if (c.rows == 0 || c.cols == 0) return;
   const Index depth = op_a == Op::none ? a.cols : a.rows;
-  if (c.cols == 1 && op_b == Op::none && depth > 0) {  // GEMM would repack A to use it once.
-    if (beta == T{}) std::fill_n(c.data, c.rows, T{});
-    pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(CblasColMajor, code(op_a), narrow(a.rows),
-                                                                narrow(a.cols), pass(alpha), a.data, narrow(a.ld),
-                                                                b.data, 1, pass(beta), c.data, 1);
+  if (c.cols <= 2 && op_b == Op::none && depth > 0) {  // GEMM would repack A to use it once or twice.
+    for (Index j = 0; j < c.cols && beta == T{}; ++j) std::fill_n(&c(0, j), c.rows, T{});
+    // The second column finds its part of A in the cache.
+    const Index step = c.cols == 1 || op_a != Op::none ? a.cols : 8;
+    for (Index k = 0; k < a.cols; k += step) {
+      const T keep = k == 0 ? beta : T{1};
+      for (Index j = 0; j < c.cols; ++j) {
+        pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
+            CblasColMajor, code(op_a), narrow(a.rows), narrow(std::min(step, a.cols - k)), pass(alpha), &a(0, k),
+            narrow(a.ld), &b(k, j), 1, pass(keep), &c(0, j), 1);
+      }
+    }
     return;
   }
   pick<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
       CblasColMajor, code(op_a), code(op_b), narrow(c.rows), narrow(c.cols), narrow(depth), pass(alpha), a.data,
       narrow(a.ld), b.data, narrow(b.ld), pass(beta), c.data, narrow(c.ld));
+}
+
+template <Scalar T>
+void herk(Uplo uplo, Op op, ConstBlock<T> a, Block<T> c) {
+  if (c.rows == 0) return;
+  pick<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(CblasColMajor, code(uplo), code(op), narrow(c.rows),
+                                                              narrow(op == Op::none ? a.cols : a.rows), -1, a.data,
+                                                              narrow(a.ld), 1, c.data, narrow(c.ld));
+}
+
+template <Scalar T>
+Index iamax(ConstBlock<T> x) {
+  const auto row = pick<T>(cblas_isamax, cblas_idamax, cblas_icamax, cblas_izamax)(narrow(x.rows), x.data, 1);
+  return std::clamp<Index>(static_cast<Index>(row), 0, x.rows - 1);  // Among NaNs a BLAS may find none.
 }
 
 template <Scalar T>
@@ -76,6 +100,8 @@ std::string blas_version() {
 
 #define INSTANTIATE(T)                                                         \
   template void gemm<T>(Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>); \
+  template void herk<T>(Uplo, Op, ConstBlock<T>, Block<T>);                    \
+  template Index iamax<T>(ConstBlock<T>);                                      \
   template void trsm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);    \
   template void trmm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>, T);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -9,6 +9,14 @@ namespace tegula::detail::cpu {
 template <Scalar T>
 void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c);
 
+/// C -= op(A) op(A)^H in the triangle `uplo`, with op none or the adjoint.
+template <Scalar T>
+void herk(Uplo uplo, Op op, ConstBlock<T> a, Block<T> c);
+
+/// The row of a column's first entry with the largest |re| + |im|.
+template <Scalar T>
+Index iamax(ConstBlock<T> x);
+
 /// B = op(A)^-1 B, or B op(A)^-1.
 template <Scalar T>
 void trsm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b);

@@ -50,6 +50,15 @@ void fold(Lines lines, Part part, Block<const T> a, double* sizes, const auto& s
 
 template <Scalar T>
 void measure_largest_part(Lines lines, Part part, Block<const T> a, double* sizes) {
+  if (lines == Lines::rows && part.kind == Part::Kind::all) {
+    constexpr Index parts = is_complex<T> ? 2 : 1;
+    std::vector<Real<T>> storage(static_cast<std::size_t>(parts * a.rows));
+    Real<T>* const most = storage.data();
+    simd::largest_of_rows<Real<T>>({reinterpret_cast<const Real<T>*>(a.data), parts * a.rows, a.cols, parts * a.ld},
+                                   most);
+    for (Index i = 0; i < a.rows; ++i) sizes[i] = larger(most[parts * i], most[(parts * i) + parts - 1]);
+    return;
+  }
   if (lines == Lines::rows)
     return fold(lines, part, a, sizes, [](double s, T x, Index) { return larger(s, largest_part(x)); });
   for (Index j = 0; j < a.cols; ++j) {  // Every routine begins with this one, so it runs at the speed of memory.
@@ -108,25 +117,46 @@ void fill(T elsewhere, T on_diagonal, Index diagonal, Block<T> a) {
 }
 
 template <Scalar T>
-void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a) {
+void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part) {
   using R = Real<T>;
+  constexpr int safe = (std::numeric_limits<R>::max_exponent / 2) - 1;  // Two such powers have an exact product.
+  const bool mild = std::ranges::all_of(rows, [](int exponent) { return std::abs(exponent) <= safe; });
+  std::vector<R> factors(static_cast<std::size_t>(a.rows), 1);
+  std::ranges::transform(rows, factors.begin(), [](int exponent) { return std::scalbn(R{1}, exponent); });
+  const R* const by_row = factors.data();
+
   for (Index j = 0; j < a.cols; ++j) {
-    const int by_column = cols.empty() ? 0 : cols[static_cast<std::size_t>(j)];
-    if (const R factor = std::scalbn(R{1}, by_column); rows.empty() && std::isnormal(factor)) {
-      for (Index i = 0; i < a.rows; ++i) a(i, j) *= factor;
+    const int of_column = cols.empty() ? 0 : cols[static_cast<std::size_t>(j)];
+    const Index end = part.end_row(j, a.rows);
+    if (mild && std::abs(of_column) <= safe) {
+      const R by_column = std::scalbn(R{1}, of_column);
+      for (Index i = part.first_row(j, a.rows); i < end; ++i) a(i, j) *= by_row[i] * by_column;
       continue;
     }
-    for (Index i = 0; i < a.rows; ++i) {
-      const int exponent = by_column + (rows.empty() ? 0 : rows[static_cast<std::size_t>(i)]);
+    for (Index i = part.first_row(j, a.rows); i < end; ++i) {
+      const int exponent = of_column + (rows.empty() ? 0 : rows[static_cast<std::size_t>(i)]);
       for (R& x : std::span(reinterpret_cast<R*>(&a(i, j)), is_complex<T> ? 2 : 1)) x = std::scalbn(x, exponent);
     }
   }
 }
 
+template <Scalar From, Scalar To>
+void convert(Block<const From> from, Block<To> to) {
+  for (Index j = 0; j < to.cols; ++j) {
+    for (Index i = 0; i < to.rows; ++i) to(i, j) = static_cast<To>(from(i, j));
+  }
+}
+
 template <Scalar T>
-void add(ConstBlock<T> a, Block<T> b) {
+void flush(Real<T> noise, Block<T> a) {
+  for (Index j = 0; j < a.cols; ++j)
+    std::replace_if(&a(0, j), &a(0, j) + a.rows, [noise](T x) { return largest_part(x) <= noise; }, T{});
+}
+
+template <Scalar T>
+void add(Real<T> alpha, ConstBlock<T> a, Block<T> b) {
   for (Index j = 0; j < b.cols; ++j) {
-    for (Index i = 0; i < b.rows; ++i) b(i, j) += a(i, j);
+    for (Index i = 0; i < b.rows; ++i) b(i, j) += alpha * a(i, j);
   }
 }
 
@@ -146,13 +176,19 @@ void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<do
   }
 }
 
-#define INSTANTIATE(T)                                                          \
-  template void copy<T>(Transform, ConstBlock<T>, Block<T>);                    \
-  template void fill<T>(T, T, Index, Block<T>);                                 \
-  template void scale<T>(std::span<const int>, std::span<const int>, Block<T>); \
-  template void add<T>(ConstBlock<T>, Block<T>);                                \
+#define INSTANTIATE(T)                                                                \
+  template void copy<T>(Transform, ConstBlock<T>, Block<T>);                          \
+  template void fill<T>(T, T, Index, Block<T>);                                       \
+  template void scale<T>(std::span<const int>, std::span<const int>, Block<T>, Part); \
+  template void flush<T>(Real<T>, Block<T>);                                          \
+  template void add<T>(Real<T>, ConstBlock<T>, Block<T>);                             \
   template void measure<T>(Measure, Lines, Part, Block<const T>, Block<double>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
+
+template void convert(Block<const double>, Block<float>);
+template void convert(Block<const float>, Block<double>);
+template void convert(Block<const std::complex<double>>, Block<std::complex<float>>);
+template void convert(Block<const std::complex<float>>, Block<std::complex<double>>);
 
 }  // namespace tegula::detail::cpu

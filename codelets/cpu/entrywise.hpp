@@ -12,11 +12,17 @@ template <Scalar T>
 void fill(T elsewhere, T on_diagonal, Index diagonal, Block<T> a);
 
 template <Scalar T>
-void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a);
+void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part = {});
 
-/// B += A.
+template <Scalar From, Scalar To>
+void convert(Block<const From> from, Block<To> to);
+
 template <Scalar T>
-void add(ConstBlock<T> a, Block<T> b);
+void flush(Real<T> noise, Block<T> a);
+
+/// B += alpha A.
+template <Scalar T>
+void add(Real<T> alpha, ConstBlock<T> a, Block<T> b);
 
 template <Scalar T>
 void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes);

@@ -11,6 +11,7 @@
 #include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
 #include "codelets/cpu/triangular_factor.hpp"
+#include "codelets/rotation.hpp"
 #include "runtime/scalars.hpp"
 
 // Without fused multiply-add nothing beats the baseline, and vectors of unknown size cannot be kept in arrays.
@@ -23,40 +24,24 @@
 #include <hwy/highway.h>
 
 #include "codelets/cpu/simd/leaves-inl.hpp"
-// After the leaves, whose vectors it uses.
+// After the leaves, whose vectors they use.
 #include "codelets/cpu/simd/inner_products-inl.hpp"
+#include "codelets/cpu/simd/largest-inl.hpp"
+#include "codelets/cpu/simd/rotations-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
-template <std::floating_point R>
-R largest(const R* values, Index count) {
-  constexpr Index lanes = Pack<R>::lanes;
-  const hn::ScalableTag<R> d;
-  // A product with zero is NaN exactly if the value is not finite; a maximum might drop it.
-  std::array<Pack<R>, 4> most{};
-  std::array<Pack<R>, 4> poison{};
-  Index i = 0;
-  for (; i + (4 * lanes) <= count; i += 4 * lanes) {
-    for (std::size_t k = 0; k < 4; ++k) {
-      const auto x = hn::LoadU(d, values + i + (static_cast<Index>(k) * lanes));
-      most[k].re = hn::Max(most[k].re, hn::Abs(x));
-      poison[k].re = hn::MulAdd(x, hn::Zero(d), poison[k].re);
-    }
-  }
-  R result = hn::GetLane(hn::MaxOfLanes(d, hn::Max(hn::Max(most[0].re, most[1].re), hn::Max(most[2].re, most[3].re))));
-  R flag = poison[0].sum() + poison[1].sum() + poison[2].sum() + poison[3].sum();
-  for (; i < count; ++i) {
-    result = std::max(result, std::abs(values[i]));
-    flag += values[i] * 0;
-  }
-  return result + flag;
+template <Scalar T>
+TypedKernels<T> typed() {
+  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>, annihilate<T>, rotate<T>};
 }
 
 template <std::floating_point R>
 RealKernels<R> real() {
-  if constexpr (HWY_TARGET == HWY_AVX2) return {largest<R>, InnerProducts<R>::run};  // Only there is it known to win.
-  return {largest<R>, nullptr};
+  if constexpr (HWY_TARGET == HWY_AVX2)
+    return {largest<R>, largest_of_rows<R>, InnerProducts<R>::run};  // Only there is it known to win.
+  return {largest<R>, largest_of_rows<R>, nullptr};
 }
 
 const Kernels* kernels() {
@@ -87,6 +72,11 @@ R largest(const R* values, Index count) {
   return std::get<RealKernels<R>>(best().real).largest(values, count);
 }
 
+template <std::floating_point R>
+void largest_of_rows(Block<const R> a, R* most) {
+  std::get<RealKernels<R>>(best().real).largest_of_rows(a, most);
+}
+
 template <Scalar T>
 void project(ConstBlock<T> v, ConstBlock<T> c, bool accumulate, Block<T> w) {
   if constexpr (!is_complex<T>) {
@@ -112,13 +102,27 @@ void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r) {
   std::get<TypedKernels<T>>(best().typed).factor_narrow_panel(v, t, r);
 }
 
+template <Scalar T>
+void annihilate(bool seed, Block<T> r, ConstBlock<T> a, Block<T> rotations) {
+  std::get<TypedKernels<T>>(best().typed).annihilate(seed, r, a, rotations);
+}
+
+template <Scalar T>
+void rotate(Op op, ConstBlock<T> rotations, Block<T> top, Block<T> c) {
+  std::get<TypedKernels<T>>(best().typed).rotate(op, rotations, top, c);
+}
+
 template float largest(const float*, Index);
 template double largest(const double*, Index);
+template void largest_of_rows(Block<const float>, float*);
+template void largest_of_rows(Block<const double>, double*);
 
 #define INSTANTIATE(T)                                                              \
   template void project<T>(ConstBlock<T>, ConstBlock<T>, bool, Block<T>);           \
   template void factor_leaves<T>(Index, Block<T>, Block<T>);                        \
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
+  template void annihilate<T>(bool, Block<T>, ConstBlock<T>, Block<T>);             \
+  template void rotate<T>(Op, ConstBlock<T>, Block<T>, Block<T>);                   \
   template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

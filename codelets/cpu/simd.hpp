@@ -14,6 +14,10 @@ std::string target();
 template <std::floating_point R>
 R largest(const R* values, Index count);
 
+/// The same for each row of a block.
+template <std::floating_point R>
+void largest_of_rows(Block<const R> a, R* most);
+
 /// W = V^H C, or W += V^H C, for a V of few columns.
 template <Scalar T>
 void project(ConstBlock<T> v, ConstBlock<T> c, bool accumulate, Block<T> w);
@@ -28,5 +32,12 @@ void apply_leaves(Op op, Index leaf_rows, ConstBlock<T> v, ConstBlock<T> tau, Bl
 /// `cpu::factor_panel` for a panel of a few dozen columns.
 template <Scalar T>
 void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r);
+
+/// See `codelets/cuda/givens.hpp`.
+template <Scalar T>
+void annihilate(bool seed, Block<T> r, ConstBlock<T> a, Block<T> rotations);
+
+template <Scalar T>
+void rotate(Op op, ConstBlock<T> rotations, Block<T> top, Block<T> c);
 
 }  // namespace tegula::detail::cpu::simd

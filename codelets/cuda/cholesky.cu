@@ -102,7 +102,8 @@ void factor_cholesky(Gpu& gpu, Uplo uplo, Block<T> a, Block<Index> failed) {
   factor_from(gpu, uplo, 0, a, failed);
 }
 
-#define TEGULA_INSTANTIATE(T) template void factor_cholesky<T>(Gpu&, Uplo, Block<T>, Block<Index>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+#define INSTANTIATE(T) template void factor_cholesky<T>(Gpu&, Uplo, Block<T>, Block<Index>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

@@ -74,10 +74,11 @@ void convert(Gpu& gpu, Block<const From> from, Block<To> to) {
   for_each_entry(gpu, {to.rows, to.cols}, ConvertEntry{}, for_kernel(from), for_kernel(to));
 }
 
-#define TEGULA_INSTANTIATE(T)                                      \
+#define INSTANTIATE(T)                                             \
   template void copy<T>(Gpu&, Transform, ConstBlock<T>, Block<T>); \
   template void convert(Gpu&, Block<const T>, Block<Single<T>>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 template void convert(Gpu&, Block<const float>, Block<double>);
 template void convert(Gpu&, Block<const std::complex<float>>, Block<std::complex<double>>);
 

@@ -40,9 +40,10 @@ void flush(Gpu& gpu, Real<T> noise, Block<T> a) {
   for_each_entry(gpu, {a.rows, a.cols}, FlushEntry<Element<T>>{noise}, for_kernel(a));
 }
 
-#define TEGULA_INSTANTIATE(T)                         \
+#define INSTANTIATE(T)                                \
   template void fill<T>(Gpu&, T, T, Index, Block<T>); \
   template void flush<T>(Gpu&, Real<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

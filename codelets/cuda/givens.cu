@@ -135,9 +135,10 @@ void rotate(Gpu& gpu, Op op, ConstBlock<T> rotations, Block<T> top, Block<T> c) 
          rotate_kernel<Element<T>>, op == Op::none, for_kernel(rotations), for_kernel(top), for_kernel(c));
 }
 
-#define TEGULA_INSTANTIATE(T)                                                 \
+#define INSTANTIATE(T)                                                        \
   template void annihilate<T>(Gpu&, bool, Block<T>, ConstBlock<T>, Block<T>); \
   template void rotate<T>(Gpu&, Op, ConstBlock<T>, Block<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

@@ -147,9 +147,10 @@ void apply_leaves(Gpu& gpu, Op op, Index leaf_rows, ConstBlock<T> v, ConstBlock<
   }
 }
 
-#define TEGULA_INSTANTIATE(T)                                      \
+#define INSTANTIATE(T)                                             \
   template void factor_leaves<T>(Gpu&, Index, Block<T>, Block<T>); \
   template void apply_leaves<T>(Gpu&, Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

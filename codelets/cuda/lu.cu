@@ -82,7 +82,8 @@ void factor_lu(Gpu& gpu, Block<T> a, Block<Index> pivots) {
   RecursiveLu<T>{gpu, a, pivots, lu_slab_width<Element<T>>(gpu, a.rows)}.factor_columns(0, a.cols);
 }
 
-#define TEGULA_INSTANTIATE(T) template void factor_lu<T>(Gpu&, Block<T>, Block<Index>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+#define INSTANTIATE(T) template void factor_lu<T>(Gpu&, Block<T>, Block<Index>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

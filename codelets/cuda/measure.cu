@@ -97,7 +97,8 @@ void measure(Gpu& gpu, Measure measure, Lines lines, Part part, Block<const T> a
   }
 }
 
-#define TEGULA_INSTANTIATE(T) template void measure<T>(Gpu&, Measure, Lines, Part, Block<const T>, Block<double>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+#define INSTANTIATE(T) template void measure<T>(Gpu&, Measure, Lines, Part, Block<const T>, Block<double>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

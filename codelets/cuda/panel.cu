@@ -100,9 +100,10 @@ void factor_panel(Gpu& gpu, Block<T> a, Block<T> t) {
   factor_panel<T>(gpu, Wanted::all_of_t, a, t, {exchange, r, product});
 }
 
-#define TEGULA_INSTANTIATE(T)                                                                \
+#define INSTANTIATE(T)                                                                       \
   template void factor_panel<T>(Gpu&, Wanted, Block<T>, Block<T>, const PanelWorkspace<T>&); \
   template void factor_panel<T>(Gpu&, Block<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

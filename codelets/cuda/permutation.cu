@@ -36,7 +36,7 @@ struct ExchangeEntry {
     const Index i = plan(r, 0) - first;
     if (i < 0 || i >= a.rows) return;
     picked(r, j) = a(i, j);
-    if (plan(r, 1) >= 0) a(i, j) = top(plan(r, 1), j);
+    if (plan(r, 1) >= 0 && plan(r, 1) < top.rows) a(i, j) = top(plan(r, 1), j);
   }
 };
 
@@ -66,10 +66,11 @@ void exchange_rows(Gpu& gpu, Block<const Index> plan, Index first, ConstBlock<T>
                  for_kernel(picked));
 }
 
-#define TEGULA_INSTANTIATE(T)                                                                                        \
+#define INSTANTIATE(T)                                                                                               \
   template void move_lines<T>(Gpu&, Lines, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
   template void pick_rows<T>(Gpu&, Block<const Index>, ConstBlock<T>, Block<T>);                                     \
   template void exchange_rows<T>(Gpu&, Block<const Index>, Index, ConstBlock<T>, Block<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

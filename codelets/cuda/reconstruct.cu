@@ -86,7 +86,8 @@ void reconstruct_reflectors(Gpu& gpu, Block<T> q, Block<T> r, Block<T> t) {
   trsm(gpu, Side::right, Uplo::lower, Op::adjoint, Diagonal::unit, q, t);
 }
 
-#define TEGULA_INSTANTIATE(T) template void reconstruct_reflectors<T>(Gpu&, Block<T>, Block<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+#define INSTANTIATE(T) template void reconstruct_reflectors<T>(Gpu&, Block<T>, Block<T>, Block<T>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

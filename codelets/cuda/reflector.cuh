@@ -28,6 +28,7 @@ template <class R>
 class Magnifier {
  public:
   static constexpr R least_square = static_cast<R>(std::same_as<R, float> ? 0x1p-40 : 0x1p-200);
+  static constexpr R least_normal = static_cast<R>(std::same_as<R, float> ? 0x1p-126 : 0x1p-1022);
   static constexpr R factor = static_cast<R>(std::same_as<R, float> ? 0x1p60 : 0x1p500);
 
   /// Whether a column of this squared length is to be multiplied once more.

@@ -34,7 +34,8 @@ void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block
   for_each_entry(gpu, {a.rows, a.cols}, ScaleEntry{part}, of_rows, of_cols, for_kernel(a));
 }
 
-#define TEGULA_INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>, Part);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+#define INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>, Part);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

@@ -110,9 +110,10 @@ class SlabThread {
     }
   }
 
-  /// Updates one row below the pivot, and if it is `summed` adds its terms of g for `column`.
+  /// Updates one row below the pivot, and if it is `summed` adds its terms of g for `column`. Returns whether its
+  /// entry there counts and is not zero.
   template <class Stride>
-  __device__ __forceinline__ void sweep_row(E* entries, Stride stride, int pivot, int column, bool summed,
+  __device__ __forceinline__ bool sweep_row(E* entries, Stride stride, int pivot, int column, bool summed,
                                             E (&sums)[Width]) const {
     const E v = entries[pivot * stride] * state().scale;
     E row[Width];
@@ -129,17 +130,23 @@ class SlabThread {
       if (k >= pivot && k < width_) entries[k * stride] = row[k];
       sums[k] = sums[k] + (x * row[k]);
     }
+    return real(x) != 0 || imag(x) != 0;
   }
 
   /// Returns this warp's part of g(own_column).
   __device__ __forceinline__ E sweep(int pivot, int column) const {
     E sums[Width] = {};
+    bool nonzero = false;
     for (int i = thread(); i < shared_rows_; i += threads()) {
       const Index row = first_row_ + i;
-      if (row > pivot) sweep_row(shared_row(i), shared_stride_, pivot, column, row > column, sums);
+      if (row > pivot) nonzero |= sweep_row(shared_row(i), shared_stride_, pivot, column, row > column, sums);
     }
     for (Index i = thread(); i < global_rows_; i += threads()) {
-      sweep_row(&body_(first_row_ + shared_rows_ + i - width_, 0), body_.ld, pivot, column, true, sums);
+      nonzero |= sweep_row(&body_(first_row_ + shared_rows_ + i - width_, 0), body_.ld, pivot, column, true, sums);
+    }
+#pragma unroll
+    for (int k = 0; k < Width; ++k) {  // Entries whose squares underflow must still be reflected away.
+      if (k == column && nonzero) sums[k] = sums[k] + from_real<E>(Magnifier<RealPart<E>>::least_normal);
     }
     return sum_each(sums, thread());
   }
@@ -261,10 +268,11 @@ void factor_slab(Gpu& gpu, Head kind, Block<T> head, Block<T> body, Block<T> t, 
   launcher(gpu, kind, for_kernel(head), for_kernel(body), for_kernel(t), for_kernel(exchange));
 }
 
-#define TEGULA_INSTANTIATE(T)                      \
+#define INSTANTIATE(T)                             \
   template Index slab_width<T>(const Gpu&, Index); \
   template Shape slab_exchange<T>(const Gpu&);     \
   template void factor_slab<T>(Gpu&, Head, Block<T>, Block<T>, Block<T>, Block<T>);
-TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 }  // namespace tegula::detail::cuda

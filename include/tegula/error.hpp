@@ -1,6 +1,7 @@
 // Failures. A collective call throws the same exception on every rank, and leaves its context usable.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -41,13 +42,28 @@ class NumericalError : public Error {
 /// The matrix is singular or rank-deficient to working precision.
 class Singular : public NumericalError {
  public:
-  Singular(const std::string& what, double rcond) : NumericalError(what), rcond_(rcond) {}
+  Singular(const std::string& what, double rcond, std::optional<Index> pivot = {})
+      : NumericalError(what), rcond_(rcond), pivot_(pivot) {}
 
   /// The estimated reciprocal condition number that led to the refusal.
   [[nodiscard]] double rcond() const noexcept { return rcond_; }
+  /// The first pivot that is zero, if one is.
+  [[nodiscard]] std::optional<Index> pivot() const noexcept { return pivot_; }
 
  private:
   double rcond_;
+  std::optional<Index> pivot_;
+};
+
+class NotPositiveDefinite : public NumericalError {
+ public:
+  NotPositiveDefinite(const std::string& what, Index pivot) : NumericalError(what), pivot_(pivot) {}
+
+  /// The first pivot that is not positive. The rows and columns before it are positive definite.
+  [[nodiscard]] Index pivot() const noexcept { return pivot_; }
+
+ private:
+  Index pivot_;
 };
 
 }  // namespace tegula

@@ -13,6 +13,8 @@ enum class QrMethod {
   automatic,    ///< TSQR for a tall matrix of few columns, and Householder otherwise.
   householder,  ///< Panels of reflectors, and updates by matrix products.
   tsqr,         ///< A tree over blocks of whole rows.
+  pivoted,      ///< Householder with column pivoting, which reveals the rank.
+  givens,       ///< Rotations, which skip zeros: for Hessenberg, banded and other matrices that are nearly triangular.
 };
 
 struct QrOptions {
@@ -22,6 +24,8 @@ struct QrOptions {
   Grid grid{};
   /// Lets GPUs with tensor cores round the trailing updates of an f32 or c64 factorization to TF32.
   bool tf32 = false;
+  /// Of the random sketch from which `pivoted` chooses its pivots.
+  std::uint64_t seed = 0;
 };
 
 namespace detail {
@@ -29,8 +33,9 @@ template <Scalar T>
 struct QrState;
 }
 
-/// A = Q R for an m x n matrix A, with Q unitary and kept implicit, and R upper triangular with a real diagonal.
-/// Below, k is min(m, n). Copies share the factors. Everything that takes or returns a matrix is collective.
+/// A P = Q R for an m x n matrix A, with Q unitary and kept implicit, R upper triangular with a real diagonal, and P a
+/// permutation that is the identity unless the method is `pivoted`. Below, k is min(m, n). Copies share the factors.
+/// Everything that takes or returns a matrix is collective.
 template <Scalar T>
 class Qr {
  public:
@@ -43,6 +48,12 @@ class Qr {
   [[nodiscard]] Index rows() const;
   [[nodiscard]] Index cols() const;
   [[nodiscard]] const Report& report() const;
+
+  /// Column j of A P is column `permutation()[j]` of A.
+  [[nodiscard]] std::vector<Index> permutation() const;
+
+  /// The numerical rank of A with its columns equilibrated. Negative chooses the tolerance as `solve` does. Collective.
+  [[nodiscard]] Index rank(double tolerance = -1) const;
 
   /// R: k x n if thin, m x n if full.
   [[nodiscard]] Matrix<T> r(Vectors shape = Vectors::thin) const;
@@ -57,13 +68,13 @@ class Qr {
   /// C = op(Q) C or C op(Q), for the m x m Q, without forming it. A complex Q has no plain transpose.
   void apply_q(Side side, Op op, const View<T>& c) const;
 
-  /// The X that minimises |A X - B|, with the least norm if A is wide. Throws `Singular` unless A has full rank.
+  /// The X of least norm that minimises |A X - B|. Throws `Singular` unless A has full rank or the method is `pivoted`.
   [[nodiscard]] Matrix<T> solve(const View<const T>& b) const;
   /// The same into `x`, which may overlap `b`.
   void solve(const View<const T>& b, const View<T>& x) const;
 
-  /// TSQR has no such form of its own, so it is converted: Q and R may then differ from `q()` and `r()` in signs, and
-  /// in whatever else A leaves open.
+  /// The form of A P. TSQR and Givens have none of their own, so they are converted: Q and R may then differ from `q()`
+  /// and `r()` in signs, and in whatever else A leaves open.
   [[nodiscard]] Packed packed() const;
   /// The same with the factors in an m x n view. Returns tau.
   [[nodiscard]] std::vector<T> packed(const View<T>& factors) const;

@@ -1,12 +1,21 @@
 // Linear systems and least squares.
 #pragma once
 
+#include <string>
+
 #include <tegula/matrix.hpp>
 #include <tegula/report.hpp>
 
 namespace tegula {
 
-enum class SolveMethod { automatic, qr };
+enum class SolveMethod {
+  automatic,  ///< Cholesky, LU, QR or pivoted QR: the fastest that is accurate for this matrix.
+  lu,         ///< For a square matrix.
+  cholesky,   ///< For a Hermitian positive definite matrix, with both triangles given.
+  qr,         ///< For any shape of full rank.
+  pivoted,    ///< Column-pivoted QR, for any shape and rank.
+  mixed,      ///< For a square matrix: factors in single precision and refines, or else goes on as `automatic`.
+};
 
 struct SolveOptions {
   SolveMethod method = SolveMethod::automatic;
@@ -15,23 +24,38 @@ struct SolveOptions {
   Grid grid{};
   /// Lets GPUs with tensor cores round the trailing updates of an f32 or c64 factorization to TF32.
   bool tf32 = false;
-  /// A matrix whose `rcond()` is not above this has no full rank. Negative chooses it from the size and the type.
+  /// Singular values up to this times the largest, after equilibration, count as zero. Negative chooses it from the
+  /// size and the type.
   double rank_tolerance = -1;
 };
+
+namespace detail {
+struct Findings {
+  Index rank = 0;
+  double rcond = 1;
+  int refinements = 0;
+  std::string fallback{};
+};
+}  // namespace detail
 
 /// What a solve found out about A. The same on every rank.
 class SolveInfo {
  public:
-  SolveInfo(Index rank, double rcond, Report report) : rank_(rank), rcond_(rcond), report_(std::move(report)) {}
-
-  [[nodiscard]] Index rank() const { return rank_; }
-  /// An estimate of the reciprocal condition number of A after equilibration.
-  [[nodiscard]] double rcond() const { return rcond_; }
+  [[nodiscard]] Index rank() const { return findings_.rank; }
+  /// An estimate of the least singular value over the largest, after equilibration. Of a rank-deficient matrix, those
+  /// that count as zero are left out.
+  [[nodiscard]] double rcond() const { return findings_.rcond; }
+  /// The steps of refinement that `mixed` took.
+  [[nodiscard]] int refinements() const { return findings_.refinements; }
+  /// Why a method was given up for the one in the report; empty if none was.
+  [[nodiscard]] const std::string& fallback() const { return findings_.fallback; }
   [[nodiscard]] const Report& report() const { return report_; }
 
+  /// For Tegula's own use.
+  SolveInfo(detail::Findings findings, Report report) : findings_(std::move(findings)), report_(std::move(report)) {}
+
  private:
-  Index rank_;
-  double rcond_;
+  detail::Findings findings_;
   Report report_;
 };
 
@@ -53,8 +77,9 @@ template <Scalar T>
 Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out, const SolveOptions& options);
 }  // namespace detail
 
-/// The X with A X = B if A is square, the least-squares solution if it is tall, and the solution of least norm if it is
-/// wide. Throws `Singular` unless A has full rank. Collective.
+/// The X of least norm that minimises |A X - B|. A square A that is singular to working precision throws `Singular`,
+/// unless the method is `pivoted`. Only `lu`, `cholesky` and `qr` work in the memory of an A that is given up; the
+/// others need it again if a first attempt fails. Collective.
 template <Factorable A>
 Solution<ScalarOf<A>> solve(A&& a, const View<const ScalarOf<A>>& b, const SolveOptions& options = {}) {
   return detail::solve<ScalarOf<A>>(std::forward<A>(a), b, nullptr, options);

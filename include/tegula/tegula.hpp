@@ -2,15 +2,18 @@
 #pragma once
 
 #include <tegula/blas.hpp>
+#include <tegula/cholesky.hpp>
 #include <tegula/context.hpp>
 #include <tegula/copy.hpp>
 #include <tegula/distribution.hpp>
 #include <tegula/error.hpp>
 #include <tegula/generate.hpp>
 #include <tegula/io.hpp>
+#include <tegula/lu.hpp>
 #include <tegula/matrix.hpp>
 #include <tegula/qr.hpp>
 #include <tegula/report.hpp>
 #include <tegula/solve.hpp>
 #include <tegula/types.hpp>
+#include <tegula/updatable_qr.hpp>
 #include <tegula/view.hpp>

@@ -62,7 +62,7 @@ TEGULA_TYPED_SUITE(Property);
 TYPED_TEST(Property, QrInPlaceIsSoundForAnyShapeTileOffsetAndGrid) {
   check([] {
     const Embedded<TypeParam> a(draw(0, 40), draw(0, 24));
-    const auto method = static_cast<QrMethod>(draw(0, 2));
+    const auto method = static_cast<QrMethod>(draw(0, 4));
     const auto f = qr(overwrite(a.view), {.method = method, .tile = a.matrix.distribution().tile});
     expect_qr(a.dense, f, draw(0, 1) == 0 ? Vectors::thin : Vectors::full);
     a.expect_margin_untouched();
@@ -73,12 +73,32 @@ TYPED_TEST(Property, QrInPlaceIsSoundForAnyShapeTileOffsetAndGrid) {
   });
 }
 
+TYPED_TEST(Property, EliminationInPlaceIsSoundForAnyTileOffsetAndGrid) {
+  using T = TypeParam;
+  check([] {
+    const Index n = draw(0, 30);
+    Embedded<T> a(n, n);
+    const Embedded<T> b(n, draw(0, 5));
+    const auto how = static_cast<Op>(draw(0, 2));
+    if (draw(0, 1) == 0) {
+      expect_solution(type_of<T>, op(how, a.dense), b.dense, dense_of(lu(overwrite(a.view)).solve(b.view, how)));
+    } else {
+      a.dense = definite(type_of<T>, n);
+      copy(matrix_of<T>(a.dense), a.view);
+      const auto f = cholesky(overwrite(a.view), {.uplo = static_cast<Uplo>(draw(0, 1))});
+      expect_solution(type_of<T>, op(how, a.dense), b.dense, dense_of(f.solve(b.view, how)));
+    }
+    a.expect_margin_untouched();
+  });
+}
+
 TYPED_TEST(Property, SolveTakesOperandsOfDifferentDistributions) {
   check([] {
     const Embedded<TypeParam> a(draw(0, 30), draw(0, 30));
     const Embedded<TypeParam> b(a.dense.rows, draw(0, 9));
     const Embedded<TypeParam> x(a.dense.cols, b.dense.cols);
-    solve(overwrite(a.view), b.view, x.view);
+    constexpr std::array methods{SolveMethod::automatic, SolveMethod::qr, SolveMethod::pivoted};
+    solve(overwrite(a.view), b.view, x.view, {.method = methods.at(static_cast<std::size_t>(draw(0, 2)))});
     expect_solution(type_of<TypeParam>, a.dense, b.dense, dense_of(x.view));
     x.expect_margin_untouched();
   });

@@ -5,20 +5,13 @@
 namespace tegula::test {
 namespace {
 
-constexpr std::array both_methods{QrMethod::householder, QrMethod::tsqr};
+constexpr std::array every_method{QrMethod::householder, QrMethod::tsqr, QrMethod::pivoted, QrMethod::givens};
 
 /// A power of two near the end of the type's range.
 template <Scalar T>
-constexpr double extreme = std::same_as<Real<T>, float> ? 0x1p100 : 0x1p1000;
-
-Dense laplacian(Index n) {
-  return {n, n, [](Index i, Index j) { return i == j ? 2.0 : -static_cast<double>(std::abs(i - j) == 1); }};
-}
-
-template <Scalar T>
 void expect_sound(const Dense& exact, TileSize tile = 8) {
   const Dense a = dense_of(array_of<T>(exact), exact.rows, exact.cols);
-  for (const QrMethod method : both_methods) expect_qr(a, qr(matrix_of<T>(a), {.method = method, .tile = tile}));
+  for (const QrMethod method : every_method) expect_qr(a, qr(matrix_of<T>(a), {.method = method, .tile = tile}));
 }
 
 TEGULA_TYPED_SUITE(QrHardCase);
@@ -29,7 +22,7 @@ TYPED_TEST(QrHardCase, InputThatIsAlreadyReduced) {
   expect_sound<T>(Dense(27, 11));
   expect_sound<T>({20, 20, [&](Index i, Index j) { return i == j ? full(i, j) : 0; }});
   expect_sound<T>({20, 20, [&](Index i, Index j) { return i <= j ? full(i, j) : 0; }});
-  expect_sound<T>(laplacian(46), 16);
+  expect_sound<T>(second_difference(46), 16);
 }
 
 TYPED_TEST(QrHardCase, ZeroColumnsAndZeroLeaves) {
@@ -55,25 +48,23 @@ TYPED_TEST(QrHardCase, GradedOuterProduct) {
 TYPED_TEST(QrHardCase, IsAsAccurateAtTheEndsOfTheRange) {
   using T = TypeParam;
   const Index n = std::same_as<T, double> && ctx().gpus() == 0 ? 300 : 30;
-  for (const double s : {extreme<T>, 1 / extreme<T>}) {
-    const auto f = qr(matrix_of<T>(s * laplacian(n), small_tiles(n / 4)));
+  for (const double s : {huge(type_of<T>), 1 / huge(type_of<T>)}) {
+    const auto f = qr(matrix_of<T>(s * second_difference(n), small_tiles(n / 4)));
     const Dense q = dense_of(f.q());
-    expect_qr(type_of<T>, laplacian(n), q, (1 / s) * dense_of(f.r()));
+    expect_qr(type_of<T>, second_difference(n), q, (1 / s) * dense_of(f.r()));
   }
 }
 
 TYPED_TEST(QrHardCase, KeepsEveryColumnOfWildlyDifferentOnes) {
   using T = TypeParam;
   const Dense a = noise(type_of<T>, 30, 9);
-  const auto scaled = [](const Dense& x, int sign) {
-    return Dense(x.rows, x.cols, [&](Index i, Index j) {
-      return x(i, j) * std::pow(extreme<T>, sign * static_cast<int>((j % 3) - 1));
-    });
-  };
-  for (const QrMethod method : both_methods) {
-    const auto f = qr(matrix_of<T>(scaled(a, 1)), {.method = method, .tile = 8});
+  const auto size = [](Index j) { return std::pow(huge(type_of<T>), static_cast<int>((j % 3) - 1)); };
+  for (const QrMethod method : every_method) {
+    const auto f = qr(matrix_of<T>(scaled(a, {}, size)), {.method = method, .tile = 8});
     const Dense q = dense_of(f.q());
-    expect_qr(type_of<T>, a, q, scaled(dense_of(f.r()), -1));
+    const std::vector<Index> order = f.permutation();
+    const auto undo = [&](Index j) { return 1 / size(order[static_cast<std::size_t>(j)]); };
+    expect_qr(type_of<T>, with_columns(a, order), q, scaled(dense_of(f.r()), {}, undo));
   }
 }
 
@@ -82,7 +73,7 @@ TYPED_TEST(QrHardCase, TinyAndSubnormalRows) {
   const Dense a = noise(type_of<T>, 40, 6);
   const double tiny = std::numeric_limits<Real<T>>::denorm_min() * 64;
   expect_sound<T>({40, 6, [&](Index i, Index j) { return a(i, j) * (i < 3 ? 1 : tiny); }});
-  expect_sound<T>({40, 6, [&](Index i, Index j) { return a(i, j) * (i > 35 ? 1 : 1 / extreme<T>); }});
+  expect_sound<T>({40, 6, [&](Index i, Index j) { return a(i, j) * (i > 35 ? 1 : 1 / huge(type_of<T>)); }});
 }
 
 TYPED_TEST(QrHardCase, NormsAtTheVeryEndsOfTheRange) {
@@ -125,7 +116,7 @@ TEST(QrLimits, LongSumsInSinglePrecision) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
   const Dense u = noise(Type::f32, 200'000, 3);
   const Dense a(200'000, 3, [&](Index i, Index j) { return 1 + u(i, j).real(); });
-  for (const QrMethod method : both_methods) expect_qr(a, qr(matrix_of<float>(a, {}), {.method = method}));
+  for (const QrMethod method : every_method) expect_qr(a, qr(matrix_of<float>(a, {}), {.method = method}));
 }
 
 TEST(QrLimits, AVeryWideMatrixNeedsNoSquareBuffer) {

@@ -7,7 +7,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::array methods{QrMethod::householder, QrMethod::tsqr};
+constexpr std::array methods{QrMethod::householder, QrMethod::tsqr, QrMethod::pivoted, QrMethod::givens};
 
 struct Size {
   Index rows;
@@ -53,7 +53,7 @@ TYPED_TEST(QrTest, AppliesQFromEitherSideWithoutFormingIt) {
   for (const QrMethod method : methods) {
     const auto f = qr(matrix_of<T>(a), {.method = method, .tile = {8, 6}});
     const Dense q = dense_of(f.q(Vectors::full));
-    expect_qr(type_of<T>, a, q, dense_of(f.r(Vectors::full)));
+    expect_qr(type_of<T>, with_columns(a, f.permutation()), q, dense_of(f.r(Vectors::full)));
     for (const Side side : {Side::left, Side::right}) {
       for (const Op how : {Op::none, Op::adjoint}) {
         const Dense c = side == Side::left ? noise(type_of<T>, 27, 9, 2) : noise(type_of<T>, 9, 27, 2);
@@ -101,12 +101,14 @@ TYPED_TEST(QrTest, HandsOutAndTakesUpLapacksPackedForm) {
   using T = TypeParam;
   const Dense a = noise(type_of<T>, 37, 13);
   for (const QrMethod method : methods) {
-    auto [factors, tau] = qr(matrix_of<T>(a), {.method = method, .tile = 8}).packed();
+    const auto f = qr(matrix_of<T>(a), {.method = method, .tile = 8});
+    const Dense ordered = with_columns(a, f.permutation());
+    auto [factors, tau] = f.packed();
     const Dense packed = dense_of(factors);
     const Dense r(13, 13, [&](Index i, Index j) { return i <= j ? packed(i, j) : 0; });
 
-    expect_qr(type_of<T>, a, lapack_q(packed, {tau.begin(), tau.end()}), r);
-    expect_qr(a, qr_from_packed(std::move(factors), tau));
+    expect_qr(type_of<T>, ordered, lapack_q(packed, {tau.begin(), tau.end()}), r);
+    expect_qr(ordered, qr_from_packed(std::move(factors), tau));
   }
 }
 

@@ -101,5 +101,16 @@ TEST_F(RealData, SurveyingProblemsMatchLapack) {
   }
 }
 
+TEST_F(RealData, AMagnetohydrodynamicsMatrixInUnevenUnitsSolves) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  const auto a = read<Wide>(ctx(), data / "mhd1280b.mtx");
+  const Dense dense = dense_of(a);
+  const Dense b = noise(Type::c128, a.rows(), 1);
+  const auto s = solve(a, matrix_of<Wide>(b, {}));
+  EXPECT_EQ(s.report().method, "cholesky");
+  EXPECT_EQ(s.rank(), 1280);
+  expect_solution(Type::c128, dense, b, dense_of(s.x()));
+}
+
 }  // namespace
 }  // namespace tegula::test

@@ -12,18 +12,18 @@ Dense column(const std::vector<Wide>& entries) {
   return {std::ssize(entries), 1, [&](Index i, Index) { return entries[static_cast<std::size_t>(i)]; }};
 }
 
-/// A well-conditioned matrix.
-Dense regular(Type type, Index n) { return noise(type, n, n) - Wide{8} * eye(n, n); }
-
 template <Scalar T>
-Solution<T> solved(const Dense& a, const Dense& b, TileSize tile = 8) {
-  return solve(matrix_of<T>(a, small_tiles(tile)), matrix_of<T>(b, small_tiles(5)));
+Solution<T> solved(const Dense& a, const Dense& b, SolveMethod method = SolveMethod::automatic, TileSize tile = 8) {
+  return solve(matrix_of<T>(a, small_tiles(tile)), matrix_of<T>(b, small_tiles(5)), {.method = method});
 }
 
-/// Expects each entry to have its own relative accuracy.
-void expect_entries(Type type, const Dense& x, const Dense& expected) {
-  const Dense relative(x.rows, x.cols, [&](Index i, Index j) { return (x(i, j) / expected(i, j)) - 1.0; });
-  EXPECT_LT(ratio(type, relative, 1, x.rows * x.rows), threshold);
+Dense ones(Index n) {
+  return {n, 1, [](Index, Index) { return 1.0; }};
+}
+
+/// Partial pivoting swaps nothing here, and the last column doubles at each step.
+Dense doubling(Index n) {
+  return {n, n, [n](Index i, Index j) { return i == j || j == n - 1 ? 1.0 : -static_cast<double>(i > j); }};
 }
 
 TEGULA_TYPED_SUITE(SolveTest);
@@ -65,53 +65,74 @@ TYPED_TEST(SolveTest, ReusesAFactorization) {
   }
 }
 
-TYPED_TEST(SolveTest, RefusesARankDeficientMatrix) {
+TYPED_TEST(SolveTest, ChoosesTheFastestMethodThatFits) {
+  using T = TypeParam;
+  const Dense hermitian = definite(type_of<T>, 13);
+  Dense indefinite = hermitian;
+  indefinite(11, 11) = 1;
+  Dense nearly = hermitian;
+  nearly(4, 12) += 1;
+  for (const auto& [a, method] :
+       {std::pair{hermitian, "cholesky"}, {indefinite, "lu"}, {nearly, "lu"}, {hermitian.block(0, 0, 13, 9), "qr"}}) {
+    const Dense b = noise(type_of<T>, 13, 2);
+    const auto s = solved<T>(a, b);
+    EXPECT_EQ(s.report().method, method);
+    EXPECT_EQ(s.fallback(), "");
+    expect_solution(type_of<T>, a, b, dense_of(s.x()));
+  }
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)solved<T>(nearly, ones(13), SolveMethod::cholesky); }),
+              HasSubstr("row and column 4 of A"));
+  EXPECT_THAT(thrown<NotPositiveDefinite>([&] { (void)solved<T>(indefinite, ones(13), SolveMethod::cholesky); }),
+              HasSubstr("pivot 11 "));
+}
+
+TYPED_TEST(SolveTest, RefusesASingularMatrixAndNamesTheRemedy) {
   using T = TypeParam;
   const Dense by_rows(3, 3, [](Index i, Index j) { return static_cast<double>((3 * i) + j + 1); });
-  const Dense dependent(6, 3, [](Index i, Index j) {
-    return (j != 1 ? 1.0 : 0.0) + (j == 0 ? 0.0 : 1 - (2.0 * static_cast<double>(i % 2)));
-  });
   const Dense path(21, 21, [](Index i, Index j) {  // A path's Laplacian, whose edge k has the weight (k + 1) / 7.
     const auto weight = [](Index k) { return k < 0 || k >= 20 ? 0 : static_cast<double>(k + 1) / 7; };
     return i == j ? weight(i - 1) + weight(i) : -static_cast<double>(std::abs(i - j) == 1) * weight(std::min(i, j));
   });
-  const Dense ones(200, 2, [](Index, Index j) { return 0.1 * static_cast<double>(1 + (2 * j)); });
-  for (const Dense& a : {by_rows, dependent, op(Op::adjoint, dependent), path, ones, Dense(4, 4)}) {
+  const auto explains = testing::AllOf(HasSubstr("reciprocal condition number is about"), HasSubstr("method pivoted"));
+  for (const Dense& a : {by_rows, path, Dense(4, 4)}) {
     const TileSize tile = a.rows > 10 ? 16 : 2;
-    EXPECT_THAT(thrown<Singular>([&] { (void)solved<T>(a, eye(a.rows, 1), tile); }),
-                HasSubstr("reciprocal condition number is about"));
-    EXPECT_THROW((void)qr(matrix_of<T>(a, small_tiles(tile))).solve(matrix_of<T>(eye(a.rows, 1))), Singular);
+    const Dense b = a * eye(a.rows, 1);  // Even a right-hand side that has solutions is refused.
+    for (const SolveMethod method : {SolveMethod::automatic, SolveMethod::lu, SolveMethod::qr, SolveMethod::mixed})
+      EXPECT_THAT(thrown<Singular>([&] { (void)solved<T>(a, b, method, tile); }), explains);
+    EXPECT_THAT(thrown<Singular>([&] { (void)qr(matrix_of<T>(a, small_tiles(tile))).solve(matrix_of<T>(b)); }),
+                explains);
+    EXPECT_EQ(solved<T>(a, b, SolveMethod::pivoted, tile).rank(), a.rows == 4 ? 0 : a.rows - 1);
   }
 }
 
 TYPED_TEST(SolveTest, DoesNotMistakeScaleForRank) {
   using T = TypeParam;
-  const Index n = 18;
-  const double big = std::same_as<Real<T>, float> ? 0x1p50 : 0x1p400;
-  const auto unit = [&](Index k) { return std::pow(big, static_cast<double>((k % 3) - 1)); };
+  using enum SolveMethod;
+  const Index n = 12;
+  const auto unit = units(type_of<T>);
+  const auto per_unit = [&](Index k) { return 1 / unit(k); };
   const Dense full = regular(type_of<T>, n);
   const Dense banded(n, n, [&](Index i, Index j) { return std::abs(i - j) <= 1 ? full(i, j) : 0; });
-  const Dense ones(n, 1, [](Index, Index) { return 1.0; });
 
   for (const Dense& a : {full, banded}) {
-    const Dense b = a * ones;
-    const Dense by_columns(n, n, [&](Index i, Index j) { return a(i, j) * unit(j); });
-    expect_entries(type_of<T>, dense_of(solved<T>(by_columns, b).x()),
-                   {n, 1, [&](Index i, Index) { return 1 / unit(i); }});
-    const auto by_rows = [&](const Dense& x) {
-      return Dense(x.rows, x.cols, [&](Index i, Index j) { return x(i, j) * unit(i); });
-    };
-    expect_entries(type_of<T>, dense_of(solved<T>(by_rows(a), by_rows(b)).x()), ones);
-
+    const Dense b = a * ones(n);
+    for (const SolveMethod method : {automatic, qr, pivoted, mixed}) {
+      expect_entries(type_of<T>, dense_of(solved<T>(scaled(a, {}, unit), b, method).x()), scaled(ones(n), per_unit));
+      expect_entries(type_of<T>, dense_of(solved<T>(scaled(a, unit), scaled(b, unit), method).x()), ones(n));
+    }
     const Dense wide = a.block(0, 0, 7, n);
-    const Dense x = dense_of(solved<T>(by_rows(wide), by_rows(b.block(0, 0, 7, 1))).x());
+    const Dense x = dense_of(solved<T>(scaled(wide, unit), scaled(b.block(0, 0, 7, 1), unit)).x());
     expect_solution(type_of<T>, wide, b.block(0, 0, 7, 1), x);
   }
+  const Dense a = definite(type_of<T>, n);
+  for (const SolveMethod method : {cholesky, mixed})
+    expect_entries(type_of<T>, dense_of(solved<T>(scaled(a, unit, unit), scaled(a * ones(n), unit), method).x()),
+                   scaled(ones(n), per_unit));
 }
 
 TYPED_TEST(SolveTest, IsAsAccurateAtTheEndsOfTheRange) {
   using T = TypeParam;
-  const double big = std::same_as<Real<T>, float> ? 0x1p100 : 0x1p1000;
+  const double big = huge(type_of<T>);
   for (const auto& [m, n] : {std::pair<Index, Index>{12, 12}, {17, 9}, {9, 17}}) {
     const Dense a = noise(type_of<T>, m, n);
     const Dense b = noise(type_of<T>, m, 2, 2);
@@ -126,8 +147,7 @@ TEST(Solve, DoesNotCallComplexMatricesSingular) {
   const Dense a = column({1, {0, 1}});
   expect_entries(Type::c128, dense_of(solved<Wide>(a, a).x()), column({1}));
   const Dense imaginary = Wide{0, 2} * eye(12, 12);
-  const Dense ones(12, 1, [](Index, Index) { return 1.0; });
-  expect_entries(Type::c64, dense_of(solved<std::complex<float>>(imaginary, ones).x()), Wide{0, -0.5} * ones);
+  expect_entries(Type::c64, dense_of(solved<std::complex<float>>(imaginary, ones(12)).x()), Wide{0, -0.5} * ones(12));
 }
 
 TEST(Solve, FitsAPolynomialOfVeryUnevenColumns) {
@@ -139,12 +159,69 @@ TEST(Solve, FitsAPolynomialOfVeryUnevenColumns) {
   expect_entries(Type::f64, dense_of(s.x()), x);
 }
 
+TEST(Solve, IsAsAccurateAtTheEndsOfTheRangeByEveryMethod) {
+  using enum SolveMethod;
+  const Dense a = second_difference(20);
+  for (const double size : {0x1p1000, 0x1p-1000, 0x1p-1060}) {
+    for (const SolveMethod method : {lu, cholesky, pivoted, mixed}) {
+      const auto s = solved<double>(size * a, size * (a * ones(20)), method);
+      expect_entries(Type::f64, dense_of(s.x()), ones(20));
+      EXPECT_EQ(s.fallback(), "");
+    }
+  }
+}
+
+TEST(Solve, TurnsToQrWhereLuIsUnstable) {
+  const Dense a = doubling(60);
+  const Dense b = noise(Type::f64, 60, 1);
+  const auto s = solved<double>(a, b, SolveMethod::automatic, 64);
+  EXPECT_EQ(s.report().method, "qr");
+  EXPECT_THAT(s.fallback(), HasSubstr("grew"));
+  expect_solution(Type::f64, a, b, dense_of(s.x()));
+  EXPECT_THAT(thrown<NumericalError>([&] { (void)solved<double>(a, b, SolveMethod::lu, 64); }), HasSubstr("method qr"));
+  const Dense overflowing = doubling(140);
+  EXPECT_EQ(solved<float>(overflowing, ones(140), SolveMethod::automatic, 140).report().method, "qr");
+}
+
+template <Scalar T>
+void expect_refinement() {
+  for (const Dense& a : {noise(type_of<T>, 21, 21), definite(type_of<T>, 21)}) {
+    Dense b = Wide{std::numbers::pi} * noise(type_of<T>, 21, 3, 2);
+    b = scaled(b, {}, [](Index j) { return j == 1 ? 0 : std::ldexp(1.0, -300 * static_cast<int>(j)); });
+    const auto s = solved<T>(Wide{std::numbers::e} * a, b, SolveMethod::mixed);
+    EXPECT_EQ(s.report().method, "mixed");
+    EXPECT_GT(s.refinements(), 0);
+    for (Index j = 0; j < 3; ++j)
+      expect_solution(type_of<T>, Wide{std::numbers::e} * a, b.block(0, j, 21, 1), dense_of(s.x()).block(0, j, 21, 1));
+  }
+}
+
+TEST(Solve, RefinesASinglePrecisionSolutionToDouble) {
+  expect_refinement<double>();
+  expect_refinement<Wide>();
+}
+
+TEST(Solve, SaysWhenRefinementFallsBack) {
+  const Dense hilbert(9, 9, [](Index i, Index j) { return 1 / static_cast<double>(i + j + 1); });
+  const Dense rounded(2, 2, [](Index i, Index j) { return 1 + (i * j == 1 ? 1e-10 : 0); });
+  for (const auto& [a, reason] : {std::pair{hilbert, "stalled"}, {rounded, "could not factor"}}) {
+    const auto s = solved<double>(a, ones(a.rows), SolveMethod::mixed, 4);
+    EXPECT_EQ(s.report().method, "cholesky");
+    EXPECT_THAT(s.fallback(), HasSubstr(reason));
+    expect_solution(Type::f64, a, ones(a.rows), dense_of(s.x()));
+  }
+  EXPECT_THAT(solved<float>(eye(2, 2), ones(2), SolveMethod::mixed).fallback(), HasSubstr("single precision"));
+}
+
 TEST(Solve, EstimatesTheConditionNumber) {
+  using enum SolveMethod;
   const Index n = 30;
-  const Dense a(n, n, [](Index i, Index j) { return i == j ? 2.0 : -static_cast<double>(std::abs(i - j) == 1); });
+  const Dense a = second_difference(n);
   const double angle = std::numbers::pi / (n + 1);
   const double rcond = (1 - std::cos(angle)) / (1 + std::cos(angle));
-  EXPECT_THAT(solved<double>(a, eye(n, 1)).rcond(), testing::AllOf(testing::Gt(0.99 * rcond), testing::Lt(2 * rcond)));
+  for (const SolveMethod method : {lu, cholesky, qr, pivoted, mixed})
+    EXPECT_THAT(solved<double>(a, eye(n, 1), method).rcond(),
+                testing::AllOf(testing::Gt(0.99 * rcond), testing::Lt(2 * rcond)));
   try {
     (void)solve(matrix_of<double>(a), matrix_of<double>(eye(n, 1)), {.rank_tolerance = 0.1});
     ADD_FAILURE() << "the tolerance was ignored";
@@ -177,7 +254,11 @@ TEST(Solve, RefusesBadArgumentsBeforeChangingAnything) {
   EXPECT_THAT(message(Dense(13, 1), {.tile = -1}), HasSubstr("tile size is -1"));
   EXPECT_THAT(message(Dense(13, 1), {.grid = {7, 1}}), HasSubstr("a 7 x 1 grid"));
   EXPECT_THAT(message(Dense(13, 1), {.rank_tolerance = NAN}), HasSubstr("rank_tolerance"));
+  EXPECT_THAT(message(b, {.method = SolveMethod::lu}), HasSubstr("B has a NaN"));
+  EXPECT_THAT(message(Dense(13, 1), {.method = SolveMethod::cholesky}), HasSubstr("needs a Hermitian matrix"));
   EXPECT_EQ(dense_of(matrix), a);
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)solved<double>(Dense(3, 2), Dense(3, 1), SolveMethod::lu); }),
+              HasSubstr("needs a square matrix"));
 
   Dense wide(2, 9);
   wide(1, 7) = NAN;

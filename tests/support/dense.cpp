@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "runtime/scalars.hpp"
@@ -75,6 +76,41 @@ Dense noise(Type type, Index rows, Index cols, unsigned seed) {
   return {rows, cols, [&](Index, Index) { return Wide{draw(), complex ? draw() : 0}; }};
 }
 
+Dense integers(Type type, Index rows, Index cols, unsigned seed) {
+  Dense a = Wide{8} * noise(type, rows, cols, seed);
+  for (Wide& x : a.entries) x = {std::round(x.real()), std::round(x.imag())};
+  return a;
+}
+
+Dense regular(Type type, Index n) { return noise(type, n, n) - Wide{8} * eye(n, n); }
+
+Dense definite(Type type, Index n) {
+  const Dense a = integers(type, n + 3, n);
+  return op(Op::adjoint, a) * a - Wide{-64} * eye(n, n);
+}
+
+Dense second_difference(Index n) {
+  return {n, n, [](Index i, Index j) { return i == j ? 2.0 : -static_cast<double>(std::abs(i - j) == 1); }};
+}
+
+Dense scaled(const Dense& a, const std::function<double(Index)>& rows, const std::function<double(Index)>& cols) {
+  return {a.rows, a.cols, [&](Index i, Index j) { return a(i, j) * (rows ? rows(i) : 1) * (cols ? cols(j) : 1); }};
+}
+
+Dense with_columns(const Dense& a, const std::vector<Index>& order) {
+  std::vector<Index> all(static_cast<std::size_t>(a.cols));
+  std::iota(all.begin(), all.end(), 0);
+  EXPECT_TRUE(std::ranges::is_permutation(order, all));
+  return {a.rows, a.cols, [&](Index i, Index j) { return a(i, order.at(static_cast<std::size_t>(j))); }};
+}
+
+std::function<double(Index)> units(Type type) {
+  const int bits = epsilon(type) > 1e-10 ? 40 : 400;
+  return [bits](Index k) { return std::ldexp(1.0, bits * static_cast<int>((k % 3) - 1)); };
+}
+
+double huge(Type type) { return epsilon(type) > 1e-10 ? 0x1p100 : 0x1p1000; }
+
 double epsilon(Type type) { return type == Type::f32 || type == Type::c64 ? 0x1p-24 : 0x1p-53; }
 
 double ratio(Type type, const Dense& error, double scale, Index size) {
@@ -104,6 +140,11 @@ void expect_solution(Type type, const Dense& a, const Dense& b, const Dense& x) 
   const Dense adjoint = op(Op::adjoint, a);
   const Dense y = lapack_solution(adjoint, x);
   EXPECT_LT(ratio(type, x - adjoint * y, norm1(adjoint) * norm1(y), size), threshold) << "X is not in the range of A^H";
+}
+
+void expect_entries(Type type, const Dense& x, const Dense& expected) {
+  const Dense relative(x.rows, x.cols, [&](Index i, Index j) { return (x(i, j) / expected(i, j)) - 1.0; });
+  EXPECT_LT(ratio(type, relative, 1, x.rows * x.rows), threshold);
 }
 
 Dense lapack_q(Dense packed, const std::vector<Wide>& tau) {

@@ -38,6 +38,28 @@ double norm1(const Dense& a);
 /// Entries in (-1, 1) that `type` holds exactly.
 Dense noise(Type type, Index rows, Index cols, unsigned seed = 1);
 
+/// Whole numbers from -8 to 8, whose short products are exact.
+Dense integers(Type type, Index rows, Index cols, unsigned seed = 1);
+
+/// A well-conditioned matrix, and a Hermitian positive definite one.
+Dense regular(Type type, Index n);
+Dense definite(Type type, Index n);
+
+/// L(n): 2 on the diagonal, and -1 beside it.
+Dense second_difference(Index n);
+
+/// Entry (i, j) times rows(i) cols(j); null stands for ones.
+Dense scaled(const Dense& a, const std::function<double(Index)>& rows, const std::function<double(Index)>& cols = {});
+
+/// Column j is column `order[j]` of A.
+Dense with_columns(const Dense& a, const std::vector<Index>& order);
+
+/// Sizes in turn tiny, one and huge, so far apart that they vanish in each other's rounding.
+std::function<double(Index)> units(Type type);
+
+/// A power of two near the end of the range.
+double huge(Type type);
+
 double epsilon(Type type);
 
 /// LAPACK's threshold for its test ratios.
@@ -51,6 +73,9 @@ void expect_qr(Type type, const Dense& a, const Dense& q, const Dense& r);
 
 /// Expects X to solve A X = B in the least-squares sense, with the least norm.
 void expect_solution(Type type, const Dense& a, const Dense& b, const Dense& x);
+
+/// Expects each entry to have its own relative accuracy.
+void expect_entries(Type type, const Dense& x, const Dense& expected);
 
 /// The thin Q that LAPACK's `ungqr` makes of a packed form.
 Dense lapack_q(Dense packed, const std::vector<Wide>& tau);
@@ -85,7 +110,7 @@ Dense dense_of(const A& a) {
 template <Scalar T>
 void expect_qr(const Dense& a, const Qr<T>& f, Vectors shape = Vectors::thin) {
   const Dense q = dense_of(f.q(shape));
-  expect_qr(type_of<T>, a, q, dense_of(f.r(shape)));
+  expect_qr(type_of<T>, with_columns(a, f.permutation()), q, dense_of(f.r(shape)));
 }
 
 }  // namespace tegula::test

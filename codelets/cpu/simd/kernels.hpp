@@ -12,11 +12,14 @@ struct TypedKernels {
   void (*factor_leaves)(Index, Block<T>, Block<T>);
   void (*apply_leaves)(Op, Index, Block<const T>, Block<const T>, Block<T>);
   void (*factor_narrow_panel)(Block<T>, Block<T>, Block<T>);
+  void (*annihilate)(bool, Block<T>, Block<const T>, Block<T>);
+  void (*rotate)(Op, Block<const T>, Block<T>, Block<T>);
 };
 
 template <std::floating_point R>
 struct RealKernels {
   R (*largest)(const R*, Index);
+  void (*largest_of_rows)(Block<const R>, R*);
   void (*inner_products)(Block<const R>, Block<const R>, bool, Block<R>);  ///< Null where the BLAS is to be used.
 };
 

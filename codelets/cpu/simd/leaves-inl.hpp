@@ -10,13 +10,14 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 /// One step of a QR at the corner of `a`, which leaves it in LAPACK's packed form.
 template <Scalar T>
-void eliminate(Sheet<T> a, Index count, Index cols, T* tau) {
-  Square<T> t;
+void eliminate(Sheet<T> a, Index count, Index cols, T* tau, Lookahead& next) {
   Square<T> r;
-  factor_group(a, count, t, r);
-  apply_group(Op::adjoint, a, t, a.from(0, group), cols - group);
+  factor_group(a, count, tau, r);
+  if (cols > group) {
+    Square<T> t = triangular_factor(a, tau, count);
+    apply_group(Op::adjoint, a, t, a.from(0, group), cols - group, next);
+  }
   for (Index j = 0; j < count; ++j) {
-    tau[j] = t(j, j);
     for (Index k = j; k < group; ++k) a.set(j, k, r(j, k));
   }
 }
@@ -24,8 +25,9 @@ void eliminate(Sheet<T> a, Index count, Index cols, T* tau) {
 template <Scalar T>
 void factor_sheet(Sheet<T> a, Index cols, T* tau) {
   const Index reflectors = std::min(a.rows, cols);
+  Lookahead none;
   for (Index j = 0; j < reflectors; j += group)
-    eliminate(a.from(j, j), std::min(group, reflectors - j), cols - j, tau + j);
+    eliminate(a.from(j, j), std::min(group, reflectors - j), cols - j, tau + j, none);
 }
 
 template <Scalar T>
@@ -41,18 +43,20 @@ void factor_leaves(Index leaf_rows, Block<T> a, Block<T> tau) {
   std::vector<T> entries(static_cast<std::size_t>(n * n));
   const Block<T> r{entries.data(), n, n, n};
   for (Index j = 0; j < n; ++j) std::copy_n(&a(0, j), j + 1, &r(0, j));
+  const auto leaf_from = [&](Index row) { return a.row_range(row, std::min(leaf_rows, a.rows - row)); };
   for (Index l = 1; l < tau.cols; ++l) {
-    const Block<T> leaf = a.row_range(l * leaf_rows, std::min(leaf_rows, a.rows - (l * leaf_rows)));
+    const Block<T> leaf = leaf_from(l * leaf_rows);
+    Lookahead next(leaf_from((l * leaf_rows) + leaf.rows));
     sheet = memory.hold(leaf, group);
     for (Index j = 0; j < n; j += group) {
       const Block<T> rows = r.block(j, j, std::min(group, n - j), n - j);
       const Sheet<T> rest = sheet.from(0, j);
       if (rows.rows < group) rest.clear(group, group);
       rest.read(rows);
-      eliminate(rest, rows.rows, n - j, &tau(j, l));
+      eliminate(rest, rows.rows, n - j, &tau(j, l), next);
       rest.write(rows);
+      rest.from(group, 0).write(leaf.col_range(j, rows.rows));
     }
-    sheet.from(group, 0).write(leaf);
   }
   for (Index j = 0; j < n; ++j) std::copy_n(&r(0, j), j + 1, &a(0, j));
 }
@@ -92,12 +96,13 @@ void apply_leaves(Op op, Index leaf_rows, Block<const T> v, Block<const T> tau, 
     for (Index col = 0; col < c.cols; col += slab) {
       const Block<T> part = c.col_range(col, std::min(slab, c.cols - col));
       const Sheet<T> cs = c_memory.hold(part.row_range(first, height), header);
+      Lookahead none;
       for (Index g = 0; g < groups; ++g) {
         const Index j = in_order(g, groups) * group;
         const Block<T> shared = part.row_range(j, std::min(header, reflectors - j));
         cs.read(shared);
-        apply_group(op, vs.from(top(j), j), factors[static_cast<std::size_t>(j / group)], cs.from(top(j), 0),
-                    part.cols);
+        apply_group(op, vs.from(top(j), j), factors[static_cast<std::size_t>(j / group)], cs.from(top(j), 0), part.cols,
+                    none);
         cs.write(shared);
       }
       cs.from(header, 0).write(part.row_range(first, height));
@@ -129,11 +134,6 @@ void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r) {
     std::copy_n(&gram(0, j), j, &t(0, j));
     extend_triangular_factor(t, j, tau[j]);
   }
-}
-
-template <Scalar T>
-TypedKernels<T> typed() {
-  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>};
 }
 
 }  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE

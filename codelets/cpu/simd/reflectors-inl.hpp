@@ -21,8 +21,8 @@ inline constexpr Index tile_height = is_complex<T> ? 2 : 3;
 template <Scalar T>
 inline constexpr Index tile_width = is_complex<T> ? 2 : 4;
 
-/// out(k, j) = v_k^H c_j for the first M columns of `v` and N of `c`.
-template <Index M, Index N, Scalar T>
+/// out(k, j) = v_k^H c_j for the first M columns of `v` and N of `c`. With `Upper`, it is zero where k > j.
+template <Index M, Index N, bool Upper = false, Scalar T>
 HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
   std::array<Pack<T>, M * N> sums{};
   for (Index i = 0; i < v.rows; i += Pack<T>::lanes) {
@@ -33,7 +33,9 @@ HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index co
     for (Index j = 0; j < N; ++j) {
       const Pack<T> right = c.load(i, j);
 #pragma GCC unroll 8
-      for (Index k = 0; k < M; ++k) sums[k + (j * M)].add_conjugate_product(left[k], right);
+      for (Index k = 0; k < M; ++k) {
+        if (!Upper || k <= j) sums[k + (j * M)].add_conjugate_product(left[k], right);
+      }
     }
   }
 #pragma GCC unroll 16
@@ -77,7 +79,7 @@ HWY_INLINE void subtract(Sheet<T> v, const T* w, Sheet<T> c, Index i) {
 
 /// C = (I - V op(T) V^H) C for the first `cols` columns, a few at a time, which stay in the first cache meanwhile.
 template <Scalar T>
-HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index cols) {
+HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index cols, Lookahead& next) {
   constexpr Index N = tile_width<T>;
   constexpr Index stride = tile_height<T> * Pack<T>::lanes;
   Square<T> factor;
@@ -95,7 +97,10 @@ HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index
       }
     }
     Index i = 0;
-    for (; i + stride <= v.rows; i += stride) subtract<tile_height<T>>(v, w.data(), part, i);
+    for (; i + stride <= v.rows; i += stride) {
+      next.step();
+      subtract<tile_height<T>>(v, w.data(), part, i);
+    }
     for (; i < v.rows; i += Pack<T>::lanes) subtract<1>(v, w.data(), part, i);
   }
 }
@@ -117,86 +122,116 @@ HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
   return exponent;
 }
 
-/// With x the first of `width` columns: x = -steps[0] x, and then column k loses steps[k] x. N counts down to `width`,
-/// so that each width has a loop of its own, with the steps in registers.
+/// A sum of squares does not tell, since it may underflow, and small rows must still be reflected.
+template <Scalar T>
+HWY_NOINLINE bool is_zero(Sheet<T> a, Index j) {
+  bool zero = true;
+  for (Index i = 0; i < a.rows; ++i) zero &= a.get(i, j) == T{0};
+  return zero;
+}
+
+/// With x the first of `width` columns: x = steps[0] x, and then column k loses steps[k] x. The same pass takes the
+/// products of the second column with itself and with those after it, which the next reflector needs. N counts down to
+/// `width`, so that each width has a loop of its own, with the steps and the sums in registers.
 template <Index N, Scalar T>
-HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& steps) {
+HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& steps, T* dots) {
   if constexpr (N > 1) {
-    if (width < N) return reflect<N - 1>(a, width, steps);
+    if (width < N) return reflect<N - 1>(a, width, steps, dots);
   }
   std::array<Pack<T>, N> w;
+  std::array<Pack<T>, N> sums{};
+#pragma GCC unroll 8
   for (Index k = 0; k < N; ++k) w[k] = Pack<T>::of(steps[k]);
   for (Index i = 0; i < a.rows; i += Pack<T>::lanes) {
-    Pack<T> v{};
-    v.subtract_product(a.load(i, 0), w[0]);
+    const Pack<T> v = a.load(i, 0).times(w[0]);
     a.store(i, 0, v);
+    Pack<T> second{};
 #pragma GCC unroll 8
     for (Index k = 1; k < N; ++k) {
       Pack<T> x = a.load(i, k);
       x.subtract_product(v, w[k]);
       a.store(i, k, x);
+      if (k == 1) second = x;
+      sums[k].add_conjugate_product(second, x);
     }
   }
+#pragma GCC unroll 8
+  for (Index k = 1; k < N; ++k) dots[k] = sums[k].sum();
+}
+
+/// The T of a group, from its explicit V and its `count` scalars.
+template <Scalar T>
+HWY_NOINLINE Square<T> triangular_factor(Sheet<T> v, const T* tau, Index count) {
+  Square<T> t;
+  if constexpr (is_complex<T>) {
+    for (Index j = 0; j < group; j += tile_width<T>) project_group(v, v.from(0, j), &t(0, j), 1, group);
+  } else {  // Three register tiles cover what lies above the diagonal.
+    project<4, 3>(v, v.from(0, 5), &t(0, 5), 1, group);
+    project<3, 3, true>(v.from(0, 4), v.from(0, 5), &t(4, 5), 1, group);
+    project<4, 4, true>(v, v.from(0, 1), &t(0, 1), 1, group);
+  }
+  for (Index j = 0; j < group; ++j) extend_triangular_factor(t.block(), j, j < count ? tau[j] : T{});
+  return t;
 }
 
 /// Factors the first `count` <= group columns, and updates the rest of the group. Leaves V in the sheet, and the rows
 /// of R in `r`.
 template <Scalar T>
-HWY_NOINLINE void factor_group(Sheet<T> a, Index count, Square<T>& t, Square<T>& r) {
+HWY_NOINLINE void factor_group(Sheet<T> a, Index count, T* tau, Square<T>& r) {
   using R = Real<T>;
   // Between these, a sum of squares has lost nothing, and neither has a product with another column.
   constexpr R least = std::same_as<R, float> ? 0x1p-80 : 0x1p-600;
   constexpr R most = std::same_as<R, float> ? 0x1p100 : 0x1p600;
 
-  t = {};
-  for (Index j = 0; j < count; ++j) {
-    for (Index k = j; k < group; ++k) {
+  // With x the column below the diagonal, `dots` holds its products with itself and with the later columns.
+  std::array<T, group> dots;
+  const auto take_dots = [&](Index j) {
+    constexpr Index N = 2 * tile_width<T>;
+    for (Index k = 0; k < group; k += N) project<1, N>(a.from(0, j), a.from(0, k), dots.data() + k, 0, 1);
+  };
+  const auto lift_row = [&](Index j, Index first) {
+    for (Index k = first; k < group; ++k) {
       r(j, k) = a.get(j, k);
       a.set(j, k, 0);
     }
-    // One pass gives the norm of x, the column below the diagonal; the update; and the next column of T.
-    std::array<T, group> dots;
-    const auto take_dots = [&] {
-      constexpr Index N = 2 * tile_width<T>;
-      for (Index k = 0; k < group; k += N) project<1, N>(a.from(0, j), a.from(0, k), dots.data() + k, 0, 1);
-    };
-    take_dots();
+  };
+  lift_row(0, 0);
+  take_dots(0);
+
+  for (Index j = 0; j < count; ++j) {
     T alpha = r(j, j);
     int exponent = 0;
     if (const R total = std::norm(alpha) + std::real(dots[j]); !(total > least && total < most)) {
       exponent = rescale(a, j, alpha);
-      take_dots();
+      take_dots(j);
     }
 
-    T tau = 0;
+    tau[j] = 0;
     T to_v = 0;  // v = x to_v
-    if (std::real(dots[j]) != 0 || std::imag(alpha) != 0) {
+    if (std::real(dots[j]) != 0 || std::imag(alpha) != 0 || !is_zero(a, j)) {
       const R beta = -std::copysign(std::sqrt(std::norm(alpha) + std::real(dots[j])), std::real(alpha));
-      tau = (beta - alpha) / beta;
+      tau[j] = (beta - alpha) / beta;
       to_v = is_complex<T> ? conjugate(alpha - beta) / std::norm(alpha - beta) : R{1} / (alpha - beta);
       r(j, j) = exponent == 0 ? beta : std::scalbn(beta, exponent);
     }
 
-    std::array<T, group> steps{-to_v};
+    std::array<T, group> steps{to_v};
     for (Index k = j + 1; k < group; ++k) {
-      steps[k - j] = conjugate(tau) * (r(j, k) + (conjugate(to_v) * dots[k]));
+      steps[k - j] = conjugate(tau[j]) * (r(j, k) + (conjugate(to_v) * dots[k]));
       r(j, k) -= steps[k - j];
     }
-    reflect<group>(a.from(0, j), group - j, steps);
+
+    // The next row of R is updated apart, so that it stays out of the sums.
+    const Index next = j + 1;
+    const T v_next = next < count ? a.get(next, j) * to_v : T{};
+    if (next < count) {
+      lift_row(next, j);
+      for (Index k = next; k < group; ++k) r(next, k) -= v_next * steps[k - j];
+    }
+    reflect<group>(a.from(0, j), group - j, steps, dots.data() + j);
     a.set(j, j, 1);
-
-    for (Index k = 0; k < j; ++k) t(k, j) = conjugate(a.get(j, k)) + (conjugate(dots[k]) * to_v);
-    extend_triangular_factor(t.block(), j, tau);
+    if (next < count) a.set(next, j, v_next);
   }
-}
-
-/// The T of a group, from its explicit V and its `count` scalars.
-template <Scalar T>
-Square<T> triangular_factor(Sheet<T> v, const T* tau, Index count) {
-  Square<T> t;
-  for (Index j = 0; j < group; j += tile_width<T>) project_group(v, v.from(0, j), &t(0, j), 1, group);
-  for (Index j = 0; j < group; ++j) extend_triangular_factor(t.block(), j, j < count ? tau[j] : T{});
-  return t;
 }
 
 }  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE

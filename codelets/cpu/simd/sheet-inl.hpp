@@ -17,6 +17,15 @@ struct Pack {
 
   HWY_INLINE static Pack of(T x) { return {hn::Set(Tag(), std::real(x)), hn::Set(Tag(), std::imag(x))}; }
 
+  [[nodiscard]] HWY_INLINE Pack times(const Pack& b) const {
+    if constexpr (!is_complex<T>) return {hn::Mul(re, b.re), im};
+    return {hn::NegMulAdd(im, b.im, hn::Mul(re, b.re)), hn::MulAdd(im, b.re, hn::Mul(re, b.im))};
+  }
+
+  [[nodiscard]] HWY_INLINE Pack times(hn::Vec<Tag> b) const {
+    return {hn::Mul(re, b), is_complex<T> ? hn::Mul(im, b) : im};
+  }
+
   /// this += conj(a) b
   HWY_INLINE void add_conjugate_product(const Pack& a, const Pack& b) {
     re = hn::MulAdd(a.re, b.re, re);
@@ -107,6 +116,35 @@ inline constexpr Index group = 8;
 
 constexpr Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }
 
+/// Fetches a block into the cache a line at a time, in the shadow of arithmetic on another.
+class Lookahead {
+ public:
+  Lookahead() = default;
+
+  template <Scalar T>
+  explicit Lookahead(Block<T> a)
+      : column_(reinterpret_cast<const char*>(a.data)),
+        height_(a.rows * Index{sizeof(T)}),
+        stride_(a.ld * Index{sizeof(T)}),
+        columns_(a.rows > 0 ? a.cols : 0) {}
+
+  HWY_INLINE void step() {
+    if (columns_ == 0) return;
+    __builtin_prefetch(column_ + at_, 0, 2);
+    __builtin_prefetch(column_ + at_ + 64, 0, 2);
+    if ((at_ += 128) <= height_) return;
+    at_ = 0;
+    if (--columns_ > 0) column_ += stride_;
+  }
+
+ private:
+  const char* column_ = nullptr;
+  Index at_ = 0;
+  Index height_ = 0;
+  Index stride_ = 0;
+  Index columns_ = 0;
+};
+
 /// The memory of a sheet.
 template <Scalar T>
 class SheetMemory {
@@ -116,6 +154,12 @@ class SheetMemory {
         memory_(hwy::AllocateAligned<Real<T>>(
             static_cast<std::size_t>(plane_ * Sheet<T>::planes * round_up(cols, group)))) {
     if (!memory_) throw std::bad_alloc();
+  }
+
+  [[nodiscard]] Sheet<T> zeros(Index rows, Index cols) const {
+    const Sheet<T> sheet{memory_.get(), rows, plane_};
+    sheet.clear(rows + Pack<T>::lanes, cols);
+    return sheet;
   }
 
   /// A sheet of `a`, below `header` rows of zeros.

@@ -1,0 +1,41 @@
+// Equilibration by powers of two, which is exact. All of these are collective, and wait.
+#pragma once
+
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/measure.hpp"
+
+namespace tegula::detail {
+
+/// Entry (i, j) has been multiplied by 2^(rows[i] + cols[j]).
+struct Balance {
+  Exponents rows;
+  Exponents cols;
+  Sizes sizes;  ///< About the largest part of each column now.
+};
+
+/// The bits between the largest and the least.
+int spread(const Exponents& exponents);
+
+/// Whether lines of these sizes can be left alone in type `T`: they differ by a few bits, which cost no more than those
+/// bits, and are far from the ends of its range.
+template <Scalar T>
+bool is_even(const Sizes& sizes);
+
+/// Brings the largest part of each row and column near one. The sizes are those parts beforehand.
+template <Scalar T>
+Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes);
+
+/// The same, unless rows and columns are even already.
+template <Scalar T>
+Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
+
+/// Scales a part of a Hermitian matrix from both sides, so that its diagonal is near one, unless that is even enough
+/// for single precision.
+template <Scalar T>
+Balance balance_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part);
+
+/// Scales the columns alone, unless they are even.
+template <Scalar T>
+Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part = {});
+
+}  // namespace tegula::detail

@@ -1,0 +1,88 @@
+#include "algorithms/basic/condition.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/basic/generators.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+constexpr std::string_view remedy = "The method pivoted finds its rank, and the least-squares solution of least norm";
+
+double epsilon(Type type) { return type == Type::f32 || type == Type::c64 ? 0x1p-23 : 0x1p-52; }
+
+/// Its products are rounded, but their sums are not.
+double noise_of(Precision updates) { return updates == Precision::tf32 ? 4 * 0x1p-10 : 0; }
+
+}  // namespace
+
+template <Scalar T>
+NormEstimate::NormEstimate(Graph& graph, const Tiled<T>& rows,
+                           const std::type_identity_t<std::function<Tiled<T>(Op, const Tiled<T>&)>>& step) {
+  Tiled<T> x = allocate_beside(graph, rows, 1);
+  generate(graph, x, uniform<T>(scramble(1)));
+  norms_.emplace_back(graph, x, Measure::euclidean, Lines::columns);
+  for (const Op op : {Op::adjoint, Op::none, Op::adjoint}) {
+    x = step(op, x);
+    norms_.emplace_back(graph, x, Measure::euclidean, Lines::columns);
+  }
+}
+
+double NormEstimate::get() const {
+  double before = norms_.front().get()[0];
+  double best = 0;
+  for (auto norm = norms_.begin() + 1; norm != norms_.end(); ++norm) {
+    const double now = norm->get()[0];
+    if (std::isinf(now)) return best < 1e4 ? now : best;  // Only steady growth is believed.
+    best = std::max(best, now / before);
+    before = now;
+  }
+  return best;
+}
+
+double reciprocal_condition(double norm, double norm_of_inverse) {
+  return std::isinf(norm_of_inverse) || norm == 0 ? 0 : std::min(1.0, 1 / (norm * norm_of_inverse));
+}
+
+// What rounding leaves of a single zero singular value is a few epsilon. In LU it grows slowly with the entries.
+double singular_tolerance(Index order, Type type, Precision updates) {
+  const double root = std::sqrt(static_cast<double>(order));
+  return std::max(epsilon(type) * std::max(std::min(2 * root, 8.0), root / 4), noise_of(updates));
+}
+
+// The usual rule, with the slower growth that rounding errors really have in long sums.
+double rank_tolerance(Shape shape, Type type, Precision updates) {
+  const auto size = static_cast<double>(std::max(shape.rows, shape.cols));
+  return std::max(epsilon(type) * std::clamp(size, 2 * std::sqrt(size), 100 * std::sqrt(size)), noise_of(updates));
+}
+
+void check_tolerance(const Call& call, double tolerance) {
+  if (!(tolerance < 1)) call.refuse(fmt::format("rank_tolerance is {}, but must be below 1", tolerance));
+}
+
+void expect_regular(const Call& call, Shape shape, double rcond, double tolerance) {
+  if (rcond > tolerance || shape.area() == 0) return;
+  throw Singular(
+      fmt::format("{}: A is {} to working precision: its reciprocal condition number is about {:.2g} after "
+                  "equilibration, and must be above {:.2g}. {}",
+                  call.routine(), shape.rows == shape.cols ? "singular" : "rank-deficient", rcond, tolerance, remedy),
+      rcond);
+}
+
+void refuse_zero_pivot(const Call& call, Index pivot) {
+  throw Singular(fmt::format("{}: A is singular to working precision: pivot {} (counting from 0) is zero, so its "
+                             "reciprocal condition number is about 0. {}",
+                             call.routine(), pivot, remedy),
+                 0, pivot);
+}
+
+#define INSTANTIATE(T) \
+  template NormEstimate::NormEstimate(Graph&, const Tiled<T>&, const std::function<Tiled<T>(Op, const Tiled<T>&)>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,46 @@
+// Estimates of the condition number, and the point at which a matrix counts as singular.
+#pragma once
+
+#include <functional>
+
+#include "algorithms/basic/measure.hpp"
+#include "tiles/call.hpp"
+
+namespace tegula::detail {
+
+/// The 2-norm of an operator M, from the norms of x, M^H x, M M^H x, ... for a random x: their ratios rise towards it.
+///
+/// Nothing is normalised on the way, so all steps go into the graph at once. They stay within the range of even single
+/// precision unless M is far beyond any rank tolerance, and then the steps before the overflow tell enough.
+class NormEstimate {
+ public:
+  /// `step(op, x)` returns op(M) x, and may work in x. The first x has the tiling of `rows`, which are M's.
+  template <Scalar T>
+  NormEstimate(Graph& graph, const Tiled<T>& rows,
+               const std::type_identity_t<std::function<Tiled<T>(Op, const Tiled<T>&)>>& step);
+
+  /// Collective. Infinite if the first step overflows.
+  [[nodiscard]] double get() const;
+
+ private:
+  std::vector<Measurement> norms_;
+};
+
+double reciprocal_condition(double norm, double norm_of_inverse);
+
+/// The rcond up to which a square matrix is singular to working precision.
+double singular_tolerance(Index order, Type type, Precision updates);
+
+/// The share of the largest singular value up to which others count as zero.
+double rank_tolerance(Shape shape, Type type, Precision updates);
+
+/// Refuses a tolerance of the caller's that no matrix could meet.
+void check_tolerance(const Call& call, double tolerance);
+
+/// Throws `Singular` unless `rcond` is above the tolerance.
+void expect_regular(const Call& call, Shape shape, double rcond, double tolerance);
+
+/// Throws `Singular`.
+[[noreturn]] void refuse_zero_pivot(const Call& call, Index pivot);
+
+}  // namespace tegula::detail

@@ -1,0 +1,32 @@
+// Permutations that every rank knows.
+#pragma once
+
+#include <vector>
+
+#include "codelets/modes.hpp"
+#include "tiles/tiled.hpp"
+
+namespace tegula::detail {
+
+/// Place i gets what was at place `permutation[i]`. Empty stands for the identity.
+using Permutation = std::vector<Index>;
+
+/// `count` places, of which the first are swapped in turn with the given ones, from swap `first` on.
+Permutation from_swaps(Index count, const std::vector<Index>& swaps = {}, Index first = 0);
+
+Permutation inverse(const Permutation& permutation);
+
+/// Empty values stay empty.
+template <class Value>
+std::vector<Value> permuted(const std::vector<Value>& values, const Permutation& permutation) {
+  std::vector<Value> result = values;
+  for (std::size_t i = 0; i < std::min(values.size(), permutation.size()); ++i)
+    result[i] = values[static_cast<std::size_t>(permutation[i])];
+  return result;
+}
+
+/// Permutes rows or columns in place. Only those that move are touched, and each is sent at most once.
+template <Scalar T>
+void permute(Graph& graph, Lines lines, const Permutation& permutation, const Tiled<T>& a, int priority = 0);
+
+}  // namespace tegula::detail

@@ -1,0 +1,110 @@
+#include "algorithms/elimination/lu.hpp"
+
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/permute.hpp"
+#include "algorithms/basic/tournament.hpp"
+#include "codelets/exchange_rows.hpp"
+#include "codelets/fill.hpp"
+#include "codelets/getrf.hpp"
+#include "codelets/host.hpp"
+#include "codelets/pivots.hpp"
+#include "codelets/triangular.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Applies a plan to the blocks `block(group)` that have a panel's rows, and returns the pivot rows. It is for the
+/// caller to put them on top.
+template <Scalar T>
+Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const PackedPanel<T>& panel,
+                   const auto& blocks_of) {
+  const bool shared = panel.strips().size() > 1;
+  Window<T> top = blocks_of(panel.groups().front()).front().row_range(0, plan.rows);
+  if (shared) {
+    const Window<T> whole = std::exchange(top, workspace<T>(top.rows, top.cols, top.owner()));
+    copy(graph, priority, whole, top);
+  }
+
+  Windows<T> picked;
+  for (const auto& group : panel.groups()) {
+    const Windows<T> blocks = blocks_of(group);
+    if (picked.empty() || picked.back().owner() != blocks.front().owner()) {
+      picked.push_back(workspace<T>(top.rows, top.cols, blocks.front().owner()));
+      if (shared) graph.submit(priority, Fill<T>{0, 0}, picked.back());
+    }
+    ExchangeRows<T> task;
+    for (const Range i : group.ranges) task.firsts.push_back(i.begin);
+    graph.submit(priority, std::move(task), plan, top, blocks, picked.back());
+  }
+  return sum(graph, priority + 1, std::move(picked));
+}
+
+/// Factors the copy of a panel, and returns the plan of its swaps.
+template <Scalar T>
+Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& panel) {
+  const Window<T> first = panel.strips().front().v;
+  const Index w = first.cols;
+  const auto plan = workspace<Index>(w, cpu::plan_columns, first.owner());
+  if (panel.strips().size() == 1) {
+    const auto swaps = workspace<Index>(w, 1, first.owner());
+    graph.submit(priority, Getrf<T>{}, first, swaps);
+    graph.submit(priority, Plan{Plan::From::swaps}, swaps, plan);
+    return plan;
+  }
+
+  const Winners<T> winners = tournament(graph, priority, panel);
+  graph.submit(priority, Plan{Plan::From::rows}, winners.names, plan);
+  exchange(graph, priority, plan, panel, [](const auto& group) {
+    Windows<T> blocks;
+    PackedPanel<T>::for_each_tile(group, [&](Range /*i*/, const Window<T>& v) { blocks.push_back(v); });
+    return blocks;
+  });
+  copy(graph, priority, winners.factors, first.row_range(0, w));
+  for (Index top = w; const auto& [ranges, v] : panel.strips()) {
+    graph.submit(priority, Trsm<T>{{Side::right, Uplo::upper, Op::none}}, winners.factors,
+                 v.row_range(top, v.rows - top));
+    top = 0;
+  }
+  return plan;
+}
+
+}  // namespace
+
+template <Scalar T>
+std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision) {
+  const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
+  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team(), a.shape()));
+
+  for (std::size_t k = 0; const Range p : panels) {
+    const PackedPanel<T> l(graph, panel_priority(k), below(a, p.begin, p), tuning::whole_rank);
+    const Window<Index> plan = factor_panel(graph, panel_priority(k), l);
+    const Window<T> l11 = l.strips().front().v.row_range(0, p.size());
+    for (const Range j : clipped(a.col_ranges(), {p.end, a.cols()})) {
+      const int priority = update_priority(k, p, j);
+      const Tiled<T> c = below(a, p.begin, j);
+      const Window<T> u =
+          exchange(graph, priority, plan, l, [&](const auto& group) { return c(group.ranges, {0, c.cols()}); });
+      graph.submit(priority + 1, Trsm<T>{{Side::left, Uplo::lower, Op::none, Diagonal::unit}}, l11, u);
+      l.subtract(graph, priority + 1, u, c, precision, p.size());
+      copy(graph, priority + 1, u, a(p, j));
+    }
+    l.write_back(graph, update_priority(k), below(a, p.begin, p));
+    const auto note = [swaps, p](Block<const Index> steps) {
+      for (Index r = 0; r < steps.rows; ++r) (*swaps)[static_cast<std::size_t>(p.begin + r)] = p.begin + steps(r, 2);
+    };
+    graph.submit(update_priority(k++), Visit<Index>{note}, plan);
+  }
+  graph.wait();
+  graph.ranks().sum(*swaps);
+
+  // Now that they are known, all the later swaps reach each panel of L in one pass.
+  for (const Range p : panels) permute(graph, Lines::rows, from_swaps(a.rows(), *swaps, p.end), below(a, p.end, p));
+  return *swaps;
+}
+
+#define INSTANTIATE(T) template std::vector<Index> factor_lu<T>(Graph&, const Tiled<T>&, Precision);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,167 @@
+// The routines of <tegula/lu.hpp>.
+#include <tegula/lu.hpp>
+
+#include <fmt/core.h>
+
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/elimination/state.hpp"
+
+namespace tegula {
+namespace detail {
+namespace {
+
+/// The part L, U, or all, of the factors of A itself. With D the scaling of the rows of P A, they are D^-1 L D and
+/// D^-1 U 2^-cols.
+template <Scalar T>
+Matrix<T> form_factors(const EliminationState<T>& state, std::string_view routine, Part::Kind kind,
+                       const View<T>* out) {
+  Call call(routine, {state.operand(), {"the view", region_of(out), true}});
+  const Index k = std::min(state.rows(), state.cols());
+  const Shape shape{kind == Part::Kind::upper ? k : state.rows(),
+                    kind == Part::Kind::strictly_lower ? k : state.cols()};
+  const Exponents rows = permuted(state.factors.scaling().rows, state.factors.permutation());
+  const Exponents& cols = state.factors.scaling().cols;
+
+  return produce(call, shape, out, state.distribution(), [&](const Tiled<T>& to) {
+    Graph& graph = call.graph();
+    copy(graph, state.factors.packed().block({0, shape.rows}, {0, shape.cols}), to, {.part = {kind}});
+    if (kind != Part::Kind::upper) scale(graph, to.col_range(0, k), -rows, rows, {Part::Kind::strictly_lower});
+    if (kind != Part::Kind::strictly_lower) scale(graph, to, -rows, -cols, {Part::Kind::upper});
+    check_result(call, to, "a factor");
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+Lu<T> lu(const Input<T>& a, const LuOptions& options) {
+  Call call("lu", {{"A", &a.region}},
+            Digest().add(a.expendable, options.tile, options.grid, options.tf32, options.equilibrate));
+  const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
+  const Tiled<T> work = working_matrix(call, a, complete<T>(call, wanted, shape_of(a.region)));
+  const Sizes sizes = check_input(call, work, {"A"});
+  a.consume();
+  const Balance scaling =
+      options.equilibrate ? balance(call.graph(), work, sizes) : balance_columns(call.graph(), work, sizes);
+  const auto factors = Triangles<T>::by_lu(call, work, scaling, precision_of(options.tf32));
+  return Lu<T>(std::make_shared<EliminationState<T>>(call, a, factors));
+}
+
+template <Scalar T>
+Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) {
+  Call call("lu_from_packed", {{"the packed matrix", &factors.region}}, Digest().add(factors.expendable, pivots));
+  const Shape shape = shape_of(factors.region);
+  if (const Index k = std::min(shape.rows, shape.cols); std::ssize(pivots) != k)
+    call.refuse(fmt::format("there are {} pivots, but there must be {}", pivots.size(), k));
+  for (Index i = 0; const Index pivot : pivots) {
+    if (pivot < i || pivot >= shape.rows)
+      call.refuse(
+          fmt::format("pivot {0} is {1}, but must be from {0} to {2} (counting from 0)", i, pivot, shape.rows - 1));
+    ++i;
+  }
+  const Tiled<T> work = working_matrix(call, factors, complete<T>(call, factors.region.distribution(), shape));
+  check_input(call, work, {"the packed matrix"});
+  factors.consume();
+  const Part upper = triangle(Uplo::upper);
+  const Sizes sizes = Measurement(call.graph(), work, Measure::largest_part, Lines::columns, upper).get();
+  const Triangles<T> taken(call, work, pivots, balance_columns(call.graph(), work, sizes, upper));
+  return Lu<T>(std::make_shared<EliminationState<T>>(call, factors, taken));
+}
+
+}  // namespace detail
+
+template <Scalar T>
+Index Lu<T>::rows() const {
+  return detail::state_of(state_).rows();
+}
+
+template <Scalar T>
+Index Lu<T>::cols() const {
+  return detail::state_of(state_).cols();
+}
+
+template <Scalar T>
+const Report& Lu<T>::report() const {
+  return detail::state_of(state_).report;
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::solve(const View<const T>& b, Op op) const {
+  return detail::state_of(state_).solve("Lu::solve", b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Lu<T>::solve(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::state_of(state_).solve("Lu::solve", b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::inverse() const {
+  return detail::state_of(state_).inverse("Lu::inverse", nullptr);
+}
+
+template <Scalar T>
+void Lu<T>::inverse(const View<T>& out) const {
+  detail::state_of(state_).inverse("Lu::inverse", &out);
+}
+
+template <Scalar T>
+double Lu<T>::rcond() const {
+  return detail::state_of(state_).rcond("Lu::rcond");
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::l() const {
+  return detail::form_factors<T>(detail::state_of(state_), "Lu::l", detail::Part::Kind::strictly_lower, nullptr);
+}
+
+template <Scalar T>
+void Lu<T>::l(const View<T>& out) const {
+  detail::form_factors(detail::state_of(state_), "Lu::l", detail::Part::Kind::strictly_lower, &out);
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::u() const {
+  return detail::form_factors<T>(detail::state_of(state_), "Lu::u", detail::Part::Kind::upper, nullptr);
+}
+
+template <Scalar T>
+void Lu<T>::u(const View<T>& out) const {
+  detail::form_factors(detail::state_of(state_), "Lu::u", detail::Part::Kind::upper, &out);
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::packed() const {
+  return detail::form_factors<T>(detail::state_of(state_), "Lu::packed", detail::Part::Kind::all, nullptr);
+}
+
+template <Scalar T>
+void Lu<T>::packed(const View<T>& out) const {
+  detail::form_factors(detail::state_of(state_), "Lu::packed", detail::Part::Kind::all, &out);
+}
+
+template <Scalar T>
+std::vector<Index> Lu<T>::permutation() const {
+  return detail::state_of(state_).factors.permutation();
+}
+
+template <Scalar T>
+const std::vector<Index>& Lu<T>::pivots() const {
+  return detail::state_of(state_).factors.swaps();
+}
+
+template <Scalar T>
+LogDeterminant<T> Lu<T>::log_determinant() const {
+  detail::state_of(state_).expect_square("Lu::log_determinant");
+  return state_->factors.log_determinant();
+}
+
+#define INSTANTIATE(T)                                             \
+  template class Lu<T>;                                            \
+  template Lu<T> detail::lu<T>(const Input<T>&, const LuOptions&); \
+  template Lu<T> detail::lu_from_packed<T>(const Input<T>&, const std::vector<Index>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula

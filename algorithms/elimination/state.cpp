@@ -1,0 +1,63 @@
+#include "algorithms/elimination/state.hpp"
+
+#include <fmt/core.h>
+
+#include "algorithms/basic/operands.hpp"
+
+namespace tegula::detail {
+
+template <Scalar T>
+EliminationState<T>::EliminationState(Call& call, const Input<T>& a, Triangles<T> triangles)
+    : factors(std::move(triangles)),
+      report(call.finish(factors.hermitian() ? "cholesky" : "lu", distribution())),
+      memory_(memory_of(a, factors.packed())) {}
+
+template <Scalar T>
+void EliminationState<T>::expect_square(std::string_view routine) const {
+  if (rows() != cols())
+    throw InvalidArgument(fmt::format("{}: A is {} x {}, but must be square", routine, rows(), cols()));
+}
+
+template <Scalar T>
+typename Triangles<T>::Health EliminationState<T>::health(Call& call) const {
+  expect_square(call.routine());
+  const std::scoped_lock lock(examining_);
+  if (!health_) health_ = factors.examine(call.graph());
+  return *health_;
+}
+
+template <Scalar T>
+void EliminationState<T>::expect_sound(Call& call) const {
+  factors.expect_sound(call, health(call), singular_tolerance(rows(), type_of<T>, precision_of(report.tf32)));
+}
+
+template <Scalar T>
+Matrix<T> EliminationState<T>::solve(std::string_view routine, const Region& b, const View<T>* x, Op op) const {
+  Call call(routine, {operand(), {"B", &b}, {"X", region_of(x), true}}, Digest().add(op));
+  expect_square(routine);
+  check_system(call, {rows(), cols()}, b, region_of(x));
+  const Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
+  expect_sound(call);
+  factors.solve(call.graph(), op, c);
+  return deliver_checked(call, c, "the solution", x, distribution());
+}
+
+template <Scalar T>
+Matrix<T> EliminationState<T>::inverse(std::string_view routine, const View<T>* out) const {
+  Call call(routine, {operand(), {"the view", region_of(out), true}});
+  if (out != nullptr) call.expect_shape("the view", out->region(), {rows(), cols()});
+  expect_sound(call);
+  return deliver_checked(call, factors.inverse(call.graph()), "the inverse", out, distribution());
+}
+
+template <Scalar T>
+double EliminationState<T>::rcond(std::string_view routine) const {
+  Call call(routine, {operand()});
+  return health(call).rcond;
+}
+
+#define INSTANTIATE(T) template class EliminationState<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

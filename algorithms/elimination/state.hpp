@@ -1,0 +1,41 @@
+// What a `Cholesky` or an `Lu` holds, and the routines that they share. All of these are collective.
+#pragma once
+
+#include <mutex>
+
+#include "algorithms/elimination/triangles.hpp"
+
+namespace tegula::detail {
+
+template <Scalar T>
+class EliminationState {
+ public:
+  /// Ends the call that has made the factors of `a`.
+  EliminationState(Call& call, const Input<T>& a, Triangles<T> triangles);
+
+  [[nodiscard]] Index rows() const { return factors.packed().rows(); }
+  [[nodiscard]] Index cols() const { return factors.packed().cols(); }
+  [[nodiscard]] const Distribution& distribution() const { return factors.packed().distribution(); }
+  [[nodiscard]] Call::Operand operand() const { return {"the factorization", &memory_}; }
+
+  /// Local. Throws `InvalidArgument` unless the matrix is square.
+  void expect_square(std::string_view routine) const;
+
+  Matrix<T> solve(std::string_view routine, const Region& b, const View<T>* x, Op op) const;
+  Matrix<T> inverse(std::string_view routine, const View<T>* out) const;
+  [[nodiscard]] double rcond(std::string_view routine) const;
+
+  const Triangles<T> factors;
+  const Report report;
+
+ private:
+  /// Found when it is first needed.
+  typename Triangles<T>::Health health(Call& call) const;
+  void expect_sound(Call& call) const;
+
+  Region memory_;
+  mutable std::mutex examining_;
+  mutable std::optional<typename Triangles<T>::Health> health_;
+};
+
+}  // namespace tegula::detail

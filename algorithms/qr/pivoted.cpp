@@ -1,0 +1,103 @@
+#include "algorithms/qr/pivoted.hpp"
+
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/generators.hpp"
+#include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/products.hpp"
+#include "algorithms/basic/tournament.hpp"
+#include "codelets/host.hpp"
+#include "codelets/pivots.hpp"
+#include "runtime/digest.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// One column of tiles with the given rows.
+template <Scalar T>
+Tiled<T> allocate_panel(Graph& graph, const Axis& rows, Distribution distribution, Index cols) {
+  distribution.tile.cols = cols;
+  return allocate<T>(graph, Tiling{{rows.extent(), 0}, rows, {}, distribution}.with_cols(cols));
+}
+
+template <Scalar T>
+void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled<T>& sketch, std::uint64_t seed) {
+  generate(graph, g, uniform<T>(seed));
+  const PackedPanel<T> packed(graph, 0, g, tuning::strip);
+  for (const Range j : a.col_ranges()) {
+    const Window<T> product = packed.project(graph, 0, below(a, 0, j), Precision::full);
+    copy(graph, 1, product, sketch(j, {0, g.cols()}), transform_of(Op::adjoint));
+  }
+}
+
+/// Collective. Waits. The swaps that bring the best `count` rows to the top.
+template <Scalar T>
+std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, Index count) {
+  const Winners<T> nominees = tournament(graph, priority, PackedPanel<T>(graph, priority, sketch, tuning::strip));
+  const auto list = [&](Index cols) { return workspace<Index>(count, cols, nominees.rows.owner()); };
+  const Window<Index> order = list(1);
+  const Window<Index> chosen = list(1);
+  const Window<Index> plan = list(cpu::plan_columns);
+  graph.submit(priority, RankRows<T>{}, nominees.rows, order);
+  graph.submit(priority, PickNames{}, order, Windows<Index>{nominees.names}, chosen);
+  graph.submit(priority, Plan{Plan::From::rows}, chosen, plan);
+
+  const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(count));
+  graph.submit(priority, Visit<Index>{[=](Block<const Index> p) { std::copy_n(&p(0, 2), p.rows, swaps->begin()); }},
+               plan);
+  graph.wait();
+  graph.ranks().sum(*swaps);
+  return *swaps;
+}
+
+}  // namespace
+
+template <Scalar T>
+Permutation factor_pivoted(Graph& graph, const Tiled<T>& a, Householder<T>& q, std::uint64_t seed,
+                           const Ranges& stages) {
+  const auto [m, n] = a.shape();
+  if (a.empty()) return {};
+  const Index widest = std::min({tuning::pivoted_panel(*graph.team(), a.shape()), a.distribution().tile.cols, m, n});
+  const Tiling tiling = a.tiling();
+  const Tiled<T> g = allocate_panel<T>(graph, tiling.rows, a.distribution(), widest + tuning::oversampling);
+  const Tiled<T> sketch = allocate_panel<T>(graph, tiling.cols, transposed(a.distribution()), g.cols());
+
+  std::vector<Index> swaps;
+  std::size_t step = 0;
+  for (const Range stage : stages.empty() ? Ranges{{0, m}} : stages) {
+    const Ranges panels = cut_panels(clipped(diagonal_ranges(a), stage), widest);
+    if (panels.empty()) break;
+    draw_sketch(graph, below(a, stage.begin, {stage.begin, n}), g.row_range(stage.begin, m),
+                sketch.row_range(stage.begin, n), seed = scramble(seed));
+
+    for (const Range panel : panels) {
+      const auto [first, next] = panel;
+      const int priority = panel_priority(step++);
+      const std::vector<Index> chosen = choose(graph, priority, sketch.row_range(first, n), panel.size());
+      for (const Index column : chosen) swaps.push_back(first + column);
+      const Permutation order = from_swaps(n - first, chosen);
+      permute(graph, Lines::columns, order, below(a, 0, {first, n}), priority);
+      if (panel == panels.back()) {
+        q.advance(graph, panel);
+        break;
+      }
+      permute(graph, Lines::rows, order, sketch.row_range(first, n), priority);
+      q.advance(graph, panel, g);
+
+      // Copies of just these rows travel to the sketch.
+      const Tiled<T> rest = sketch.row_range(next, n);
+      const Tiled<T> r12 = allocate_panel<T>(graph, rest.tiling().rows, rest.distribution(), panel.size());
+      const Tiled<T> g1 = allocate<T>(graph, g.row_range(first, next).tiling());
+      copy(graph, a.block(panel, {next, n}), r12, transform_of(Op::adjoint));
+      copy(graph, g.row_range(first, next), g1);
+      multiply<T>(graph, -1, {r12}, {g1}, 1, rest);
+    }
+  }
+  return from_swaps(n, swaps);
+}
+
+#define INSTANTIATE(T) \
+  template Permutation factor_pivoted<T>(Graph&, const Tiled<T>&, Householder<T>&, std::uint64_t, const Ranges&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,75 @@
+#include "algorithms/solve/graded.hpp"
+
+#include <algorithm>
+
+#include "algorithms/basic/range.hpp"
+#include "algorithms/elimination/lu.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Nothing where the rows are even.
+Permutation largest_first(const Exponents& sizes) {
+  if (spread(sizes) <= 3) return {};
+  Permutation order = from_swaps(std::ssize(sizes));
+  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return sizes[static_cast<std::size_t>(i)]; });
+  return order;
+}
+
+/// Cuts falling sizes wherever they have fallen by so many bits.
+Ranges stages_of(const Exponents& sizes, int bits) {
+  Ranges stages;
+  for (Index i = 0; const int size : sizes) {
+    if (stages.empty() || sizes[static_cast<std::size_t>(stages.back().begin)] - size > bits) stages.push_back({i, i});
+    stages.back().end = ++i;
+  }
+  return stages;
+}
+
+/// Sorts the rows, and leaves the orders in which the factors have the rows and the columns.
+template <Scalar T>
+QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& sizes, Permutation& rows,
+                             Permutation& cols) {
+  rows = largest_first(sizes);
+  permute(graph, Lines::rows, rows, m);
+  const Exponents exponents = taming_in_order<T>(Measurement(graph, m, Measure::largest_part, Lines::columns).get());
+  scale(graph, m, {}, exponents);
+  const QrPlan pivoted{.method = QrMethod::pivoted,
+                       .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};
+  if (!far_apart<T>(sizes)) return {graph, m, exponents, rows.empty() ? QrPlan{} : pivoted};
+
+  cols = QrFactors<T>(graph, clone(graph, m), {}, pivoted).permutation();
+  permute(graph, Lines::columns, cols, m);
+  const Permutation independent_first = from_swaps(m.rows(), factor_lu(graph, clone(graph, m), Precision::full));
+  permute(graph, Lines::rows, independent_first, m);
+  rows = permuted(rows, independent_first);
+  return {graph, m, permuted(exponents, cols), QrPlan{}};
+}
+
+}  // namespace
+
+template <Scalar T>
+Graded<T>::Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes)
+    : graph_(&graph), factors_(factor_in_order(graph, m, sizes, rows_, cols_)) {}
+
+template <Scalar T>
+Tiled<T> Graded<T>::least_squares(const Tiled<T>& c) const {
+  permute(*graph_, Lines::rows, rows_, c);
+  const Tiled<T> x = FullRank<T>(*graph_, factors_).least_squares(c);
+  permute(*graph_, Lines::rows, inverse(cols_), x);
+  return x;
+}
+
+template <Scalar T>
+void Graded<T>::minimum_norm(const Tiled<T>& c) const {
+  permute(*graph_, Lines::rows, cols_, c);
+  FullRank<T>(*graph_, factors_).minimum_norm(c);
+  permute(*graph_, Lines::rows, inverse(rows_), c);
+}
+
+#define INSTANTIATE(T) template class Graded<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

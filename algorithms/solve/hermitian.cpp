@@ -1,0 +1,53 @@
+#include "algorithms/solve/hermitian.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/range.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+
+// The first column goes alone, since most matrices fail there.
+template <Scalar T>
+std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal) {
+  const Index n = a.rows();
+  const double rounding = 4 * std::sqrt(static_cast<double>(n)) * std::numeric_limits<Real<T>>::epsilon();
+  Sizes roots;
+  for (const T x : diagonal) roots.push_back(std::sqrt(std::abs(double{std::real(x)})));
+  const Exponents exponents = normalising(roots);
+
+  for (const Range stage : {Range{0, 1}, Range{1, n}}) {
+    std::vector<Measurement> differences;
+    for (const Range j : clipped(a.col_ranges(), stage)) {
+      const Tiled<T> columns = below(a, j.begin, j);
+      const Tiled<T> difference = allocate<T>(graph, columns.tiling());
+      copy(graph, a.block(j, {j.begin, n}), difference, transform_of(Op::adjoint));
+      add(graph, columns, difference, -1);
+      scale(graph, difference, slice(exponents, {j.begin, n}), slice(exponents, j));
+      differences.emplace_back(graph, difference, Measure::largest_part, Lines::columns);
+    }
+    for (Index column = stage.begin; const Measurement& measurement : differences) {
+      for (const double size : measurement.get()) {
+        if (size > rounding) return column;
+        ++column;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+template <Scalar T>
+bool may_be_definite(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal) {
+  return std::ranges::all_of(diagonal, [](T x) { return std::real(x) > 0; }) && !first_asymmetry(graph, a, diagonal);
+}
+
+#define INSTANTIATE(T)                                                                              \
+  template std::optional<Index> first_asymmetry<T>(Graph&, const Tiled<T>&, const std::vector<T>&); \
+  template bool may_be_definite<T>(Graph&, const Tiled<T>&, const std::vector<T>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,129 @@
+#include "algorithms/solve/mixed.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/generators.hpp"
+#include "algorithms/basic/products.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/solve/hermitian.hpp"
+#include "codelets/convert.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// A step must halve the backward error, and after this many a factorization in double would have been cheaper.
+constexpr int most_refinements = 30;
+
+template <Scalar To, Scalar From>
+Tiled<To> converted(Graph& graph, const Tiled<From>& a) {
+  const Tiled<To> result = allocate<To>(graph, a.tiling());
+  const Ranges rows = a.row_ranges();
+  for (const Range j : a.col_ranges()) {
+    for (const Range i : rows) graph.submit(0, Convert<From, To>{}, a(i, j), result(i, j));
+  }
+  return result;
+}
+
+template <Scalar T>
+Triangles<Single<T>> factor_in_single(Call& call, const Tiled<T>& a, const Sizes& sizes, Precision precision) {
+  using Low = Triangles<Single<T>>;
+  Graph& graph = call.graph();
+  if (may_be_definite(graph, a, diagonal(graph, a))) {
+    try {
+      return Low::by_cholesky(call, Uplo::lower, converted<Single<T>>(graph, a), {{}, {}, sizes}, precision);
+    } catch (const NotPositiveDefinite&) {  // NOLINT(bugprone-empty-catch): LU may still do.
+    }
+  }
+  return Low::by_lu(call, converted<Single<T>>(graph, a), {{}, {}, sizes}, precision);
+}
+
+/// Returns X, and leaves what it finds in `findings`.
+template <Scalar T>
+Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& factors, const Tiled<T>& b,
+                Findings& findings) {
+  const double goal = std::max(2.0, std::sqrt(static_cast<double>(a.rows()))) * std::numeric_limits<double>::epsilon();
+  const auto norms_of = [&](const Tiled<T>& y) { return Measurement(graph, y, Measure::euclidean, Lines::columns); };
+  const Tiled<T> x = allocate<T>(graph, b.tiling());
+  const Tiled<T> residual = clone(graph, b);
+  fill(graph, x);
+  Sizes residual_norms = norms_of(residual).get();
+  double norm = 0;
+
+  for (double before = std::numeric_limits<double>::infinity();; ++findings.refinements) {
+    const Exponents to_unit = normalising(residual_norms);
+    scale(graph, residual, {}, to_unit);
+    const Tiled<Single<T>> low = converted<Single<T>>(graph, residual);
+    factors.substitute(graph, Op::none, low);
+    const Tiled<T> correction = converted<T>(graph, low);
+    scale(graph, correction, {}, -to_unit);
+    add(graph, correction, x);
+    copy(graph, b, residual);
+    multiply<T>(graph, -1, {a}, {x}, 1, residual);
+
+    const Measurement solution = norms_of(x);
+    const Measurement left = norms_of(residual);
+    if (findings.refinements == 0) {
+      const auto health = factors.examine(graph);
+      norm = health.norm;
+      findings.rcond = health.rcond;
+    }
+    residual_norms = left.get();
+    double error = 0;
+    for (auto r = residual_norms.begin(); const double size : solution.get()) {
+      error = std::max(error, *r == 0 ? 0 : (std::isinf(size * norm) ? size * norm : *r / (size * norm)));
+      ++r;
+    }
+    if (error <= goal) return x;
+    if (!(error < before / 2) || findings.refinements == most_refinements) {
+      findings.fallback = fmt::format("the refinement of mixed stalled at a backward error of {:.2g}", error);
+      return x;
+    }
+    before = error;
+  }
+}
+
+}  // namespace
+
+// A random right-hand side is refined with the others. They might lie in the range of a singular matrix; it does not.
+template <Scalar T>
+Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Precision precision) {
+  Graph& graph = call.graph();
+  Findings findings{a.rows()};
+  if (a.empty()) return findings;
+
+  Tiled<T> scaled = a;
+  Balance scaling{{}, {}, sizes};
+  const Sizes row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  if (!is_even<Single<T>>(row_sizes) || !is_even<Single<T>>(sizes)) {
+    scaled = clone(graph, a);
+    const std::vector<T> pivots = diagonal(graph, a);
+    scaling = may_be_definite(graph, a, pivots) ? balance_hermitian<T>(graph, scaled, pivots, {})
+                                                : equilibrate(graph, scaled, row_sizes, sizes);
+  }
+
+  try {
+    const auto factors = factor_in_single(call, scaled, scaling.sizes, precision);
+    const Tiled<T> sides = allocate_beside(graph, a, b.cols() + 1);
+    copy(graph, b, sides.col_range(0, b.cols()));
+    const Exponents undo = scale_equations(graph, sides.col_range(0, b.cols()), scaling.rows);
+    generate(graph, sides.col_range(b.cols(), sides.cols()), uniform<T>(scramble(2)));
+    const Tiled<T> x = refine(graph, scaled, factors, sides, findings);
+    if (!findings.fallback.empty()) return findings;
+    copy(graph, x.col_range(0, b.cols()), b);
+    scale(graph, b, scaling.cols, undo);
+  } catch (const NumericalError&) {
+    findings.fallback = "mixed could not factor the matrix in single precision";
+  }
+  return findings;
+}
+
+template Findings solve_mixed(Call&, const Tiled<double>&, const Sizes&, const Tiled<double>&, Precision);
+template Findings solve_mixed(Call&, const Tiled<std::complex<double>>&, const Sizes&,
+                              const Tiled<std::complex<double>>&, Precision);
+
+}  // namespace tegula::detail

@@ -1,0 +1,16 @@
+// A square solve that factors in single precision, and refines the solution in double.
+#pragma once
+
+#include <tegula/solve.hpp>
+
+#include "algorithms/basic/measure.hpp"
+#include "tiles/call.hpp"
+
+namespace tegula::detail {
+
+/// Collective. Replaces B by the solution, and only reads A, whose columns have the given sizes. If that cannot be
+/// done, B is left as it is, and the `fallback` of the result says why.
+template <Scalar T>
+Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Precision precision);
+
+}  // namespace tegula::detail

@@ -1,0 +1,192 @@
+#include "algorithms/solve/system.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/solve/any_rank.hpp"
+#include "algorithms/solve/hermitian.hpp"
+#include "algorithms/solve/mixed.hpp"
+
+namespace tegula::detail {
+
+template <Scalar T>
+QrPlan System<T>::plan(Op op, QrMethod method) const {
+  const Distribution has = op == Op::none ? a_->region.distribution() : transposed(a_->region.distribution());
+  return plan_qr(*call_, shape_of(a_->region, op), sizeof(T), has,
+                 {method, options_.tile, options_.grid, options_.tf32});
+}
+
+template <Scalar T>
+typename System<T>::Loaded System<T>::check(const Tiled<T>& a, Op op) const {
+  return {a, check_input(*call_, a, {"A", op != Op::none}), load_right_hand_side(*call_, a, *b_)};
+}
+
+template <Scalar T>
+typename System<T>::Loaded System<T>::load(const QrPlan& plan, Op op) const {
+  using enum SolveMethod;
+  const bool last = options_.method == lu || options_.method == cholesky || options_.method == qr;
+  Loaded loaded = check(working_matrix<T>(*call_, last ? *a_ : View<const T>(a_->region), op, plan), op);
+  if (last && options_.method != cholesky) a_->consume();
+  return loaded;
+}
+
+template <Scalar T>
+double System<T>::tolerance(bool singular) const {
+  if (options_.rank_tolerance >= 0) return options_.rank_tolerance;
+  Report so_far;
+  if (options_.tf32) {
+    call_->graph().wait();
+    call_->graph().count(so_far);
+  }
+  return singular ? singular_tolerance(shape().rows, type_of<T>, precision_of(so_far.tf32))
+                  : rank_tolerance(shape(), type_of<T>, precision_of(so_far.tf32));
+}
+
+template <Scalar T>
+Answer<T> System<T>::by_triangles(const Loaded& loaded, const std::vector<T>* hermitian_diagonal) const {
+  Graph& graph = call_->graph();
+  const auto& [a, sizes, b] = loaded;
+  const Precision precision = precision_of(options_.tf32);
+  const auto factors = hermitian_diagonal == nullptr
+                           ? Triangles<T>::by_lu(*call_, a, balance(graph, a, sizes), precision)
+                           : Triangles<T>::by_cholesky(
+                                 *call_, Uplo::lower, a,
+                                 balance_hermitian(graph, a, *hermitian_diagonal, triangle(Uplo::lower)), precision);
+  factors.solve(graph, Op::none, b);
+  const auto health = factors.examine(graph);
+  factors.expect_sound(*call_, health, tolerance(true));
+  return {b, {a.rows(), health.rcond}, factors.hermitian() ? "cholesky" : "lu", a.distribution()};
+}
+
+template <Scalar T>
+Answer<T> System<T>::by_cholesky() const {
+  const Loaded loaded = load();
+  const std::vector<T> entries = diagonal(call_->graph(), loaded.a);
+  if (const auto column = first_asymmetry(call_->graph(), loaded.a, entries)) {
+    call_->refuse(
+        fmt::format("the method cholesky needs a Hermitian matrix, but row and column {} of A (counting from 0) "
+                    "differ. The method lu does not",
+                    *column));
+  }
+  a_->consume();
+  return by_triangles(loaded, &entries);
+}
+
+// A wide matrix is solved through the QR of its adjoint. Only the equations of a square one can be scaled.
+template <Scalar T>
+Answer<T> System<T>::by_qr() const {
+  Graph& graph = call_->graph();
+  const auto [m, n] = shape();
+  const Op op = m < n ? Op::adjoint : Op::none;
+  const QrPlan chosen = plan(op, QrMethod::automatic);
+  const auto [a, sizes, c] = load(chosen, op);
+  const Balance scaling = m == n ? balance(graph, a, sizes) : Balance{{}, taming<T>(sizes), {}};
+  if (m != n) scale(graph, a, {}, scaling.cols);
+
+  const QrFactors<T> factors(graph, a, scaling.cols, chosen);
+  const FullRank<T> solver(graph, factors);
+  const double rcond = solver.rcond();
+  expect_regular(*call_, shape(), rcond, tolerance(m == n));
+  if (m < n) solver.minimum_norm(c);
+  return {m < n ? c : solver.least_squares(c, scaling.rows), {a.cols(), rcond}, "qr", chosen.distribution};
+}
+
+// TF32 is left out, since it would blur the rank.
+template <Scalar T>
+Answer<T> System<T>::by_pivoted() const {
+  QrPlan chosen = plan(Op::none, QrMethod::pivoted);
+  chosen.precision = Precision::full;
+  const Loaded loaded = check(readable<T>(*call_, a_->region), Op::none);
+  const double cut =
+      options_.rank_tolerance >= 0 ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, chosen.precision);
+  const AnyRank<T> solver(*call_, {loaded.a}, chosen,
+                          shape().rows == shape().cols ? RowScaling::always : RowScaling::if_far_apart, cut);
+  return {solver.solve(loaded.b), {solver.rank().count, solver.rank().rcond}, "pivoted", chosen.distribution};
+}
+
+template <Scalar T>
+Answer<T> System<T>::by_mixed() const {
+  Findings findings{.fallback = "the matrix is in single precision, so mixed has nothing to gain"};
+  if constexpr (!std::same_as<T, Single<T>>) {
+    const QrPlan chosen = plan(Op::none, QrMethod::householder);
+    const auto as_it_lies = in_place<T>(*call_, a_->region, chosen.distribution);
+    const auto [a, sizes, b] = as_it_lies ? check(*as_it_lies, Op::none) : load(chosen);
+    findings = solve_mixed(*call_, a, sizes, b, chosen.precision);
+    if (findings.fallback.empty()) {
+      expect_regular(*call_, shape(), findings.rcond, std::max(options_.rank_tolerance, 0.0));
+      return {b, findings, "mixed", chosen.distribution};
+    }
+  }
+  Answer<T> answer = square();
+  answer.findings.fallback = findings.fallback;
+  answer.findings.refinements = findings.refinements;
+  return answer;
+}
+
+template <Scalar T>
+Answer<T> System<T>::square() const {
+  std::string fallback;
+  try {
+    Loaded loaded = load();
+    const std::vector<T> entries = diagonal(call_->graph(), loaded.a);
+    if (may_be_definite(call_->graph(), loaded.a, entries)) {
+      try {
+        return by_triangles(loaded, &entries);
+      } catch (const NotPositiveDefinite&) {
+        loaded = {};
+        loaded = load();
+      }
+    }
+    return by_triangles(loaded, nullptr);
+  } catch (const Unstable&) {
+    fallback = "the entries grew too much in LU";
+  }
+  Answer<T> answer = by_qr();
+  answer.findings.fallback = fallback;
+  return answer;
+}
+
+// A plain QR is accurate beside the largest of the rows that it factors. That matters only if it needs the small ones,
+// and then it finds the matrix ill-conditioned.
+template <Scalar T>
+Answer<T> System<T>::rectangular() const {
+  try {
+    Answer<T> answer = by_qr();
+    if (std::pow(answer.findings.rcond, 4) > std::numeric_limits<Real<T>>::epsilon()) return answer;
+    const Op op = shape().rows < shape().cols ? Op::adjoint : Op::none;
+    const Loaded loaded = load(plan(op, QrMethod::automatic), op);
+    if (!far_apart<T>(balance(call_->graph(), loaded.a, loaded.sizes).rows)) return answer;
+  } catch (const Singular&) {  // NOLINT(bugprone-empty-catch): the pivoted QR has the last word.
+  }
+  return by_pivoted();
+}
+
+template <Scalar T>
+Answer<T> System<T>::solve() const {
+  using enum SolveMethod;
+  const auto [m, n] = shape();
+  const SolveMethod method = options_.method;
+  if (m != n && (method == lu || method == cholesky || method == mixed))
+    call_->refuse(
+        fmt::format("A is {} x {}, but this method needs a square matrix. The methods qr and pivoted do not", m, n));
+  switch (method) {
+    case automatic: return m == n ? square() : rectangular();
+    case lu: return by_triangles(load(), nullptr);
+    case cholesky: return by_cholesky();
+    case qr: return by_qr();
+    case pivoted: return by_pivoted();
+    case mixed: return by_mixed();
+  }
+  call_->refuse("there is no such method");
+}
+
+#define INSTANTIATE(T) template class System<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

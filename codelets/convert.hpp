@@ -1,0 +1,17 @@
+#pragma once
+
+#include "codelets/cpu/entrywise.hpp"
+#include "codelets/cuda/entrywise.hpp"
+
+namespace tegula::detail {
+
+/// A copy in the other precision.
+template <Scalar From, Scalar To>
+struct Convert {
+  static constexpr auto name = "convert";
+
+  void cpu(In<From> from, Out<To> to) const { cpu::convert<From, To>(from, to); }
+  void cuda(Gpu& gpu, In<From> from, Out<To> to) const { cuda::convert<From, To>(gpu, from, to); }
+};
+
+}  // namespace tegula::detail

@@ -1,0 +1,60 @@
+#include "codelets/cpu/permutation.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail::cpu {
+
+template <Scalar T>
+void move_lines(Lines lines, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
+                Block<T> to) {
+  if (lines == Lines::columns) {
+    for (std::size_t k = 0; k < sources.size(); ++k) std::copy_n(&from(0, sources[k]), to.rows, &to(0, targets[k]));
+    return;
+  }
+  for (Index j = 0; j < to.cols; ++j) {
+    const T* const in = &from(0, j);
+    T* const out = &to(0, j);
+    for (std::size_t k = 0; k < sources.size(); ++k) out[targets[k]] = in[sources[k]];
+  }
+}
+
+template <Scalar T>
+void pick_rows(Block<const Index> plan, ConstBlock<T> a, Block<T> picked) {
+  for (Index j = 0; j < picked.cols; ++j) {
+    for (Index r = 0; r < picked.rows; ++r) picked(r, j) = a(plan(r, 0), j);
+  }
+}
+
+template <Scalar T>
+void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Block<T> a, Block<T> picked) {
+  struct Move {
+    Index row, place, refill;
+  };
+  std::vector<Move> moves;
+  for (Index r = 0; r < picked.rows; ++r) {
+    if (plan(r, 0) >= first && plan(r, 0) < first + a.rows && plan(r, 1) < top.rows)
+      moves.push_back({plan(r, 0) - first, r, plan(r, 1)});
+  }
+  std::ranges::sort(moves, {}, &Move::row);
+  for (Index j = 0; j < a.cols; ++j) {
+    T* const column = &a(0, j);
+    const T* const next = &a(0, std::min(j + 1, a.cols - 1));
+    for (const auto& [row, place, refill] : moves) {
+      __builtin_prefetch(next + row, 1);
+      picked(place, j) = column[row];
+      if (refill >= 0) column[row] = top(refill, j);
+    }
+  }
+}
+
+#define INSTANTIATE(T)                                                                                         \
+  template void move_lines<T>(Lines, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
+  template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                     \
+  template void exchange_rows<T>(Block<const Index>, Index, ConstBlock<T>, Block<T>, Block<T>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail::cpu

@@ -1,0 +1,18 @@
+// Moving rows and columns on a core. `codelets/cuda/permutation.hpp` has the contracts.
+#pragma once
+
+#include "codelets/modes.hpp"
+
+namespace tegula::detail::cpu {
+
+template <Scalar T>
+void move_lines(Lines lines, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
+                Block<T> to);
+
+template <Scalar T>
+void pick_rows(Block<const Index> plan, ConstBlock<T> a, Block<T> picked);
+
+template <Scalar T>
+void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Block<T> a, Block<T> picked);
+
+}  // namespace tegula::detail::cpu

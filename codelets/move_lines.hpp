@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include <vector>
+
+#include "codelets/cpu/permutation.hpp"
+#include "codelets/cuda/permutation.hpp"
+
+namespace tegula::detail {
+
+struct Moves {
+  std::vector<Index> sources;
+  std::vector<Index> targets;
+};
+
+/// Copies some rows or columns, each to a place of its own.
+template <Scalar T>
+struct MoveLines {
+  static constexpr auto name = "move_lines";
+  Lines lines;
+  std::shared_ptr<const Moves> moves;
+
+  void cpu(In<T> from, InOut<T> to) const { cpu::move_lines<T>(lines, moves->sources, moves->targets, from, to); }
+  void cuda(Gpu& gpu, In<T> from, InOut<T> to) const {
+    cuda::move_lines<T>(gpu, lines, moves->sources, moves->targets, from, to);
+  }
+};
+
+}  // namespace tegula::detail

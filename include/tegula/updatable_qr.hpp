@@ -1,0 +1,64 @@
+// Least squares over rows that arrive one batch after another.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <tegula/solve.hpp>
+
+namespace tegula {
+
+namespace detail {
+template <Scalar T>
+struct UpdatableQrState;
+}
+
+/// The R and the Q^H B of all the rows of A and B so far, which are not kept themselves. A copy goes its own way.
+/// Everything that takes or returns a matrix is collective.
+template <Scalar T>
+class UpdatableQr {
+ public:
+  /// The rows so far.
+  [[nodiscard]] Index rows() const;
+  [[nodiscard]] Index cols() const;
+  /// Of the latest change.
+  [[nodiscard]] const Report& report() const;
+
+  /// Folds rows into R by Givens rotations, at O(n^2) operations each. A call that throws changes nothing.
+  void add_rows(const View<const T>& a, const View<const T>& b);
+  /// The same where B has no columns.
+  void add_rows(const View<const T>& a);
+
+  /// R, n x n and upper triangular with a real diagonal: R^H R = A^H A.
+  [[nodiscard]] Matrix<T> r() const;
+  void r(const View<T>& out) const;
+
+  /// The X of least norm that minimises |A X - B|. Negative chooses the tolerance as `tegula::solve` does.
+  [[nodiscard]] Solution<T> solve(double rank_tolerance = -1) const;
+  SolveInfo solve(const View<T>& x, double rank_tolerance = -1) const;
+
+  /// For Tegula's own use.
+  explicit UpdatableQr(std::shared_ptr<const detail::UpdatableQrState<T>> state) : state_(std::move(state)) {}
+
+ private:
+  std::shared_ptr<const detail::UpdatableQrState<T>> state_;
+};
+
+namespace detail {
+template <Scalar T>
+UpdatableQr<T> updatable_qr(const Input<T>& a, const View<const T>* b);
+}
+
+/// Starts from any number of rows, none included, which get a Householder QR. Collective.
+template <Factorable A>
+UpdatableQr<ScalarOf<A>> updatable_qr(A&& a, const View<const ScalarOf<A>>& b) {
+  return detail::updatable_qr<ScalarOf<A>>(std::forward<A>(a), &b);
+}
+
+/// The same for R alone.
+template <Factorable A>
+UpdatableQr<ScalarOf<A>> updatable_qr(A&& a) {
+  return detail::updatable_qr<ScalarOf<A>>(std::forward<A>(a), nullptr);
+}
+
+}  // namespace tegula
