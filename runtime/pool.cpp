@@ -18,8 +18,11 @@ constexpr std::size_t cache_line = 64;
 // which are all taken long before they are filled, would then add up to a second matrix.
 constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
 
-/// Up to this size the last mapped buffers are kept, so that the next panel does not pay for fresh pages.
+// Up to this size the last mapped buffers are kept, so that the next panel does not pay for fresh pages: a few of them,
+// and together no more than a few times the largest.
 constexpr std::size_t largest_recent = std::size_t{32} << 20;
+constexpr std::ptrdiff_t most_recent = 8;
+constexpr std::size_t recent_share = 3;
 
 void* allocate_on_host(std::size_t bytes) {
   if (bytes < smallest_mapped)
@@ -56,8 +59,11 @@ Pool::Buffer Pool::allocate(std::size_t bytes) {
       if (void* data = allocate_reusable(size_class(bytes))) return {data, size_class(bytes), true};
     }
     const auto fits = [bytes](const Buffer& buffer) { return bytes <= buffer.bytes && buffer.bytes / 2 < bytes; };
-    if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end())
-      return std::exchange(*found, {});
+    if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end()) {
+      const Buffer buffer = *found;
+      recent_.erase(found);
+      return buffer;
+    }
   }
   return {device_ == devices::host ? allocate_on_host(bytes) : nullptr, bytes, false};
 }
@@ -84,13 +90,15 @@ void Pool::release(const Buffer& buffer) {
     cache_[buffer.bytes].push_back(buffer.data);
     return;
   }
-  Buffer unwanted = buffer;
-  if (buffer.bytes >= smallest_mapped && buffer.bytes <= largest_recent) {
-    const std::scoped_lock lock(mutex_);
-    std::swap(unwanted, recent_[0]);
-    if (recent_[1].data == nullptr) std::swap(unwanted, recent_[1]);
-  }
-  free_on_host(unwanted);
+  if (buffer.bytes < smallest_mapped || buffer.bytes > largest_recent) return free_on_host(buffer);
+
+  const std::scoped_lock lock(mutex_);
+  recent_.insert(recent_.begin(), buffer);
+  std::size_t room = recent_share * std::ranges::max(recent_, {}, &Buffer::bytes).bytes;
+  auto kept = recent_.begin();
+  while (kept != recent_.end() && kept - recent_.begin() < most_recent && kept->bytes <= room) room -= kept++->bytes;
+  std::for_each(kept, recent_.end(), free_on_host);
+  recent_.erase(kept, recent_.end());
 }
 
 void Pool::drop_cache() {
@@ -103,7 +111,8 @@ void Pool::drop_cache() {
 
 void Pool::free_cache() {
   const std::scoped_lock lock(mutex_);
-  for (Buffer& buffer : recent_) free_on_host(std::exchange(buffer, {}));
+  std::ranges::for_each(recent_, free_on_host);
+  recent_.clear();
   drop_cache();
 }
 

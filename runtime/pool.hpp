@@ -49,7 +49,7 @@ class Pool {
   std::size_t cap_ = SIZE_MAX;
   std::size_t held_ = 0;
   std::map<std::size_t, std::vector<void*>> cache_;
-  std::array<Buffer, 2> recent_;  ///< Ordinary host memory.
+  std::vector<Buffer> recent_;  ///< Ordinary host memory, the latest first.
 };
 
 }  // namespace tegula::detail

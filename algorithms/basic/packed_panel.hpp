@@ -26,6 +26,9 @@ class PackedPanel {
   /// Copies a panel that lies within one column of tiles.
   PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part = {});
 
+  /// A panel within one tile is packed as it lies, and stands in for its copy.
+  explicit PackedPanel(const Window<T>& panel) : strips_{{{{0, panel.rows}}, panel}}, groups_(strips_) {}
+
   [[nodiscard]] const std::vector<Rows>& strips() const { return strips_; }
   /// The pieces of the strips that one task of an update takes. Those of one rank are together.
   [[nodiscard]] const std::vector<Rows>& groups() const { return groups_; }

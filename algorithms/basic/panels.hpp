@@ -33,6 +33,12 @@ inline Ranges cut_panels(const Ranges& stretches, Index widest) {
   return panels;
 }
 
+/// Whether the updates may as well read a panel where it lies: no rank is sent its tiles, and they hold no other panel.
+template <class T>
+bool stands_alone(const Tiled<T>& a, const Ranges& tiles, Range panel) {
+  return a.distribution().grid == Grid{1, 1} && std::ranges::count(tiles, panel) == 1;
+}
+
 /// The given columns, from row `first` down.
 template <class T>
 Tiled<T> below(const Tiled<T>& a, Index first, Range cols) {

@@ -24,7 +24,7 @@ inline Index qr_panel(const Team& team, Shape shape) { return panel_width(team, 
 /// Those of Cholesky and LU add none, and are only somewhat slower than the updates.
 inline Index elimination_panel(const Team& team, Shape shape) {
   if (getenv("PW")) return atol(getenv("PW"));
-  return panel_width(team, shape, 16, 8);
+  return panel_width(team, shape, 4, 8);
 }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.

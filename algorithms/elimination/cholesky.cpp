@@ -46,7 +46,7 @@ class PivotWatch {
 
 }  // namespace
 
-// The upper triangle is the lower one of the adjoint, with every product turned round. Each panel is copied out of the
+// The upper triangle is the lower one of the adjoint, with every product turned round. A panel is copied out of the
 // matrix, so that only its own entries travel, and no update waits for a write to the rest of its tiles.
 template <Scalar T>
 std::optional<Index> factor_cholesky(Graph& graph, Uplo uplo, const Tiled<T>& matrix, Precision precision) {
@@ -66,12 +66,13 @@ std::optional<Index> factor_cholesky(Graph& graph, Uplo uplo, const Tiled<T>& ma
     graph.submit(panel_priority(k), Potrf<T>{uplo}, a(p, p), status);
     watch.read(graph, panel_priority(k), status, p.begin);
 
-    const Tiling tiling = (lower ? matrix.block({p.end, n}, p) : matrix.block(p, {p.end, n})).tiling();
-    const Factor<T> copied{allocate<T>(graph, tiling), op};
-    const auto l = [&](Range i) { return copied({i.begin - p.end, i.end - p.end}, {0, p.size()}); };
+    const Tiled<T> panel = lower ? matrix.block({p.end, n}, p) : matrix.block(p, {p.end, n});
+    const bool in_place = stands_alone(matrix, a.col_ranges(), p);
+    const Factor<T> packed{in_place ? panel : allocate<T>(graph, panel.tiling()), op};
+    const auto l = [&](Range i) { return packed({i.begin - p.end, i.end - p.end}, {0, p.size()}); };
     for (const Range i : clipped(rows, {p.end, n})) {
       graph.submit(panel_priority(k), trsm, a(p, p), a(i, p));
-      copy(graph, panel_priority(k), a(i, p), l(i));
+      if (!in_place) copy(graph, panel_priority(k), a(i, p), l(i));
     }
     graph.done_with(a(p, p));
 

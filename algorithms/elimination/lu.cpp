@@ -77,7 +77,10 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
   const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team(), a.shape()));
 
   for (std::size_t k = 0; const Range p : panels) {
-    const PackedPanel<T> l(graph, panel_priority(k), below(a, p.begin, p), tuning::whole_rank);
+    const Tiled<T> panel = below(a, p.begin, p);
+    const bool in_place = stands_alone(a, a.col_ranges(), p) && panel.row_ranges().size() == 1;
+    const PackedPanel<T> l = in_place ? PackedPanel<T>(a({p.begin, a.rows()}, p))
+                                      : PackedPanel<T>(graph, panel_priority(k), panel, tuning::whole_rank);
     const Window<Index> plan = factor_panel(graph, panel_priority(k), l);
     const Window<T> l11 = l.strips().front().v.row_range(0, p.size());
     for (const Range j : clipped(a.col_ranges(), {p.end, a.cols()})) {
@@ -89,7 +92,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
       l.subtract(graph, priority + 1, u, c, precision, p.size());
       copy(graph, priority + 1, u, a(p, j));
     }
-    l.write_back(graph, update_priority(k), below(a, p.begin, p));
+    if (!in_place) l.write_back(graph, update_priority(k), panel);
     const auto note = [swaps, p](Block<const Index> steps) {
       for (Index r = 0; r < steps.rows; ++r) (*swaps)[static_cast<std::size_t>(p.begin + r)] = p.begin + steps(r, 2);
     };

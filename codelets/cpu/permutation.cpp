@@ -10,6 +10,7 @@ namespace tegula::detail::cpu {
 template <Scalar T>
 void move_lines(Lines lines, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
                 Block<T> to) {
+  constexpr std::size_t line = 64 / sizeof(T);
   if (lines == Lines::columns) {
     for (std::size_t k = 0; k < sources.size(); ++k) std::copy_n(&from(0, sources[k]), to.rows, &to(0, targets[k]));
     return;
@@ -17,7 +18,13 @@ void move_lines(Lines lines, std::span<const Index> sources, std::span<const Ind
   for (Index j = 0; j < to.cols; ++j) {
     const T* const in = &from(0, j);
     T* const out = &to(0, j);
-    for (std::size_t k = 0; k < sources.size(); ++k) out[targets[k]] = in[sources[k]];
+    // Where most rows move, the next column is fetched in order meanwhile, which is far quicker than in theirs.
+    const T* const next = &from(0, std::min(j + 1, to.cols - 1));
+    const Index ahead = 2 * std::ssize(sources) > from.rows ? from.rows - 1 : 0;
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      if (k % line == 0) __builtin_prefetch(next + std::min(static_cast<Index>(k), ahead));
+      out[targets[k]] = in[sources[k]];
+    }
   }
 }
 
