@@ -7,6 +7,7 @@
 #include "algorithms/basic/panels.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/tuning.hpp"
+#include "algorithms/elimination/slivers.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/herk.hpp"
 #include "codelets/host.hpp"
@@ -14,6 +15,11 @@
 
 namespace tegula::detail {
 namespace {
+
+Uplo triangle_of(Op op) { return op == Op::none ? Uplo::lower : Uplo::upper; }
+
+/// What turns the rest of a panel into L.
+TriangularAction division(Op op) { return {op == Op::none ? Side::right : Side::left, triangle_of(op), Op::adjoint}; }
 
 /// Finds the first pivot that fails, and spares its rank the rest of the work.
 class PivotWatch {
@@ -44,47 +50,102 @@ class PivotWatch {
   std::shared_ptr<Index> failed_ = std::make_shared<Index>(none);
 };
 
-}  // namespace
-
-// The upper triangle is the lower one of the adjoint, with every product turned round. A panel is copied out of the
-// matrix, so that only its own entries travel, and no update waits for a write to the rest of its tiles.
+/// The part of L below a diagonal block. The upper triangle is the lower one of the adjoint, with every product turned
+/// round. The updates read a copy, so that only its own entries travel, and none waits for a write to the rest of a
+/// tile.
 template <Scalar T>
-std::optional<Index> factor_cholesky(Graph& graph, Uplo uplo, const Tiled<T>& matrix, Precision precision) {
-  const bool lower = uplo == Uplo::lower;
-  const Op op = lower ? Op::none : Op::adjoint;
-  const Factor<T> a{matrix, op};
-  const Trsm<T> trsm{{lower ? Side::right : Side::left, uplo, Op::adjoint}};
-  const Gemm<T> gemm{op, lower ? Op::adjoint : Op::none, -1, 1, precision};
-  const Index n = matrix.rows();
+class Column {
+ public:
+  Column(Graph& graph, const Factor<T>& a, Range p, Precision precision)
+      : graph_(&graph), a_(a), p_(p), precision_(precision), in_place_(stands_alone(a.matrix, a.col_ranges(), p)) {
+    const Range rest{p.end, a.matrix.rows()};
+    const Tiled<T> panel = lower() ? a.matrix.block(rest, p) : a.matrix.block(p, rest);
+    l_ = {in_place_ ? panel : allocate<T>(graph, panel.tiling()), a.op};
+  }
+
+  void solve(int priority, Range i) {
+    graph_->submit(priority, Trsm<T>{division(a_.op)}, a_(p_, p_), a_(i, p_));
+    if (!in_place_) copy(*graph_, priority, a_(i, p_), l(i));
+  }
+
+  void update(int priority, Range i, Range j) const {
+    if (i == j) return graph_->submit(priority, Herk<T>{triangle_of(a_.op), a_.op, precision_}, l(j), a_(j, j));
+    const Gemm<T> gemm{a_.op, lower() ? Op::adjoint : Op::none, -1, 1, precision_};
+    graph_->submit(priority, gemm, l(lower() ? i : j), l(lower() ? j : i), a_(i, j));
+  }
+
+ private:
+  [[nodiscard]] bool lower() const { return a_.op == Op::none; }
+  [[nodiscard]] Window<T> l(Range i) const { return l_({i.begin - p_.end, i.end - p_.end}, {0, p_.size()}); }
+
+  Graph* graph_;
+  Factor<T> a_;
+  Range p_;
+  Precision precision_;
+  bool in_place_;
+  Factor<T> l_;
+};
+
+/// The same with a copy in slivers.
+template <std::floating_point R>
+class SlicedColumn {
+ public:
+  SlicedColumn(Graph& graph, const Factor<R>& a, Range p, Precision /*precision*/) : graph_(&graph), a_(a), p_(p) {}
+
+  void solve(int priority, Range i) {
+    const Window<R> slivers = slivers_for<R>({i.size(), p_.size()}, a_(i, p_).owner());
+    graph_->submit(priority, TrsmSliced<R>{division(a_.op)}, a_(p_, p_), a_(i, p_), slivers);
+    pieces_.emplace(i.begin, slivers);
+  }
+
+  void update(int priority, Range i, Range j) const {
+    const Window<R> c = a_(i, j);
+    if (a_.op != Op::none) std::swap(i, j);
+    const auto& [x_start, x] = *std::prev(pieces_.upper_bound(i.begin));
+    const auto& [y_start, y] = *std::prev(pieces_.upper_bound(j.begin));
+    const Part part = i == j ? triangle(triangle_of(a_.op)) : Part{};
+    graph_->submit(priority, SubtractSliced<R>{i.begin - x_start, j.begin - y_start, part}, x, y, Windows<R>{c});
+  }
+
+ private:
+  Graph* graph_;
+  Factor<R> a_;
+  Range p_;
+  std::map<Index, Window<R>> pieces_;  ///< By their first row.
+};
+
+template <class Panel, Scalar T>
+std::optional<Index> eliminate(Graph& graph, const Factor<T>& a, Precision precision) {
+  const Index n = a.matrix.rows();
   const Ranges rows = a.row_ranges();
-  const Ranges columns = diagonal_ranges(matrix);
+  const Ranges columns = diagonal_ranges(a.matrix);
   PivotWatch watch;
 
-  for (std::size_t k = 0;
-       const Range p : cut_panels(columns, tuning::elimination_panel(*graph.team(), matrix.shape()))) {
+  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::elimination_panel(*graph.team(), {n, n}))) {
     const Window<Index> status = watch.status_on(a(p, p).owner());
-    graph.submit(panel_priority(k), Potrf<T>{uplo}, a(p, p), status);
+    graph.submit(panel_priority(k), Potrf<T>{triangle_of(a.op)}, a(p, p), status);
     watch.read(graph, panel_priority(k), status, p.begin);
-
-    const Tiled<T> panel = lower ? matrix.block({p.end, n}, p) : matrix.block(p, {p.end, n});
-    const bool in_place = stands_alone(matrix, a.col_ranges(), p);
-    const Factor<T> packed{in_place ? panel : allocate<T>(graph, panel.tiling()), op};
-    const auto l = [&](Range i) { return packed({i.begin - p.end, i.end - p.end}, {0, p.size()}); };
-    for (const Range i : clipped(rows, {p.end, n})) {
-      graph.submit(panel_priority(k), trsm, a(p, p), a(i, p));
-      if (!in_place) copy(graph, panel_priority(k), a(i, p), l(i));
-    }
+    Panel l(graph, a, p, precision);
+    for (const Range i : clipped(rows, {p.end, n})) l.solve(panel_priority(k), i);
     graph.done_with(a(p, p));
-
     for (const Range j : clipped(columns, {p.end, n})) {
-      const int priority = update_priority(k, p, j);
-      graph.submit(priority, Herk<T>{uplo, op, precision}, l(j), a(j, j));
-      for (const Range i : clipped(rows, {j.end, n}))
-        graph.submit(priority, gemm, l(lower ? i : j), l(lower ? j : i), a(i, j));
+      l.update(update_priority(k, p, j), j, j);
+      for (const Range i : clipped(rows, {j.end, n})) l.update(update_priority(k, p, j), i, j);
     }
     ++k;
   }
   return watch.first(graph);
+}
+
+}  // namespace
+
+template <Scalar T>
+std::optional<Index> factor_cholesky(Graph& graph, Uplo uplo, const Tiled<T>& matrix, Precision precision) {
+  const Factor<T> a{matrix, uplo == Uplo::lower ? Op::none : Op::adjoint};
+  if constexpr (!is_complex<T>) {
+    if (prefers_slivers(graph)) return eliminate<SlicedColumn<T>>(graph, a, precision);
+  }
+  return eliminate<Column<T>>(graph, a, precision);
 }
 
 #define INSTANTIATE(T) template std::optional<Index> factor_cholesky<T>(Graph&, Uplo, const Tiled<T>&, Precision);

@@ -4,6 +4,7 @@
 #include "algorithms/basic/panels.hpp"
 #include "algorithms/basic/permute.hpp"
 #include "algorithms/basic/tournament.hpp"
+#include "algorithms/elimination/slivers.hpp"
 #include "codelets/exchange_rows.hpp"
 #include "codelets/fill.hpp"
 #include "codelets/getrf.hpp"
@@ -69,30 +70,70 @@ Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& pan
   return plan;
 }
 
+constexpr TriangularAction unit_lower{Side::left, Uplo::lower, Op::none, Diagonal::unit};
+
+/// Given the pivot rows of a column of tiles, turns them into U, and updates the rest of the column.
+template <Scalar T>
+using Update = std::function<void(int priority, const Window<T>& u, const Tiled<T>& c)>;
+
+template <Scalar T>
+Update<T> plain_update(Graph& graph, const PackedPanel<T>& l, Precision precision) {
+  return [&graph, &l, precision](int priority, const Window<T>& u, const Tiled<T>& c) {
+    graph.submit(priority, Trsm<T>{unit_lower}, l.strips().front().v.row_range(0, u.rows), u);
+    l.subtract(graph, priority, u, c, precision, u.rows);
+  };
+}
+
+/// Only the slivers and the top block of L travel.
+template <std::floating_point R>
+Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
+  const Window<R> first = l.strips().front().v;
+  const Index w = first.cols;
+  const auto top = workspace<R>(w, w, first.owner());
+  copy(graph, urgency, first.row_range(0, w), top);
+  std::vector<std::pair<Ranges, Window<R>>> groups;
+  for (Index skip = w; const auto& [ranges, v] : l.groups()) {
+    if (v.rows > skip) {
+      groups.emplace_back(clipped(ranges, {w, INT64_MAX}), slivers_for<R>({v.rows - skip, w}, v.owner()));
+      graph.submit(urgency, Slice<R>{}, v.row_range(skip, v.rows - skip), groups.back().second);
+    }
+    skip = 0;
+  }
+  return [&graph, top, groups](int priority, const Window<R>& u, const Tiled<R>& c) {
+    const Window<R> y = slivers_for<R>({u.cols, u.rows}, u.owner());
+    graph.submit(priority, TrsmSliced<R>{unit_lower}, top, u, y);
+    for (const auto& [rows, x] : groups) graph.submit(priority, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
+  };
+}
+
 }  // namespace
 
 template <Scalar T>
 std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
   const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team(), a.shape()));
+  const bool sliced = !is_complex<T> && prefers_slivers(graph);
 
   for (std::size_t k = 0; const Range p : panels) {
     const Tiled<T> panel = below(a, p.begin, p);
-    const bool in_place = stands_alone(a, a.col_ranges(), p) && panel.row_ranges().size() == 1;
+    const bool in_place = panel.row_ranges().size() == 1 && (sliced || stands_alone(a, a.col_ranges(), p));
     const PackedPanel<T> l = in_place ? PackedPanel<T>(a({p.begin, a.rows()}, p))
                                       : PackedPanel<T>(graph, panel_priority(k), panel, tuning::whole_rank);
     const Window<Index> plan = factor_panel(graph, panel_priority(k), l);
-    const Window<T> l11 = l.strips().front().v.row_range(0, p.size());
+    Update<T> update = plain_update(graph, l, precision);
+    if constexpr (!is_complex<T>) {
+      if (sliced && p.end < a.cols()) update = sliced_update(graph, panel_priority(k), l);
+    }
+    if (!in_place) l.write_back(graph, panel_priority(k), panel);
+
     for (const Range j : clipped(a.col_ranges(), {p.end, a.cols()})) {
       const int priority = update_priority(k, p, j);
       const Tiled<T> c = below(a, p.begin, j);
       const Window<T> u =
           exchange(graph, priority, plan, l, [&](const auto& group) { return c(group.ranges, {0, c.cols()}); });
-      graph.submit(priority + 1, Trsm<T>{{Side::left, Uplo::lower, Op::none, Diagonal::unit}}, l11, u);
-      l.subtract(graph, priority + 1, u, c, precision, p.size());
+      update(priority + 1, u, c);
       copy(graph, priority + 1, u, a(p, j));
     }
-    if (!in_place) l.write_back(graph, update_priority(k), panel);
     const auto note = [swaps, p](Block<const Index> steps) {
       for (Index r = 0; r < steps.rows; ++r) (*swaps)[static_cast<std::size_t>(p.begin + r)] = p.begin + steps(r, 2);
     };

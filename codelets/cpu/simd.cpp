@@ -10,6 +10,7 @@
 
 #include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
+#include "codelets/cpu/slivers.hpp"
 #include "codelets/cpu/triangular_factor.hpp"
 #include "codelets/rotation.hpp"
 #include "runtime/scalars.hpp"
@@ -28,6 +29,7 @@
 #include "codelets/cpu/simd/inner_products-inl.hpp"
 #include "codelets/cpu/simd/largest-inl.hpp"
 #include "codelets/cpu/simd/rotations-inl.hpp"
+#include "codelets/cpu/simd/slivers-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -39,9 +41,12 @@ TypedKernels<T> typed() {
 
 template <std::floating_point R>
 RealKernels<R> real() {
-  if constexpr (HWY_TARGET == HWY_AVX2)
-    return {largest<R>, largest_of_rows<R>, InnerProducts<R>::run};  // Only there is it known to win.
-  return {largest<R>, largest_of_rows<R>, nullptr};
+#if HWY_TARGET == HWY_AVX2  // Only there are our products known to win.
+  return {largest<R>,        largest_of_rows<R>, InnerProducts<R>::run,
+          Slivers<R>::slice, Slivers<R>::solve,  Slivers<R>::subtract};
+#else
+  return {largest<R>, largest_of_rows<R>};
+#endif
 }
 
 const Kernels* kernels() {
@@ -112,10 +117,32 @@ void rotate(Op op, ConstBlock<T> rotations, Block<T> top, Block<T> c) {
   std::get<TypedKernels<T>>(best().typed).rotate(op, rotations, top, c);
 }
 
-template float largest(const float*, Index);
-template double largest(const double*, Index);
-template void largest_of_rows(Block<const float>, float*);
-template void largest_of_rows(Block<const double>, double*);
+bool has_slivers() { return std::get<RealKernels<double>>(best().real).slice != nullptr; }
+
+template <std::floating_point R>
+void slice(Block<const R> x, Block<R> slivers) {
+  std::get<RealKernels<R>>(best().real).slice(false, x, slivers);
+}
+
+template <std::floating_point R>
+void solve_and_slice(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers) {
+  std::get<RealKernels<R>>(best().real).solve_and_slice(side, uplo, diagonal, a, b, slivers);
+}
+
+template <std::floating_point R>
+void subtract_sliced(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c) {
+  std::get<RealKernels<R>>(best().real).subtract_sliced(x, x_first, y, y_first, part, c);
+}
+
+#define INSTANTIATE(R)                                                                     \
+  template R largest(const R*, Index);                                                     \
+  template void largest_of_rows(Block<const R>, R*);                                       \
+  template void slice(Block<const R>, Block<R>);                                           \
+  template void solve_and_slice(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>); \
+  template void subtract_sliced(Block<const R>, Index, Block<const R>, Index, Part, Block<R>);
+INSTANTIATE(float)
+INSTANTIATE(double)
+#undef INSTANTIATE
 
 #define INSTANTIATE(T)                                                              \
   template void project<T>(ConstBlock<T>, ConstBlock<T>, bool, Block<T>);           \

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "runtime/block.hpp"
+#include "codelets/modes.hpp"
 
 namespace tegula::detail::cpu::simd {
 
@@ -20,7 +20,11 @@ template <std::floating_point R>
 struct RealKernels {
   R (*largest)(const R*, Index);
   void (*largest_of_rows)(Block<const R>, R*);
-  void (*inner_products)(Block<const R>, Block<const R>, bool, Block<R>);  ///< Null where the BLAS is to be used.
+  // These are null where the BLAS is to be used.
+  void (*inner_products)(Block<const R>, Block<const R>, bool, Block<R>) = nullptr;
+  void (*slice)(bool, Block<const R>, Block<R>) = nullptr;
+  void (*solve_and_slice)(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>) = nullptr;
+  void (*subtract_sliced)(Block<const R>, Index, Block<const R>, Index, Part, Block<R>) = nullptr;
 };
 
 struct Kernels {

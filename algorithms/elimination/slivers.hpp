@@ -1,0 +1,26 @@
+// When the panels of an elimination are sliced, and where.
+#pragma once
+
+#include <array>
+
+#include "codelets/slivers.hpp"
+#include "runtime/graph.hpp"
+
+namespace tegula::detail {
+
+/// Collective. Waits. Whether all workers of all ranks multiply real numbers faster from slivers.
+inline bool prefers_slivers(Graph& graph) {
+  if (graph.team()->totals().gpus > 0) return false;
+  graph.wait();
+  std::array<Index, 1> lacking{cpu::simd::has_slivers() ? 0 : 1};
+  graph.ranks().max(lacking);
+  return lacking[0] == 0;
+}
+
+template <std::floating_point R>
+Window<R> slivers_for(Shape panel, int owner) {
+  const Shape shape = cpu::simd::sliced_shape<R>(panel);
+  return workspace<R>(shape.rows, shape.cols, owner);
+}
+
+}  // namespace tegula::detail

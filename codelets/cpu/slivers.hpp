@@ -1,0 +1,44 @@
+// A real panel in the order in which a product reads it.
+//
+// A BLAS rearranges both factors of every product, which costs a tenth of a tile algorithm's time. A panel is a factor
+// of many, so here it is rearranged once, into slivers. A sliver holds a vector's worth of rows, column after column,
+// filled up with zeros. Slivers are the columns of a block.
+#pragma once
+
+#include "codelets/modes.hpp"
+
+namespace tegula::detail::cpu::simd {
+
+template <class R>
+inline constexpr Index sliver_rows = 32 / Index{sizeof(R)};
+
+/// A sliver's columns come in groups of this many. Two more, unused, keep slivers out of each other's way in the cache.
+inline constexpr Index sliver_step = 4;
+
+template <class R>
+Shape sliced_shape(Shape panel) {
+  const Index depth = (panel.cols + sliver_step - 1) / sliver_step * sliver_step;
+  return {(depth + 2) * sliver_rows<R>, (panel.rows + sliver_rows<R> - 1) / sliver_rows<R>};
+}
+
+template <class R>
+Index sliver_depth(Index length) {
+  return (length / sliver_rows<R>)-2;
+}
+
+/// Whether this processor has the functions below.
+bool has_slivers();
+
+template <std::floating_point R>
+void slice(Block<const R> x, Block<R> slivers);
+
+/// With L the lower triangle of A, or the transpose of the upper: B = B L^-T from the right, and L^-1 B from the left.
+/// The slivers get the result, which is transposed in the latter case.
+template <std::floating_point R>
+void solve_and_slice(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers);
+
+/// C -= X Y^T within `part`, for the rows of two sliced panels from the given ones on.
+template <std::floating_point R>
+void subtract_sliced(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c);
+
+}  // namespace tegula::detail::cpu::simd

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "codelets/cpu/slivers.hpp"
+#include "codelets/triangular.hpp"
+
+namespace tegula::detail {
+
+// These run only on cores that have slivers: see `codelets/cpu/slivers.hpp`.
+
+template <std::floating_point R>
+struct Slice {
+  static constexpr auto name = "slice";
+
+  void cpu(In<R> x, Out<R> slivers) const { cpu::simd::slice<R>(x, slivers); }
+};
+
+/// The `Trsm` of a Cholesky or an LU, which also slices its result.
+template <std::floating_point R>
+struct TrsmSliced : TriangularAction {
+  static constexpr auto name = "trsm_sliced";
+
+  void cpu(In<R> a, InOut<R> b, Out<R> slivers) const {
+    cpu::simd::solve_and_slice<R>(side, uplo, diagonal, a, b, slivers);
+  }
+};
+
+/// C -= X Y^T within a part of each block of C, for the rows of X and Y from the given ones on.
+template <std::floating_point R>
+struct SubtractSliced {
+  static constexpr auto name = "subtract_sliced";
+  Index x_first;
+  Index y_first;
+  Part part{};
+
+  void cpu(In<R> x, In<R> y, List<InOut<R>> c) const {
+    for (Index row = x_first; const InOut<R>& block : c) {
+      cpu::simd::subtract_sliced<R>(x, row, y, y_first, part, block);
+      row += block.rows;
+    }
+  }
+};
+
+}  // namespace tegula::detail
