@@ -21,7 +21,7 @@ struct Preferences {
   Index fewest_workers;  ///< Machines up to this size get the same tiles, and so the same bits.
 };
 
-constexpr Preferences for_cores{48, 384, 48, 4096, Index{8} << 20, 4};
+constexpr Preferences for_cores{48, 384, 48, 4096, Index{15} << 19, 4};
 constexpr Preferences for_gpus{1024, 2048, 512, 8192, Index{256} << 20, 1};
 
 /// Tasks per worker that a step of an algorithm should have.
@@ -51,7 +51,8 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   if (is_tall_and_skinny(shape)) {
     const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
     const Index rows = std::clamp(shape.rows / (slack * workers), most / 32, most);
-    return {round_up(std::max(rows, (8 * shape.cols) + 1), 64), std::max(shape.cols, 2 * likes.narrowest)};
+    // An odd multiple keeps the columns of a tile out of each other's way in the cache.
+    return {round_up(std::max(rows, (8 * shape.cols) + 1), 64) | 64, std::max(shape.cols, 2 * likes.narrowest)};
   }
 
   // Ranks cannot take over each other's work, so each needs many columns of tiles to stay evenly loaded.

@@ -22,10 +22,7 @@ inline Index panel_width(const Team& team, Shape shape, Index part, Index steps)
 inline Index qr_panel(const Team& team, Shape shape) { return panel_width(team, shape, 32, 4); }
 
 /// Those of Cholesky and LU add none, and are only somewhat slower than the updates.
-inline Index elimination_panel(const Team& team, Shape shape) {
-  if (getenv("PW")) return atol(getenv("PW"));
-  return panel_width(team, shape, 4, 8);
-}
+inline Index elimination_panel(const Team& team, Shape shape) { return panel_width(team, shape, 4, 8); }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
 inline Index pivoted_panel(const Team& team, Shape shape) { return std::min<Index>(qr_panel(team, shape), 128); }

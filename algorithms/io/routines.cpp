@@ -85,7 +85,7 @@ void write(const Context& context, std::span<const Index> indices, const std::fi
   detail::Call call("write", context, {});
   const detail::Communicator& ranks = call.graph().ranks();
   detail::together(ranks, [&] {
-    if (ranks.rank() == 0) detail::write_indices(indices, path);
+    if (ranks.rank() == 0) detail::formats::write_indices(indices, path);
   });
 }
 

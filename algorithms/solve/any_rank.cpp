@@ -17,13 +17,14 @@ Sizes sizes_of(Graph& graph, const Tiled<T>& a, Measure measure = Measure::large
   return Measurement(graph, a, measure, Lines::columns).get();
 }
 
-/// Leaves the scaling of the rows in `rows`.
+/// Leaves the sizes that the rows had, and their scaling.
 template <Scalar T>
-QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, QrPlan plan, RowScaling wanted, Exponents& rows) {
+QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, QrPlan plan, RowScaling wanted, Sizes& row_sizes,
+                                 Exponents& rows) {
   const Sizes sizes = sizes_of(graph, a);
-  Balance scaling = wanted == RowScaling::never ? Balance{{}, taming<T>(sizes), {}} : balance(graph, a, sizes);
-  if (wanted == RowScaling::never) scale(graph, a, {}, scaling.cols);
-  if (wanted == RowScaling::if_far_apart && !far_apart<T>(scaling.rows) && !scaling.rows.empty()) {
+  if (wanted != RowScaling::never) row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  Balance scaling = is_even<T>(row_sizes) ? balance_columns(graph, a, sizes) : equilibrate(graph, a, row_sizes, sizes);
+  if (wanted == RowScaling::if_far_apart && !far_apart(scaling.rows) && !scaling.rows.empty()) {
     const int common = std::ranges::min(scaling.rows);  // It moves to the columns, since it may be large.
     const Exponents moved(static_cast<std::size_t>(a.cols()), common);
     scale(graph, a, -std::exchange(scaling.rows, {}), moved);
@@ -43,7 +44,7 @@ AnyRank<T>::AnyRank(Call& call, const Factor<T>& a, const QrPlan& plan, RowScali
     : call_(&call),
       a_(a),
       distribution_(plan.distribution),
-      factors_(factor_equilibrated(call.graph(), fresh_copy(), plan, rows, rows_)),
+      factors_(factor_equilibrated(call.graph(), fresh_copy(), plan, rows, row_sizes_, rows_)),
       triangle_(call.graph(), factors_.r()),
       exponents_(triangle_.exponents + factors_.exponents()),
       rank_(reveal_rank(call, triangle_, tolerance)) {
@@ -57,14 +58,15 @@ Tiled<T> AnyRank<T>::fresh_copy() const {
   return a;
 }
 
-// Scaled rows would weight the residual, unless there is none.
+// Scaled rows would weight the residual, unless there is none; and rows that are far apart need care even if unscaled.
 template <Scalar T>
 std::pair<Tiled<T>, Exponents> AnyRank<T>::basic_solution(const Tiled<T>& b) const {
   Graph& graph = call_->graph();
   const Index r = rank_.count;
   const Tiled<T> c = allocate_beside(graph, factors_.matrix(), b.cols());
   copy(graph, b, c);
-  if (spread(rows_) == 0 || r == c.rows()) {
+  const Exponents weights = -normalising(row_sizes_);
+  if (r == c.rows() || (spread(rows_) == 0 && !far_apart(weights))) {
     const Exponents undo = scale_equations(graph, c, rows_);
     factors_.apply(graph, Op::adjoint, c);
     solve_triangular(graph, {Side::left, Uplo::upper, Op::none}, triangle_.leading(r), c.row_range(0, r));
@@ -73,10 +75,10 @@ std::pair<Tiled<T>, Exponents> AnyRank<T>::basic_solution(const Tiled<T>& b) con
 
   const Tiled<T> a = fresh_copy();
   permute(graph, Lines::columns, factors_.permutation(), a);
-  const Exponents shift(static_cast<std::size_t>(c.rows()), (std::ranges::min(rows_) + std::ranges::max(rows_)) / 2);
-  scale(graph, a.col_range(0, r), shift, exponents_);
-  const Exponents undo = scale_equations(graph, c, shift);
-  return {Graded<T>(graph, a.col_range(0, r), -rows_).least_squares(c), undo};
+  const int shift = rows_.empty() ? 0 : std::ranges::min(rows_);  // With it, the basic columns have sizes near one.
+  const Exponents units = slice(exponents_, {0, r}) + Exponents(static_cast<std::size_t>(r), shift);
+  const Exponents undo = scale_equations(graph, c, {}) + Exponents(static_cast<std::size_t>(c.cols()), shift);
+  return {Graded<T>(graph, a.col_range(0, r), weights, units).least_squares(c), undo};
 }
 
 template <Scalar T>
@@ -91,7 +93,7 @@ Tiled<T> AnyRank<T>::spread_out(const Tiled<T>& z, const Exponents& undo) const 
   copy(graph, w, dependent, transform_of(Op::adjoint));
   solve_triangular(graph, {Side::right, Uplo::upper, Op::adjoint}, triangle_.leading(r), dependent);
   // Rounding errors of a large column would offer a cheap way to do what only a small one can.
-  const bool uneven = far_apart<T>(exponents_);
+  const bool uneven = far_apart(exponents_);
   const Flush<T> flush{static_cast<Real<T>>(rank_tolerance(a_.matrix.shape(), type_of<T>, Precision::full))};
   for (const Range j : uneven ? dependent.col_ranges() : Ranges{}) {
     for (const Range i : dependent.row_ranges()) graph.submit(0, flush, dependent(i, j));

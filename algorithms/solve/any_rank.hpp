@@ -23,6 +23,8 @@ class AnyRank {
 
   [[nodiscard]] const Rank& rank() const { return rank_; }
 
+  [[nodiscard]] bool has_scaled_rows() const { return spread(rows_) > 0; }
+
   /// B is only read.
   [[nodiscard]] Tiled<T> solve(const Tiled<T>& b) const;
 
@@ -36,6 +38,7 @@ class AnyRank {
   Call* call_;
   Factor<T> a_;
   Distribution distribution_;
+  Sizes row_sizes_;
   Exponents rows_;
   QrFactors<T> factors_;
   Equilibrated<T> triangle_;

@@ -1,6 +1,7 @@
 #include "algorithms/solve/graded.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/lu.hpp"
@@ -29,29 +30,29 @@ Ranges stages_of(const Exponents& sizes, int bits) {
 
 /// Sorts the rows, and leaves the orders in which the factors have the rows and the columns.
 template <Scalar T>
-QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& sizes, Permutation& rows,
-                             Permutation& cols) {
+QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& sizes, const Exponents& units,
+                             Permutation& rows, Permutation& cols) {
   rows = largest_first(sizes);
   permute(graph, Lines::rows, rows, m);
   const Exponents exponents = taming_in_order<T>(Measurement(graph, m, Measure::largest_part, Lines::columns).get());
   scale(graph, m, {}, exponents);
   const QrPlan pivoted{.method = QrMethod::pivoted,
                        .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};
-  if (!far_apart<T>(sizes)) return {graph, m, exponents, rows.empty() ? QrPlan{} : pivoted};
+  if (!far_apart(sizes)) return {graph, m, exponents + -units, rows.empty() ? QrPlan{} : pivoted};
 
   cols = QrFactors<T>(graph, clone(graph, m), {}, pivoted).permutation();
   permute(graph, Lines::columns, cols, m);
   const Permutation independent_first = from_swaps(m.rows(), factor_lu(graph, clone(graph, m), Precision::full));
   permute(graph, Lines::rows, independent_first, m);
   rows = permuted(rows, independent_first);
-  return {graph, m, permuted(exponents, cols), QrPlan{}};
+  return {graph, m, permuted(exponents + -units, cols), QrPlan{}};
 }
 
 }  // namespace
 
 template <Scalar T>
-Graded<T>::Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes)
-    : graph_(&graph), factors_(factor_in_order(graph, m, sizes, rows_, cols_)) {}
+Graded<T>::Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes, const Exponents& units)
+    : graph_(&graph), factors_(factor_in_order(graph, m, sizes, units, rows_, cols_)) {}
 
 template <Scalar T>
 Tiled<T> Graded<T>::least_squares(const Tiled<T>& c) const {

@@ -6,25 +6,21 @@
 // apart, partial pivoting then moves such rows down, and the matrix is factored once more.
 #pragma once
 
-#include <limits>
-
 #include "algorithms/basic/balance.hpp"
 #include "algorithms/solve/full_rank.hpp"
 
 namespace tegula::detail {
 
-/// Whether lines with these scalings differ enough to cost a quarter of the digits.
-template <Scalar T>
-bool far_apart(const Exponents& exponents) {
-  return spread(exponents) > std::numeric_limits<Real<T>>::digits / 4;
-}
+/// Lines are far apart if their sizes differ enough to cost three digits.
+inline constexpr int far_bits = 10;
+inline bool far_apart(const Exponents& exponents) { return spread(exponents) > far_bits; }
 
 /// All of these are collective.
 template <Scalar T>
 class Graded {
  public:
-  /// Factors M in place. Its row i has a size of about 2^sizes[i].
-  Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes);
+  /// Factors M in place. Its row i has a size of about 2^sizes[i]. The solves are then those with M 2^units.
+  Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes, const Exponents& units = {});
 
   /// As in `FullRank`.
   [[nodiscard]] Tiled<T> least_squares(const Tiled<T>& c) const;

@@ -12,9 +12,11 @@ namespace tegula::detail {
 
 // The first column goes alone, since most matrices fail there.
 template <Scalar T>
-std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal) {
+std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal,
+                                     double allowance) {
   const Index n = a.rows();
-  const double rounding = 4 * std::sqrt(static_cast<double>(n)) * std::numeric_limits<Real<T>>::epsilon();
+  const double rounding =
+      std::max(allowance, 16 * std::sqrt(static_cast<double>(n))) * std::numeric_limits<Real<T>>::epsilon();
   Sizes roots;
   for (const T x : diagonal) roots.push_back(std::sqrt(std::abs(double{std::real(x)})));
   const Exponents exponents = normalising(roots);
@@ -27,7 +29,7 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
       copy(graph, a.block(j, {j.begin, n}), difference, transform_of(Op::adjoint));
       add(graph, columns, difference, -1);
       scale(graph, difference, slice(exponents, {j.begin, n}), slice(exponents, j));
-      differences.emplace_back(graph, difference, Measure::largest_part, Lines::columns);
+      differences.emplace_back(graph, difference, Measure::sum, Lines::columns);
     }
     for (Index column = stage.begin; const Measurement& measurement : differences) {
       for (const double size : measurement.get()) {
@@ -44,8 +46,8 @@ bool may_be_definite(Graph& graph, const Tiled<T>& a, const std::vector<T>& diag
   return std::ranges::all_of(diagonal, [](T x) { return std::real(x) > 0; }) && !first_asymmetry(graph, a, diagonal);
 }
 
-#define INSTANTIATE(T)                                                                              \
-  template std::optional<Index> first_asymmetry<T>(Graph&, const Tiled<T>&, const std::vector<T>&); \
+#define INSTANTIATE(T)                                                                                      \
+  template std::optional<Index> first_asymmetry<T>(Graph&, const Tiled<T>&, const std::vector<T>&, double); \
   template bool may_be_definite<T>(Graph&, const Tiled<T>&, const std::vector<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

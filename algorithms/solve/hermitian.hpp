@@ -7,10 +7,11 @@
 
 namespace tegula::detail {
 
-/// Collective. Waits. The first column that differs from the conjugate of its row by more than rounding errors, beside
-/// the given diagonal.
+/// Collective. Waits. The first column whose difference from the conjugate of its row sums to more than `allowance`
+/// times epsilon, when the given diagonal is scaled to one. What rounding leaves in a product B B^H always passes.
 template <Scalar T>
-std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal);
+std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal,
+                                     double allowance = 0);
 
 /// Collective. Waits. Whether the matrix is Hermitian, with a positive diagonal.
 template <Scalar T>

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 
 #include "algorithms/basic/condition.hpp"
-#include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
+#include "algorithms/qr/householder.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -56,36 +56,44 @@ double Equilibrated<T>::rcond(Graph& graph) const {
   return reciprocal_condition(norm.get(), inverse);
 }
 
-// No singular value of a triangle is above its least diagonal entry, so the diagonal gives a first guess from above. It
-// is right wherever the singular values have a gap.
+// Singular value k of R is at least that of its first k rows, and at most the norm of the rows from there on. The R of
+// the adjoint has those rows' singular values in its leading triangles.
 template <Scalar T>
 Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance) {
   Graph& graph = call.graph();
   const Tiled<T>& r = triangle.r;
   if (r.empty()) return {};
   const double norm = norm_of(graph, r).get();
-  const std::vector<T> pivots = diagonal(graph, r);
-  Index most = std::ranges::find_if(pivots, [&](T x) { return std::abs(x) <= tolerance * norm; }) - pivots.begin();
+  const auto rcond_of = [&](const Tiled<T>& t, Index order) {
+    return reciprocal_condition(norm, norm_of_inverse(graph, t.block({0, order}, {0, order})).get());
+  };
 
+  Sizes tails = Measurement(graph, r, Measure::euclidean, Lines::rows, upper).get();
+  std::partial_sum(tails.rbegin(), tails.rend(), tails.rbegin(), [](double a, double b) { return std::hypot(a, b); });
+  Index most = std::ranges::count_if(tails, [&](double tail) { return tail > tolerance * norm; });
+  if (most == 0) return {0, 0};
+  if (const double rcond = most == r.cols() ? rcond_of(r, most) : 0; rcond > tolerance) return {most, rcond};
+
+  const Tiled<T> turned = allocate<T>(graph, {r.cols(), most}, transposed(r.distribution()));
+  copy(graph, r.row_range(0, most), turned, {true, true, {Part::Kind::lower}});
+  Householder<T>(turned, Precision::full).factor(graph);
   Rank rank{0, 0};
   for (Index guess = most; rank.count < most; guess = (rank.count + most + 1) / 2) {
-    const double rcond = reciprocal_condition(norm, norm_of_inverse(graph, triangle.leading(guess)).get());
-    if (rcond > tolerance) {
+    if (const double rcond = rcond_of(turned, guess); rcond > tolerance) {
       rank = {guess, rcond};
     } else {
       most = guess - 1;
     }
   }
 
-  const Tiled<T> rest = r.block({rank.count, r.rows()}, {rank.count, r.cols()});
+  tails.push_back(0);
+  const double left = tails[static_cast<std::size_t>(rank.count)] / norm;
   const double noise = std::max(tolerance, rank_tolerance(r.shape(), type_of<T>, Precision::full));
-  for (const double size : Measurement(graph, rest, Measure::euclidean, Lines::columns, upper).get()) {
-    if (size > 100 * static_cast<double>(r.cols()) * noise * norm) {
-      throw NumericalError(
-          fmt::format("{}: the pivots do not reveal the rank of A: {} columns are independent, but leave "
-                      "{:.2g} of another",
-                      call.routine(), rank.count, size));
-    }
+  if (left > 100 * static_cast<double>(r.rows()) * noise) {
+    throw NumericalError(
+        fmt::format("{}: the pivots do not reveal the rank of A: {} columns are independent, but leave "
+                    "{:.2g} of the others",
+                    call.routine(), rank.count, left));
   }
   return rank;
 }

@@ -23,11 +23,11 @@ struct Equilibrated {
 
 struct Rank {
   Index count = 0;
-  double rcond = 1;  ///< The least singular value of so many leading columns, over the largest of all.
+  double rcond = 1;  ///< The least singular value that counts, over the largest.
 };
 
-/// The most leading columns of a pivoted R whose rcond is above the tolerance. Throws `NumericalError` if what is left
-/// is not small, which would mean that the pivots have failed to reveal the rank.
+/// The most leading rows of a pivoted R whose rcond is above the tolerance. Throws `NumericalError` if the other rows
+/// are not small, which would mean that the pivots have failed to reveal the rank.
 template <Scalar T>
 Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance);
 

@@ -11,6 +11,7 @@
 #include "algorithms/solve/any_rank.hpp"
 #include "algorithms/solve/hermitian.hpp"
 #include "algorithms/solve/mixed.hpp"
+#include "algorithms/solve/weights.hpp"
 
 namespace tegula::detail {
 
@@ -67,7 +68,8 @@ template <Scalar T>
 Answer<T> System<T>::by_cholesky() const {
   const Loaded loaded = load();
   const std::vector<T> entries = diagonal(call_->graph(), loaded.a);
-  if (const auto column = first_asymmetry(call_->graph(), loaded.a, entries)) {
+  if (const auto column =
+          first_asymmetry(call_->graph(), loaded.a, entries, 4 * static_cast<double>(loaded.a.rows()))) {
     call_->refuse(
         fmt::format("the method cholesky needs a Hermitian matrix, but row and column {} of A (counting from 0) "
                     "differ. The method lu does not",
@@ -93,10 +95,11 @@ Answer<T> System<T>::by_qr() const {
   const double rcond = solver.rcond();
   expect_regular(*call_, shape(), rcond, tolerance(m == n));
   if (m < n) solver.minimum_norm(c);
-  return {m < n ? c : solver.least_squares(c, scaling.rows), {a.cols(), rcond}, "qr", chosen.distribution};
+  return {m < n ? c : solver.least_squares(c, scaling.rows), {a.cols(), rcond}, "qr", chosen.distribution, sizes};
 }
 
-// TF32 is left out, since it would blur the rank.
+// TF32 is left out, since it would blur the rank. A small row of a tall matrix may be in other units, or be rounding
+// errors. In the latter case B is not small there, and the solution that satisfies it drowns the other rows.
 template <Scalar T>
 Answer<T> System<T>::by_pivoted() const {
   QrPlan chosen = plan(Op::none, QrMethod::pivoted);
@@ -104,9 +107,13 @@ Answer<T> System<T>::by_pivoted() const {
   const Loaded loaded = check(readable<T>(*call_, a_->region), Op::none);
   const double cut =
       options_.rank_tolerance >= 0 ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, chosen.precision);
-  const AnyRank<T> solver(*call_, {loaded.a}, chosen,
-                          shape().rows == shape().cols ? RowScaling::always : RowScaling::if_far_apart, cut);
-  return {solver.solve(loaded.b), {solver.rank().count, solver.rank().rcond}, "pivoted", chosen.distribution};
+  const auto [m, n] = shape();
+  for (RowScaling rows = m == n ? RowScaling::always : RowScaling::if_far_apart;; rows = RowScaling::never) {
+    const AnyRank<T> solver(*call_, {loaded.a}, chosen, rows, cut);
+    const Tiled<T> x = solver.solve(loaded.b);
+    if (m <= n || !solver.has_scaled_rows() || !cancels(call_->graph(), loaded.sizes, x, loaded.b, cut))
+      return {x, {solver.rank().count, solver.rank().rcond}, "pivoted", chosen.distribution};
+  }
 }
 
 template <Scalar T>
@@ -117,10 +124,10 @@ Answer<T> System<T>::by_mixed() const {
     const auto as_it_lies = in_place<T>(*call_, a_->region, chosen.distribution);
     const auto [a, sizes, b] = as_it_lies ? check(*as_it_lies, Op::none) : load(chosen);
     findings = solve_mixed(*call_, a, sizes, b, chosen.precision);
-    if (findings.fallback.empty()) {
-      expect_regular(*call_, shape(), findings.rcond, std::max(options_.rank_tolerance, 0.0));
-      return {b, findings, "mixed", chosen.distribution};
-    }
+    const double least = options_.rank_tolerance >= 0 ? options_.rank_tolerance
+                                                      : singular_tolerance(a.rows(), type_of<T>, Precision::full);
+    if (findings.fallback.empty() && findings.rcond > least) return {b, findings, "mixed", chosen.distribution};
+    if (findings.fallback.empty()) findings.fallback = "in single precision the matrix looked singular";
   }
   Answer<T> answer = square();
   answer.findings.fallback = findings.fallback;
@@ -151,19 +158,39 @@ Answer<T> System<T>::square() const {
   return answer;
 }
 
-// A plain QR is accurate beside the largest of the rows that it factors. That matters only if it needs the small ones,
-// and then it finds the matrix ill-conditioned.
+// A plain QR is accurate beside the largest of the rows that it factors. That matters only if it needs the small ones.
+// It then finds the matrix ill-conditioned, or the columns that only they settle are small too.
+template <Scalar T>
+bool System<T>::needs_small_rows(const Answer<T>& answer) const {
+  const bool wide = shape().rows < shape().cols;
+  const bool ill = std::pow(answer.findings.rcond, 4) <= std::numeric_limits<Real<T>>::epsilon();
+  if (!ill && (wide || !far_apart(normalising(answer.column_sizes)))) return false;
+
+  Graph& graph = call_->graph();
+  const Op op = wide ? Op::adjoint : Op::none;
+  const Tiled<T> a = working_matrix<T>(*call_, View<const T>(a_->region), op, plan(op, QrMethod::automatic));
+  const Sizes rows = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  if (!wide && hides_a_column(graph, a, rows, answer.column_sizes)) return true;
+  return ill && far_apart(equilibrate(graph, a, rows, answer.column_sizes).rows);
+}
+
 template <Scalar T>
 Answer<T> System<T>::rectangular() const {
   try {
     Answer<T> answer = by_qr();
-    if (std::pow(answer.findings.rcond, 4) > std::numeric_limits<Real<T>>::epsilon()) return answer;
-    const Op op = shape().rows < shape().cols ? Op::adjoint : Op::none;
-    const Loaded loaded = load(plan(op, QrMethod::automatic), op);
-    if (!far_apart<T>(balance(call_->graph(), loaded.a, loaded.sizes).rows)) return answer;
+    if (!needs_small_rows(answer)) return answer;
   } catch (const Singular&) {  // NOLINT(bugprone-empty-catch): the pivoted QR has the last word.
   }
   return by_pivoted();
+}
+
+// Since its adjoint is a copy, a wide matrix can have a second opinion, on whether it is only its columns' sizes.
+template <Scalar T>
+Answer<T> System<T>::wide_by_qr() const {
+  Answer<T> answer = rectangular();
+  if (answer.findings.rank < shape().rows) expect_regular(*call_, shape(), 0, tolerance(false));
+  if (answer.method != "qr") answer.findings.fallback = "the columns differ too much in size for a plain QR";
+  return answer;
 }
 
 template <Scalar T>
@@ -178,7 +205,7 @@ Answer<T> System<T>::solve() const {
     case automatic: return m == n ? square() : rectangular();
     case lu: return by_triangles(load(), nullptr);
     case cholesky: return by_cholesky();
-    case qr: return by_qr();
+    case qr: return m < n ? wide_by_qr() : by_qr();
     case pivoted: return by_pivoted();
     case mixed: return by_mixed();
   }

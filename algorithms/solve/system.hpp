@@ -14,6 +14,7 @@ struct Answer {
   Findings findings;
   std::string method;
   Distribution distribution;
+  Sizes column_sizes{};  ///< Of what a plain QR has factored.
 };
 
 template <Scalar T>
@@ -41,10 +42,12 @@ class System {
   [[nodiscard]] Loaded load() const { return load(plan(Op::none, QrMethod::householder)); }
   /// After the factorization, which decides whether TF32 was used.
   [[nodiscard]] double tolerance(bool singular) const;
+  [[nodiscard]] bool needs_small_rows(const Answer<T>& answer) const;
 
   [[nodiscard]] Answer<T> by_triangles(const Loaded& loaded, const std::vector<T>* hermitian_diagonal) const;
   [[nodiscard]] Answer<T> by_cholesky() const;
   [[nodiscard]] Answer<T> by_qr() const;
+  [[nodiscard]] Answer<T> wide_by_qr() const;
   [[nodiscard]] Answer<T> by_pivoted() const;
   [[nodiscard]] Answer<T> by_mixed() const;
   [[nodiscard]] Answer<T> square() const;

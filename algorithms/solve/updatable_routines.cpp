@@ -83,8 +83,7 @@ Solution<T> solve_reduced(const UpdatableQrState<T>& state, const View<T>* out, 
     rank = solver.rank();
   }
   Matrix<T> result = deliver_checked(call, x, "the solution", out, state.distribution());
-  return {std::move(result),
-          {{rank.count, rank.rcond}, call.finish(full ? "givens" : "pivoted", state.distribution())}};
+  return {std::move(result), {{rank.count, rank.rcond}, call.finish(full ? "qr" : "pivoted", state.distribution())}};
 }
 
 }  // namespace

@@ -164,7 +164,7 @@ template <Scalar T>
 void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes) {
   std::fill_n(sizes.data, sizes.rows, 0.0);
   const auto modulus = [](T x) {
-    return is_complex<T> ? std::hypot(double{std::real(x)}, double{std::imag(x)}) : std::abs(std::real(x));
+    return std::imag(x) != 0 ? std::hypot(double{std::real(x)}, double{std::imag(x)}) : std::abs(std::real(x));
   };
   switch (measure) {
     case Measure::largest_part: return measure_largest_part(lines, part, a, sizes.data);

@@ -34,9 +34,6 @@ Matrix<T> read(const Context& context, const std::filesystem::path& path, const 
 namespace detail {
 template <Scalar T>
 void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options);
-
-/// Local.
-void write_indices(std::span<const Index> indices, const std::filesystem::path& path);
 }  // namespace detail
 
 /// Writes every bit. The file appears whole or not at all.

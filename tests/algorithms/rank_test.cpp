@@ -86,6 +86,36 @@ TEST(SolveRank, LeavesTheWeightsInTheResidual) {
   expect_entries(Type::f64, dense_of(least_norm<double>(a, eye(2, 1)).x()), expected);
 }
 
+TEST(SolveRank, KeepsASmallRowThatAloneSettlesAnUnknown) {
+  Dense a(3, 2, [](Index i, Index j) { return static_cast<double>((i == 0) == (j == 1)); });
+  a(0, 1) = 0x1p-70;
+  const Dense x(2, 1, [](Index, Index) { return 1.0; });
+  expect_entries(Type::f64, dense_of(least_norm<double>(a, a * x).x()), x);
+}
+
+TEST(SolveRank, DoesNotCountARowOfRoundingErrors) {
+  const Dense left = scaled(integers(Type::f64, 20, 4), [](Index i) { return i == 7 ? 0 : 1; });
+  const Dense right = integers(Type::f64, 4, 5, 2);
+  const Dense errors = scaled(noise(Type::f64, 20, 5), [](Index i) { return i == 7 ? 1e-15 : 0; });
+  const Dense b = noise(Type::f64, 20, 1, 3);
+  const auto s = least_norm<double>(left * right - errors, b);
+  EXPECT_EQ(s.rank(), 4);
+  expect_close(Type::f64, dense_of(s.x()), lapack_solution(right, lapack_solution(left, b)));
+}
+
+TEST(SolveRank, IsNotHiddenByManyColumns) {
+  const auto a = generate<float>(ctx(), 2, 2000, [](Index, Index) { return 1.0F; });
+  const auto s = solve(a, a.block(0, 0, 2, 1), {.rank_tolerance = 0.1});
+  EXPECT_EQ(s.rank(), 1);
+  expect_close(Type::f32, dense_of(s.x()), {2000, 1, [](Index, Index) { return 1.0 / 2000; }});
+}
+
+TEST(SolveRank, OfAWideMatrixDoesNotDependOnItsColumnsUnderQr) {
+  const Dense a(2, 3, [](Index i, Index j) { return j == 0 ? 1 : 0x1p-80 * static_cast<double>(j == i + 1); });
+  EXPECT_EQ(solve(matrix_of<double>(a), matrix_of<double>(eye(2, 1)), {.method = SolveMethod::qr}).rank(), 2);
+  EXPECT_THROW(solve(Matrix<double>(ctx(), 2, 3), matrix_of<double>(eye(2, 1)), {.method = SolveMethod::qr}), Singular);
+}
+
 TEST(SolveRank, FollowsTheCallersTolerance) {
   const Dense a = (integers(Type::f64, 30, 4) * integers(Type::f64, 4, 20, 2)) - Wide{1e-7} * noise(Type::f64, 30, 20);
   const auto matrix = matrix_of<double>(a);

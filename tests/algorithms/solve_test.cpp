@@ -213,6 +213,20 @@ TEST(Solve, SaysWhenRefinementFallsBack) {
   EXPECT_THAT(solved<float>(eye(2, 2), ones(2), SolveMethod::mixed).fallback(), HasSubstr("single precision"));
 }
 
+TEST(Solve, RefusesByMixedWhatIsSingularEvenIfItsFactorsAreExact) {
+  const Dense a(60, 60, [](Index i, Index j) { return i == j ? 1 : -static_cast<double>(i < j); });
+  EXPECT_THROW((void)solved<double>(a, ones(60), SolveMethod::mixed, 32), Singular);
+}
+
+TEST(Solve, TakesRoundingErrorsAloneForHermitian) {
+  const auto method = [](double skew) {
+    const Dense a(64, 64, [&](Index i, Index j) { return i == j ? 1 : skew * static_cast<double>(i < j); });
+    return solved<float>(a, ones(64), SolveMethod::automatic, 32).report().method;
+  };
+  EXPECT_EQ(method(1e-7), "cholesky");
+  EXPECT_EQ(method(3e-6), "lu");
+}
+
 TEST(Solve, EstimatesTheConditionNumber) {
   using enum SolveMethod;
   const Index n = 30;

@@ -59,4 +59,7 @@ class Writer {
 template <Scalar T>
 std::unique_ptr<Writer<T>> open_writer(const std::filesystem::path& path, Index rows, Index cols, bool vector);
 
+/// Writes a whole vector of integers.
+void write_indices(std::span<const Index> indices, const std::filesystem::path& path);
+
 }  // namespace tegula::detail::formats

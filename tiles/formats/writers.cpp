@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include <tegula/error.hpp>
-#include <tegula/io.hpp>
 
 #include "tiles/formats/extension.hpp"
 #include "tiles/formats/files.hpp"
@@ -159,16 +158,16 @@ template std::unique_ptr<Writer<double>> open_writer(const std::filesystem::path
 template std::unique_ptr<Writer<std::complex<float>>> open_writer(const std::filesystem::path&, Index, Index, bool);
 template std::unique_ptr<Writer<std::complex<double>>> open_writer(const std::filesystem::path&, Index, Index, bool);
 
-}  // namespace tegula::detail::formats
-
-void tegula::detail::write_indices(std::span<const Index> indices, const std::filesystem::path& path) {
-  const formats::Format format = formats::kind_of(path).format;
-  formats::OutputFile file(path);
-  file.write(formats::index_preamble(format, std::ssize(indices)));
-  if (format == formats::Format::npy) {
+void write_indices(std::span<const Index> indices, const std::filesystem::path& path) {
+  const Format format = kind_of(path).format;
+  OutputFile file(path);
+  file.write(index_preamble(format, std::ssize(indices)));
+  if (format == Format::npy) {
     file.write({reinterpret_cast<const char*>(indices.data()), indices.size_bytes()});
   } else {
     for (const Index index : indices) file.write(fmt::format("{}\n", index));
   }
   file.commit();
 }
+
+}  // namespace tegula::detail::formats

@@ -43,11 +43,15 @@ void factor_leaves(Index leaf_rows, Block<T> a, Block<T> tau) {
   std::vector<T> entries(static_cast<std::size_t>(n * n));
   const Block<T> r{entries.data(), n, n, n};
   for (Index j = 0; j < n; ++j) std::copy_n(&a(0, j), j + 1, &r(0, j));
+  constexpr Index margin = BorrowedSheet<T>::margin;
+  const bool may_borrow = BorrowedSheet<T>::suits(a) && leaf_rows >= group + margin;
+  BorrowedSheet<T> borrowed(n);
   const auto leaf_from = [&](Index row) { return a.row_range(row, std::min(leaf_rows, a.rows - row)); };
   for (Index l = 1; l < tau.cols; ++l) {
     const Block<T> leaf = leaf_from(l * leaf_rows);
     Lookahead next(leaf_from((l * leaf_rows) + leaf.rows));
-    sheet = memory.hold(leaf, group);
+    const bool in_place = may_borrow && ((l + 1) * leaf_rows) + margin <= a.rows;
+    sheet = in_place ? borrowed.take(leaf) : memory.hold(leaf, group);
     for (Index j = 0; j < n; j += group) {
       const Block<T> rows = r.block(j, j, std::min(group, n - j), n - j);
       const Sheet<T> rest = sheet.from(0, j);
@@ -55,8 +59,9 @@ void factor_leaves(Index leaf_rows, Block<T> a, Block<T> tau) {
       rest.read(rows);
       eliminate(rest, rows.rows, n - j, &tau(j, l), next);
       rest.write(rows);
-      rest.from(group, 0).write(leaf.col_range(j, rows.rows));
+      if (!in_place) rest.from(group, 0).write(leaf.col_range(j, rows.rows));
     }
+    if (in_place) borrowed.give_back();
   }
   for (Index j = 0; j < n; ++j) std::copy_n(&r(0, j), j + 1, &a(0, j));
 }

@@ -25,7 +25,7 @@ inline constexpr Index tile_width = is_complex<T> ? 2 : 4;
 template <Index M, Index N, bool Upper = false, Scalar T>
 HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
   std::array<Pack<T>, M * N> sums{};
-  for (Index i = 0; i < v.rows; i += Pack<T>::lanes) {
+  for (Index i = v.top; i < v.rows; i += Pack<T>::lanes) {
     std::array<Pack<T>, M> left;
 #pragma GCC unroll 8
     for (Index k = 0; k < M; ++k) left[k] = v.load(i, k);
@@ -96,7 +96,7 @@ HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index
         for (Index n = 0; n < N; ++n) w[(k * N) + n] += factor(l, k) * products[(l * N) + n];
       }
     }
-    Index i = 0;
+    Index i = v.top;
     for (; i + stride <= v.rows; i += stride) {
       next.step();
       subtract<tile_height<T>>(v, w.data(), part, i);
@@ -142,7 +142,7 @@ HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& ste
   std::array<Pack<T>, N> sums{};
 #pragma GCC unroll 8
   for (Index k = 0; k < N; ++k) w[k] = Pack<T>::of(steps[k]);
-  for (Index i = 0; i < a.rows; i += Pack<T>::lanes) {
+  for (Index i = a.top; i < a.rows; i += Pack<T>::lanes) {
     const Pack<T> v = a.load(i, 0).times(w[0]);
     a.store(i, 0, v);
     Pack<T> second{};

@@ -64,9 +64,11 @@ struct Sheet {
   R* data;
   Index rows;
   Index plane;  ///< The distance from one plane to the next.
+  Index top =
+      0;  ///< Loops start here, in zeros above the first row, if that aligns their vectors. No sum changes by it.
 
   [[nodiscard]] HWY_INLINE R* at(Index i, Index j) const { return data + i + (j * planes * plane); }
-  [[nodiscard]] HWY_INLINE Sheet from(Index i, Index j) const { return {at(i, j), rows - i, plane}; }
+  [[nodiscard]] HWY_INLINE Sheet from(Index i, Index j) const { return {at(i, j), rows - i, plane, top}; }
 
   [[nodiscard]] HWY_INLINE T get(Index i, Index j) const {
     if constexpr (is_complex<T>) {
@@ -115,6 +117,51 @@ struct Sheet {
 inline constexpr Index group = 8;
 
 constexpr Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }
+
+/// A leaf of a real matrix as a sheet, with no copy. The rows around it are put aside meanwhile: a header of `group`
+/// rows and up to a vector above, and up to a vector below.
+template <Scalar T>
+class BorrowedSheet {
+ public:
+  static constexpr Index margin = Pack<T>::lanes;
+
+  /// Whether the leaves of a matrix have the shape for it, and spread over the sets of the caches.
+  static bool suits(Block<T> a) {
+    const Index stride = a.ld * Index{sizeof(T)};
+    std::array<Index, 16> pages{};
+    for (Index j = 0; j < a.cols; ++j) ++pages.at(static_cast<std::size_t>(j * stride / 4096 % 16));
+    return !is_complex<T> && a.cols % group == 0 && stride % 1024 != 0 && std::ranges::max(pages) <= 4 + (a.cols / 16);
+  }
+
+  explicit BorrowedSheet(Index cols) : saved_(static_cast<std::size_t>((group + (2 * margin)) * cols)) {}
+
+  [[nodiscard]] Sheet<T> take(Block<T> leaf) {
+    leaf_ = leaf;
+    each_margin([](T* rows, T* saved, Index count) {
+      std::copy_n(rows, count, saved);
+      std::fill_n(rows, count, T{});
+    });
+    auto* const corner = reinterpret_cast<Real<T>*>(leaf.data - group);
+    const auto place = static_cast<Index>(reinterpret_cast<std::uintptr_t>(corner) / sizeof(T));
+    return {corner, group + leaf.rows, leaf.ld, -(place % margin)};
+  }
+
+  void give_back() {
+    each_margin([](T* rows, T* saved, Index count) { std::copy_n(saved, count, rows); });
+  }
+
+ private:
+  void each_margin(const auto& visit) {
+    T* saved = saved_.data();
+    for (Index j = 0; j < leaf_.cols; ++j, saved += group + (2 * margin)) {
+      visit(&leaf_(-group - margin, j), saved, group + margin);
+      visit(&leaf_(leaf_.rows, j), saved + group + margin, margin);
+    }
+  }
+
+  Block<T> leaf_;
+  std::vector<T> saved_;
+};
 
 /// Fetches a block into the cache a line at a time, in the shadow of arithmetic on another.
 class Lookahead {

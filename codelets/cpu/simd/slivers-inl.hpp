@@ -33,18 +33,7 @@ class Slivers {
   static void solve(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> out) {
     const bool transposed = side == Side::left;
     const Index depth = round_up(a.rows, width);
-    // L in groups of rows, each up to its diagonal, which is inverted.
-    std::vector<R> triangle;
-    triangle.reserve(static_cast<std::size_t>(depth * (depth + width) / 2));
-    for (Index first = 0; first < depth; first += width) {
-      for (Index k = 0; k < first + width; ++k) {
-        for (Index i = first; i < first + width; ++i) {
-          const R x = i >= a.rows || k > i ? 0 : (uplo == Uplo::lower ? a(i, k) : a(k, i));
-          triangle.push_back(k != i ? x : (i >= a.rows || diagonal == Diagonal::unit ? 1 : 1 / x));
-        }
-      }
-    }
-
+    const auto triangle = pack_triangle(uplo, diagonal, a);
     const Index rows = shape(transposed, b).rows;
     for (Index first = 0; first < rows; first += block * lanes) {
       const Index count = std::min(block * lanes, rows - first);
@@ -52,7 +41,7 @@ class Slivers {
       const Block<R> x = out.col_range(first / lanes, round_up(count, lanes) / lanes);
       slice(transposed, part, x);
       for (Index j = 0, at = 0; j < depth; j += width, at += j * width) {
-        for (Index s = 0; s < x.cols; s += vectors) solve_tile(triple(x, s), triangle.data() + at, j);
+        for (Index s = 0; s < x.cols; s += vectors) solve_tile(triple(x, s), triangle.get() + at, j);
       }
       unslice(transposed, x, part);
     }
@@ -107,6 +96,30 @@ class Slivers {
   template <class E>
   static std::array<E*, vectors> triple(Block<E> x, Index s) {
     return {&x(0, s), &x(0, std::min(s + 1, x.cols - 1)), &x(0, std::min(s + 2, x.cols - 1))};
+  }
+
+  /// L in groups of rows, each column after column up to its diagonal, which is inverted.
+  static auto pack_triangle(Uplo uplo, Diagonal diagonal, Block<const R> a) {
+    const Index depth = round_up(a.rows, width);
+    auto packed = hwy::AllocateAligned<R>(static_cast<std::size_t>(depth * (depth + width) / 2));
+    if (!packed) throw std::bad_alloc();
+    const Index down = uplo == Uplo::lower ? 1 : a.ld;
+    const Index across = uplo == Uplo::lower ? a.ld : 1;
+    R* out = packed.get();
+    for (Index first = 0; first < depth; first += width) {
+      const R* const rows = a.data + (first * down);
+      const Index plain = first + width <= a.rows ? first : 0;
+      for (Index k = 0; k < plain; ++k) {
+        for (Index i = 0; i < width; ++i) *out++ = rows[(i * down) + (k * across)];
+      }
+      for (Index k = plain; k < first + width; ++k) {
+        for (Index i = first; i < first + width; ++i) {
+          const R x = i >= a.rows || k > i ? 0 : a.data[(i * down) + (k * across)];
+          *out++ = k != i ? x : (i >= a.rows || diagonal == Diagonal::unit ? 1 : 1 / x);
+        }
+      }
+    }
+    return packed;
   }
 
   /// Between a sliver and as many columns as it has rows.

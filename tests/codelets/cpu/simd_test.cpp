@@ -1,7 +1,9 @@
+#include <hwy/aligned_allocator.h>
 #include <hwy/targets.h>
 
 #include "codelets/cpu/householder.hpp"
 #include "codelets/cpu/simd.hpp"
+#include "codelets/cpu/slivers.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tegula::test {
@@ -49,6 +51,54 @@ TYPED_TEST(CpuKernel, FactorsAndAppliesChainsOfLeaves) {
   });
 }
 
+TYPED_TEST(CpuKernel, GivesLeavesTheSameBitsWhereverTheyLie) {
+  using T = TypeParam;
+  const auto factored = [](Index offset, Index ld) {
+    const Dense a = noise(type_of<T>, 230, 16);
+    auto array = array_of<T>({ld, 16, [&](Index i, Index j) { return i >= offset && i < offset + 230 ? a(i - offset, j) : 7; }});
+    std::vector<T> tau;
+    cpu::simd::factor_leaves(45, block_of(array, ld, 16).row_range(offset, 230), block_of(tau, 16, 6));
+    EXPECT_EQ(std::ranges::count(array, T{7}), 16 * (ld - 230));
+    return dense_of(array, ld, 16).block(offset, 0, 230, 16);
+  };
+  on_every_target([&] {
+    const Dense copied = factored(0, 256);  // Columns this far apart would clash in the cache.
+    for (const Index offset : {0, 1, 2, 3, 5}) EXPECT_EQ(factored(offset, 808 + (offset / 5)), copied);
+  });
+}
+
+template <std::floating_point R>
+void expect_sliced_products() {
+  using namespace cpu::simd;
+  constexpr Index m = 700;
+  constexpr Index depth = 70;
+  const Dense panel = noise(type_of<R>, m, depth);
+  const Dense l(depth, depth, [&](Index i, Index j) { return i == j ? 8 : (i > j ? panel(i, j) : 0); });
+  const Shape shape = sliced_shape<R>({m, depth});
+  const auto memory = hwy::AllocateAligned<R>(static_cast<std::size_t>(shape.rows * shape.cols));
+  const Block<R> slivers{memory.get(), shape.rows, shape.cols, shape.rows};
+  auto triangle = array_of<R>(l);
+  auto solved = array_of<R>(panel);
+  solve_and_slice<R>(Side::right, Uplo::lower, Diagonal::stored, block_of(triangle, depth, depth), block_of(solved, m, depth), slivers);
+  const Dense x = dense_of(solved, m, depth);
+  EXPECT_LT(ratio(type_of<R>, x * op(Op::adjoint, l) - panel, norm1(panel), depth), threshold);
+
+  for (const Index first : {0, 3, 13}) {
+    const Dense before = noise(type_of<R>, m - first, 27, 2);
+    auto c = array_of<R>(before);
+    subtract_sliced<R>(slivers, first, slivers, first + 2, {Part::Kind::lower}, block_of(c, m - first, 27));
+    const Dense all = before - x.block(first, 0, m - first, depth) * op(Op::adjoint, x.block(first + 2, 0, 27, depth));
+    const Dense expected(all.rows, 27, [&](Index i, Index j) { return i >= j ? all(i, j) : before(i, j); });
+    EXPECT_LT(ratio(type_of<R>, dense_of(c, all.rows, 27) - expected, norm1(before), depth), threshold);
+  }
+}
+
+TEST(CpuSlivers, SolveAndMultiplyFromAnyRow) {
+  if (!cpu::simd::has_slivers()) GTEST_SKIP() << "this processor has none";
+  expect_sliced_products<float>();
+  expect_sliced_products<double>();
+}
+
 TYPED_TEST(CpuKernel, FactorsPanelsInCompactWyForm) {
   using T = TypeParam;
   on_every_target([] {
@@ -73,6 +123,10 @@ TEST(CpuLargest, FindsTheLargestValueAndAnyNanAtEveryPosition) {
       EXPECT_EQ(cpu::simd::largest(values.data(), 70), 3);
       values[at] = at % 2 == 0 ? NAN : -INFINITY;
       EXPECT_TRUE(std::isnan(cpu::simd::largest(values.data(), 70)));
+      std::array<float, 10> rows{};
+      cpu::simd::largest_of_rows<float>(block_of(values, 10, 7), rows.data());
+      EXPECT_TRUE(std::isnan(rows.at(at % 10)));
+      EXPECT_EQ(std::ranges::count(rows, 1), 9);
     }
   });
 }
