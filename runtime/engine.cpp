@@ -182,20 +182,19 @@ void Engine::idle() {
 
 Engine::Awake::Awake(Engine& engine, std::vector<int> workers) : engine_(engine), workers_(std::move(workers)) {
   const std::scoped_lock lock(engine_.mutex_);
+  if (engine_.calls_++ == 0) engine_.serial_blas_.emplace();
+  if (workers_.empty()) return;
   for (const int worker : workers_) ++engine_.demand_[static_cast<std::size_t>(worker)];
-  if (engine_.awake_++ == 0) {
-    engine_.serial_blas_.emplace();
-    starpu_resume();
-  }
+  if (engine_.awake_++ == 0) starpu_resume();
   engine_.demand_changed_.notify_all();
 }
 
 Engine::Awake::~Awake() {
   const std::scoped_lock lock(engine_.mutex_);
   for (const int worker : workers_) --engine_.demand_[static_cast<std::size_t>(worker)];
-  if (--engine_.awake_ == 0) {
+  if (--engine_.calls_ == 0) engine_.serial_blas_.reset();
+  if (!workers_.empty() && --engine_.awake_ == 0) {
     starpu_pause();
-    engine_.serial_blas_.reset();
     engine_.demand_changed_.notify_all();
   }
 }

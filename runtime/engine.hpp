@@ -42,7 +42,7 @@ class Engine {
 
   void free_caches();
 
-  /// Keeps the engine, and the given CPU workers, awake.
+  /// Keeps the BLAS on one thread, and the given CPU workers, if any, awake with the engine.
   class Awake {
    public:
     Awake(Engine& engine, std::vector<int> workers);
@@ -69,6 +69,7 @@ class Engine {
 
   std::mutex mutex_;
   std::condition_variable demand_changed_;
+  int calls_ = 0;
   int awake_ = 0;
   std::vector<int> demand_;  ///< By worker: how many graphs want it.
   std::optional<SerialBlas> serial_blas_;

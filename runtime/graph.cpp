@@ -32,11 +32,12 @@ std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
 
 }  // namespace
 
-Graph::Graph(std::shared_ptr<Team> team)
+Graph::Graph(std::shared_ptr<Team> team, bool small)
     : team_(usable(std::move(team))),
       rank_(team_->ranks().rank()),
+      immediate_(small && team_->ranks().size() == 1 && team_->engine().devices().empty()),
       current_device_(team_->engine().devices().empty() ? std::nullopt : std::make_optional<devices::KeepCurrent>()),
-      awake_(team_->engine(), team_->cpu_workers()),
+      awake_(team_->engine(), immediate_ ? std::vector<int>() : team_->cpu_workers()),
       dispatcher_(*team_, ledger_) {}
 
 Graph::~Graph() {
@@ -77,6 +78,24 @@ std::optional<Index> Graph::gather(const std::vector<Argument>& arguments) {
   return runner == rank_ ? std::optional(std::min(weight, heaviest_task)) : std::nullopt;
 }
 
+void Graph::run_here(const Body& body, const std::vector<Argument>& arguments) {
+  if (ledger_.failed()) return;
+  try {
+    std::vector<Block<std::byte>> blocks;
+    blocks.reserve(arguments.size());
+    for (const auto& [patch, access] : arguments) {
+      const Block<std::byte> tile = patch->tile->at_hand();
+      const Index offset = (patch->row + (patch->col * tile.ld)) * static_cast<Index>(patch->tile->element());
+      blocks.push_back({tile.data + offset, patch->rows, patch->cols, tile.ld});
+    }
+    if (ledger_.abandoned) return;
+    body.run(nullptr, blocks);
+    ++ledger_.cpu_tasks;
+  } catch (...) {
+    ledger_.fail(Failure::current());
+  }
+}
+
 void Graph::use(const std::shared_ptr<Tile>& tile) {
   if (!tile->borrowed() || !borrowed_.insert(tile).second) return;
   tile->borrow();
@@ -106,6 +125,7 @@ void Graph::forget_copies(Tile& tile) const {
 }
 
 void Graph::drain_to(Index weight) {
+  if (immediate_) return;
   for (auto nap = shortest_nap;;) {
     const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
     nap = traffic == Traffic::waiting ? std::min(2 * nap, longest_nap) : shortest_nap;

@@ -16,7 +16,9 @@ namespace tegula::detail {
 
 class Graph {
  public:
-  explicit Graph(std::shared_ptr<Team> team);
+  /// A `small` graph is not worth waking a worker for. In a process on its own and without GPUs, the calling thread
+  /// then runs each task as it is submitted.
+  explicit Graph(std::shared_ptr<Team> team, bool small = false);
   /// Waits for the tasks, and leaves the caller's memory current.
   ~Graph();
   Graph(const Graph&) = delete;
@@ -28,7 +30,9 @@ class Graph {
   template <class Codelet, class... Given>
   void submit(int priority, Codelet codelet, const Given&... given) {
     const std::vector<Argument> arguments = Bound<Codelet>::arguments(given...);
-    if (const auto weight = gather(arguments)) {
+    if (immediate_) {
+      run_here(Bound<Codelet>(std::move(codelet), given...), arguments);
+    } else if (const auto weight = gather(arguments)) {
       dispatcher_.submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments, *weight);
     }
   }
@@ -62,6 +66,7 @@ class Graph {
  private:
   /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
   std::optional<Index> gather(const std::vector<Argument>& arguments);
+  void run_here(const Body& body, const std::vector<Argument>& arguments);
   void send(const std::shared_ptr<Tile>& tile, int to);
   void receive(const std::shared_ptr<Tile>& tile);
   void use(const std::shared_ptr<Tile>& tile);
@@ -71,6 +76,7 @@ class Graph {
 
   std::shared_ptr<Team> team_;
   int rank_;
+  bool immediate_;
   std::optional<devices::KeepCurrent> current_device_;
   Engine::Awake awake_;
   Ledger ledger_;

@@ -1,8 +1,15 @@
 #include "runtime/tile.hpp"
 
+#include <algorithm>
+
 #include "runtime/replica.hpp"
 
 namespace tegula::detail {
+
+Tile::~Tile() {
+  drop();
+  if (own_home_.data != nullptr) Pool::of(devices::host).release(own_home_);
+}
 
 void Tile::enrol(bool doomed) {
   Replica replica{
@@ -31,16 +38,31 @@ void Tile::give_back() {
   if (--borrowers_ == 0) starpu_data_unregister(std::exchange(handle_, nullptr));
 }
 
+Block<std::byte> Tile::at_hand() {
+  if (!defined_) {
+    own_home_ = Pool::of(devices::host).allocate(std::max(bytes(), element_));
+    if (own_home_.data == nullptr) lost_tile().raise();
+    home_ = {own_home_.data, std::max<Index>(shape_.rows, 1)};
+    defined_ = true;
+  }
+  if (borrowed()) return {static_cast<std::byte*>(home_.data), shape_.rows, shape_.cols, home_.ld};
+  if (is_lost(handle_)) lost_tile().raise();
+  const auto& replica = *static_cast<const Replica*>(starpu_data_get_interface_on_node(handle_, STARPU_MAIN_RAM));
+  return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};
+}
+
 Block<std::byte> Tile::acquire() {
+  if (own_home_.data != nullptr) return at_hand();
   starpu_data_acquire_on_node(handle_, STARPU_MAIN_RAM, STARPU_RW);
   if (is_lost(handle_)) {
     release();
     lost_tile().raise();
   }
-  const auto& replica = *static_cast<const Replica*>(starpu_data_get_interface_on_node(handle_, STARPU_MAIN_RAM));
-  return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};
+  return at_hand();
 }
 
-void Tile::release() { starpu_data_release_on_node(handle_, STARPU_MAIN_RAM); }
+void Tile::release() {
+  if (own_home_.data == nullptr) starpu_data_release_on_node(handle_, STARPU_MAIN_RAM);
+}
 
 }  // namespace tegula::detail

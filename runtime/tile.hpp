@@ -7,6 +7,7 @@
 
 #include "runtime/block.hpp"
 #include "runtime/devices.hpp"
+#include "runtime/pool.hpp"
 
 struct _starpu_data_state;  // NOLINT(*-reserved-identifier,*-identifier-naming)
 
@@ -25,7 +26,7 @@ class Tile {
  public:
   Tile(Shape shape, std::size_t element, int owner, Home home = {})
       : shape_(shape), element_(element), owner_(owner), home_(home), defined_(home.data != nullptr) {}
-  ~Tile() { drop(); }
+  ~Tile();
   Tile(const Tile&) = delete;
   Tile& operator=(const Tile&) = delete;
   Tile(Tile&&) = delete;
@@ -54,6 +55,10 @@ class Tile {
   /// On the owner: the ranks that have been sent the current entries.
   std::vector<int>& holders() { return holders_; }
 
+  /// The entries, in a process without GPUs, while no task is queued that writes them. A tile that has none yet gets a
+  /// home of its own, of which StarPU knows nothing.
+  Block<std::byte> at_hand();
+
   /// The entries on the host, for use outside any graph until `release`. Throws if they were lost.
   Block<std::byte> acquire();
   void release();
@@ -65,6 +70,7 @@ class Tile {
   std::size_t element_;
   int owner_;
   Home home_;
+  Pool::Buffer own_home_;
   bool defined_;
   _starpu_data_state* handle_ = nullptr;
   std::vector<int> holders_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "tiles/defaults.hpp"
+
 namespace tegula::detail {
 namespace {
 
@@ -26,6 +28,15 @@ std::shared_ptr<Team> team_of(std::string_view routine, const Operands& operands
   throw InvalidArgument(holds_nothing(routine, operands.front().name));
 }
 
+/// A caller who has cut a small matrix into tiles gets a graph of them.
+bool are_small(const Operands& operands) {
+  return !operands.empty() && std::ranges::all_of(operands, [](const Call::Operand& operand) {
+    const Region& a = *operand.region;
+    const TileSize tile = a.storage ? a.storage->distribution.tile : TileSize{};
+    return is_small({a.rows, a.cols}) && (tile == TileSize{} || (tile.rows >= a.rows && tile.cols >= a.cols));
+  });
+}
+
 }  // namespace
 
 Call::Call(std::string_view routine, const Operands& operands, const Digest& options)
@@ -35,7 +46,7 @@ Call::Call(std::string_view routine, const Context& context, const Digest& optio
     : Call(routine, context.team(), {}, options) {}
 
 Call::Call(std::string_view routine, std::shared_ptr<Team> team, const Operands& operands, Digest digest)
-    : routine_(routine), graph_(std::move(team)) {
+    : routine_(routine), graph_(std::move(team), are_small(operands)) {
   agree_on(operands, digest);
   learn_about(operands);
   prepare_memory(operands);

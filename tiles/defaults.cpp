@@ -48,6 +48,7 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   // A task may hold a column of tiles, and several tasks must fit under a cap on device memory.
   const Index most_entries = std::max<Index>(totals.device_memory / 64 / element, 1024);
 
+  if (is_small(shape) && totals.gpus == 0 && grid == Grid{1, 1}) return small_order;
   if (is_tall_and_skinny(shape)) {
     const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
     const Index rows = std::clamp(shape.rows / (slack * workers), most / 32, most);
@@ -56,7 +57,9 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   }
 
   // Ranks cannot take over each other's work, so each needs many columns of tiles to stay evenly loaded.
-  const Index share = shape.cols / (4 * slack * grid.cols);
+  // Past half the widest they grow more slowly, since the first panel and the last steps leave workers idle.
+  const Index even = shape.cols / (4 * slack * grid.cols);
+  const Index share = std::max(std::min(even, likes.widest / 2), even * 4 / 7);
   Index cols = round_up(std::clamp(share, likes.narrowest, likes.widest), likes.step);
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.

@@ -1,6 +1,8 @@
 // The tile size and grid of a matrix whose maker left them open.
 #pragma once
 
+#include <algorithm>
+
 #include <tegula/distribution.hpp>
 
 #include "runtime/team.hpp"
@@ -9,6 +11,10 @@ namespace tegula::detail {
 
 /// Whether a matrix is best kept in blocks of whole rows.
 bool is_tall_and_skinny(Shape shape);
+
+/// Up to this order one core is done with a matrix before a second could be of help.
+inline constexpr Index small_order = 384;
+inline bool is_small(Shape shape) { return std::max(shape.rows, shape.cols) <= small_order; }
 
 /// Throws `InvalidArgument` if the distribution cannot be used with so many ranks. What is left open is not checked.
 void check(const Distribution& distribution, int ranks);

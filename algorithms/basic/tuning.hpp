@@ -10,19 +10,15 @@
 
 namespace tegula::detail::tuning {
 
-/// A panel's width is the depth of the update's products. On cores it is up to `steps` times 48, which makes whole
-/// register tiles for our kernels and for common GEMMs, and no more than the given part of the order.
-inline Index panel_width(const Team& team, Shape shape, Index part, Index steps) {
+/// A panel of width w adds about 1.5 w/n to the flops of a QR, and is the depth of the update's products.
+inline Index qr_panel(const Team& team, Shape shape) {
   if (team.totals().gpus > 0) return 512;
-  constexpr Index step = 48;
-  return std::clamp<Index>(std::min(shape.rows, shape.cols) / part / step, 1, steps) * step;
+  constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
+  return std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step;
 }
 
-/// A panel of width w adds about 1.5 w/n to the flops of a QR.
-inline Index qr_panel(const Team& team, Shape shape) { return panel_width(team, shape, 32, 4); }
-
-/// Those of Cholesky and LU add none, and are only somewhat slower than the updates.
-inline Index elimination_panel(const Team& team, Shape shape) { return panel_width(team, shape, 4, 8); }
+/// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
+inline Index elimination_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
 inline Index pivoted_panel(const Team& team, Shape shape) { return std::min<Index>(qr_panel(team, shape), 128); }

@@ -121,7 +121,7 @@ std::optional<Index> eliminate(Graph& graph, const Factor<T>& a, Precision preci
   const Ranges columns = diagonal_ranges(a.matrix);
   PivotWatch watch;
 
-  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::elimination_panel(*graph.team(), {n, n}))) {
+  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::elimination_panel(*graph.team()))) {
     const Window<Index> status = watch.status_on(a(p, p).owner());
     graph.submit(panel_priority(k), Potrf<T>{triangle_of(a.op)}, a(p, p), status);
     watch.read(graph, panel_priority(k), status, p.begin);

@@ -111,7 +111,7 @@ Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
 template <Scalar T>
 std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
-  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team(), a.shape()));
+  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team()));
   const bool sliced = !is_complex<T> && prefers_slivers(graph);
 
   for (std::size_t k = 0; const Range p : panels) {

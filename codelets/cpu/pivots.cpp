@@ -38,32 +38,47 @@ void complete_plan(Index known, const Index* given, Block<Index> plan) {
   }
 }
 
-// Gram-Schmidt on a copy. The norms are taken afresh at each step, since they fall by many orders of magnitude.
+// Gram-Schmidt on a copy whose largest entry is near one. The norms are summed afresh at each step, since they fall by
+// many orders of magnitude.
 template <Scalar T>
 void rank_rows(Block<const T> a, Index count, Index* order) {
-  const auto size = [](Index rows, Index cols) { return static_cast<std::size_t>(rows * cols); };
-  std::vector<T> storage(size(a.rows + 1, a.cols + 1));
-  const Block<T> all{storage.data(), a.rows + 1, a.cols + 1, a.rows + 1};
-  const Block<T> direction = all.block(a.rows, 0, 1, a.cols);
-  std::vector<Index> names(size(a.rows, 1));
+  const auto size = [](Index entries) { return static_cast<std::size_t>(entries); };
+  std::vector<T> storage(size((a.rows * (a.cols + 1)) + a.cols));
+  const Block<T> copied{storage.data(), a.rows, a.cols + 1, a.rows};
+  T* const direction = storage.data() + (a.rows * copied.cols);
+  std::vector<Index> names(size(a.rows));
   std::iota(names.begin(), names.end(), 0);
-  std::vector<double> norms(size(a.rows, 1));
-  copy<T>({}, a, all.block(0, 0, a.rows, a.cols));
+  std::vector<double> sums(size(a.rows));
+  double* const squares = sums.data();
 
-  for (Index step = 0; step < count; ++step) {
-    const Block<T> left = all.block(0, 0, a.rows - step, a.cols);
-    measure<T>(Measure::euclidean, Lines::rows, {}, left, {norms.data(), left.rows, 1, left.rows});
-    const auto furthest = std::max_element(norms.begin(), norms.begin() + left.rows);
-    const Index best = furthest - norms.begin();
-    const auto norm = static_cast<Real<T>>(*furthest);
-    order[step] = std::exchange(names[size(best, 1)], names[size(left.rows - 1, 1)]);
+  measure<T>(Measure::largest_part, Lines::rows, {}, a, {squares, a.rows, 1, a.rows});
+  const double largest = std::ranges::max(sums);
+  copy<T>({}, a, copied.col_range(0, a.cols));
+  if (largest > 0 && std::isfinite(largest))
+    scale<T>({}, std::vector(size(a.cols), -std::ilogb(largest)), copied.col_range(0, a.cols));
+
+  for (Index rows = a.rows; a.rows - rows < count; --rows) {
+    const Block<T> left = copied.block(0, 0, rows, a.cols);
+    const Block<T> along = copied.block(0, a.cols, rows, 1);
+    std::fill_n(squares, rows, 0);
+    for (Index j = 0; j < a.cols; ++j) {
+      for (Index i = 0; i < rows; ++i) {
+        const double re = std::real(left(i, j));
+        const double im = std::imag(left(i, j));
+        squares[i] += (re * re) + (im * im);
+      }
+    }
+    const Index best = std::max_element(squares, squares + rows) - squares;
+    const auto norm = static_cast<Real<T>>(std::sqrt(squares[best]));
+    *order++ = std::exchange(names[size(best)], names[size(rows - 1)]);
     for (Index j = 0; j < a.cols; ++j)
-      direction(0, j) = std::exchange(left(best, j), left(left.rows - 1, j)) / (norm > 0 ? norm : 1);
+      direction[j] = conjugate(std::exchange(left(best, j), left(rows - 1, j))) / (norm > 0 ? norm : 1);
 
-    const Block<T> rest = left.row_range(0, left.rows - 1);
-    const Block<T> along = all.block(0, a.cols, rest.rows, 1);
-    gemm<T>(Op::none, Op::adjoint, 1, rest, direction, 0, along);
-    gemm<T>(Op::none, Op::none, -1, along, direction, 1, rest);
+    gemm<T>(Op::none, Op::none, 1, left, {direction, a.cols, 1, a.cols}, 0, along);
+    for (Index j = 0; j < a.cols; ++j) {
+      const T factor = conjugate(direction[j]);
+      for (Index i = 0; i < rows; ++i) left(i, j) -= along(i, 0) * factor;
+    }
   }
 }
 

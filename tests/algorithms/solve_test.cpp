@@ -244,6 +244,21 @@ TEST(Solve, EstimatesTheConditionNumber) {
   }
 }
 
+// In a process on its own, the calls on single tiles run on the calling thread, and the others on the workers.
+TEST(Solve, PassesSmallResultsToLargeCallsAndBack) {
+  const Dense a = definite(Type::f64, 20);
+  const auto array = array_of<double>(a);
+  const auto f = cholesky(view(ctx(), array.data(), 20, 20));
+  const Dense b = noise(Type::f64, 20, 400);
+  const auto x = f.solve(matrix_of<double>(b, {}));
+  expect_solution(Type::f64, a, b, dense_of(x));
+  auto inverse = f.inverse();
+  copy(matrix_of<double>(eye(3, 3), small_tiles(2)), inverse.block(0, 0, 3, 3));
+  EXPECT_EQ(dense_of(inverse.block(0, 0, 3, 3)), eye(3, 3));
+  write(inverse, scratch_folder() / "small.npy");
+  EXPECT_EQ(dense_of(read<double>(ctx(), scratch_folder() / "small.npy")), dense_of(inverse));
+}
+
 TEST(Solve, WritesOverItsRightHandSideOnlyOnSuccess) {
   const Dense a = regular(Type::f64, 13);
   const Dense b = noise(Type::f64, 13, 2, 2);
