@@ -6,7 +6,11 @@
 #include <tegula/types.hpp>
 
 /// Expands `each(T)` for the four scalar types, for explicit instantiation.
+#ifndef __clang_analyzer__
 #define TEGULA_FOR_EACH_SCALAR(each) each(float) each(double) each(std::complex<float>) each(std::complex<double>)
+#else  // Both precisions and both kinds are enough for the lint, whose time goes with the instantiations.
+#define TEGULA_FOR_EACH_SCALAR(each) each(double) each(std::complex<float>)
+#endif
 
 namespace tegula::detail {
 

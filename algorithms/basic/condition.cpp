@@ -13,10 +13,13 @@ namespace {
 
 constexpr std::string_view remedy = "The method pivoted finds its rank, and the least-squares solution of least norm";
 
-double epsilon(Type type) { return type == Type::f32 || type == Type::c64 ? 0x1p-23 : 0x1p-52; }
+bool is_single(Type type) { return type == Type::f32 || type == Type::c64; }
+double epsilon(Type type) { return is_single(type) ? 0x1p-23 : 0x1p-52; }
 
-/// Its products are rounded, but their sums are not.
-double noise_of(Precision updates) { return updates == Precision::tf32 ? 4 * 0x1p-10 : 0; }
+/// TF32 rounds products, but not their sums. In double precision only an attempt that was given up can have used it.
+double noise_of(Type type, Precision updates) {
+  return updates == Precision::tf32 && is_single(type) ? 4 * 0x1p-10 : 0;
+}
 
 }  // namespace
 
@@ -51,13 +54,14 @@ double reciprocal_condition(double norm, double norm_of_inverse) {
 // What rounding leaves of a single zero singular value is a few epsilon. In LU it grows slowly with the entries.
 double singular_tolerance(Index order, Type type, Precision updates) {
   const double root = std::sqrt(static_cast<double>(order));
-  return std::max(epsilon(type) * std::max(std::min(2 * root, 8.0), root / 4), noise_of(updates));
+  return std::max(epsilon(type) * std::max(std::min(2 * root, 8.0), root / 4), noise_of(type, updates));
 }
 
 // The usual rule, with the slower growth that rounding errors really have in long sums.
 double rank_tolerance(Shape shape, Type type, Precision updates) {
   const auto size = static_cast<double>(std::max(shape.rows, shape.cols));
-  return std::max(epsilon(type) * std::clamp(size, 2 * std::sqrt(size), 100 * std::sqrt(size)), noise_of(updates));
+  return std::max(epsilon(type) * std::clamp(size, 2 * std::sqrt(size), 100 * std::sqrt(size)),
+                  noise_of(type, updates));
 }
 
 void check_tolerance(const Call& call, double tolerance) {

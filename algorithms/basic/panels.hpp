@@ -8,9 +8,9 @@
 namespace tegula::detail {
 
 // Earlier steps go first, which bounds the copies of panels that are alive. The next panel, and the update that it
-// waits for, overtake the rest of the step. Each may also use the three priorities above it.
+// waits for, overtake the rest of the step. Each may also use the priority above it.
 inline int update_priority(std::size_t step) { return -4 * static_cast<int>(step); }
-inline int panel_priority(std::size_t step) { return update_priority(step) + 8; }
+inline int panel_priority(std::size_t step) { return update_priority(step) + 6; }
 inline int update_priority(std::size_t step, Range panel, Range cols) {
   return cols.begin == panel.end ? panel_priority(step + 1) : update_priority(step);
 }

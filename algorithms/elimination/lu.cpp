@@ -76,14 +76,6 @@ constexpr TriangularAction unit_lower{Side::left, Uplo::lower, Op::none, Diagona
 template <Scalar T>
 using Update = std::function<void(int priority, const Window<T>& u, const Tiled<T>& c)>;
 
-template <Scalar T>
-Update<T> plain_update(Graph& graph, const PackedPanel<T>& l, Precision precision) {
-  return [&graph, &l, precision](int priority, const Window<T>& u, const Tiled<T>& c) {
-    graph.submit(priority, Trsm<T>{unit_lower}, l.strips().front().v.row_range(0, u.rows), u);
-    l.subtract(graph, priority, u, c, precision, u.rows);
-  };
-}
-
 /// Only the slivers and the top block of L travel.
 template <std::floating_point R>
 Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
@@ -106,6 +98,18 @@ Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
   };
 }
 
+template <Scalar T>
+Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPanel<T>& l, [[maybe_unused]] bool sliced,
+                    Precision precision) {
+  if constexpr (!is_complex<T>) {
+    if (sliced) return sliced_update(graph, urgency, l);
+  }
+  return [&graph, &l, precision](int priority, const Window<T>& u, const Tiled<T>& c) {
+    graph.submit(priority, Trsm<T>{unit_lower}, l.strips().front().v.row_range(0, u.rows), u);
+    l.subtract(graph, priority, u, c, precision, u.rows);
+  };
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -120,10 +124,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
     const PackedPanel<T> l = in_place ? PackedPanel<T>(a({p.begin, a.rows()}, p))
                                       : PackedPanel<T>(graph, panel_priority(k), panel, tuning::whole_rank);
     const Window<Index> plan = factor_panel(graph, panel_priority(k), l);
-    Update<T> update = plain_update(graph, l, precision);
-    if constexpr (!is_complex<T>) {
-      if (sliced && p.end < a.cols()) update = sliced_update(graph, panel_priority(k), l);
-    }
+    const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), precision);
     if (!in_place) l.write_back(graph, panel_priority(k), panel);
 
     for (const Range j : clipped(a.col_ranges(), {p.end, a.cols()})) {

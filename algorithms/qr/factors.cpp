@@ -36,7 +36,7 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
 
 template <Scalar T>
 Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan) {
-  const Tiled<T> work = working_matrix(call, a, plan.distribution, op);
+  Tiled<T> work = working_matrix(call, a, plan.distribution, op);
   // A view at an offset may start with too small a piece of a tile for TSQR.
   if (plan.method != QrMethod::tsqr || diagonal_ranges(work).size() + work.col_ranges().size() == 2) return work;
   return working_matrix<T>(call, View<const T>(a.region), plan.distribution, op);

@@ -14,7 +14,7 @@ namespace {
 Permutation largest_first(const Exponents& sizes) {
   if (spread(sizes) <= 3) return {};
   Permutation order = from_swaps(std::ssize(sizes));
-  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return sizes[static_cast<std::size_t>(i)]; });
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(-sizes[static_cast<std::size_t>(i)], i); });
   return order;
 }
 

@@ -118,7 +118,8 @@ Answer<T> System<T>::by_pivoted() const {
 
 template <Scalar T>
 Answer<T> System<T>::by_mixed() const {
-  Findings findings{.fallback = "the matrix is in single precision, so mixed has nothing to gain"};
+  Findings findings;
+  findings.fallback = "the matrix is in single precision, so mixed has nothing to gain";
   if constexpr (!std::same_as<T, Single<T>>) {
     const QrPlan chosen = plan(Op::none, QrMethod::householder);
     const auto as_it_lies = in_place<T>(*call_, a_->region, chosen.distribution);

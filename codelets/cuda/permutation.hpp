@@ -19,8 +19,8 @@ void pick_rows(Gpu& gpu, Block<const Index> plan, ConstBlock<T> a, Block<T> pick
 /// The part of a panel's row swaps that concerns a block `a`, which holds the panel's rows from `first` on. For each
 /// r whose row `plan(r, 0)` is among those, row r of `picked` becomes that row; and if `plan(r, 1)` is not negative,
 /// row `plan(r, 1)` of `top` then takes its place in `a`. Other rows of `picked` are left alone. The rows `plan(r, 0)`
-/// are all different. `top` may overlap `a`, but only in rows that are not replaced. After a failure on another rank the
-/// plan may hold anything, and even then nothing outside the blocks is touched.
+/// are all different. `top` may overlap `a`, but only in rows that are not replaced. After a failure on another rank
+/// the plan may hold anything, and even then nothing outside the blocks is touched.
 template <Scalar T>
 void exchange_rows(Gpu& gpu, Block<const Index> plan, Index first, ConstBlock<T> top, Block<T> a, Block<T> picked);
 

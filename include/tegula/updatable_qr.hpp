@@ -35,7 +35,7 @@ class UpdatableQr {
 
   /// The X of least norm that minimises |A X - B|. Negative chooses the tolerance as `tegula::solve` does.
   [[nodiscard]] Solution<T> solve(double rank_tolerance = -1) const;
-  SolveInfo solve(const View<T>& x, double rank_tolerance = -1) const;
+  SolveInfo solve(const View<T>& x, double rank_tolerance = -1) const;  // NOLINT(modernize-use-nodiscard)
 
   /// For Tegula's own use.
   explicit UpdatableQr(std::shared_ptr<const detail::UpdatableQrState<T>> state) : state_(std::move(state)) {}

@@ -210,6 +210,11 @@ TEST(Solve, SaysWhenRefinementFallsBack) {
     EXPECT_THAT(s.fallback(), HasSubstr(reason));
     expect_solution(Type::f64, a, ones(a.rows), dense_of(s.x()));
   }
+  // TF32 in the attempt that was given up does not blur the verdict of the next.
+  EXPECT_EQ(solve(matrix_of<double>(hilbert, small_tiles(2)), matrix_of<double>(ones(9)),
+                  {.method = SolveMethod::mixed, .tf32 = true})
+                .rank(),
+            9);
   EXPECT_THAT(solved<float>(eye(2, 2), ones(2), SolveMethod::mixed).fallback(), HasSubstr("single precision"));
 }
 
@@ -257,6 +262,20 @@ TEST(Solve, PassesSmallResultsToLargeCallsAndBack) {
   EXPECT_EQ(dense_of(inverse.block(0, 0, 3, 3)), eye(3, 3));
   write(inverse, scratch_folder() / "small.npy");
   EXPECT_EQ(dense_of(read<double>(ctx(), scratch_folder() / "small.npy")), dense_of(inverse));
+}
+
+TEST(Solve, GivesTheSameBitsWithAnyNumberOfThreads) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "promised for cores only";
+  using enum SolveMethod;
+  const auto solutions = [](int cpus) {
+    const Context context = make_context({.cpus = cpus, .gpus = 0});
+    const auto a = matrix_of<double>(definite(Type::f64, 50), small_tiles(16), context);
+    const auto b = matrix_of<double>(ones(50), {}, context);
+    std::vector<Dense> all;
+    for (const SolveMethod method : {lu, cholesky, pivoted, mixed}) all.push_back(dense_of(solve(a, b, {method}).x()));
+    return all;
+  };
+  EXPECT_EQ(solutions(3), solutions(1));
 }
 
 TEST(Solve, WritesOverItsRightHandSideOnlyOnSuccess) {

@@ -31,7 +31,11 @@ void expect_placed(const Report& report);
 /// A folder that all ranks see, and that goes when the program ends.
 const std::filesystem::path& scratch_folder();
 
+#ifndef __clang_analyzer__
 using Scalars = testing::Types<float, double, std::complex<float>, std::complex<double>>;
+#else  // As in `runtime/scalars.hpp`.
+using Scalars = testing::Types<double, std::complex<float>>;
+#endif
 
 struct ScalarNames {
   template <class T>

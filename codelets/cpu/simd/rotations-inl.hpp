@@ -49,7 +49,7 @@ void annihilate(bool seed, Block<T> r, Block<const T> a, Block<T> rotations) {
     for (Index j = 0; j < w; ++j) {
       const T g = rows.get(j, w);
       rotations(i, j) = 0;
-      if (g == T{0} && !(seed && i == j)) continue;
+      if (g == T{0} && (!seed || i != j)) continue;
       const auto tangent = Tangent<R>::of(diagonal[j], std::real(g), std::imag(g));
       rotations(i, j) = from_parts<T>(tangent.re, tangent.im);
       const Turn<T> turn(j, rotations(i, j), Op::adjoint);

@@ -179,7 +179,8 @@ class Lookahead {
     if (columns_ == 0) return;
     __builtin_prefetch(column_ + at_, 0, 2);
     __builtin_prefetch(column_ + at_ + 64, 0, 2);
-    if ((at_ += 128) <= height_) return;
+    at_ += 128;
+    if (at_ <= height_) return;
     at_ = 0;
     if (--columns_ > 0) column_ += stride_;
   }

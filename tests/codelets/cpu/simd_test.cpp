@@ -55,7 +55,8 @@ TYPED_TEST(CpuKernel, GivesLeavesTheSameBitsWhereverTheyLie) {
   using T = TypeParam;
   const auto factored = [](Index offset, Index ld) {
     const Dense a = noise(type_of<T>, 230, 16);
-    auto array = array_of<T>({ld, 16, [&](Index i, Index j) { return i >= offset && i < offset + 230 ? a(i - offset, j) : 7; }});
+    auto array =
+        array_of<T>({ld, 16, [&](Index i, Index j) { return i >= offset && i < offset + 230 ? a(i - offset, j) : 7; }});
     std::vector<T> tau;
     cpu::simd::factor_leaves(45, block_of(array, ld, 16).row_range(offset, 230), block_of(tau, 16, 6));
     EXPECT_EQ(std::ranges::count(array, T{7}), 16 * (ld - 230));
@@ -79,7 +80,8 @@ void expect_sliced_products() {
   const Block<R> slivers{memory.get(), shape.rows, shape.cols, shape.rows};
   auto triangle = array_of<R>(l);
   auto solved = array_of<R>(panel);
-  solve_and_slice<R>(Side::right, Uplo::lower, Diagonal::stored, block_of(triangle, depth, depth), block_of(solved, m, depth), slivers);
+  solve_and_slice<R>(Side::right, Uplo::lower, Diagonal::stored, block_of(triangle, depth, depth),
+                     block_of(solved, m, depth), slivers);
   const Dense x = dense_of(solved, m, depth);
   EXPECT_LT(ratio(type_of<R>, x * op(Op::adjoint, l) - panel, norm1(panel), depth), threshold);
 
