@@ -10,7 +10,6 @@
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
-namespace {
 
 /// cuBLAS's names for one element type.
 template <Scalar T>
@@ -55,6 +54,8 @@ struct Cublas<std::complex<double>> {
   static constexpr auto trmm = cublasZtrmm_v2_64;
   static constexpr auto geam = cublasZgeam_64;
 };
+
+namespace {
 
 /// A copy, because cuBLAS's complex types are more strictly aligned than the standard's.
 template <Scalar T>
