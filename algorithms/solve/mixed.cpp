@@ -30,10 +30,11 @@ Tiled<To> converted(Graph& graph, const Tiled<From>& a) {
 }
 
 template <Scalar T>
-Triangles<Single<T>> factor_in_single(Call& call, const Tiled<T>& a, const Sizes& sizes, Precision precision) {
+Triangles<Single<T>> factor_in_single(Call& call, const Tiled<T>& a, const Sizes& sizes, bool hermitian,
+                                      Precision precision) {
   using Low = Triangles<Single<T>>;
   Graph& graph = call.graph();
-  if (may_be_definite(graph, a, diagonal(graph, a))) {
+  if (hermitian) {
     try {
       return Low::by_cholesky(call, Uplo::lower, converted<Single<T>>(graph, a), {{}, {}, sizes}, precision);
     } catch (const NotPositiveDefinite&) {  // NOLINT(bugprone-empty-catch): LU may still do.
@@ -96,18 +97,19 @@ Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Ti
   Findings findings{a.rows()};
   if (a.empty()) return findings;
 
+  const std::vector<T> entries = diagonal(graph, a);
+  const bool hermitian = may_be_definite(graph, a, entries);
   Tiled<T> scaled = a;
   Balance scaling{{}, {}, sizes};
   const Sizes row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
   if (!is_even<Single<T>>(row_sizes) || !is_even<Single<T>>(sizes)) {
     scaled = clone(graph, a);
-    const std::vector<T> pivots = diagonal(graph, a);
-    scaling = may_be_definite(graph, a, pivots) ? balance_hermitian<T>(graph, scaled, pivots, {})
-                                                : equilibrate(graph, scaled, row_sizes, sizes);
+    scaling =
+        hermitian ? balance_hermitian<T>(graph, scaled, entries, {}) : equilibrate(graph, scaled, row_sizes, sizes);
   }
 
   try {
-    const auto factors = factor_in_single(call, scaled, scaling.sizes, precision);
+    const auto factors = factor_in_single(call, scaled, scaling.sizes, hermitian, precision);
     const Tiled<T> sides = allocate_beside(graph, a, b.cols() + 1);
     copy(graph, b, sides.col_range(0, b.cols()));
     const Exponents undo = scale_equations(graph, sides.col_range(0, b.cols()), scaling.rows);

@@ -125,9 +125,8 @@ Answer<T> System<T>::by_mixed() const {
     const auto as_it_lies = in_place<T>(*call_, a_->region, chosen.distribution);
     const auto [a, sizes, b] = as_it_lies ? check(*as_it_lies, Op::none) : load(chosen);
     findings = solve_mixed(*call_, a, sizes, b, chosen.precision);
-    const double least = options_.rank_tolerance >= 0 ? options_.rank_tolerance
-                                                      : singular_tolerance(a.rows(), type_of<T>, Precision::full);
-    if (findings.fallback.empty() && findings.rcond > least) return {b, findings, "mixed", chosen.distribution};
+    if (findings.fallback.empty() && findings.rcond > tolerance(true))
+      return {b, findings, "mixed", chosen.distribution};
     if (findings.fallback.empty()) findings.fallback = "in single precision the matrix looked singular";
   }
   Answer<T> answer = square();

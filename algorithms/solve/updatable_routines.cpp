@@ -25,12 +25,10 @@ struct UpdatableQrState {
 
 namespace {
 
-constexpr Part upper_part{Part::Kind::upper};
-
 template <Scalar T>
 std::shared_ptr<const UpdatableQrState<T>> conclude(Call& call, const Reduced<T>& reduced, Index rows,
                                                     std::string method) {
-  check_result(call, reduced.r, "R", upper_part);
+  check_result(call, reduced.r, "R", triangle(Uplo::upper));
   check_result(call, reduced.c, "the norm of B");
   return std::make_shared<UpdatableQrState<T>>(
       UpdatableQrState<T>{reduced, rows, call.finish(std::move(method), reduced.r.distribution())});
@@ -56,7 +54,7 @@ template <Scalar T>
 Matrix<T> form_triangle(const UpdatableQrState<T>& state, const View<T>* out) {
   Call call("UpdatableQr::r", {state.operand(), {"R", region_of(out), true}});
   return produce(call, state.reduced.r.shape(), out, state.distribution(),
-                 [&](const Tiled<T>& r) { copy(call.graph(), state.reduced.r, r, {.part = upper_part}); });
+                 [&](const Tiled<T>& r) { copy(call.graph(), state.reduced.r, r, {.part = triangle(Uplo::upper)}); });
 }
 
 template <Scalar T>
@@ -68,17 +66,17 @@ Solution<T> solve_reduced(const UpdatableQrState<T>& state, const View<T>* out, 
   check_tolerance(call, tolerance);
   if (tolerance < 0) tolerance = rank_tolerance({state.rows, state.cols()}, type_of<T>, Precision::full);
 
-  const Equilibrated<T> triangle(graph, r);
-  Rank rank{state.cols(), triangle.rcond(graph)};
+  const Equilibrated<T> even(graph, r);
+  Rank rank{state.cols(), even.rcond(graph)};
   const bool full = rank.rcond > tolerance;
   Tiled<T> x = clone(graph, c);
   if (full) {
     const Exponents undo = scale_equations(graph, x, {});
-    solve_triangular(graph, {Side::left, Uplo::upper, Op::none}, triangle.r, x);
-    scale(graph, x, triangle.exponents, undo);
+    solve_triangular(graph, {Side::left, Uplo::upper, Op::none}, even.r, x);
+    scale(graph, x, even.exponents, undo);
   } else {
-    const AnyRank<T> solver(call, {r, Op::none, upper_part}, {.distribution = state.distribution()}, RowScaling::never,
-                            tolerance);
+    const AnyRank<T> solver(call, {r, Op::none, triangle(Uplo::upper)}, {.distribution = state.distribution()},
+                            RowScaling::never, tolerance);
     x = solver.solve(c);
     rank = solver.rank();
   }

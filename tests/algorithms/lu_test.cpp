@@ -94,6 +94,36 @@ TEST(Lu, HasLapacksPivotsAndPackedForm) {
   expect_placed(f.report());
 }
 
+TEST(Lu, AndItsKinWriteTheirResultsIntoViews) {
+  const Dense a = definite(Type::f64, 11);
+  const auto matrix = matrix_of<double>(a);
+  std::vector<double> array(std::size_t{11} * 11);
+  const auto out = view(ctx(), array.data(), 11, 11);
+  const auto after = [&](const std::function<void()>& write) {
+    write();
+    return dense_of(array, 11, 11);
+  };
+  const auto expect_product = [](const Dense& left, const Dense& right, const Dense& product) {
+    EXPECT_LT(ratio(Type::f64, left * right - product, norm1(product), 11), threshold);
+  };
+
+  const auto f = lu(matrix);
+  const Dense swapped = op(Op::transpose, with_columns(a, f.permutation()));
+  expect_product(after([&] { f.l(out); }), after([&] { f.u(out); }), swapped);
+  expect_lu(a, lu_from_packed(matrix_of<double>(after([&] { f.packed(out); })), f.pivots()));
+  expect_solution(Type::f64, a, eye(11, 11), after([&] { f.inverse(out); }));
+  EXPECT_THAT(thrown<InvalidArgument>([&] { f.l(out.block(0, 0, 11, 10)); }), HasSubstr("must be 11 x 11"));
+
+  const auto g = cholesky(matrix);
+  expect_product(after([&] { g.factor(out); }), after([&] { g.factor(out, Uplo::upper); }), a);
+  expect_solution(Type::f64, a, eye(11, 11), after([&] { g.inverse(out); }));
+
+  const auto h = updatable_qr(matrix, matrix_of<double>(eye(11, 11)));
+  const Dense r = after([&] { h.r(out); });
+  expect_product(op(Op::adjoint, r), r, a * a);
+  expect_solution(Type::f64, a, eye(11, 11), after([&] { h.solve(out); }));
+}
+
 TEST(Lu, NamesTheFirstZeroPivot) {
   const Dense a = scaled(noise(Type::f64, 27, 27), {}, [](Index j) { return j == 13 || j == 20 ? 0 : 1; });
   for (const Grid grid : grids()) {
