@@ -16,6 +16,14 @@ void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b,
 template <Scalar T>
 void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision precision = Precision::full);
 
+/// C -= A B^H + B A^H in the lower triangle. The diagonal's imaginary parts become zero, unless A is empty.
+template <Scalar T>
+void her2k(Gpu& gpu, ConstBlock<T> a, ConstBlock<T> b, Block<T> c);
+
+/// C = alpha B A + beta C, for a Hermitian A of which only the lower triangle and the real part of the diagonal are read.
+template <Scalar T>
+void hemm(Gpu& gpu, T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c);
+
 /// B = op(A)^-1 B, or B op(A)^-1.
 template <Scalar T>
 void trsm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b);

@@ -53,6 +53,7 @@ class Cholesky {
 
   /// For Tegula's own use.
   explicit Cholesky(std::shared_ptr<const detail::EliminationState<T>> state) : state_(std::move(state)) {}
+  [[nodiscard]] const std::shared_ptr<const detail::EliminationState<T>>& state() const { return state_; }
 
  private:
   std::shared_ptr<const detail::EliminationState<T>> state_;

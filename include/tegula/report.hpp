@@ -3,10 +3,17 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <tegula/distribution.hpp>
 
 namespace tegula {
+
+/// Stages overlap, so each counts from the end of the one before it to its own, on the slowest rank.
+struct Stage {
+  std::string name;
+  double seconds = 0;
+};
 
 /// The same on every rank. Counts are summed over the ranks.
 struct Report {
@@ -19,6 +26,7 @@ struct Report {
   std::int64_t messages = 0;  ///< Tiles sent between ranks.
   std::int64_t bytes_sent = 0;
   bool tf32 = false;  ///< Whether any product was rounded to TF32.
+  std::vector<Stage> stages{};  ///< Empty for a routine of one stage.
 };
 
 }  // namespace tegula

@@ -6,6 +6,7 @@
 #include <tegula/context.hpp>
 #include <tegula/copy.hpp>
 #include <tegula/distribution.hpp>
+#include <tegula/eigh.hpp>
 #include <tegula/error.hpp>
 #include <tegula/generate.hpp>
 #include <tegula/io.hpp>

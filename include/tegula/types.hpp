@@ -56,4 +56,11 @@ enum class Diagonal { stored, unit };
 /// How many columns of an orthogonal factor are formed.
 enum class Vectors { none, thin, full };
 
+/// Where the values of a tridiagonal or bidiagonal matrix are found when no vectors are wanted.
+enum class Placement {
+  automatic,
+  host,    ///< By divide and conquer on the cores, which gives the same bits as with vectors.
+  device,  ///< By bisection on the GPUs. The context must have one.
+};
+
 }  // namespace tegula
