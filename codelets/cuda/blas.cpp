@@ -20,6 +20,8 @@ struct Cublas<float> {
   using Element = float;
   static constexpr auto type = CUDA_R_32F;
   static constexpr auto herk = cublasSsyrk_v2_64;
+  static constexpr auto her2k = cublasSsyr2k_v2_64;
+  static constexpr auto hemm = cublasSsymm_v2_64;
   static constexpr auto trsm = cublasStrsm_v2_64;
   static constexpr auto trmm = cublasStrmm_v2_64;
   static constexpr auto geam = cublasSgeam_64;
@@ -30,6 +32,8 @@ struct Cublas<double> {
   using Element = double;
   static constexpr auto type = CUDA_R_64F;
   static constexpr auto herk = cublasDsyrk_v2_64;
+  static constexpr auto her2k = cublasDsyr2k_v2_64;
+  static constexpr auto hemm = cublasDsymm_v2_64;
   static constexpr auto trsm = cublasDtrsm_v2_64;
   static constexpr auto trmm = cublasDtrmm_v2_64;
   static constexpr auto geam = cublasDgeam_64;
@@ -40,6 +44,8 @@ struct Cublas<std::complex<float>> {
   using Element = cuComplex;
   static constexpr auto type = CUDA_C_32F;
   static constexpr auto herk = cublasCherk_v2_64;
+  static constexpr auto her2k = cublasCher2k_v2_64;
+  static constexpr auto hemm = cublasChemm_v2_64;
   static constexpr auto trsm = cublasCtrsm_v2_64;
   static constexpr auto trmm = cublasCtrmm_v2_64;
   static constexpr auto geam = cublasCgeam_64;
@@ -50,6 +56,8 @@ struct Cublas<std::complex<double>> {
   using Element = cuDoubleComplex;
   static constexpr auto type = CUDA_C_64F;
   static constexpr auto herk = cublasZherk_v2_64;
+  static constexpr auto her2k = cublasZher2k_v2_64;
+  static constexpr auto hemm = cublasZhemm_v2_64;
   static constexpr auto trsm = cublasZtrsm_v2_64;
   static constexpr auto trmm = cublasZtrmm_v2_64;
   static constexpr auto geam = cublasZgeam_64;
@@ -128,6 +136,19 @@ void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b,
 }
 
 template <Scalar T>
+void gemm_batch(Gpu& gpu, const Batch& batch, Op op_a, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
+  if (batch.count == 0 || c.rows == 0 || c.cols == 0) return;
+  const auto product_factor = native(alpha);
+  const auto c_factor = native(beta);
+  constexpr auto type = Cublas<T>::type;
+  check(cublasGemmStridedBatchedEx_64(gpu.blas(), native(op_a), CUBLAS_OP_N, c.rows, c.cols, b.rows, &product_factor,
+                                      a.data, type, stride(a), batch.a_step, b.data, type, stride(b), batch.b_step,
+                                      &c_factor, c.data, type, stride(c), batch.c_step, batch.count,
+                                      arithmetic<T>(gpu, Precision::full), CUBLAS_GEMM_DEFAULT),
+        "a batch of gemm");
+}
+
+template <Scalar T>
 void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision /*precision*/) {
   const Index depth = op == Op::none ? a.cols : a.rows;
   if (c.rows == 0 || depth == 0) return;
@@ -137,6 +158,26 @@ void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision /*p
   check(Cublas<T>::herk(gpu.blas(), native(uplo), native(op == Op::none ? op : adjoint), c.rows, depth, &minus_one,
                         entries(a), stride(a), &one, entries(c), stride(c)),
         "herk");
+}
+
+template <Scalar T>
+void her2k(Gpu& gpu, ConstBlock<T> a, ConstBlock<T> b, Block<T> c) {
+  if (c.rows == 0 || a.cols == 0) return;
+  const auto minus_one = native(T{-1});
+  const Real<T> one = 1;
+  check(Cublas<T>::her2k(gpu.blas(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, c.rows, a.cols, &minus_one, entries(a),
+                         stride(a), entries(b), stride(b), &one, entries(c), stride(c)),
+        "her2k");
+}
+
+template <Scalar T>
+void hemm(Gpu& gpu, T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c) {
+  if (c.rows == 0 || c.cols == 0) return;
+  const auto product_factor = native(alpha);
+  const auto c_factor = native(beta);
+  check(Cublas<T>::hemm(gpu.blas(), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, c.rows, c.cols, &product_factor,
+                        entries(a), stride(a), entries(b), stride(b), &c_factor, entries(c), stride(c)),
+        "hemm");
 }
 
 template <Scalar T>
@@ -167,11 +208,14 @@ void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b) {
         "geam");
 }
 
-#define TEGULA_INSTANTIATE(T)                                                                   \
-  template void gemm<T>(Gpu&, Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>, Precision); \
-  template void herk<T>(Gpu&, Uplo, Op, ConstBlock<T>, Block<T>, Precision);                    \
-  template void trsm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
-  template void trmm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);               \
+#define TEGULA_INSTANTIATE(T)                                                                        \
+  template void gemm<T>(Gpu&, Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>, Precision);      \
+  template void gemm_batch<T>(Gpu&, const Batch&, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>); \
+  template void herk<T>(Gpu&, Uplo, Op, ConstBlock<T>, Block<T>, Precision);                         \
+  template void her2k<T>(Gpu&, ConstBlock<T>, ConstBlock<T>, Block<T>);                              \
+  template void hemm<T>(Gpu&, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>);                         \
+  template void trsm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);                    \
+  template void trmm<T>(Gpu&, Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);                    \
   template void add<T>(Gpu&, T, ConstBlock<T>, T, Block<T>);
 TEGULA_FOR_EACH_SCALAR(TEGULA_INSTANTIATE)
 

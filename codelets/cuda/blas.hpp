@@ -11,6 +11,18 @@ template <Scalar T>
 void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c,
           Precision precision = Precision::full);
 
+/// Products of one shape. Each operand starts so many entries after that of the product before.
+struct Batch {
+  Index count;
+  Index a_step;
+  Index b_step;
+  Index c_step;
+};
+
+/// C = alpha op(A) B + beta C for each product, given the blocks of the first. B has rows, and no two C share an entry.
+template <Scalar T>
+void gemm_batch(Gpu& gpu, const Batch& batch, Op op_a, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c);
+
 /// C -= op(A) op(A)^H in the triangle `uplo`, with op none or the adjoint. The diagonal's imaginary parts become zero,
 /// unless A is empty. The precision is ignored: cuBLAS's syrk and herk take no compute type, and run in full precision.
 template <Scalar T>
@@ -20,7 +32,7 @@ void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision pre
 template <Scalar T>
 void her2k(Gpu& gpu, ConstBlock<T> a, ConstBlock<T> b, Block<T> c);
 
-/// C = alpha B A + beta C, for a Hermitian A of which only the lower triangle and the real part of the diagonal are read.
+/// C = alpha B A + beta C, for a Hermitian A. Only its lower triangle and the real part of its diagonal are read.
 template <Scalar T>
 void hemm(Gpu& gpu, T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c);
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "tests/sim/launch.hpp"
 #include "tests/sim/machine.hpp"
@@ -62,6 +63,7 @@ Uplo uplo_of(cublasFillMode_t uplo) {
 struct Operand {
   const void* data;
   Index ld;
+  Index offset = 0;  ///< The entries from `data` to its own first one, in a batch.
 
   /// Its bytes, given that op(it) is m x n. An operand that is not `used` need have none.
   template <class T>
@@ -70,7 +72,9 @@ struct Operand {
     if (ld < std::max<Index>(rows, 1)) {
       fault(cudaErrorInvalidValue, fmt::format("{} has leading dimension {} for {} rows", name, ld, rows));
     }
-    void* bytes = used ? matrix_on_device(data, {rows, cols}, ld, sizeof(T), sizeof(T), name) : nullptr;
+    void* bytes =
+        used ? matrix_on_device(static_cast<const T*>(data) + offset, {rows, cols}, ld, sizeof(T), sizeof(T), name)
+             : nullptr;
     return {static_cast<T*>(bytes), rows, cols, ld};
   }
 };
@@ -172,7 +176,51 @@ cublasStatus_t herk(cublasHandle_t handle, const HermitianUpdate& p) {
     const auto c = p.c.checked<T>("herk's C", Op::none, p.n, p.n);
     require(!overlap<T>(a, c), "herk's C overlaps its input");
     return [=, uplo = uplo_of(p.uplo), alpha = scalar<Real<T>>(p.alpha), beta = scalar<Real<T>>(p.beta)] {
-      reference_herk(uplo, op, alpha, a, beta, c);
+      update_triangle(uplo, op, T{alpha}, a, a, beta, c);
+    };
+  });
+}
+
+/// For a real type this is syr2k.
+template <Scalar T>
+cublasStatus_t her2k(cublasHandle_t handle, const HermitianUpdate& p, const Operand& second) {
+  return queue(handle, [&]() -> Work {
+    const Op op = op_of(p.op);
+    require(op != (is_complex<T> ? Op::transpose : Op::adjoint), "syr2k takes the transpose, and her2k the adjoint");
+    const auto a = p.a.checked<const T>("her2k's A", op, p.n, p.k);
+    const auto b = second.checked<const T>("her2k's B", op, p.n, p.k);
+    const auto c = p.c.checked<T>("her2k's C", Op::none, p.n, p.n);
+    require(!overlap<T>(a, c) && !overlap<T>(b, c), "her2k's C overlaps an input");
+    return [=, uplo = uplo_of(p.uplo), alpha = scalar<T>(p.alpha), beta = scalar<Real<T>>(p.beta)] {
+      reference_her2k(uplo, op, alpha, a, b, beta, c);
+    };
+  });
+}
+
+struct HermitianProduct {
+  cublasSideMode_t side;
+  cublasFillMode_t uplo;
+  Index m;
+  Index n;
+  const void* alpha;
+  Operand a;
+  Operand b;
+  const void* beta;
+  Operand c;
+};
+
+/// For a real type this is symm.
+template <Scalar T>
+cublasStatus_t hemm(cublasHandle_t handle, const HermitianProduct& p) {
+  return queue(handle, [&]() -> Work {
+    const Side side = p.side == CUBLAS_SIDE_LEFT ? Side::left : Side::right;
+    const Index order = side == Side::left ? p.m : p.n;
+    const auto a = p.a.checked<const T>("hemm's A", Op::none, order, order);
+    const auto b = p.b.checked<const T>("hemm's B", Op::none, p.m, p.n);
+    const auto c = p.c.checked<T>("hemm's C", Op::none, p.m, p.n);
+    require(!overlap<T>(a, c) && !overlap<T>(b, c), "hemm's C overlaps an input");
+    return [=, uplo = uplo_of(p.uplo), alpha = scalar<T>(p.alpha), beta = scalar<T>(p.beta)] {
+      reference_hemm(side, uplo, alpha, a, b, beta, c);
     };
   });
 }
@@ -250,18 +298,54 @@ cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, 
   });
 }
 
-// The entry points for one element type, which cuBLAS calls E.
+cublasStatus_t cublasGemmStridedBatchedEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
+                                             int64_t m, int64_t n, int64_t k, const void* alpha, const void* A,
+                                             cudaDataType Atype, int64_t lda, long long strideA, const void* B,
+                                             cudaDataType Btype, int64_t ldb, long long strideB, const void* beta,
+                                             void* C, cudaDataType Ctype, int64_t ldc, long long strideC,
+                                             int64_t batchCount, cublasComputeType_t computeType,
+                                             cublasGemmAlgo_t /*algo*/) {
+  return queue(handle, [&]() -> Work {
+    require(Atype == Ctype && Btype == Ctype, "mixed element types are not simulated");
+    require(batchCount >= 0, "a batch of negative size");
+    const bool beside = strideC >= ((n - 1) * ldc) + m;
+    const bool beneath = strideC >= m && ((batchCount - 1) * strideC) + m <= ldc;
+    require(batchCount <= 1 || beside || beneath, "the results of a batch may overlap");
+    std::vector<Work> products;
+    for (Index i = 0; i < batchCount; ++i) {
+      const Operand a{A, lda, i * strideA};
+      const Operand b{B, ldb, i * strideB};
+      const Operand c{C, ldc, i * strideC};
+      products.push_back(gemm({transa, transb, m, n, k, alpha, a, b, beta, c}, Ctype, computeType, handle->math));
+    }
+    return [products] {
+      for (const Work& product : products) product();
+    };
+  });
+}
+
+// The entry points for one element type, which cuBLAS calls E. HE begins the names of its Hermitian routines.
 // NOLINTBEGIN(readability-non-const-parameter): the signatures are cuBLAS's.
-#define TEGULA_TYPED_CUBLAS(LETTER, HERK, E, T)                                                                        \
+#define TEGULA_TYPED_CUBLAS(LETTER, HE, E, T)                                                                          \
   cublasStatus_t cublas##LETTER##geam_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,    \
                                          int64_t m, int64_t n, const E* alpha, const E* A, int64_t lda, const E* beta, \
                                          const E* B, int64_t ldb, E* C, int64_t ldc) {                                 \
     return geam<T>(handle, {transa, transb, m, n, 0, alpha, {A, lda}, {B, ldb}, beta, {C, ldc}});                      \
   }                                                                                                                    \
-  cublasStatus_t cublas##LETTER##HERK##_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,   \
+  cublasStatus_t cublas##LETTER##HE##rk_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,   \
                                               int64_t n, int64_t k, const Real<T>* alpha, const E* A, int64_t lda,     \
                                               const Real<T>* beta, E* C, int64_t ldc) {                                \
     return herk<T>(handle, {uplo, trans, n, k, alpha, {A, lda}, beta, {C, ldc}});                                      \
+  }                                                                                                                    \
+  cublasStatus_t cublas##LETTER##HE##r2k_v2_64(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,  \
+                                               int64_t n, int64_t k, const E* alpha, const E* A, int64_t lda,          \
+                                               const E* B, int64_t ldb, const Real<T>* beta, E* C, int64_t ldc) {      \
+    return her2k<T>(handle, {uplo, trans, n, k, alpha, {A, lda}, beta, {C, ldc}}, {B, ldb});                           \
+  }                                                                                                                    \
+  cublasStatus_t cublas##LETTER##HE##mm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,     \
+                                              int64_t m, int64_t n, const E* alpha, const E* A, int64_t lda,           \
+                                              const E* B, int64_t ldb, const E* beta, E* C, int64_t ldc) {             \
+    return hemm<T>(handle, {side, uplo, m, n, alpha, {A, lda}, {B, ldb}, beta, {C, ldc}});                             \
   }                                                                                                                    \
   cublasStatus_t cublas##LETTER##trsm_v2_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,       \
                                             cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,      \
@@ -274,8 +358,8 @@ cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, 
                                             int64_t ldc) {                                                             \
     return triangular<T>(handle, false, {side, uplo, trans, diag, m, n, alpha, {A, lda}, {B, ldb}, {C, ldc}});         \
   }
-TEGULA_TYPED_CUBLAS(S, syrk, float, float)
-TEGULA_TYPED_CUBLAS(D, syrk, double, double)
-TEGULA_TYPED_CUBLAS(C, herk, cuComplex, std::complex<float>)
-TEGULA_TYPED_CUBLAS(Z, herk, cuDoubleComplex, std::complex<double>)
+TEGULA_TYPED_CUBLAS(S, sy, float, float)
+TEGULA_TYPED_CUBLAS(D, sy, double, double)
+TEGULA_TYPED_CUBLAS(C, he, cuComplex, std::complex<float>)
+TEGULA_TYPED_CUBLAS(Z, he, cuDoubleComplex, std::complex<double>)
 // NOLINTEND(readability-non-const-parameter)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/block.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::sim {
 
@@ -55,18 +56,40 @@ void reference_gemm(Op op_a, Op op_b, T alpha, Block<const T> a, Block<const T> 
   }
 }
 
-/// C = alpha op(A) op(A)^H + beta C in one triangle, whose diagonal is taken to be real.
+/// C = alpha op(A) op(B)^H + beta C in one triangle, whose diagonal is taken to be real.
 template <Scalar T>
-void reference_herk(Uplo uplo, Op op, Real<T> alpha, Block<const T> a, Real<T> beta, Block<T> c) {
+void update_triangle(Uplo uplo, Op op, T alpha, Block<const T> a, Block<const T> b, Real<T> beta, Block<T> c) {
   std::vector<T> entries(static_cast<std::size_t>(c.rows * c.cols));
   const Block<T> product{entries.data(), c.rows, c.cols, c.rows};
-  reference_gemm(op, op == Op::none ? Op::adjoint : Op::none, T{alpha}, a, a, T{0}, product, false);
+  reference_gemm(op, op == Op::none ? Op::adjoint : Op::none, alpha, a, b, T{0}, product, false);
   for (Index j = 0; j < c.cols; ++j) {
     for (Index i = uplo == Uplo::lower ? j + 1 : 0; i < (uplo == Uplo::lower ? c.rows : j); ++i) {
       c(i, j) = product(i, j) + scaled(T{beta}, c(i, j));
     }
     c(j, j) = std::real(product(j, j)) + scaled(beta, std::real(c(j, j)));
   }
+}
+
+/// C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C, likewise.
+template <Scalar T>
+void reference_her2k(Uplo uplo, Op op, T alpha, Block<const T> a, Block<const T> b, Real<T> beta, Block<T> c) {
+  update_triangle(uplo, op, alpha, a, b, beta, c);
+  update_triangle(uplo, op, detail::conjugate(alpha), b, a, 1, c);
+}
+
+/// C = alpha A B + beta C or alpha B A + beta C, for a Hermitian A that is given by one triangle.
+template <Scalar T>
+void reference_hemm(Side side, Uplo uplo, T alpha, Block<const T> a, Block<const T> b, T beta, Block<T> c) {
+  std::vector<T> entries(static_cast<std::size_t>(a.rows * a.cols));
+  const Block<T> full{entries.data(), a.rows, a.cols, a.rows};
+  for (Index j = 0; j < a.cols; ++j) {
+    for (Index i = 0; i < a.rows; ++i) {
+      full(i, j) =
+          i == j ? std::real(a(j, j)) : entry_of((i > j) == (uplo == Uplo::lower) ? Op::none : Op::adjoint, a, i, j);
+    }
+  }
+  const bool left = side == Side::left;
+  reference_gemm<T>(Op::none, Op::none, alpha, left ? full : b, left ? b : full, beta, c, false);
 }
 
 template <Scalar T>

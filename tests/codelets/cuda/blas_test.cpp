@@ -74,6 +74,8 @@ TYPED_TEST(CudaBlas, EmptyBlocksAreValid) {
   cuda::trsm(this->gpu(), Side::left, Uplo::lower, Op::none, Diagonal::unit, {}, none);
   cuda::trmm(this->gpu(), Side::left, Uplo::lower, Op::none, Diagonal::unit, {}, none);
   cuda::herk<T>(this->gpu(), Uplo::lower, Op::none, none, {});
+  cuda::her2k<T>(this->gpu(), none, none, {});
+  cuda::hemm(this->gpu(), T{1}, none, {nullptr, 3, 3, 3}, T{0}, none);
   cuda::add(this->gpu(), T{1}, none, T{1}, none);
   EXPECT_EQ(cudaStreamSynchronize(this->gpu().stream()), cudaSuccess);
 }
@@ -123,6 +125,37 @@ TYPED_TEST(CudaBlas, HerkUpdatesOneTriangleAndMakesItsDiagonalReal) {
       EXPECT_EQ(triangle(result, other, Diagonal::unit), triangle(c, other, Diagonal::unit));
     }
   }
+}
+
+TYPED_TEST(CudaBlas, Her2kUpdatesOnlyTheLowerTriangleAndMakesItsDiagonalReal) {
+  using T = TypeParam;
+  const Dense<T> a = random_dense<T>(7, 4, 1);
+  const Dense<T> b = random_dense<T>(7, 4, 2);
+  const Dense<T> c = random_dense<T>(7, 7, 3);
+  Dense<T> expected = c - (a * under(Op::adjoint, b)) - (b * under(Op::adjoint, a));
+  for (Index j = 0; j < c.cols; ++j) expected(j, j) = std::real(expected(j, j));
+  const auto updated = this->upload(c);
+  cuda::her2k(this->gpu(), this->upload(a).block(), this->upload(b).block(), updated.block());
+  cuda::her2k(this->gpu(), {nullptr, 7, 0, 1}, {nullptr, 7, 0, 1}, updated.block());
+  const Dense<T> result = updated.fetch();
+  EXPECT_LT(error_ratio(triangle(result, Uplo::lower), triangle(expected, Uplo::lower), a.cols), sound);
+  EXPECT_EQ(triangle(result, Uplo::upper, Diagonal::unit), triangle(c, Uplo::upper, Diagonal::unit));
+}
+
+TYPED_TEST(CudaBlas, HemmReadsOnlyTheLowerTriangleAndTheRealDiagonal) {
+  using T = TypeParam;
+  const Dense<T> half = random_dense<T>(6, 6, 1);
+  const Dense<T> a = half - (T{-1} * under(Op::adjoint, half));
+  const Dense<T> b = random_dense<T>(4, 6, 2);
+  const auto stored = this->upload(tabulate<T>(6, 6, [&](Index i, Index j) {
+    if (i == j) return with_imaginary_part<T>(std::real(a(j, j)), 9);
+    return i > j ? a(i, j) : not_a_number<T>;
+  }));
+  const T alpha = with_imaginary_part<T>(2, -1);
+  const auto c = this->template unwritten<T>(4, 6);
+  cuda::hemm(this->gpu(), T{1}, this->upload(b).block(), stored.block(), T{0}, c.block());
+  cuda::hemm(this->gpu(), alpha, this->upload(b).block(), stored.block(), T{3}, c.block());
+  EXPECT_LT(error_ratio(c.fetch(), (alpha + T{3}) * (b * a), a.rows), sound);
 }
 
 TYPED_TEST(CudaBlas, AddReadsItsResultOnlyWhenBetaIsNotZero) {
