@@ -81,5 +81,7 @@ TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 template void convert(Gpu&, Block<const float>, Block<double>);
 template void convert(Gpu&, Block<const std::complex<float>>, Block<std::complex<double>>);
+template void convert(Gpu&, Block<const float>, Block<std::complex<float>>);
+template void convert(Gpu&, Block<const double>, Block<std::complex<double>>);
 
 }  // namespace tegula::detail::cuda

@@ -18,7 +18,7 @@ void fill(Gpu& gpu, T elsewhere, T on_diagonal, Index diagonal, Block<T> a);
 template <Scalar T>
 void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part = {});
 
-/// Rounds to another precision, from T to `Single<T>` or back.
+/// Rounds to another precision, from T to `Single<T>` or back, or makes a real block complex in its own precision.
 template <Scalar From, Scalar To>
 void convert(Gpu& gpu, Block<const From> from, Block<To> to);
 

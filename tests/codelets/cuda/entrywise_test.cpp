@@ -162,6 +162,16 @@ TYPED_TEST(CudaEntrywise, ConvertRoundsToSinglePrecisionAndComesBackExactly) {
   }
 }
 
+TYPED_TEST(CudaEntrywise, ConvertGivesARealBlockZeroImaginaryParts) {
+  using T = TypeParam;
+  if constexpr (is_complex<T>) {
+    const auto a = random_dense<Real<T>>(5, 7);
+    const auto widened = this->upload(random_dense<T>(5, 7, 2));
+    cuda::convert<Real<T>, T>(this->gpu(), this->upload(a).block(), widened.block());
+    EXPECT_EQ(widened.fetch(), tabulate<T>(5, 7, [&](Index i, Index j) { return T{a(i, j)}; }));
+  }
+}
+
 TYPED_TEST(CudaEntrywise, FlushZeroesOnlyEntriesWithBothPartsInTheNoise) {
   using T = TypeParam;
   Dense<T> a(4, 1, not_a_number<T>);
