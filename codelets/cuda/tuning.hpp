@@ -54,4 +54,34 @@ inline constexpr Index measured_per_thread = 64;
 /// The threads that fill a multiprocessor, and so hide the latency of memory.
 inline constexpr Index multiprocessor_threads = 2048;
 
+/// The threads of a block that bisects: a warp for each scheduler, so that few eigenvalues spread over the device.
+inline constexpr int bisecting_block_threads = 128;
+
+/// The threads that keep a multiprocessor busy with Sturm counts, whose division takes about four times as long to
+/// finish as to issue. Up to here more lanes for an eigenvalue save rounds at no cost; beyond, they only add counts.
+inline constexpr Index bisecting_threads = 512;
+
+/// The rotations whose entries a thread loads before it stores any. Passing results on among them is quadratic work.
+inline constexpr int rotations_in_flight = 8;
+
+/// The bytes of a Cauchy matrix that exist at once, for each multiprocessor. That is 2112 rows by 4096 columns of f64
+/// on an H100, deep enough for GEMM's peak.
+inline constexpr Index cauchy_bytes = Index{512} * 1024;
+
+/// The rows of a slice of a Cauchy matrix are a multiple of this, which keeps both operands of GEMM aligned.
+inline constexpr Index cauchy_rows = 32;
+
+/// The sweeps whose reflectors form one block. With bandwidth b it takes 1 + this / b times their flops, but a narrower
+/// one would leave GEMM waiting for memory. Its T is one square of shared memory.
+template <class T>
+inline constexpr Index grouped_sweeps = shared_square<T>;
+
+/// The bytes of C that one wavefront of such blocks covers, for each multiprocessor. The next wavefront covers nearly
+/// the same rows, and finds these 21 MiB and their projections in the 50 MiB of an H100's L2 cache.
+inline constexpr Index swept_bytes = Index{160} * 1024;
+
+/// The blocks of reflectors that one launch expands, for each multiprocessor: twice the three that its shared memory
+/// holds at bandwidth 64. They take 99 MiB of scratch on an H100.
+inline constexpr Index expanded_blocks = 6;
+
 }  // namespace tegula::detail::cuda::tuning
