@@ -24,7 +24,7 @@ TEGULA_HOST_DEVICE inline Index count_up_to(Block<const double> t, double x) {
     pivot = (t(i, 0) - x) - (t(i, 1) / pivot);
     if (pivot >= least_pivot) continue;
     ++count;
-    if (pivot > -least_pivot) pivot = -least_pivot;
+    pivot = pivot > -least_pivot ? -least_pivot : pivot;
   }
   return count;
 }

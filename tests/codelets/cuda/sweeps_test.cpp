@@ -10,7 +10,7 @@ namespace cuda = detail::cuda;
 /// Unitary reflectors for a C of so many rows, with NaN for those that are undefined. Some are the identity.
 template <Scalar T>
 Dense<T> random_sweeps(Index b, Index sweeps, Index rows) {
-  Dense<T> reflectors = random_dense<T>(b * sweeps, (rows + b - 1) / b + 1, 2);
+  Dense<T> reflectors = random_dense<T>(b * sweeps, ((rows + b - 1) / b) + 1, 2);
   for (Index j = 0; j < reflectors.cols; ++j) {
     for (Index s = 0; s < sweeps; ++s) {
       T* const v = &reflectors(s * b, j);
