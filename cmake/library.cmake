@@ -8,7 +8,8 @@ target_link_libraries(tegula_core PUBLIC
   Tegula::starpu BLAS::BLAS fmt::fmt FastFloat::fast_float PkgConfig::HWY PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
 
-set_source_files_properties(codelets/cpu/simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # It includes itself.
+# These include themselves.
+set_source_files_properties(codelets/cpu/simd.cpp codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Code that only builds graphs gains nothing from the optimiser's slowest passes.
 if(NOT TEGULA_SANITIZE)

@@ -5,7 +5,7 @@
 
 namespace tegula::detail {
 
-/// A copy in the other precision.
+/// A copy in the other precision, or a complex copy of a real block.
 template <Scalar From, Scalar To>
 struct Convert {
   static constexpr auto name = "convert";

@@ -47,6 +47,8 @@ struct Transform {
   /// The part of the destination that comes from the source. The rest of the source is not read, and the rest of the
   /// destination becomes zero, except that a strict triangle gets ones on the diagonal.
   Part part{};
+  /// Leaves the rest of the destination alone instead. Not for a transpose.
+  bool keep_rest = false;
 };
 
 /// A size of a row or column. Each is NaN or infinite if an entry is.

@@ -12,6 +12,8 @@
 
 namespace tegula::detail {
 
+constexpr int priorities_per_stage = 1 << 24;
+
 struct Dispatcher::Job {
   /// A window of the tile with StarPU's buffer number `buffer`.
   struct Slice {
@@ -23,6 +25,7 @@ struct Dispatcher::Job {
   Ledger& ledger;
   std::unique_ptr<Body> body;
   Index weight;
+  std::size_t stage = ledger.stage();
   std::vector<Slice> slices{};
   double bytes_touched = 0;
   std::size_t bytes_held = 0;
@@ -118,7 +121,7 @@ Dispatcher::Workers& Dispatcher::eligible(const Job& job) {
   const Body::Traits& traits = job.body->traits;
   if (!traits.has_cuda || job.bytes_held > largest_gpu_task_ || ledger_.failed()) return cpus_;
   const std::size_t stream = traits.panel ? 1 : 0;
-  if (!computes_on_cpus_) return gpus_.at(stream);
+  if (!computes_on_cpus_ || traits.on_device) return gpus_.at(stream);
   if (team_.alternate_devices) return scramble(turn_++) % 2 == 0 ? cpus_ : gpus_.at(stream);
   return job.time_on(costs::core) > costs::longest_core_task ? gpus_.at(stream) : cpus_and_gpus_.at(stream);
 }
@@ -148,7 +151,7 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
   starpu_task* task = starpu_task_create();
   task->cl = &Job::codelet();
   task->name = job->body->traits.name;
-  task->priority = priority;
+  task->priority = priority - (static_cast<int>(job->stage) * priorities_per_stage);
   task->nbuffers = static_cast<int>(tiles.size());
   if (tiles.size() > STARPU_NMAXBUFS) {  // StarPU frees these.
     task->dyn_handles = static_cast<starpu_data_handle_t*>(std::calloc(tiles.size(), sizeof(starpu_data_handle_t)));
@@ -167,8 +170,9 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
     std::unique_ptr<Job> owner(static_cast<Job*>(finished));
     Ledger& ledger = owner->ledger;
     const Index done = owner->weight;
+    const std::size_t stage = owner->stage;
     owner.reset();  // The codelet may hold what the submitter is about to destroy.
-    ledger.end(done);
+    ledger.end(done, stage);
   };
 
   ledger_.begin(weight);

@@ -40,6 +40,11 @@ class Graph {
   /// Frees the other ranks' copies of a tile once their tasks have run.
   void done_with(const Patch& window) { forget_copies(*window.tile); }
 
+  /// The tasks that follow yield to all earlier ones, whatever their priorities.
+  void next_stage() { ledger_.next_stage(); }
+  /// After `wait`.
+  [[nodiscard]] const auto& stage_ends() const { return ledger_.stage_ends(); }
+
   /// Records a failure of this rank. Submission must go on as on the others, until `wait`.
   void fail(Failure failure) { ledger_.fail(std::move(failure)); }
 

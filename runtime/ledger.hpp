@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <tegula/types.hpp>
 
@@ -30,9 +31,22 @@ class Ledger {
 
   void begin(Index weight) { pending_ += weight; }
 
-  /// The ledger may be gone as soon as this returns.
-  void end(Index weight) {
+  using Clock = std::chrono::steady_clock;
+
+  /// Stages count from zero. One ends when the next is begun, or with its last task if that is later.
+  [[nodiscard]] std::size_t stage() const { return stage_ends_.size() - 1; }
+  void next_stage() {
     const std::scoped_lock lock(mutex_);
+    stage_ends_.back() = Clock::now();
+    stage_ends_.emplace_back();
+  }
+  /// While nothing is pending.
+  [[nodiscard]] const std::vector<Clock::time_point>& stage_ends() const { return stage_ends_; }
+
+  /// The ledger may be gone as soon as this returns.
+  void end(Index weight, std::optional<std::size_t> stage_of_task = {}) {
+    const std::scoped_lock lock(mutex_);
+    if (stage_of_task) stage_ends_[*stage_of_task] = Clock::now();
     pending_ -= weight;
     if (pending_ <= awaited_) drained_.notify_one();
   }
@@ -70,6 +84,7 @@ class Ledger {
   bool nudged_ = false;
   std::atomic<bool> failed_ = false;
   std::optional<Failure> failure_;
+  std::vector<Clock::time_point> stage_ends_{1};
 };
 
 }  // namespace tegula::detail

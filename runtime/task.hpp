@@ -5,7 +5,8 @@
 //   cpu(arguments...)         its body, whose parameter types are its access modes: `In`, `Out`, `InOut`, or a `List`;
 //   cuda(gpu, arguments...)   optionally, the same on a device;
 //   flops(shapes...)          optionally, for the scheduler; a list counts as its windows stacked;
-//   panel = true              optionally, if it is slow per flop and on the critical path.
+//   panel = true              optionally, if it is slow per flop and on the critical path;
+//   on_device = true          optionally, if no core is to take it where there is a GPU.
 #pragma once
 
 #include <array>
@@ -38,6 +39,7 @@ class Body {
     double flops;
     bool has_cuda;
     bool panel;
+    bool on_device;
   };
 
   explicit Body(const Traits& its) : traits(its) {}
@@ -92,7 +94,7 @@ template <class Codelet, class... Ps>
 class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
  public:
   Bound(Codelet codelet, const typename Parameter<Ps>::Given&... given)
-      : Body({Codelet::name, flops(codelet, stacked(Parameter<Ps>::windows(given))...), has_cuda, is_panel}),
+      : Body({Codelet::name, flops(codelet, stacked(Parameter<Ps>::windows(given))...), has_cuda, is_panel, on_device}),
         codelet_(std::move(codelet)) {
     std::size_t at = 0;
     ((starts_[at + 1] = starts_[at] + Parameter<Ps>::windows(given).size(), ++at), ...);
@@ -113,6 +115,7 @@ class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
 
  private:
   static constexpr bool is_panel = requires { Codelet::panel; };
+  static constexpr bool on_device = requires { Codelet::on_device; };
   static constexpr bool has_cuda =
       built_with_cuda && requires(const Codelet c, Gpu& gpu, Ps... ps) { c.cuda(gpu, ps...); };
 

@@ -96,6 +96,7 @@ template <class T>
 struct Window : Patch {
   [[nodiscard]] Window block(Index i, Index j, Index m, Index n) const { return {{tile, row + i, col + j, m, n}}; }
   [[nodiscard]] Window row_range(Index i, Index m) const { return block(i, 0, m, cols); }
+  [[nodiscard]] Window col_range(Index j, Index n) const { return block(0, j, rows, n); }
 };
 
 /// Windows of one width, stacked: the argument for a `List`.

@@ -11,7 +11,7 @@ endif()
 
 # Optimising the tests would take far longer than it saves.
 string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-set_source_files_properties(support/dense.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(support/dense.cpp support/spectra.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS
   support/*.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)

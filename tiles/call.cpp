@@ -128,13 +128,25 @@ void Call::expect_shape(std::string_view name, const Region& a, Shape shape) con
   }
 }
 
+void Call::stage(std::string name) {
+  stages_.push_back(std::move(name));
+  graph_.next_stage();
+}
+
 Report Call::finish(std::string method, const Distribution& distribution) {
   graph_.wait();
   graph_.return_borrowed();
   Report report{std::move(method), distribution.tile, distribution.grid};
   graph_.count(report);
-  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  graph_.ranks().combine(Reduction::max, {&report.seconds, 1});
+  const auto elapsed = [&](auto until) { return std::chrono::duration<double>(until - start_).count(); };
+  std::vector<double> ends(stages_.size());
+  std::ranges::transform(graph_.stage_ends(), ends.begin(), elapsed);
+  ends.back() = elapsed(std::chrono::steady_clock::now());
+  graph_.ranks().combine(Reduction::max, ends);
+  for (std::size_t k = 0; k < ends.size(); ++k) {
+    if (ends.size() > 1) report.stages.push_back({stages_[k], std::max(ends[k] - report.seconds, 0.0)});
+    report.seconds = std::max(report.seconds, ends[k]);
+  }
   return report;
 }
 

@@ -39,6 +39,12 @@ class Call {
   /// The ranks whose mirrors of a written operand get the result; just 0 if it has none.
   [[nodiscard]] const std::vector<int>& mirrors(const Region& a) const { return facts_of(a).mirrors; }
 
+  /// Begins a stage of the report. Does not wait.
+  void stage(std::string name);
+
+  /// What the errors of a factorization call its matrix.
+  std::string_view factored = "A";
+
   /// Collective. Waits, and reports on the whole call.
   Report finish(std::string method, const Distribution& distribution);
 
@@ -59,6 +65,7 @@ class Call {
   std::string_view routine_;
   bool aliased_ = false;
   std::vector<Facts> facts_;
+  std::vector<std::string> stages_{"input"};
   std::shared_ptr<void> pinned_;  ///< Outlives the graph, which copies tiles home as it goes.
   Graph graph_;
 };

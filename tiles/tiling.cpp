@@ -8,14 +8,23 @@
 #include <tegula/error.hpp>
 
 namespace tegula::detail {
-namespace {
-
 int rank_at(const Distribution& distribution, int p, int q) {
   const int position = (p * distribution.grid.cols) + q;
   return distribution.ranks.empty() ? position : distribution.ranks[static_cast<std::size_t>(position)];
 }
 
-}  // namespace
+std::vector<int> ranks_of(const Distribution& distribution) {
+  std::vector<int> ranks = distribution.ranks;
+  for (auto rank = static_cast<int>(ranks.size()); rank < distribution.grid.rows * distribution.grid.cols; ++rank)
+    ranks.push_back(rank);
+  return ranks;
+}
+
+Ranges even_cuts(Range range, Index size) {
+  Ranges ranges;
+  for (Index at = range.begin; at < range.end; at += size) ranges.push_back({at, std::min(at + size, range.end)});
+  return ranges;
+}
 
 Ranges common_cuts(const Ranges& a, const Ranges& b) {
   Ranges common;

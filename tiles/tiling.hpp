@@ -21,6 +21,9 @@ struct Range {
 /// Consecutive ranges.
 using Ranges = std::vector<Range>;
 
+/// Pieces of one size, but for the last.
+Ranges even_cuts(Range range, Index size);
+
 /// The coarsest ranges that lie each within one of `a` and one of `b`.
 Ranges common_cuts(const Ranges& a, const Ranges& b);
 
@@ -68,6 +71,12 @@ struct Tiling {
 
 /// Throws `InvalidArgument` unless there is such a number of tiles.
 void check_tile_count(Shape shape, TileSize tile);
+
+/// The rank at a position of the grid.
+int rank_at(const Distribution& distribution, int p, int q);
+
+/// The ranks of the grid, row by row.
+std::vector<int> ranks_of(const Distribution& distribution);
 
 /// The distribution that puts entry (j, i) where the given one puts (i, j).
 Distribution transposed(const Distribution& distribution);

@@ -11,7 +11,7 @@
 namespace tegula::detail {
 namespace {
 
-constexpr std::string_view remedy = "The method pivoted finds its rank, and the least-squares solution of least norm";
+constexpr std::string_view remedy = ". The method pivoted finds its rank, and the least-squares solution of least norm";
 
 bool is_single(Type type) { return type == Type::f32 || type == Type::c64; }
 double epsilon(Type type) { return is_single(type) ? 0x1p-23 : 0x1p-52; }
@@ -70,16 +70,16 @@ void check_tolerance(const Call& call, double tolerance) {
 
 void expect_regular(const Call& call, Shape shape, double rcond, double tolerance) {
   if (rcond > tolerance || shape.area() == 0) return;
-  throw Singular(
-      fmt::format("{}: A is {} to working precision: its reciprocal condition number is about {:.2g} after "
-                  "equilibration, and must be above {:.2g}. {}",
-                  call.routine(), shape.rows == shape.cols ? "singular" : "rank-deficient", rcond, tolerance, remedy),
-      rcond);
+  throw Singular(fmt::format("{}: {} is {} to working precision: its reciprocal condition number is about {:.2g} after "
+                             "equilibration, and must be above {:.2g}{}",
+                             call.routine(), call.factored, shape.rows == shape.cols ? "singular" : "rank-deficient",
+                             rcond, tolerance, call.factored == "A" ? remedy : ""),
+                 rcond);
 }
 
 void refuse_zero_pivot(const Call& call, Index pivot) {
   throw Singular(fmt::format("{}: A is singular to working precision: pivot {} (counting from 0) is zero, so its "
-                             "reciprocal condition number is about 0. {}",
+                             "reciprocal condition number is about 0{}",
                              call.routine(), pivot, remedy),
                  0, pivot);
 }

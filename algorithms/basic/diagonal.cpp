@@ -1,31 +1,21 @@
 #include "algorithms/basic/diagonal.hpp"
 
-#include <memory>
-
+#include "algorithms/basic/gathering.hpp"
 #include "algorithms/basic/panels.hpp"
 #include "codelets/copy_diagonal.hpp"
-#include "codelets/host.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
 std::vector<T> diagonal(Graph& graph, const Windows<T>& squares) {
-  using Wide = std::complex<double>;  // Each entry is nonzero on one rank only, so their sum is exact.
-  Index count = 0;
-  for (const Window<T>& square : squares) count += square.cols;
-  const auto wide = std::make_shared<std::vector<Wide>>(static_cast<std::size_t>(count));
-  for (Index first = 0; const Window<T>& square : squares) {
+  Gathering<T> entries(graph);
+  for (const Window<T>& square : squares) {
     const auto row = workspace<T>(1, square.cols, square.owner());
     graph.submit(0, CopyDiagonal<T>{}, square, row);
-    graph.submit(1, Visit<T>{[=](Block<const T> x) { std::copy_n(x.data, x.cols, wide->begin() + first); }}, row);
-    first += square.cols;
+    entries.add(row);
   }
-  graph.wait();
-  graph.ranks().combine(Reduction::sum, {reinterpret_cast<double*>(wide->data()), 2 * wide->size()});
-  std::vector<T> entries;
-  for (const Wide x : *wide) entries.push_back(from_parts<T>(Real<T>(x.real()), Real<T>(x.imag())));
-  return entries;
+  return entries.get();
 }
 
 template <Scalar T>

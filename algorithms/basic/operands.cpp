@@ -113,17 +113,35 @@ Matrix<T> produce(Call& call, Shape shape, const View<T>* out, const Distributio
   return out == nullptr ? Matrix<T>(own(result.tiles())) : Matrix<T>();
 }
 
-#define INSTANTIATE(T)                                                                            \
-  template Tiled<T> working_matrix<T>(Call&, const Input<T>&, const Distribution&, Op, Part);     \
-  template Tiled<T> load_right_hand_side<T>(Call&, const Tiled<T>&, const Region&);               \
-  template Matrix<T> deliver_checked<T>(Call&, const Tiled<T>&, std::string_view, const View<T>*, \
-                                        const Distribution&);                                     \
-  template Matrix<T> produce<T>(Call&, Shape, const View<T>*, const Distribution&,                \
-                                const std::function<void(const Tiled<T>&)>&);                     \
-  template void load<T>(Call&, const Region&, const Tiled<T>&, Op, Part);                         \
-  template void store<T>(Call&, const Tiled<T>&, const Region&, Op);                              \
-  template Tiled<T> readable<T>(Call&, const Region&, Part);                                      \
-  template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&);        \
+template <Scalar T>
+Matrix<T> produce_beside(Call& call, const Tiled<T>& like, Index cols, const View<T>* out, const Distribution& wanted,
+                         const std::type_identity_t<std::function<void(const Tiled<T>&)>>& write) {
+  const Shape shape{like.rows(), cols};
+  Distribution distribution = like.distribution();
+  distribution.tile.cols = wanted.tile.cols;
+  distribution = complete<T>(call, distribution, shape);
+  const View<T> leading = out == nullptr ? View<T>() : out->block(0, 0, shape.rows, cols);
+  return produce(call, shape, out == nullptr ? nullptr : &leading, distribution, [&](const Tiled<T>& to) {
+    if (to.tiling().same_rows(like.tiling())) return write(to);
+    const Tiled<T> beside = allocate_beside(call.graph(), like, cols);
+    write(beside);
+    copy(call.graph(), beside, to);
+  });
+}
+
+#define INSTANTIATE(T)                                                                                     \
+  template Matrix<T> produce_beside<T>(Call&, const Tiled<T>&, Index, const View<T>*, const Distribution&, \
+                                       const std::function<void(const Tiled<T>&)>&);                       \
+  template Tiled<T> working_matrix<T>(Call&, const Input<T>&, const Distribution&, Op, Part);              \
+  template Tiled<T> load_right_hand_side<T>(Call&, const Tiled<T>&, const Region&);                        \
+  template Matrix<T> deliver_checked<T>(Call&, const Tiled<T>&, std::string_view, const View<T>*,          \
+                                        const Distribution&);                                              \
+  template Matrix<T> produce<T>(Call&, Shape, const View<T>*, const Distribution&,                         \
+                                const std::function<void(const Tiled<T>&)>&);                              \
+  template void load<T>(Call&, const Region&, const Tiled<T>&, Op, Part);                                  \
+  template void store<T>(Call&, const Tiled<T>&, const Region&, Op);                                       \
+  template Tiled<T> readable<T>(Call&, const Region&, Part);                                               \
+  template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&);                 \
   template Matrix<T> deliver<T>(Call&, const Tiled<T>&, const View<T>*, const Distribution&, Op);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -69,6 +69,12 @@ template <Scalar T>
 Matrix<T> produce(Call& call, Shape shape, const View<T>* out, const Distribution& distribution,
                   const std::type_identity_t<std::function<void(const Tiled<T>&)>>& write);
 
+/// The same for the leading columns of the view, where `write` needs the rows of `like` on the same ranks. `wanted` is
+/// what the caller asked for `like`.
+template <Scalar T>
+Matrix<T> produce_beside(Call& call, const Tiled<T>& like, Index cols, const View<T>* out, const Distribution& wanted,
+                         const std::type_identity_t<std::function<void(const Tiled<T>&)>>& write);
+
 /// What a factorization holds, unless it was moved from.
 template <class State>
 const State& state_of(const std::shared_ptr<const State>& state) {

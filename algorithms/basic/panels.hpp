@@ -27,8 +27,7 @@ inline Ranges cut_panels(const Ranges& stretches, Index widest) {
   for (const Range stretch : stretches) {
     const Index count = (stretch.size() + widest - 1) / widest;
     const Index width = std::min(widest, (((stretch.size() + count - 1) / count) + 7) / 8 * 8);
-    for (Index at = stretch.begin; at < stretch.end; at += width)
-      panels.push_back({at, std::min(at + width, stretch.end)});
+    for (const Range panel : even_cuts(stretch, width)) panels.push_back(panel);
   }
   return panels;
 }

@@ -55,10 +55,10 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
 }
 
 template <Scalar T>
-void check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part) {
-  if (first_infinite(Measurement(call.graph(), a, Measure::largest_part, Lines::columns, part).get()) >= 0) {
-    throw NumericalError(fmt::format("{}: {} overflows the range of {}", call.routine(), what, name(type_of<T>)));
-  }
+Sizes check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part) {
+  Sizes sizes = Measurement(call.graph(), a, Measure::largest_part, Lines::columns, part).get();
+  if (first_infinite(sizes) < 0) return sizes;
+  throw NumericalError(fmt::format("{}: {} overflows the range of {}", call.routine(), what, name(type_of<T>)));
 }
 
 Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
@@ -66,6 +66,14 @@ Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
 template <Scalar T>
 Exponents taming(const Sizes& sizes) {
   return exponents_beyond(sizes, tame_exponent<T>);
+}
+
+template <Scalar T>
+int tame(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part) {
+  const Exponents all = sizes.empty() ? Exponents{} : taming<T>({std::ranges::max(sizes)});
+  if (all.empty()) return 0;
+  scale(graph, a, {}, Exponents(sizes.size(), all.front()), part);
+  return all.front();
 }
 
 template <Scalar T>
@@ -101,7 +109,8 @@ Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows
 
 #define INSTANTIATE(T)                                                              \
   template Sizes check_input<T>(Call&, const Tiled<T>&, Label, Part);               \
-  template void check_result<T>(Call&, const Tiled<T>&, std::string_view, Part);    \
+  template int tame<T>(Graph&, const Tiled<T>&, const Sizes&, Part);                \
+  template Sizes check_result<T>(Call&, const Tiled<T>&, std::string_view, Part);   \
   template Exponents taming_in_order<T>(const Sizes&);                              \
   template Exponents scale_equations<T>(Graph&, const Tiled<T>&, const Exponents&); \
   template Exponents taming<T>(const Sizes&);

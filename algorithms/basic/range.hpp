@@ -19,9 +19,9 @@ struct Label {
 template <Scalar T>
 Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part = {});
 
-/// Collective. Waits, and throws `NumericalError` if a result has overflowed.
+/// Collective. Waits, and throws `NumericalError` if a result has overflowed. Returns the same.
 template <Scalar T>
-void check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part = {});
+Sizes check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part = {});
 
 /// The powers of two that bring each size into [1, 2). Zeros stay.
 Exponents normalising(const Sizes& sizes);
@@ -30,7 +30,12 @@ Exponents normalising(const Sizes& sizes);
 template <Scalar T>
 Exponents taming(const Sizes& sizes);
 
-/// The same, but so that the sizes keep their order, except for those that are far below the rounding of the largest.
+/// Scales a whole matrix, whose columns have these sizes, by the power of two that tames the largest. Returns it.
+template <Scalar T>
+int tame(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part = {});
+
+/// The same as `taming`, but so that the sizes keep their order, except for those that are far below the rounding of
+/// the largest.
 template <Scalar T>
 Exponents taming_in_order(const Sizes& sizes);
 

@@ -21,6 +21,9 @@ class EliminationState {
   /// Local. Throws `InvalidArgument` unless the matrix is square.
   void expect_square(std::string_view routine) const;
 
+  /// Throws unless solves can be trusted.
+  void expect_sound(Call& call) const;
+
   Matrix<T> solve(std::string_view routine, const Region& b, const View<T>* x, Op op) const;
   Matrix<T> inverse(std::string_view routine, const View<T>* out) const;
   [[nodiscard]] double rcond(std::string_view routine) const;
@@ -31,8 +34,6 @@ class EliminationState {
  private:
   /// Found when it is first needed.
   typename Triangles<T>::Health health(Call& call) const;
-  void expect_sound(Call& call) const;
-
   Region memory_;
   mutable std::mutex examining_;
   mutable std::optional<typename Triangles<T>::Health> health_;

@@ -18,9 +18,9 @@ namespace tegula::detail {
 namespace {
 
 [[noreturn]] void refuse_indefinite(const Call& call, Index pivot) {
-  throw NotPositiveDefinite(
-      fmt::format("{}: A is not positive definite: pivot {} (counting from 0) is not positive", call.routine(), pivot),
-      pivot);
+  throw NotPositiveDefinite(fmt::format("{}: {} is not positive definite: pivot {} (counting from 0) is not positive",
+                                        call.routine(), call.factored, pivot),
+                            pivot);
 }
 
 /// The backward error is about the growth times epsilon, and an error of n epsilon is to be expected anyway.

@@ -18,6 +18,9 @@ class BlockReflector {
   /// Writes V and R to the panel, in LAPACK's packed form.
   void write_back(Graph& graph, int priority, const Window<T>& r, const Tiled<T>& panel) const;
 
+  /// Writes V alone, with its ones and zeros.
+  void write_v(Graph& graph, int priority, const Tiled<T>& panel) const { v_.write_back(graph, priority, panel); }
+
   /// C = (I - V op(T) V^H) C for a C with the panel's rows, within one column of tiles. Uses this priority and the
   /// next.
   void apply(Graph& graph, int priority, Op op, const Window<T>& t, const Tiled<T>& c, Precision precision) const;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/asymmetry.hpp"
 #include "algorithms/basic/range.hpp"
 #include "runtime/scalars.hpp"
 
@@ -24,10 +24,7 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
   for (const Range stage : {Range{0, 1}, Range{1, n}}) {
     std::vector<Measurement> differences;
     for (const Range j : clipped(a.col_ranges(), stage)) {
-      const Tiled<T> columns = below(a, j.begin, j);
-      const Tiled<T> difference = allocate<T>(graph, columns.tiling());
-      copy(graph, a.block(j, {j.begin, n}), difference, transform_of(Op::adjoint));
-      add(graph, columns, difference, -1);
+      const Tiled<T> difference = asymmetry(graph, a, j);
       scale(graph, difference, slice(exponents, {j.begin, n}), slice(exponents, j));
       differences.emplace_back(graph, difference, Measure::sum, Lines::columns);
     }

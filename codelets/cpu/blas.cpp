@@ -78,6 +78,23 @@ void herk(Uplo uplo, Op op, ConstBlock<T> a, Block<T> c) {
 }
 
 template <Scalar T>
+void her2k(ConstBlock<T> a, ConstBlock<T> b, Block<T> c) {
+  if (c.rows == 0) return;
+  const T alpha = -1;
+  pick<T>(cblas_ssyr2k, cblas_dsyr2k, cblas_cher2k, cblas_zher2k)(
+      CblasColMajor, CblasLower, CblasNoTrans, narrow(c.rows), narrow(a.cols), pass(alpha), a.data, narrow(a.ld),
+      b.data, narrow(b.ld), 1, c.data, narrow(c.ld));
+}
+
+template <Scalar T>
+void hemm(T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c) {
+  if (c.rows == 0 || c.cols == 0) return;
+  pick<T>(cblas_ssymm, cblas_dsymm, cblas_chemm, cblas_zhemm)(CblasColMajor, CblasRight, CblasLower, narrow(c.rows),
+                                                              narrow(c.cols), pass(alpha), a.data, narrow(a.ld), b.data,
+                                                              narrow(b.ld), pass(beta), c.data, narrow(c.ld));
+}
+
+template <Scalar T>
 Index iamax(ConstBlock<T> x) {
   const auto row = pick<T>(cblas_isamax, cblas_idamax, cblas_icamax, cblas_izamax)(narrow(x.rows), x.data, 1);
   return std::clamp<Index>(static_cast<Index>(row), 0, x.rows - 1);  // Among NaNs a BLAS may find none.
@@ -101,6 +118,8 @@ std::string blas_version() {
 #define INSTANTIATE(T)                                                         \
   template void gemm<T>(Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>); \
   template void herk<T>(Uplo, Op, ConstBlock<T>, Block<T>);                    \
+  template void her2k<T>(ConstBlock<T>, ConstBlock<T>, Block<T>);              \
+  template void hemm<T>(T, ConstBlock<T>, ConstBlock<T>, T, Block<T>);         \
   template Index iamax<T>(ConstBlock<T>);                                      \
   template void trsm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);    \
   template void trmm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>, T);

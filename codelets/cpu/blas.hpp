@@ -13,6 +13,15 @@ void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, B
 template <Scalar T>
 void herk(Uplo uplo, Op op, ConstBlock<T> a, Block<T> c);
 
+/// C -= A B^H + B A^H in the lower triangle.
+template <Scalar T>
+void her2k(ConstBlock<T> a, ConstBlock<T> b, Block<T> c);
+
+/// C = alpha B A + beta C, for a Hermitian A of which only the lower triangle and the real part of the diagonal are
+/// read.
+template <Scalar T>
+void hemm(T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c);
+
 /// The row of a column's first entry with the largest |re| + |im|.
 template <Scalar T>
 Index iamax(ConstBlock<T> x);

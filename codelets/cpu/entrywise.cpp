@@ -100,7 +100,7 @@ void copy(Transform transform, ConstBlock<T> from, Block<T> to) {
       }
     }
   }
-  for (Index j = 0; j < to.cols; ++j) {
+  for (Index j = 0; j < to.cols && !transform.keep_rest; ++j) {
     T* column = &to(0, j);
     std::fill(column, column + part.first_row(j, to.rows), T{});
     std::fill(column + part.end_row(j, to.rows), column + to.rows, T{});
@@ -188,6 +188,8 @@ TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 
 template void convert(Block<const double>, Block<float>);
 template void convert(Block<const float>, Block<double>);
+template void convert(Block<const float>, Block<std::complex<float>>);
+template void convert(Block<const double>, Block<std::complex<double>>);
 template void convert(Block<const std::complex<double>>, Block<std::complex<float>>);
 template void convert(Block<const std::complex<float>>, Block<std::complex<double>>);
 

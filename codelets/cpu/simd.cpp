@@ -10,14 +10,12 @@
 
 #include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
+#include "codelets/cpu/simd/targets.hpp"
 #include "codelets/cpu/slivers.hpp"
 #include "codelets/cpu/triangular_factor.hpp"
 #include "codelets/rotation.hpp"
 #include "runtime/scalars.hpp"
 
-// Without fused multiply-add nothing beats the baseline, and vectors of unknown size cannot be kept in arrays.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/cpu/simd.cpp"
 #include <hwy/aligned_allocator.h>

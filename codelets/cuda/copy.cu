@@ -20,6 +20,8 @@ struct CopyEntry {
 
   template <class E>
   __device__ void operator()(Index i, Index j, Block<const E> from, Block<E> to) const {
+    const Part& part = transform.part;
+    if (transform.keep_rest && (i < part.first_row(j, to.rows) || i >= part.end_row(j, to.rows))) return;
     to(i, j) = transformed(transform, i, j, to.rows, &from(i, j));
   }
 };

@@ -7,11 +7,6 @@ namespace {
 
 using testing::HasSubstr;
 
-/// One triangle, with `other` in the rest.
-Dense triangle_of(const Dense& a, Uplo uplo, Wide other) {
-  return {a.rows, a.cols, [&](Index i, Index j) { return (uplo == Uplo::lower ? i >= j : i <= j) ? a(i, j) : other; }};
-}
-
 template <Scalar T>
 void expect_cholesky(const Dense& a, const Cholesky<T>& f) {
   const Dense l = dense_of(f.factor());

@@ -97,6 +97,10 @@ Dense scaled(const Dense& a, const std::function<double(Index)>& rows, const std
   return {a.rows, a.cols, [&](Index i, Index j) { return a(i, j) * (rows ? rows(i) : 1) * (cols ? cols(j) : 1); }};
 }
 
+Dense triangle_of(const Dense& a, Uplo uplo, Wide other) {
+  return {a.rows, a.cols, [&](Index i, Index j) { return (uplo == Uplo::lower ? i >= j : i <= j) ? a(i, j) : other; }};
+}
+
 Dense with_columns(const Dense& a, const std::vector<Index>& order) {
   std::vector<Index> all(static_cast<std::size_t>(a.cols));
   std::iota(all.begin(), all.end(), 0);

@@ -51,6 +51,9 @@ Dense second_difference(Index n);
 /// Entry (i, j) times rows(i) cols(j); null stands for ones.
 Dense scaled(const Dense& a, const std::function<double(Index)>& rows, const std::function<double(Index)>& cols = {});
 
+/// One triangle, with `other` in the rest.
+Dense triangle_of(const Dense& a, Uplo uplo, Wide other);
+
 /// Column j is column `order[j]` of A.
 Dense with_columns(const Dense& a, const std::vector<Index>& order);
 

@@ -101,6 +101,8 @@ Context make_context(const ContextOptions& options) {
   return Context(options);
 }
 
+bool is_quick() { return ctx().ranks() == 1 && ctx().gpus() == 0; }
+
 std::vector<Grid> grids() {
   std::vector<Grid> all;
   for (int rows = 1; rows <= ctx().ranks(); ++rows) {

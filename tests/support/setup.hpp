@@ -19,6 +19,9 @@ ContextOptions options();
 /// Another context over the same ranks.
 Context make_context(const ContextOptions& options);
 
+/// Whether there is one rank, and no GPU that may be simulated, so that larger cases cost little.
+bool is_quick();
+
 /// Every grid of all the ranks.
 std::vector<Grid> grids();
 

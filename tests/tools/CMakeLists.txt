@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(tegula-cli-tests
   command_line.cpp
+  eigh_test.cpp
   failures_test.cpp
   output_test.cpp
   qr_test.cpp

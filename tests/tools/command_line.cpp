@@ -92,6 +92,12 @@ std::vector<double> numbers(const std::string& text) {
   return values;
 }
 
+std::vector<double> moduli(const std::string& text) {
+  std::vector<double> values = numbers(text);
+  for (double& value : values) value = std::abs(value);
+  return values;
+}
+
 std::string min_matrix(int rows, int cols) {
   std::string text;
   for (int i = 1; i <= rows; ++i) {

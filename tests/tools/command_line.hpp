@@ -48,6 +48,9 @@ bool has_real_files();
 /// The real numbers in a text, in order, outside comment lines. A complex number gives two.
 std::vector<double> numbers(const std::string& text);
 
+/// Their absolute values, for results whose signs are free.
+std::vector<double> moduli(const std::string& text);
+
 /// The m x n matrix of entries min(i, j), counted from one, as text.
 std::string min_matrix(int rows, int cols);
 

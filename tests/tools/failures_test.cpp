@@ -22,10 +22,11 @@ TEST_F(Failure, ASingularMatrixGivesOneAndLeavesTheOutputAlone) {
 TEST_F(Failure, CholeskyOfAnIndefiniteMatrixGivesOne) {
   put("indefinite.txt", "1.0 2.0 0.0\n2.0 1.0 0.0\n0.0 0.0 1.0\n");
   expect_failure("tegula solve indefinite.txt b.txt --method cholesky", 1, "positive definite");
+  expect_failure("tegula eigh a.txt --b indefinite.txt", 1, "positive definite");
 }
 
 TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
-  expect_failure("tegula", 2, "qr, solve or info");
+  expect_failure("tegula", 2, "qr, solve, eigh or info");
   expect_failure("tegula factor", 2, "factor");
   expect_failure("tegula solve a.txt", 2, "B is required");
   expect_failure("tegula qr a.txt --fast", 2, "--fast");
@@ -40,6 +41,9 @@ TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
   expect_failure("tegula qr a.txt --cpus=-1", 2, "--cpus");
   expect_failure("tegula qr a.txt --grid 2x", 2, "PxQ");
   expect_failure("tegula qr a.txt --r ''", 2, "a file name");
+  expect_failure("tegula eigh a.txt --index 2:1", 2, "I <= J");
+  expect_failure("tegula eigh a.txt --range nan:1", 2, "LO:HI");
+  expect_failure("tegula eigh a.txt --index 0:1 --range 0:1", 2, "excludes");
 }
 
 TEST_F(Failure, AGridOfMoreRanksThanThereAreGivesTwo) { expect_failure("tegula qr a.txt --grid 2x2", 2, "grid"); }
@@ -53,6 +57,8 @@ TEST_F(Failure, BadInputGivesTwoAndNamesThePlace) {
   expect_failure("tegula qr ragged.csv", 2, "line 3");
   expect_failure("tegula qr nan.txt", 2, "NaN");
   expect_failure("tegula solve a.txt short.txt", 2, "a.txt is 3 x 3 and short.txt is 2 x 1");
+  expect_failure("tegula eigh short.txt", 2, "square, but short.txt is 2 x 1");
+  expect_failure("tegula eigh a.txt --b b.txt", 2, "b.txt is 3 x 1");
   expect_failure("tegula qr complex.mtx --type f64", 2, "complex");
 }
 

@@ -13,12 +13,6 @@ using QrCommand = CommandLine;
 /// R is (5, 10; 0, 2), and Q is (0.6, 0; 0.8, 0; 0, 1), up to signs.
 constexpr auto small_matrix = "3.0 6.0\n4.0 8.0\n0.0 2.0\n";
 
-std::vector<double> moduli(const std::string& text) {
-  std::vector<double> values = numbers(text);
-  for (double& value : values) value = std::abs(value);
-  return values;
-}
-
 TEST_F(QrCommand, PrintsRIfNoOutputIsNamed) {
   put("a.txt", small_matrix);
   EXPECT_THAT(moduli(output_of("tegula qr a.txt")), are_near({5, 10, 0, 2}));

@@ -64,6 +64,13 @@ TEST_F(OnRanks, PrintsTheWholeResultOnce) {
               are_near(first_unit_vector, 1e-10));
 }
 
+TEST_F(OnRanks, ChecksSomePairsOfAGeneralizedEigenproblem) {
+  put("a.txt", min_matrix(37, 37));
+  const auto summary = json_of(tegula("eigh a.txt --b a.txt --index 3:20 --values w.txt --tile 8 --grid 2x2 --check"));
+  EXPECT_THAT(numbers(get("w.txt")), are_near(std::vector(17, 1.0), 1e-10));
+  expect_accurate(summary, 2);
+}
+
 TEST_F(OnRanks, EveryRankExitsWithTheSameStatus) {
   put("zero.mtx", "%%MatrixMarket matrix coordinate real general\n20 20 0\n");
   put("huge.mtx", "%%MatrixMarket matrix coordinate real general\n10000000 10000000 1\n1 1 1.0\n");

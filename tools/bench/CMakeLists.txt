@@ -2,12 +2,14 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(LAPACK)
 find_library(TEGULA_SCALAPACK NAMES scalapack-openmpi scalapack DOC "A shared ScaLAPACK for the benchmark to time")
+find_library(TEGULA_ELPA elpa DOC "A shared ELPA, of 2022.11 or later and on that ScaLAPACK, for the benchmark to time")
 
 add_executable(tegula-bench
-  array.cpp buffer.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp memory_meter.cpp
+  array.cpp buffer.cpp elpa.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp memory_meter.cpp
   operand.cpp options.cpp output.cpp platform.cpp ranks.cpp scalapack.cpp timing.cpp warm_up.cpp
-  jobs/cholesky.cpp jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
-  jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp)
+  jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp
+  jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
+  jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp jobs/spectrum.cpp)
 target_include_directories(tegula-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tegula-bench PRIVATE tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
@@ -18,7 +20,7 @@ target_link_libraries(tegula-bench PRIVATE BLAS::BLAS $<TARGET_NAME_IF_EXISTS:LA
 if(TEGULA_MPI)
   target_link_libraries(tegula-bench PRIVATE MPI::MPI_CXX)
   if(TEGULA_SCALAPACK)
-    target_link_libraries(tegula-bench PRIVATE ${TEGULA_SCALAPACK})
+    target_link_libraries(tegula-bench PRIVATE ${TEGULA_SCALAPACK} $<$<BOOL:${TEGULA_ELPA}>:${TEGULA_ELPA}>)
   endif()
 endif()
 
@@ -27,7 +29,8 @@ if(TEGULA_CUDA)
   target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUDA)
   target_link_libraries(tegula-bench PRIVATE CUDA::cudart CUDA::cublas)
   if(TARGET CUDA::cusolver)
-    target_sources(tegula-bench PRIVATE cusolver.cpp jobs/cholesky_cusolver.cpp jobs/lu_cusolver.cpp jobs/qr_cusolver.cpp)
+    target_sources(tegula-bench PRIVATE
+      cusolver.cpp jobs/cholesky_cusolver.cpp jobs/eigh_cusolver.cpp jobs/lu_cusolver.cpp jobs/qr_cusolver.cpp)
     target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUSOLVER)
     target_link_libraries(tegula-bench PRIVATE CUDA::cusolver)
   endif()

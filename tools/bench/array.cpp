@@ -41,4 +41,17 @@ Vector HostArray::times(const Ranks& ranks, Triangle triangle, const Vector& x) 
   return ranks.sum(std::move(y));
 }
 
+Vector HostArray::times(const Ranks& ranks, bool adjoint, Vector x) {
+  x.resize(adjoint ? rows_.extent : cols_.extent);
+  Vector y(adjoint ? cols_.extent : rows_.extent);
+  for_each([&](Index i, Index j, Number entry) {
+    if (adjoint) {
+      y[j] += std::conj(entry) * x[i];
+    } else {
+      y[i] += entry * x[j];
+    }
+  });
+  return ranks.sum(std::move(y));
+}
+
 }  // namespace bench

@@ -61,6 +61,8 @@ class HostArray {
 
   /// The product of a triangle with a vector that every rank holds. Collective.
   [[nodiscard]] Vector times(const Ranks& ranks, Triangle triangle, const Vector& x);
+  /// The same for the whole matrix, or for its adjoint. A short `x` is taken to go on with zeros.
+  [[nodiscard]] Vector times(const Ranks& ranks, bool adjoint, Vector x);
 
  private:
   HostArray(Type type, std::pair<Slice, Slice> slices);

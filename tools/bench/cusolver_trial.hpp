@@ -1,7 +1,8 @@
-// A trial of cuSOLVER's generic routines, which all start with the session and end in their workspace.
+// A trial of cuSOLVER. Its generic routines all start with the session and end in their workspace.
 #pragma once
 
 #include <cstddef>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,16 @@
 #include "trials.hpp"
 
 namespace bench {
+
+/// Converts to the pointer that a routine for one type takes.
+struct Untyped {
+  void* address;
+
+  template <class T>
+  operator T*() const {
+    return static_cast<T*>(address);
+  }
+};
 
 class CusolverTrial : public OperandTrial {
  public:
@@ -40,6 +51,22 @@ class CusolverTrial : public OperandTrial {
     wait_for_device();
   }
 
+  /// Calls the one of `functions`, in the order S, D, C, Z, that is for the problem's type.
+  template <class Functions, class... Args>
+  void call_typed(const char* name, const Functions& functions, Args... args) {
+    with_type(type, [&]<class T>(T) {
+      require(std::get<static_cast<std::size_t>(tg::type_of<T>)>(functions)(session.handle.get(), args...), name);
+    });
+    wait_for_device();
+  }
+
+  /// The first `count` real numbers in a buffer.
+  [[nodiscard]] Vector fetch_reals(const DeviceBuffer& reals, Index count) const {
+    Buffer on_host(real_type(type), static_cast<Index>(reals.bytes() / bytes_of(real_type(type), 1)));
+    reals.copy_to(on_host.data());
+    return on_host.values(count);
+  }
+
   [[nodiscard]] int* info() { return static_cast<int*>(info_.data()); }
 
   /// What the last call left in place of A. It is in LAPACK's form, so the host checks it without cuSOLVER's help.
@@ -52,6 +79,7 @@ class CusolverTrial : public OperandTrial {
 
   Cusolver session;
   cudaDataType data_type = cuda_type(type);
+  cudaDataType real_data_type = cuda_type(real_type(type));
 
  private:
   DeviceBuffer info_{sizeof(int)};
@@ -59,9 +87,9 @@ class CusolverTrial : public OperandTrial {
   std::vector<std::byte> host_work_;
 };
 
-template <std::derived_from<CusolverTrial> Peer>
-Contender cusolver_contender(const Problem& problem, const char* routine) {
-  return {"cuSOLVER", routine, maker<Peer>(problem, Cusolver())};
+template <std::derived_from<CusolverTrial> Peer, class... Args>
+Contender cusolver_contender(const Problem& problem, const char* routine, const Args&... args) {
+  return {"cuSOLVER", routine, maker<Peer>(problem, Cusolver(), args...)};
 }
 
 }  // namespace bench

@@ -16,6 +16,7 @@ struct Shape {
 
 enum class Structure {
   general,
+  hermitian,
   positive_definite,  ///< Hermitian, with a constant diagonal.
 };
 
@@ -30,14 +31,16 @@ class RandomMatrix {
 
   [[nodiscard]] Number operator()(Index i, Index j) const {
     if (structure_ == Structure::general || i > j) return random_entry(i, j);
-    return i == j ? diagonal_ : std::conj(random_entry(j, i));
+    if (i < j) return std::conj(random_entry(j, i));
+    return structure_ == Structure::hermitian ? random_entry(i, i).real() : diagonal_;
   }
 
   /// A x and A^H y, for vectors that every rank holds. Collective.
   [[nodiscard]] Vector times(const Ranks& ranks, const Vector& x) const;
   [[nodiscard]] Vector adjoint_times(const Ranks& ranks, const Vector& y) const;
 
-  /// What a general matrix's largest singular value tends to: the entries' deviation times sqrt(m) + sqrt(n).
+  /// What the largest singular value tends to, unless the matrix is positive definite: the entries' deviation times
+  /// sqrt(m) + sqrt(n).
   [[nodiscard]] double expected_norm() const;
 
  private:

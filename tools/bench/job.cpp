@@ -9,10 +9,12 @@ Problem::Problem(const Platform& where, Type entry_type, Shape size)
       type(entry_type),
       shape(size),
       a(type, shape, platform.options.job->structure),
+      b(type, shape, Structure::positive_definite, 3),
       x(random_vector(type, shape.cols, 1)),
       ax(a.times(platform.ranks, x)) {
   if constexpr (with_cuda) {
     if (platform.on_device()) device_a = upload(a);
+    if (platform.on_device() && platform.options.job->generalized) device_b = upload(b);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,10 +37,13 @@ struct Problem {
   Type type;
   Shape shape;
   RandomMatrix a;
-  Vector x;   ///< Random.
-  Vector ax;  ///< A x, computed without any contender.
-  /// A, if the input lies on a GPU: filling and uploading it for each call would take longer than the call.
+  RandomMatrix b;  ///< Positive definite, for a generalized eigenproblem.
+  Vector x;        ///< Random.
+  Vector ax;       ///< A x, computed without any contender.
+  /// The job's matrices, if they lie on a GPU: filling and uploading them for each call would take longer than the
+  /// call.
   std::shared_ptr<const DeviceBuffer> device_a;
+  std::shared_ptr<const DeviceBuffer> device_b;
 };
 
 /// One routine with its input and workspace. Only one exists at a time. All of it is collective.
@@ -103,8 +107,12 @@ struct Job {
   const char* summary;
   Index default_rows;
   Index (*default_cols)(Index rows) = [](Index rows) { return rows; };
+  Type default_type = Type::f64;
   Shapes shapes;
   Structure structure = Structure::general;
+  bool generalized = false;  ///< Whether B is an input too.
+  /// The knobs for a larger matrix are searched on one that is scaled down to this.
+  Index search_order = std::numeric_limits<Index>::max();
   /// The textbook count for real numbers, which stands for every contender.
   double (*flops)(double m, double n);
   /// Tegula comes first. Collective.

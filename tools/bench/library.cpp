@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <filesystem>
@@ -25,8 +26,17 @@ std::string symbol_of(std::string_view pattern, Type type) {
   const auto letter = symbol.find('?');
   if (letter == std::string::npos) return symbol;
   symbol[letter] = std::string_view("sdcz")[static_cast<std::size_t>(type)];
-  if (is_complex(type) && symbol.compare(letter + 1, 2, "or") == 0) symbol.replace(letter + 1, 2, "un");
+  for (const auto& [real, complex] : {std::pair{"or", "un"}, std::pair{"sy", "he"}})
+    if (is_complex(type) && symbol.compare(letter + 1, 2, real) == 0) symbol.replace(letter + 1, 2, complex);
   return symbol;
+}
+
+/// ScaLAPACK's drivers keep a few numbers in their workspace even in a query.
+constexpr Index query_room = 8;
+
+Index size_in(const Buffer& answer) {
+  // A size that is returned in single precision may have been rounded down.
+  return static_cast<Index>(std::ceil(answer.values(1).front().real() * (1 + epsilon(answer.type()))));
 }
 
 }  // namespace
@@ -37,10 +47,7 @@ Argument::Argument(Index value) : integer_(static_cast<int>(value)) {
 
 void Routine::fail(int info) const { throw std::runtime_error(fmt::format("{} returned INFO = {}", name_, info)); }
 
-template <class Function>
-Function* Library::find(const char* symbol) const {
-  return reinterpret_cast<Function*>(dlsym(handle_.get(), symbol));
-}
+void* Library::address_of(const char* symbol) const { return dlsym(handle_.get(), symbol); }
 
 Library::Library(int threads)
     : handle_(load(nullptr, 0)), name_(find<void>("openblas_get_config") != nullptr ? "OpenBLAS" : "LAPACK") {
@@ -86,9 +93,9 @@ Routine Library::routine(std::string_view pattern, Type type) const {
   return {std::move(symbol), address};
 }
 
-std::string Library::file_of(std::string_view pattern) const {
+std::string Library::file_of(const char* symbol) const {
   Dl_info info{};
-  if (dladdr(find<void>(symbol_of(pattern, Type::f64).c_str()), &info) == 0) return "unknown";
+  if (dladdr(address_of(symbol), &info) == 0) return "unknown";
   return std::filesystem::weakly_canonical(info.dli_fname).filename();
 }
 
@@ -97,11 +104,7 @@ const char* trans(tg::Op op, Type type) {
   return op == tg::Op::adjoint && is_complex(type) ? "C" : "T";
 }
 
-Buffer buffer_of_size(const Buffer& answer) {
-  // A size that is returned in single precision may have been rounded down.
-  const double size = answer.values(1).front().real() * (1 + epsilon(answer.type()));
-  return {answer.type(), static_cast<Index>(std::ceil(size))};
-}
+Buffer buffer_of_size(const Buffer& answer) { return {answer.type(), size_in(answer)}; }
 
 Buffer workspace(Type type, const std::function<void(Buffer&, Index)>& call) {
   Buffer answer(type, 1);
@@ -112,6 +115,15 @@ Buffer workspace(Type type, const std::function<void(Buffer&, Index)>& call) {
 void with_workspace(Type type, const std::function<void(Buffer&, Index)>& call) {
   Buffer work = workspace(type, call);
   call(work, work.size());
+}
+
+Workspace::Workspace(Type type, Index spare, const std::function<void(Workspace&)>& call)
+    : work_(type, query_room), reals_(real_type(type), query_room), integers_(query_room) {
+  call(*this);
+  querying_ = false;
+  work_ = Buffer(type, size_in(work_) + spare);
+  if (is_complex(type)) reals_ = Buffer(reals_.type(), size_in(reals_) + spare);
+  integers_.resize(std::max(integers_.front(), 1));
 }
 
 }  // namespace bench

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "buffer.hpp"
 
@@ -28,7 +29,7 @@ class Argument {
   int integer_ = 0;
 };
 
-/// A routine that takes at most two strings, of one character each.
+/// A routine that takes at most three strings, of one character each.
 class Routine {
  public:
   Routine(std::string name, void* address) : name_(std::move(name)), address_(address) {}
@@ -44,8 +45,8 @@ class Routine {
   /// Fortran passes the lengths of strings after the other arguments. A routine with fewer ignores the rest.
   template <class... Args>
   void without_info(Args&&... args) const {
-    using Function = void(Address<Args>..., std::size_t, std::size_t);
-    reinterpret_cast<Function*>(address_)(Argument(std::forward<Args>(args)).address()..., 1, 1);
+    using Function = void(Address<Args>..., std::size_t, std::size_t, std::size_t);
+    reinterpret_cast<Function*>(address_)(Argument(std::forward<Args>(args)).address()..., 1, 1, 1);
   }
 
  private:
@@ -69,15 +70,20 @@ class Library {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string version() const;
 
-  /// A pattern is a routine's real name with `?` for the letter of the type: "?geqrf", "p?ormqr".
+  /// A pattern is a routine's real name with `?` for the letter of the type: "?geqrf", "p?ormqr", "?syevd".
   [[nodiscard]] bool has(std::string_view pattern, Type type = Type::f64) const;
   [[nodiscard]] Routine routine(std::string_view pattern, Type type = Type::f64) const;
-  /// The name of the file that holds a routine, for libraries that state their version nowhere else.
-  [[nodiscard]] std::string file_of(std::string_view pattern) const;
+  /// The name of the file that holds a symbol, for libraries that state their version nowhere else.
+  [[nodiscard]] std::string file_of(const char* symbol) const;
+
+  /// A function of a C interface, or null.
+  template <class Function>
+  [[nodiscard]] Function* find(const char* symbol) const {
+    return reinterpret_cast<Function*>(address_of(symbol));
+  }
 
  private:
-  template <class Function>
-  [[nodiscard]] Function* find(const char* symbol) const;
+  [[nodiscard]] void* address_of(const char* symbol) const;
   void use_threads(int threads) const;
 
   std::shared_ptr<void> handle_;
@@ -98,5 +104,31 @@ Buffer workspace(Type type, const std::function<void(Buffer&, Index)>& call);
 
 /// Queries, allocates and calls, for what is not timed.
 void with_workspace(Type type, const std::function<void(Buffer&, Index)>& call);
+
+/// The last arguments of many drivers: WORK, RWORK if the type is complex, and IWORK, each with its size.
+class Workspace {
+ public:
+  /// `call` must `pass` it to a routine, which is a query this once. WORK and RWORK get `spare` entries more than that
+  /// asks for: some drivers forget a step, which then fails or goes without blocks.
+  Workspace(Type type, Index spare, const std::function<void(Workspace&)>& call);
+
+  template <class... Args>
+  void pass(const Routine& routine, Args&&... args) {
+    if (is_complex(work_.type())) {
+      routine(args..., work_, told(work_.size()), reals_, told(reals_.size()), integers_.data(),
+              told(std::ssize(integers_)));
+    } else {
+      routine(args..., work_, told(work_.size()), integers_.data(), told(std::ssize(integers_)));
+    }
+  }
+
+ private:
+  [[nodiscard]] Index told(Index size) const { return querying_ ? query : size; }
+
+  bool querying_ = true;
+  Buffer work_;
+  Buffer reals_;
+  std::vector<int> integers_;
+};
 
 }  // namespace bench

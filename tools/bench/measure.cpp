@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -56,13 +57,18 @@ class Runner {
     if (result_.passed()) result_.remark = trial->remark();  // That of a round that failed is kept.
     result_.error = worse(result_.error, trial->error());
     result_.report = trial->report();
+    if (!result_.report) return;
+    for (const auto& [name, seconds] : result_.report->stages) stage_samples_[name].push_back(seconds);
   }
 
   [[nodiscard]] Result result(double flops) const {
     Result summary = result_;
     summary.seconds = median(summary.samples);
     summary.gflops = flops / summary.seconds / 1e9;
-    if (summary.report) summary.tuning = describe(*summary.report);
+    if (!summary.report) return summary;
+    summary.tuning = describe(*summary.report);
+    summary.stages = summary.report->stages;
+    for (auto& [name, seconds] : summary.stages) seconds = median(stage_samples_.at(name));
     return summary;
   }
 
@@ -71,6 +77,7 @@ class Runner {
   Contender contender_;
   WarmUp warm_;
   Result result_;
+  std::map<std::string, std::vector<double>> stage_samples_;
 };
 
 void set_ratios(std::vector<Result>& results) {

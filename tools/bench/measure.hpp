@@ -21,8 +21,9 @@ struct Result {
   bool apart = false;
   std::string remark{};
   std::optional<tg::Report> report{};
-  std::vector<double> samples{};  ///< Seconds per call, one for each round.
-  double seconds = 0;             ///< Their median.
+  std::vector<double> samples{};    ///< Seconds per call, one for each round.
+  double seconds = 0;               ///< Their median.
+  std::vector<tg::Stage> stages{};  ///< Tegula's, each with its median time.
   double gflops = 0;
   double error = 0;  ///< The worst of all rounds.
   /// Its time over Tegula's, if this is the fastest routine of a peer, or one that stands apart.

@@ -15,11 +15,15 @@ std::optional<tg::Distribution> distribution_for(const Problem& problem) {
   });
 }
 
-Operand::Operand(const Problem& problem, std::optional<tg::Distribution> distribution)
-    : problem_(problem), distribution_(std::move(distribution)), ld_(problem.shape.rows) {
+Operand::Operand(const Problem& problem, std::optional<tg::Distribution> distribution, Input input)
+    : problem_(problem),
+      source_(input == Input::a ? problem.a : problem.b),
+      device_source_((input == Input::a ? problem.device_a : problem.device_b).get()),
+      distribution_(std::move(distribution)),
+      ld_(problem.shape.rows) {
   if constexpr (with_cuda) {
-    if (problem.device_a) {
-      device_ = std::make_shared<DeviceBuffer>(problem.device_a->bytes());
+    if (device_source_ != nullptr) {
+      device_ = std::make_shared<DeviceBuffer>(device_source_->bytes());
       data_ = device_->data();
       return;
     }
@@ -32,9 +36,9 @@ Operand::Operand(const Problem& problem, std::optional<tg::Distribution> distrib
 }
 
 void Operand::load() {
-  if (!device_) host_->fill(problem_.a);
+  if (!device_) host_->fill(source_);
   if constexpr (with_cuda) {
-    if (device_) device_->copy_from(problem_.device_a->data());
+    if (device_) device_->copy_from(device_source_->data());
   }
 }
 

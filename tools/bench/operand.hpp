@@ -14,10 +14,13 @@ namespace bench {
 /// On several ranks, the distribution that a `tg::Matrix` of the problem's shape gets under the options. Collective.
 std::optional<tg::Distribution> distribution_for(const Problem& problem);
 
+/// One of the matrices of a problem.
+enum class Input { a, b };
+
 /// A column-major array on the host or on a GPU, or block-cyclic arrays on several ranks.
 class Operand {
  public:
-  Operand(const Problem& problem, std::optional<tg::Distribution> distribution);
+  Operand(const Problem& problem, std::optional<tg::Distribution> distribution, Input input = Input::a);
 
   /// Sets it to the problem's matrix.
   void load();
@@ -37,6 +40,8 @@ class Operand {
 
  private:
   const Problem& problem_;
+  const RandomMatrix& source_;
+  const DeviceBuffer* device_source_;
   std::optional<tg::Distribution> distribution_;
   std::unique_ptr<HostArray> host_;
   std::shared_ptr<DeviceBuffer> device_;  ///< Shared, so that a build without CUDA needs no destructor for it.

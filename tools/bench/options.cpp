@@ -17,15 +17,15 @@ namespace bench {
 namespace {
 
 constexpr auto notes =
-    R"(The peers are the linked LAPACK and those given with --lapack; under mpirun, ScaLAPACK; with a GPU and one
-rank, cuSOLVER, and the data then lies on the device (--gpus 0 for the CPU peers). Peers get as many threads as
+    R"(The peers are the linked LAPACK and those given with --lapack; under mpirun, ScaLAPACK and ELPA; with a GPU
+and one rank, cuSOLVER, and the data then lies on the device (--gpus 0 for the CPU peers). Peers get as many threads as
 Tegula has workers; use taskset to choose the cores. Exit status: 1 a check failed; 2 bad usage; 3 another failure.)";
 
 /// What needs more than CLI11's own conversion.
 struct RawOptions {
   std::vector<Index> rows;
   std::vector<Index> cols;
-  std::vector<std::string> types{"f64"};
+  std::vector<std::string> types;
   std::string tile;
   std::string grid;
 };
@@ -74,7 +74,10 @@ void declare(CLI::App& app, Options& options, RawOptions& raw) {
   };
   list("-m,--rows", raw.rows, "Rows; a list gives several sizes")->check(positive);
   list("-n,--cols", raw.cols, "Columns: one value, or one for each size")->check(positive);
-  list("--type", raw.types, "A list of f32, f64, c64 and c128 (default f64)");
+  list("--type", raw.types, "A list of f32, f64, c64 and c128 (default: the job's)");
+  app.add_option("--lowest", options.lowest_percent, "The percentage of its pairs that eigh-generalized finds")
+      ->check(CLI::Range(1, 100))
+      ->capture_default_str();
   app.add_option("--repeats", options.repeats, "Timed rounds")->check(positive)->capture_default_str();
   app.add_option("--tile", raw.tile, "Tegula's tile size, N or RxC");
   app.add_option("--grid", raw.grid, "Tegula's grid of ranks, PxQ");
@@ -97,8 +100,10 @@ std::optional<Options> parse_options(int argc, const char* const* argv, int rank
   declare(app, options, raw);
   for (const Job* job : jobs) {
     const Index rows = job->default_rows;
-    app.add_subcommand(job->name, fmt::format("{} (default {} x {})", job->summary, rows, job->default_cols(rows)))
-        ->callback([&options, job] { options.job = job; });
+    const std::string defaults = fmt::format("{} x {} {}", rows, job->default_cols(rows), tg::name(job->default_type));
+    app.add_subcommand(job->name, fmt::format("{} (default {})", job->summary, defaults))->callback([&options, job] {
+      options.job = job;
+    });
   }
 
   try {
@@ -113,6 +118,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv, int rank
 
   options.shapes = pair_up(*options.job, raw.rows, raw.cols);
   for (const auto& type : raw.types) options.types.push_back(parse_type(type));
+  if (options.types.empty()) options.types = {options.job->default_type};
   if (!raw.tile.empty()) options.tile = std::make_from_tuple<tg::TileSize>(parse_pair("--tile", raw.tile));
   if (!raw.grid.empty()) std::tie(options.grid.rows, options.grid.cols) = parse_pair("--grid", raw.grid);
   return options;

@@ -38,6 +38,7 @@ Json json_of(const Result& result, const Result& gemm) {
   json["memory_imbalance"] = result.memory ? Json(result.memory->imbalance) : Json();
   json["error"] = result.error;
   json["passed"] = result.passed();
+  for (const auto& [name, seconds] : result.stages) json["stages"][name] = seconds;
   if (result.report) json["report"] = json_of(*result.report);
   return json;
 }
@@ -62,6 +63,14 @@ void print_row(const Result& result, const Result& gemm) {
              result.passed() ? "" : " FAILED");
 }
 
+void print_stages(const Result& result) {
+  if (result.stages.empty()) return;
+  std::string list;
+  for (const auto& [name, seconds] : result.stages)
+    list += fmt::format("{}{} {:.3g}", list.empty() ? "" : ", ", name, seconds);
+  fmt::print("\n{}'s stages, in seconds: {}\n", result.library, list);
+}
+
 }  // namespace
 
 void print_markdown(const Platform& platform) {
@@ -83,6 +92,7 @@ void print_markdown(const Job& job, const Measurement& measurement) {
       "| library | routine | tuning | seconds | spread | GFLOP/s | of GEMM | ratio | memory | error |\n"
       "|---|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
   for (const Result& result : measurement.results) print_row(result, gemm);
+  for (const Result& result : measurement.results) print_stages(result);
   std::fflush(stdout);
 }
 

@@ -8,6 +8,7 @@
 
 #include "cusolver.hpp"
 #include "device.hpp"
+#include "elpa.hpp"
 
 namespace bench {
 namespace {
@@ -50,7 +51,8 @@ std::vector<std::pair<std::string, std::string>> Platform::describe() const {
   for (const Library& lapack : lapacks)
     if (lapack.name() != linked.name()) facts.emplace_back(lapack.name(), lapack.version());
   if (ranks.launched()) facts.emplace_back("MPI", build.mpi);
-  if (has_scalapack()) facts.emplace_back("ScaLAPACK", linked.file_of("p?geqrf"));
+  if (has_scalapack()) facts.emplace_back("ScaLAPACK", linked.file_of("pdgeqrf_"));
+  if (has_elpa(*this)) facts.emplace_back("ELPA", linked.file_of("elpa_init"));
   if constexpr (with_cuda) {
     if (context.gpus() > 0) {
       facts.emplace_back("GPUs per rank", fmt::format("{} x {}", context.gpus(), device_name()));

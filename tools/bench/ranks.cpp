@@ -37,6 +37,8 @@ tg::Context Ranks::context(const tg::ContextOptions& options) const {
   return launched_ ? tg::Context(MPI_COMM_WORLD, options) : tg::Context(options);
 }
 
+int Ranks::fortran_communicator() const { return launched_ ? MPI_Comm_c2f(MPI_COMM_WORLD) : 0; }
+
 void Ranks::barrier() const {
   if (launched_) MPI_Barrier(MPI_COMM_WORLD);
 }
@@ -65,6 +67,7 @@ tg::Context Ranks::context(const tg::ContextOptions& options) const {
   if (launched_) throw tg::InvalidArgument("this build has no MPI: run it without a launcher");
   return tg::Context(options);
 }
+int Ranks::fortran_communicator() const { return 0; }
 void Ranks::barrier() const {}
 double Ranks::max(double value) const { return value; }
 Vector Ranks::sum(Vector values) const { return values; }

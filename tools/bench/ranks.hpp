@@ -21,6 +21,9 @@ class Ranks {
 
   [[nodiscard]] tg::Context context(const tg::ContextOptions& options) const;
 
+  /// All ranks, as Fortran's MPI names them. Needs a launcher.
+  [[nodiscard]] int fortran_communicator() const;
+
   void barrier() const;
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] double sum(double value) const;

@@ -9,7 +9,7 @@
 
 namespace bench {
 
-/// The block size and the number of grid rows.
+/// The number of grid rows, and the block size.
 std::vector<Knob> scalapack_knobs(const Problem& problem);
 
 /// A BLACS grid of all ranks, with square blocks.
@@ -63,6 +63,11 @@ class ScalapackTrial : public ProblemTrial {
     return problem.platform.linked.routine(pattern, type);
   }
 
+  /// For a result that is meant to be replicated, but may not reach a rank that holds nothing.
+  [[nodiscard]] Vector of_first_rank(const Buffer& values) const {
+    return grid.ranks().sum(grid.ranks().rank() == 0 ? values.values() : Vector(values.size()));
+  }
+
   /// Room for the pivots of an LU factorization, which needs a block more than there are rows.
   [[nodiscard]] std::vector<int> row_pivots() const { return std::vector<int>(a.ld() + grid.distribution().tile.rows); }
 
@@ -70,9 +75,9 @@ class ScalapackTrial : public ProblemTrial {
   ScalapackArray a{grid, type, problem.shape};
 };
 
-template <std::derived_from<ScalapackTrial> Peer>
-Contender scalapack_contender(const Problem& problem, const char* routine) {
-  return {"ScaLAPACK", routine, maker<Peer>(problem), scalapack_knobs(problem)};
+template <std::derived_from<ScalapackTrial> Peer, class... Args>
+Contender scalapack_contender(const Problem& problem, const char* routine, const Args&... args) {
+  return {"ScaLAPACK", routine, maker<Peer>(problem, args...), scalapack_knobs(problem)};
 }
 
 }  // namespace bench

@@ -38,6 +38,10 @@ T narrow(Number value) {
 
 inline bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
 
+inline Type real_type(Type type) {
+  return with_type(type, []<class T>(T) { return tg::type_of<tg::Real<T>>; });
+}
+
 inline std::size_t bytes_of(Type type, Index count) {
   return with_type(type, []<class T>(T) { return sizeof(T); }) * static_cast<std::size_t>(count);
 }

@@ -17,7 +17,7 @@ RoutineOptions as_asked(const Problem& problem, RoutineOptions chosen = {}) {
   const Options& options = problem.platform.options;
   chosen.tile = options.tile;
   chosen.grid = options.grid;
-  chosen.tf32 = options.tf32;
+  if constexpr (requires { chosen.tf32; }) chosen.tf32 = options.tf32;
   return chosen;
 }
 

@@ -38,13 +38,14 @@ Attempt attempt(const Problem& problem, const Contender& contender, const Tuning
 
 void sort_by_time(std::vector<Attempt>& attempts) { std::ranges::sort(attempts, {}, &Attempt::seconds); }
 
-}  // namespace
-
-WarmUp warm_up(const Problem& problem, const Contender& contender) {
-  let_threads_settle();
+Tuning middle_of(const std::vector<Knob>& knobs) {
   Tuning middle;
-  for (const Knob& knob : contender.knobs) middle.push_back(knob.values[(knob.values.size() - 1) / 2]);
-  std::vector attempts{attempt(problem, contender, middle)};
+  for (const Knob& knob : knobs) middle.push_back(knob.values[(knob.values.size() - 1) / 2]);
+  return middle;
+}
+
+WarmUp search(const Problem& problem, const Contender& contender) {
+  std::vector attempts{attempt(problem, contender, middle_of(contender.knobs))};
 
   // One knob at a time, with the others at their best so far.
   for (std::size_t k = 0; k < contender.knobs.size(); ++k) {
@@ -63,6 +64,27 @@ WarmUp warm_up(const Problem& problem, const Contender& contender) {
       finalist.seconds = std::min(finalist.seconds, attempt(problem, contender, finalist.outcome.tuning).seconds);
   sort_by_time(attempts);
   return attempts.front().outcome;
+}
+
+Tuning search_scaled_down(const Problem& problem, const Contender& contender) {
+  const Job& job = *problem.platform.options.job;
+  const auto [m, n] = problem.shape;
+  const auto scaled = [&, larger = std::max(m, n)](Index size) {
+    return std::max<Index>(size * job.search_order / larger, 1);
+  };
+  const Problem small(problem.platform, problem.type, {scaled(m), scaled(n)});
+  for (const Contender& twin : job.contenders(small))
+    if (twin.library == contender.library && twin.routine == contender.routine) return search(small, twin).tuning;
+  return middle_of(contender.knobs);
+}
+
+}  // namespace
+
+WarmUp warm_up(const Problem& problem, const Contender& contender) {
+  let_threads_settle();
+  const bool large = std::max(problem.shape.rows, problem.shape.cols) > problem.platform.options.job->search_order;
+  if (!large || contender.knobs.empty()) return search(problem, contender);
+  return attempt(problem, contender, search_scaled_down(problem, contender)).outcome;
 }
 
 }  // namespace bench

@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(tegula-cli
   arguments.cpp
+  eigh_command.cpp
   files.cpp
   info_command.cpp
   launch.cpp

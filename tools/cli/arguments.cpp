@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include <charconv>
+#include <limits>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -35,6 +36,16 @@ std::optional<Grid> to_grid(std::string_view text) {
   const auto cols = to_number(text.substr(cross + 1), 1);
   if (!rows || !cols) return std::nullopt;
   return Grid{.rows = *rows, .cols = *cols};
+}
+
+/// Two numbers with a colon between them, in ascending order and of at least `least`.
+template <class Range, class Number>
+std::optional<Range> to_range(std::string_view text, Number least) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const auto low = to_number(text.substr(0, colon), least);
+  const auto high = to_number(text.substr(colon + 1), least);
+  return low && high && *low <= *high ? std::optional(Range{*low, *high}) : std::nullopt;
 }
 
 /// An option whose text `convert` turns into a value, or into nothing if it is not what is `expected`.
@@ -138,6 +149,38 @@ void add_solve(CLI::App& app, Arguments& args) {
   add_routine_options(solve, args);
 }
 
+void add_placement(CLI::App& app, Arguments& args) {
+  add_choice<Placement>(app, "--placement", args.placement,
+                        {{"auto", Placement::automatic}, {"host", Placement::host}, {"device", Placement::device}},
+                        "Without vectors: whether the last stage runs on the cores or on the GPUs (default: chosen)");
+}
+
+void add_eigh(CLI::App& app, Arguments& args) {
+  CLI::App& eigh = add_command(app, "eigh", Command::eigh, args,
+                               "Solve A x = lambda x for a Hermitian A; prints the values if no output is named");
+  add_file(eigh, "A", args.a, "The matrix")->required();
+  add_file(eigh, "--values", args.values, "Write the eigenvalues, in ascending order");
+  add_file(eigh, "--vectors", args.vectors, "Write the eigenvectors, one in each column");
+  add_file(eigh, "--b", args.b, "Solve A x = lambda B x, for this positive definite B");
+  add_choice<Uplo>(eigh, "--uplo", args.uplo, {{"lower", Uplo::lower}, {"upper", Uplo::upper}},
+                   "Read only this triangle of A and B (default: both, which must agree)");
+  const auto to_places = [](std::string_view text) { return to_range<IndexRange>(text, Index{0}); };
+  const auto to_bounds = [](std::string_view text) {
+    return to_range<ValueRange>(text, -std::numeric_limits<double>::infinity());
+  };
+  CLI::Option* index = add_value(eigh, "--index", args.subset, to_places, "I:J with 0 <= I <= J, such as 0:10",
+                                 "Only the values I to J - 1, counted from zero")
+                           ->type_name("I:J");
+  add_value(eigh, "--range", args.subset, to_bounds, "LO:HI with LO <= HI, such as -inf:0.5",
+            "Only the values above LO and up to HI")
+      ->type_name("LO:HI")
+      ->excludes(index);
+  add_placement(eigh, args);
+  add_choice<EighMethod>(eigh, "--method", args.eigh_method,
+                         {{"auto", EighMethod::automatic}, {"two-stage", EighMethod::two_stage}}, "The algorithm");
+  add_routine_options(eigh, args);
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const char* const* argv) {
@@ -150,6 +193,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   app.require_subcommand(0, 1);  // With a minimum, CLI11 would not name a misspelt command.
   add_qr(app, args);
   add_solve(app, args);
+  add_eigh(app, args);
   add_shared_options(add_command(app, "info", Command::info, args, "Show the build, and its cores, GPUs and ranks"),
                      args);
 
@@ -165,7 +209,8 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
     const std::string command = chosen.empty() ? "" : chosen.front()->get_name() + " ";
     throw InvalidArgument(fmt::format("{}; see tegula {}--help", error.what(), command));
   }
-  if (app.get_subcommands().empty()) throw InvalidArgument("name a command: qr, solve or info; see tegula --help");
+  if (app.get_subcommands().empty())
+    throw InvalidArgument("name a command: qr, solve, eigh or info; see tegula --help");
   if (args.perm && args.qr_method == QrMethod::automatic) args.qr_method = QrMethod::pivoted;
   return args;
 }

@@ -11,7 +11,7 @@
 
 namespace tegula::cli {
 
-enum class Command : std::uint8_t { qr, solve, info };
+enum class Command : std::uint8_t { qr, solve, eigh, info };
 
 /// A file to write, if one was named.
 using Output = std::optional<std::filesystem::path>;
@@ -19,14 +19,20 @@ using Output = std::optional<std::filesystem::path>;
 struct Arguments {
   Command command = Command::info;
   std::filesystem::path a;
-  std::filesystem::path b;
+  std::filesystem::path b;  ///< Empty if there is none.
   Output q;
   Output r;
   Output perm;
   Output x;
+  Output values;
+  Output vectors;
   bool full = false;
   QrMethod qr_method = QrMethod::automatic;
   SolveMethod solve_method = SolveMethod::automatic;
+  EighMethod eigh_method = EighMethod::automatic;
+  std::optional<Uplo> uplo;
+  decltype(EighOptions::subset) subset;
+  Placement placement = Placement::automatic;
   std::uint64_t seed = 0;
   double rank_tolerance = SolveOptions{}.rank_tolerance;
   std::optional<Type> type;

@@ -39,20 +39,26 @@ inline double ratio(double error, double explained) { return error == 0 ? 0 : er
 template <Scalar T>
 Residual reconstruction(Matrix<T> a, const std::vector<Index>& permutation, const Matrix<T>& q, Matrix<T> r) {
   if (!std::ranges::is_sorted(permutation)) permute_columns(a, permutation);
-  Scaling uniform = equilibration(a, {Lines::columns});
-  if (a.cols() > 0) std::ranges::fill(uniform.cols, std::ranges::max(uniform.cols));
+  Scaling uniform = no_scaling(a);
+  normalize(a, uniform);
   Matrix<T> error = scaled(std::move(a), uniform);
   const double explained = one_norm(error) * rounding<T>(std::max(error.rows(), error.cols()));
   multiply(T{-1}, q, scaled(std::move(r), uniform), T{1}, error.view());
   return {"reconstruction", ratio(one_norm(error), explained)};
 }
 
+/// |I - X^H Y|.
+template <Scalar T>
+double distance_from_identity(const Matrix<T>& x, const Matrix<T>& y) {
+  Matrix<T> error = identity<T>(x.context(), x.cols(), x.cols());
+  multiply(T{-1}, x, y, T{1}, error.view(), {.op_a = Op::adjoint});
+  return one_norm(error);
+}
+
 /// |I - Q^H Q| / (m eps).
 template <Scalar T>
 Residual orthogonality(const Matrix<T>& q) {
-  Matrix<T> error = identity<T>(q.context(), q.cols(), q.cols());
-  multiply(T{-1}, q, q, T{1}, error.view(), {.op_a = Op::adjoint});
-  return {"orthogonality", ratio(one_norm(error), rounding<T>(q.rows()))};
+  return {"orthogonality", ratio(distance_from_identity(q, q), rounding<T>(q.rows()))};
 }
 
 /// A X = B in the units that a scaling gives A, and with the terms of each right-hand side brought to about one. An

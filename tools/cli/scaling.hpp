@@ -22,6 +22,11 @@ struct Scaling {
 
 enum class Lines : std::uint8_t { rows, columns };
 
+template <Scalar T>
+Scaling no_scaling(const Matrix<T>& a) {
+  return {Exponents(a.rows()), Exponents(a.cols())};
+}
+
 /// The exponent of zeros: far below that of any number, however it is scaled.
 inline constexpr int zero_exponent = -(1 << 20);
 
@@ -43,9 +48,30 @@ Exponents magnitudes(const Matrix<T>& a, const Scaling& scaling, Lines lines) {
 /// The scaling that brings the largest entry of each line to about one, for one kind of line after the other.
 template <Scalar T>
 Scaling equilibration(const Matrix<T>& a, std::initializer_list<Lines> order) {
-  Scaling scaling{Exponents(a.rows()), Exponents(a.cols())};
+  Scaling scaling = no_scaling(a);
   for (const Lines lines : order) (lines == Lines::rows ? scaling.rows : scaling.cols) = magnitudes(a, scaling, lines);
   return scaling;
+}
+
+/// The scaling of rows and columns alike that brings a positive diagonal to about one.
+template <Scalar T>
+Scaling symmetric_equilibration(const Matrix<T>& a) {
+  Exponents halves(a.rows());
+  for_each_strip(a, [&](Strip<T>& strip) {
+    strip.for_each([&](Index i, Index j, T entry) {
+      if (i == j) halves[i] = std::ilogb(std::real(entry)) / 2;
+    });
+  });
+  return {halves, halves};
+}
+
+/// Adds to `scaling` the one exponent that brings the largest entry of all to about one, and returns that.
+template <Scalar T>
+int normalize(const Matrix<T>& a, Scaling& scaling) {
+  int largest = zero_exponent;
+  for (const int exponent : magnitudes(a, scaling, Lines::columns)) largest = std::max(largest, exponent);
+  for (int& exponent : scaling.cols) exponent += largest;
+  return largest;
 }
 
 template <Scalar T>

@@ -49,6 +49,20 @@ void change_strips(Matrix<T>& a, const Change& change) {
   });
 }
 
+/// Makes A the Hermitian matrix that its triangle `uplo` stands for.
+template <Scalar T>
+void mirror(Matrix<T>& a, Uplo uplo) {
+  change_strips(a, [&](Strip<T>& strip) {
+    const std::vector<T> columns = gather(a.block(0, strip.first_row, a.rows(), strip.rows), 0);
+    strip.for_each([&](Index i, Index j, T& entry) {
+      if (i == j) entry = std::real(entry);
+      if (uplo == Uplo::lower ? i >= j : i <= j) return;
+      entry = columns[j + ((i - strip.first_row) * a.rows())];
+      if constexpr (is_complex<T>) entry = std::conj(entry);
+    });
+  });
+}
+
 /// A = A[:, permutation].
 template <Scalar T>
 void permute_columns(Matrix<T>& a, const std::vector<Index>& permutation) {

@@ -28,6 +28,9 @@ std::string as_json(const Summary& summary) {
                                 {"seconds", report.seconds},
                                 {"tasks", {{"cpu", report.cpu_tasks}, {"cuda", report.cuda_tasks}}},
                                 {"bytes_sent", report.bytes_sent}};
+  for (const auto& [stage, seconds] : report.stages) object["stages"][stage] = seconds;
+  if (summary.count) object["count"] = *summary.count;
+  if (summary.first) object["first"] = *summary.first;
   if (summary.rank) object["rank"] = *summary.rank;
   if (summary.rcond) object["rcond"] = *summary.rcond;
   if (summary.refinements) object["refinements"] = *summary.refinements;
@@ -42,6 +45,8 @@ std::string as_comments(const Summary& summary) {
                                  summary.rows, summary.cols, name(summary.type), report.method, report.tile.rows,
                                  report.tile.cols, to_text(report.grid), report.seconds);
   std::vector<std::string> findings;
+  if (summary.count) findings.push_back(fmt::format("count {}", *summary.count));
+  if (summary.first) findings.push_back(fmt::format("first {}", *summary.first));
   if (summary.rank) findings.push_back(fmt::format("rank {}", *summary.rank));
   if (summary.rcond) findings.push_back(fmt::format("rcond {:.3g}", *summary.rcond));
   if (summary.refinements) findings.push_back(fmt::format("refinements {}", *summary.refinements));

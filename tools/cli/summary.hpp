@@ -24,6 +24,8 @@ struct Summary {
   Index rows = 0;
   Index cols = 0;
   Report report;
+  std::optional<Index> count{};  ///< Of the values.
+  std::optional<Index> first{};  ///< The place of the first among all of them.
   std::optional<Index> rank{};
   std::optional<double> rcond{};
   std::optional<int> refinements{};

@@ -14,8 +14,7 @@ class InnerProducts {
     const Index slivers = round_up(v.cols, height) / height;
     const Index depth =
         std::clamp<Index>(packed_bytes / Index{sizeof(R)} / (slivers * height) / line * line, line, 256);
-    const auto packed = hwy::AllocateAligned<R>(static_cast<std::size_t>(slivers * height * depth));
-    if (!packed) throw std::bad_alloc();
+    const auto packed = aligned<R>(slivers * height * depth);
 
     for (Index k = 0; k < v.rows; k += depth) {
       const Index rows = std::min(depth, v.rows - k);

@@ -3,6 +3,8 @@
 // V is explicit here: ones on its diagonal and zeros above. All loops then run over whole vectors.
 
 #include "codelets/cpu/simd/sheet-inl.hpp"
+// After the vectors that it uses.
+#include "codelets/cpu/simd/reflection-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -14,12 +16,6 @@ struct Square {
   Block<T> block() { return {entries.data(), group, group, group}; }
   T& operator()(Index i, Index j) { return block()(i, j); }
 };
-
-/// The register tile: with its operands it just fills sixteen vector registers.
-template <Scalar T>
-inline constexpr Index tile_height = is_complex<T> ? 2 : 3;
-template <Scalar T>
-inline constexpr Index tile_width = is_complex<T> ? 2 : 4;
 
 /// out(k, j) = v_k^H c_j for the first M columns of `v` and N of `c`. With `Upper`, it is zero where k > j.
 template <Index M, Index N, bool Upper = false, Scalar T>
@@ -105,31 +101,6 @@ HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index
   }
 }
 
-/// Scales column j and `alpha` so that their largest part is near one. Returns the exponent that undoes it.
-template <Scalar T>
-HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
-  using R = Real<T>;
-  const std::span parts(reinterpret_cast<R*>(&alpha), Sheet<T>::planes);
-  const auto each_part = [&](const auto& visit) {
-    for (Index p = 0; p < Sheet<T>::planes; ++p) std::for_each_n(a.at(0, j) + (p * a.plane), a.rows, visit);
-    std::ranges::for_each(parts, visit);
-  };
-  R most = 0;
-  each_part([&](R x) { most = std::max(most, std::abs(x)); });
-  if (most == 0 || !std::isfinite(most)) return 0;
-  const int exponent = std::ilogb(most);
-  each_part([&](R& x) { x = std::scalbn(x, -exponent); });
-  return exponent;
-}
-
-/// A sum of squares does not tell, since it may underflow, and small rows must still be reflected.
-template <Scalar T>
-HWY_NOINLINE bool is_zero(Sheet<T> a, Index j) {
-  bool zero = true;
-  for (Index i = 0; i < a.rows; ++i) zero &= a.get(i, j) == T{0};
-  return zero;
-}
-
 /// With x the first of `width` columns: x = steps[0] x, and then column k loses steps[k] x. The same pass takes the
 /// products of the second column with itself and with those after it, which the next reflector needs. N counts down to
 /// `width`, so that each width has a loop of its own, with the steps and the sums in registers.
@@ -178,11 +149,6 @@ HWY_NOINLINE Square<T> triangular_factor(Sheet<T> v, const T* tau, Index count) 
 /// of R in `r`.
 template <Scalar T>
 HWY_NOINLINE void factor_group(Sheet<T> a, Index count, T* tau, Square<T>& r) {
-  using R = Real<T>;
-  // Between these, a sum of squares has lost nothing, and neither has a product with another column.
-  constexpr R least = std::same_as<R, float> ? 0x1p-80 : 0x1p-600;
-  constexpr R most = std::same_as<R, float> ? 0x1p100 : 0x1p600;
-
   // With x the column below the diagonal, `dots` holds its products with itself and with the later columns.
   std::array<T, group> dots;
   const auto take_dots = [&](Index j) {
@@ -199,21 +165,10 @@ HWY_NOINLINE void factor_group(Sheet<T> a, Index count, T* tau, Square<T>& r) {
   take_dots(0);
 
   for (Index j = 0; j < count; ++j) {
-    T alpha = r(j, j);
-    int exponent = 0;
-    if (const R total = std::norm(alpha) + std::real(dots[j]); !(total > least && total < most)) {
-      exponent = rescale(a, j, alpha);
-      take_dots(j);
-    }
-
-    tau[j] = 0;
-    T to_v = 0;  // v = x to_v
-    if (std::real(dots[j]) != 0 || std::imag(alpha) != 0 || !is_zero(a, j)) {
-      const R beta = -std::copysign(std::sqrt(std::norm(alpha) + std::real(dots[j])), std::real(alpha));
-      tau[j] = (beta - alpha) / beta;
-      to_v = is_complex<T> ? conjugate(alpha - beta) / std::norm(alpha - beta) : R{1} / (alpha - beta);
-      r(j, j) = exponent == 0 ? beta : std::scalbn(beta, exponent);
-    }
+    const Reflection<T> reflection(a, j, r(j, j), dots[j], [&] { take_dots(j); });
+    const T to_v = reflection.to_v;
+    tau[j] = reflection.tau;
+    r(j, j) = reflection.beta;
 
     std::array<T, group> steps{to_v};
     for (Index k = j + 1; k < group; ++k) {

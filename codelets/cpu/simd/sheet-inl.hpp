@@ -1,122 +1,13 @@
-// Vectors of scalars, and the working copy that the kernels run on. Included once per instruction set.
+// The working copies that the Householder and Givens kernels run on. Included once per instruction set.
+
+#include "codelets/cpu/simd/pack-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// One vector of consecutive entries of a column. A real one leaves `im` unused.
-template <Scalar T>
-struct Pack {
-  using R = Real<T>;
-  using Tag = hn::ScalableTag<R>;
-  static constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Tag()));
-
-  hn::Vec<Tag> re;
-  hn::Vec<Tag> im;
-
-  HWY_INLINE static Pack of(T x) { return {hn::Set(Tag(), std::real(x)), hn::Set(Tag(), std::imag(x))}; }
-
-  [[nodiscard]] HWY_INLINE Pack times(const Pack& b) const {
-    if constexpr (!is_complex<T>) return {hn::Mul(re, b.re), im};
-    return {hn::NegMulAdd(im, b.im, hn::Mul(re, b.re)), hn::MulAdd(im, b.re, hn::Mul(re, b.im))};
-  }
-
-  [[nodiscard]] HWY_INLINE Pack times(hn::Vec<Tag> b) const {
-    return {hn::Mul(re, b), is_complex<T> ? hn::Mul(im, b) : im};
-  }
-
-  /// this += conj(a) b
-  HWY_INLINE void add_conjugate_product(const Pack& a, const Pack& b) {
-    re = hn::MulAdd(a.re, b.re, re);
-    if constexpr (is_complex<T>) {
-      re = hn::MulAdd(a.im, b.im, re);
-      im = hn::NegMulAdd(a.im, b.re, hn::MulAdd(a.re, b.im, im));
-    }
-  }
-
-  /// this -= a b
-  HWY_INLINE void subtract_product(const Pack& a, const Pack& b) {
-    re = hn::NegMulAdd(a.re, b.re, re);
-    if constexpr (is_complex<T>) {
-      re = hn::MulAdd(a.im, b.im, re);
-      im = hn::NegMulAdd(a.im, b.re, hn::NegMulAdd(a.re, b.im, im));
-    }
-  }
-
-  [[nodiscard]] HWY_INLINE T sum() const {
-    const R real = hn::GetLane(hn::SumOfLanes(Tag(), re));
-    if constexpr (is_complex<T>) {
-      return {real, hn::GetLane(hn::SumOfLanes(Tag(), im))};
-    } else {
-      return real;
-    }
-  }
-};
-
-/// A corner of a column-major working copy. A complex column is its real parts, then its imaginary parts. The entries
-/// past the last row and column are zeros, as far as any kernel reaches, so no kernel has a ragged edge.
-template <Scalar T>
-struct Sheet {
-  using R = Real<T>;
-  static constexpr Index planes = is_complex<T> ? 2 : 1;
-
-  R* data;
-  Index rows;
-  Index plane;  ///< The distance from one plane to the next.
-  Index top =
-      0;  ///< Loops start here, in zeros above the first row, if that aligns their vectors. No sum changes by it.
-
-  [[nodiscard]] HWY_INLINE R* at(Index i, Index j) const { return data + i + (j * planes * plane); }
-  [[nodiscard]] HWY_INLINE Sheet from(Index i, Index j) const { return {at(i, j), rows - i, plane, top}; }
-
-  [[nodiscard]] HWY_INLINE T get(Index i, Index j) const {
-    if constexpr (is_complex<T>) {
-      return {*at(i, j), at(i, j)[plane]};
-    } else {
-      return *at(i, j);
-    }
-  }
-
-  HWY_INLINE void set(Index i, Index j, T x) const {
-    *at(i, j) = std::real(x);
-    if constexpr (is_complex<T>) at(i, j)[plane] = x.imag();
-  }
-
-  [[nodiscard]] HWY_INLINE Pack<T> load(Index i, Index j) const {
-    const typename Pack<T>::Tag d;
-    return {hn::LoadU(d, at(i, j)), is_complex<T> ? hn::LoadU(d, at(i, j) + plane) : hn::Zero(d)};
-  }
-
-  HWY_INLINE void store(Index i, Index j, const Pack<T>& x) const {
-    const typename Pack<T>::Tag d;
-    hn::StoreU(x.re, d, at(i, j));
-    if constexpr (is_complex<T>) hn::StoreU(x.im, d, at(i, j) + plane);
-  }
-
-  /// Copies a block to this corner, or from it.
-  void read(Block<const T> a) const {
-    for (Index j = 0; j < a.cols; ++j) {
-      for (Index i = 0; i < a.rows; ++i) set(i, j, a(i, j));
-    }
-  }
-
-  void write(Block<T> a) const {
-    for (Index j = 0; j < a.cols; ++j) {
-      for (Index i = 0; i < a.rows; ++i) a(i, j) = get(i, j);
-    }
-  }
-
-  void clear(Index height, Index width) const {
-    for (Index p = 0; p < width * planes; ++p) std::fill_n(data + (p * plane), height, R{0});
-  }
-};
-
 /// The reflectors that are made, and applied, together. Eight give each load of the columns that they update enough
 /// arithmetic, and making them costs an eighth of the flops of a leaf of 64 columns.
 inline constexpr Index group = 8;
-
-constexpr Index round_up(Index value, Index step) { return (value + step - 1) / step * step; }
 
 /// A leaf of a real matrix as a sheet, with no copy. The rows around it are put aside meanwhile: a header of `group`
 /// rows and up to a vector above, and up to a vector below.
@@ -199,10 +90,7 @@ class SheetMemory {
  public:
   SheetMemory(Index rows, Index cols)
       : plane_(odd_lines(rows + Pack<T>::lanes)),
-        memory_(hwy::AllocateAligned<Real<T>>(
-            static_cast<std::size_t>(plane_ * Sheet<T>::planes * round_up(cols, group)))) {
-    if (!memory_) throw std::bad_alloc();
-  }
+        memory_(aligned<Real<T>>(plane_ * Sheet<T>::planes * round_up(cols, group))) {}
 
   [[nodiscard]] Sheet<T> zeros(Index rows, Index cols) const {
     const Sheet<T> sheet{memory_.get(), rows, plane_};

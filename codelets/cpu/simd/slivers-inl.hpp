@@ -101,8 +101,7 @@ class Slivers {
   /// L in groups of rows, each column after column up to its diagonal, which is inverted.
   static auto pack_triangle(Uplo uplo, Diagonal diagonal, Block<const R> a) {
     const Index depth = round_up(a.rows, width);
-    auto packed = hwy::AllocateAligned<R>(static_cast<std::size_t>(depth * (depth + width) / 2));
-    if (!packed) throw std::bad_alloc();
+    auto packed = aligned<R>(depth * (depth + width) / 2);
     const Index down = uplo == Uplo::lower ? 1 : a.ld;
     const Index across = uplo == Uplo::lower ? a.ld : 1;
     R* out = packed.get();
@@ -148,14 +147,6 @@ class Slivers {
     }
   }
 
-  /// a b + c. Spelled out, since GCC would reorder an unrolled loop of these until it runs out of registers.
-  HWY_INLINE static hn::Vec<Tag> fused(hn::Vec<Tag> a, hn::Vec<Tag> b, hn::Vec<Tag> c) {
-    auto sum = c.raw;
-    if constexpr (std::same_as<R, float>) asm volatile("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a.raw), "x"(b.raw));
-    if constexpr (std::same_as<R, double>) asm volatile("vfmadd231pd %2, %1, %0" : "+x"(sum) : "x"(a.raw), "x"(b.raw));
-    return {sum};
-  }
-
   /// X Y^T for a register tile, where the steps of Y are `Stride` apart.
   template <Index Stride, class E>
   HWY_INLINE static Sums products(const std::array<E*, vectors>& x, const R* y, Index depth, const R* ahead) {
@@ -176,7 +167,7 @@ class Slivers {
           const auto right = hn::Set(d, y[((first + k) * Stride) + n]);
 #pragma GCC unroll 3
           for (Index m = 0; m < vectors; ++m)
-            sums[m + (n * vectors)].re = fused(left[m].re, right, sums[m + (n * vectors)].re);
+            sums[m + (n * vectors)].re = fused<R>(left[m].re, right, sums[m + (n * vectors)].re);
         }
       }
     }

@@ -4,7 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/judges.sh"
 
 parts=(smoke kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck
-  bench-large bench-square bench-solvers bench-small bench-cpu)
+  bench-large bench-square bench-solvers bench-small bench-eigh bench-cpu bench-spectra)
 
 look_at_host() { step 'tegula info' host judge_info "$bundle/bin/tegula" info; }
 
@@ -91,6 +91,13 @@ part_bench-small() {
   bench 1 qr f32 2048 512
 }
 
+part_bench-eigh() {
+  has_gpus 1 || return
+  bench 1 eigh-values f64 16384 16384 --repeats 2
+  bench 1 eigh f64 16384 16384 --repeats 2
+  bench 1 eigh-generalized c128 8192 8192 --repeats 2
+}
+
 part_bench-cpu() {
   bench 0 qr f64 4000 4000
   bench 0 tsqr f64 1000000 64
@@ -98,4 +105,10 @@ part_bench-cpu() {
   bench 0 lu f64 4000 4000
   bench 0 pivoted f64 4000 4000 --repeats 3
   bench 0 mixed f64 8000 8000 --repeats 3
+}
+
+part_bench-spectra() {
+  bench 0 eigh-values f64 4000 4000 --repeats 2
+  bench 0 eigh f64 4000 4000 --repeats 2
+  bench 0 eigh-generalized c128 3000 3000 --repeats 2
 }

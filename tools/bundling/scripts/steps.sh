@@ -10,7 +10,7 @@ begin_part() {
   deadline=$((SECONDS + $2))
 }
 
-format_row() { printf '%-13s %-26s %-8s %7s  %s\n' "$@"; }
+format_row() { printf '%-13s %-33s %-8s %7s  %s\n' "$@"; }
 
 # record STEP RESULT SECONDS NOTE
 record() {

@@ -1,4 +1,4 @@
-// When the panels of an elimination are sliced, and where.
+// When panels are sliced, and where.
 #pragma once
 
 #include <array>

@@ -1,0 +1,126 @@
+#include "algorithms/eigh/generalized.hpp"
+
+#include <climits>
+#include <cmath>
+#include <limits>
+
+#include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/products.hpp"
+#include "codelets/add.hpp"
+#include "codelets/copy.hpp"
+#include "codelets/fill.hpp"
+#include "codelets/gemm.hpp"
+#include "codelets/hemm.hpp"
+#include "codelets/her2k.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Scales lines of these sizes by the given powers of two, and all by the one that brings the largest to 2^target.
+Exponents aimed(const Sizes& sizes, Exponents exponents, int target, int& total) {
+  exponents.resize(sizes.size());
+  int highest = INT_MIN;
+  for (std::size_t k = 0; k < sizes.size(); ++k) {
+    if (sizes[k] > 0) highest = std::max(highest, std::ilogb(sizes[k]) + exponents[k]);
+  }
+  const int shift = highest == INT_MIN ? 0 : target - highest;
+  total += shift;
+  return std::move(exponents) + Exponents(sizes.size(), shift);
+}
+
+/// A = 2^k D A D, with entries up to about one. Returns k. Between the two sides, the entries are kept at the top of
+/// the range, so that none is lost which the second makes matter.
+template <Scalar T>
+int balance_like(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Exponents& d) {
+  const Part lower = triangle(Uplo::lower);
+  int total = 0;
+  if (d.empty()) {
+    scale(graph, a, {}, aimed(sizes, {}, 0, total), lower);
+  } else {
+    scale(graph, a, {}, aimed(sizes, d, std::numeric_limits<Real<T>>::max_exponent - 2, total), lower);
+    const Sizes rows = Measurement(graph, a, Measure::largest_part, Lines::rows, lower).get();
+    scale(graph, a, aimed(rows, d, 0, total), {}, lower);
+  }
+  return total;
+}
+
+/// A = L^-1 A L^-H within one tile, by way of a whole copy, which is returned.
+template <Scalar T>
+Window<T> reduce_block(Graph& graph, int priority, const Window<T>& l, const Window<T>& a) {
+  const Window<T> whole = workspace<T>(a.rows, a.cols, a.owner());
+  const Window<T> identity = workspace<T>(a.rows, a.cols, a.owner());
+  graph.submit(priority, Fill<T>{1, 0}, identity);
+  graph.submit(priority, Hemm<T>{1, 0}, identity, a, whole);
+  graph.submit(priority, Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l, whole);
+  graph.submit(priority, Trsm<T>{{Side::right, Uplo::lower, Op::adjoint}}, l, whole);
+  graph.submit(priority, CopyPart<T>{triangle(Uplo::lower)}, whole, a);
+  return whole;
+}
+
+}  // namespace
+
+// For a block column (A11, A21) and the rest A22, with Y = A21 L11^-H - L21 C11 / 2:
+//   C11 = L11^-1 A11 L11^-H,   C22 = L22^-1 (A22 - Y L21^H - L21 Y^H) L22^-H,   C21 = L22^-1 (Y - L21 C11 / 2).
+// The solves with L22 advance by one block in each later step, so each block of L is needed in one step only.
+template <Scalar T>
+int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Triangles<T>& b) {
+  const int exponent = balance_like(graph, a, sizes, b.scaling().rows);
+  const Index n = a.rows();
+  const bool turned = b.hermitian() == Uplo::upper;
+  const Ranges cuts = diagonal_ranges(a);
+  for (std::size_t step = 0; const Range k : cuts) {
+    const int priority = panel_priority(step);
+    const Ranges rows = clipped(a.row_ranges(), {k.end, n});
+    const Tiled<T> column = allocate<T>(graph, below(a, k.begin, k).tiling());
+    const Tiled<T> ys = allocate<T>(graph, column.tiling());
+    const auto part = [&](const Tiled<T>& x, Range i) {
+      return x({i.begin - k.begin, i.end - k.begin}, {0, k.size()});
+    };
+    const auto l = [&](Range i) { return part(column, i); };
+    const auto y = [&](Range i) { return part(ys, i); };
+    copy(graph, turned ? b.packed().block(k, {k.begin, n}) : below(b.packed(), k.begin, k), column,
+         {turned, turned, triangle(Uplo::lower)});
+
+    const Window<T> c = reduce_block(graph, priority, l(k), a(k, k));
+    for (const Range i : rows) {
+      const Window<T> half = workspace<T>(i.size(), k.size(), l(i).owner());
+      graph.submit(priority, Trsm<T>{{Side::right, Uplo::lower, Op::adjoint}}, l(k), a(i, k));
+      graph.submit(priority, Hemm<T>{-0.5, 0}, l(i), c, half);
+      graph.submit(priority, Add<T>{}, half, a(i, k));
+      copy(graph, priority, a(i, k), y(i));
+      graph.submit(priority, Add<T>{}, half, a(i, k));
+    }
+    for (const Range j : clipped(cuts, {k.end, n})) {
+      const int urgency = update_priority(step, k, j);
+      graph.submit(urgency, Her2k<T>{}, y(j), l(j), a(j, j));
+      for (const Range i : clipped(rows, {j.end, n})) {
+        graph.submit(urgency, Gemm<T>{Op::none, Op::adjoint, -1, 1}, y(i), l(j), a(i, j));
+        graph.submit(urgency, Gemm<T>{Op::none, Op::adjoint, -1, 1}, l(i), y(j), a(i, j));
+      }
+    }
+    for (const Range j : clipped(cuts, {0, k.begin})) {
+      graph.submit(update_priority(step), Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l(k), a(k, j));
+      for (const Range i : rows)
+        graph.submit(update_priority(step), Gemm<T>{Op::none, Op::none, -1, 1}, l(i), a(k, j), a(i, j));
+      graph.done_with(a(k, j));
+    }
+    ++step;
+  }
+  return exponent;
+}
+
+template <Scalar T>
+void recover_vectors(Graph& graph, const Triangles<T>& b, const Tiled<T>& y) {
+  const bool turned = b.hermitian() == Uplo::upper;
+  solve_triangular(graph, {Side::left, turned ? Uplo::upper : Uplo::lower, turned ? Op::none : Op::adjoint}, b.packed(),
+                   y);
+  scale(graph, y, b.scaling().rows, {});
+}
+
+#define INSTANTIATE(T)                                                                            \
+  template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Sizes&, const Triangles<T>&); \
+  template void recover_vectors<T>(Graph&, const Triangles<T>&, const Tiled<T>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

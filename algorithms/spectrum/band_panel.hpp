@@ -1,0 +1,64 @@
+// The panels of a reduction to a band. Their width has nothing to do with the tiles, so each is worked on in a copy.
+#pragma once
+
+#include <vector>
+
+#include "tiles/tiled.hpp"
+
+namespace tegula::detail {
+
+/// A matrix in one tile.
+template <Scalar T>
+Tiled<T> allocate_on(Graph& graph, int owner, Shape shape) {
+  return allocate<T>(graph, Tiling::cyclic(shape, {{shape.rows, shape.cols}, {1, 1}, 0, 0, {owner}}));
+}
+
+/// The QR factorization (I - V T V^H) R of a panel.
+template <Scalar T>
+class BandPanel {
+ public:
+  /// Room for a panel with this tiling, but in one column of tiles, the first of which holds a square if it can.
+  BandPanel(Graph& graph, int priority, Tiling tiling);
+
+  /// To be written before `factor`. V takes its place, with its ones and zeros, and has no more columns than rows.
+  [[nodiscard]] const Tiled<T>& entries() const { return v_; }
+
+  /// Returns R.
+  Tiled<T> factor();
+
+  [[nodiscard]] Window<T> v(Range rows) const { return v_(rows, {0, v_.cols()}); }
+  [[nodiscard]] const Window<T>& t() const { return t_; }
+
+  /// Some rows of V T, as their adjoint, on a given rank.
+  [[nodiscard]] Window<T> scaled(Range rows, int owner) const;
+
+ private:
+  Graph* graph_;
+  int priority_;
+  Tiled<T> v_;
+  Window<T> t_;
+};
+
+/// The product of the panels' reflectors, kept in LAPACK's packed form in the last rows of a basis.
+template <Scalar T>
+class BandReflectors {
+ public:
+  explicit BandReflectors(const Tiled<T>& packed) : packed_(packed) {}
+
+  /// The panels come in order.
+  void keep(Graph& graph, const BandPanel<T>& panel);
+
+  /// Collective. Waits. To be called after the last panel.
+  void close(Graph& graph);
+
+  /// C = Q C, for a C whose last rows are on the ranks of the packed ones, and cut nowhere else.
+  void apply(Graph& graph, const Tiled<T>& c) const;
+
+ private:
+  Tiled<T> packed_;
+  Index columns_ = 0;
+  Windows<T> t_;
+  std::vector<T> tau_;
+};
+
+}  // namespace tegula::detail

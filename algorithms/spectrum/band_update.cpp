@@ -1,0 +1,63 @@
+#include "algorithms/spectrum/band_update.hpp"
+
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/packed_panel.hpp"
+#include "algorithms/basic/slivers.hpp"
+#include "codelets/gemm.hpp"
+#include "codelets/her2k.hpp"
+
+namespace tegula::detail {
+
+template <Scalar T>
+typename PartialSums<T>::Term PartialSums<T>::term(int rank, int chain) {
+  const auto [entry, fresh] = terms_.try_emplace({rank, chain});
+  if (fresh) entry->second = workspace<T>(shape_.rows, shape_.cols, rank);
+  return {entry->second, fresh};
+}
+
+template <Scalar T>
+Window<T> PartialSums<T>::total(Graph& graph, int priority) const {
+  Windows<T> terms;
+  for (const auto& [key, term] : terms_) terms.insert(term.owner() == owner_ ? terms.begin() : terms.end(), term);
+  return sum(graph, priority, std::move(terms));
+}
+
+template <Scalar T>
+OuterUpdate<T>::OuterUpdate(Graph& graph) : graph_(&graph), sliced_(!is_complex<T> && prefers_slivers(graph)) {}
+
+template <Scalar T>
+Window<T> OuterUpdate<T>::prepare(int priority, const Window<T>& factor) const {
+  if constexpr (!is_complex<T>) {
+    if (sliced_) {
+      const Window<T> slivers = slivers_for<T>(factor.shape(), factor.owner());
+      graph_->submit(priority, Slice<T>{}, factor, slivers);
+      return slivers;
+    }
+  }
+  return factor;
+}
+
+template <Scalar T>
+void OuterUpdate<T>::subtract(int priority, const Window<T>& x, const Window<T>& y, const Window<T>& c) const {
+  if constexpr (!is_complex<T>) {
+    if (sliced_) return graph_->submit(priority, SubtractSliced<T>{0, 0}, x, y, Windows<T>{c});
+  }
+  graph_->submit(priority, Gemm<T>{Op::none, Op::adjoint, -1, 1}, x, y, c);
+}
+
+template <Scalar T>
+void OuterUpdate<T>::subtract_hermitian(int priority, const Window<T>& x, const Window<T>& y,
+                                        const Window<T>& c) const {
+  if constexpr (!is_complex<T>) {
+    if (sliced_) return graph_->submit(priority, SubtractSliced<T>{0, 0, triangle(Uplo::lower)}, x, y, Windows<T>{c});
+  }
+  graph_->submit(priority, Her2k<T>{}, x.col_range(0, x.cols / 2), y.col_range(0, x.cols / 2), c);
+}
+
+#define INSTANTIATE(T)           \
+  template class PartialSums<T>; \
+  template class OuterUpdate<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

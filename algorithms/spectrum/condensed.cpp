@@ -1,0 +1,73 @@
+#include "algorithms/spectrum/condensed.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "algorithms/spectrum/bisection.hpp"
+#include "algorithms/spectrum/tuning.hpp"
+#include "codelets/convert.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+
+void check_placement(const Call& call, Placement placement) {
+  if (placement == Placement::device && call.team().totals().gpus == 0)
+    call.refuse("the placement is the device, but the context has no GPU");
+}
+
+template <Scalar T>
+Condensed<T>::Condensed(Call& call, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
+                        Placement placement, std::size_t bases) {
+  const Index n = std::ssize(t.d);
+  const bool descending = t.bidiagonal;
+  const bool on_device =
+      placement == Placement::automatic ? tuning::bisection_is_faster(call.team(), n) : placement == Placement::device;
+  std::vector<double> found;
+  if (bases == 0 && on_device) {
+    call.stage("bisection");
+    found = bisect(call.graph(), t, places, ranks_of(distribution));
+  } else {
+    call.stage("secular equations");
+    const double* const all = tree_.emplace(call.graph(), std::move(t), distribution, bases).values().data();
+    std::vector<Index> order(static_cast<std::size_t>(n));
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](Index j) { return std::pair(descending ? -all[j] : all[j], j); });
+    columns_.assign(order.begin() + places.begin, order.begin() + places.end);
+    for (const Index j : columns_) found.push_back(all[j]);
+  }
+  for (const double value : found) values_.push_back(static_cast<Real<T>>(std::ldexp(value, exponent)));
+}
+
+template <Scalar T>
+void Condensed<T>::narrow(Range range) {
+  values_ = {values_.begin() + range.begin, values_.begin() + range.end};
+  if (tree_) columns_ = {columns_.begin() + range.begin, columns_.begin() + range.end};
+}
+
+template <Scalar T>
+void Condensed<T>::check(const Call& call) const {
+  if (std::ranges::all_of(values_, is_finite<Real<T>>)) return;
+  throw NumericalError(fmt::format("{}: a value overflows the range of {}", call.routine(), name(type_of<T>)));
+}
+
+template <Scalar T>
+Tiled<T> Condensed<T>::vectors(Graph& graph, cpu::Basis basis) {
+  const Tiled<Real<T>> real = tree_.value().vectors(graph, basis, columns_);  // NOLINT(*-optional-access): it throws.
+  if constexpr (is_complex<T>) {
+    const Tiled<T> complex = allocate<T>(graph, real.tiling());
+    for (const Range i : real.row_ranges()) {
+      for (const Range j : real.col_ranges()) graph.submit(0, Convert<Real<T>, T>{}, real(i, j), complex(i, j));
+    }
+    return complex;
+  } else {
+    return real;
+  }
+}
+
+#define INSTANTIATE(T) template class Condensed<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,45 @@
+// The sizes that shape eigh and the SVD. None that changes a result depends on the number of threads.
+#pragma once
+
+#include <algorithm>
+
+#include "codelets/band.hpp"
+#include "runtime/team.hpp"
+
+namespace tegula::detail::tuning {
+
+/// The reduction to a band runs at the speed of products this deep, and the chase costs in proportion to it. A block of
+/// the band should also fit the first cache, with half of another.
+template <Scalar T>
+Index bandwidth(const Team& team, Index order) {
+  if (order <= 320) return Band::width_step;
+  if (team.totals().gpus > 0) return Band::widest;
+  return is_complex<T> ? 32 : 48;
+}
+
+/// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
+/// number of stretches can be in work at once.
+inline Index chased_sweeps(TileSize tile) { return std::clamp<Index>(tile.cols / 12, 2, 8); }
+
+/// The sweeps that one task applies to some vectors: enough that copying those costs a fiftieth.
+inline Index applied_sweeps(const Team& team, TileSize tile) {
+  return std::min<Index>(team.totals().gpus > 0 ? 1024 : 512, 4 * tile.cols);
+}
+
+/// The columns that it applies them to. On a core, 48 share each fetch of a reflector, and 192 its preparation.
+inline Index swept_columns(const Team& team, TileSize tile, Index columns) {
+  if (team.totals().gpus > 0) return tile.cols;
+  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 4 / team.totals().cpus, 1, 4));
+}
+
+/// The rows of a leaf of divide and conquer, which runs on a core. They share the division that an entry of a Cauchy
+/// matrix costs.
+inline Index leaf_order(TileSize tile) { return std::min<Index>(2 * tile.cols, 512); }
+
+/// Divide and conquer takes some 6 n^2 ns of one core. Bisection takes some 25 passes of n divisions, at 50 ns each if
+/// the device has a thread for every one. Reasoned, not timed.
+inline bool bisection_is_faster(const Team& team, Index order) {
+  return team.totals().gpus > 0 && order >= 200 * team.totals().cpus;
+}
+
+}  // namespace tegula::detail::tuning

@@ -1,0 +1,22 @@
+#include "algorithms/spectrum/two_stage_basis.hpp"
+
+#include "algorithms/basic/entrywise.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+
+template <Scalar T>
+void TwoStageBasis<T>::transform(Call& call, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) && {
+  const auto [rows, cols] = z.shape();
+  call.stage(prefix + "back through the chase");
+  std::move(sweeps).apply(call.graph(), std::move(z), c.block({0, rows}, {0, cols}));
+  call.stage(prefix + "back through the band");
+  fill(call.graph(), c.block({rows, c.rows()}, {0, cols}));
+  panels.apply(call.graph(), c);
+}
+
+#define INSTANTIATE(T) template struct TwoStageBasis<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,21 @@
+// The way back from the vectors of a condensed matrix.
+#pragma once
+
+#include "algorithms/spectrum/band_panel.hpp"
+#include "algorithms/spectrum/sweeps.hpp"
+#include "tiles/call.hpp"
+
+namespace tegula::detail {
+
+/// The orthogonal factor of one side of a two-stage reduction.
+template <Scalar T>
+struct TwoStageBasis {
+  BandReflectors<T> panels;
+  Sweeps<T> sweeps;
+
+  /// C = Q [Z; 0] in the first columns, and Q C in the others. C has the rows that `panels` needs. The stages are named
+  /// with the prefix.
+  void transform(Call& call, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) &&;
+};
+
+}  // namespace tegula::detail

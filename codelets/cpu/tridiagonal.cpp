@@ -1,0 +1,117 @@
+#include "codelets/cpu/tridiagonal.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "codelets/cpu/blas.hpp"
+#include "codelets/cpu/entrywise.hpp"
+#include "codelets/cpu/spectral.hpp"
+
+namespace tegula::detail::cpu {
+namespace {
+
+/// The depth of common GEMM kernels, so that the BLAS adds no pass of its own.
+constexpr Index cauchy_rows = 256;
+
+template <class R>
+class Scratch {
+ public:
+  Scratch(Index rows, Index cols)
+      : memory_(std::make_unique_for_overwrite<R[]>(static_cast<std::size_t>(rows * cols))),  // NOLINT(*-c-arrays)
+        block_{memory_.get(), rows, cols, rows} {}
+  [[nodiscard]] Block<R> block() const { return block_; }
+
+ private:
+  std::unique_ptr<R[]> memory_;  // NOLINT(*-c-arrays)
+  Block<R> block_;
+};
+
+/// The rows of one half, whose own basis is in the columns from `own` on.
+template <std::floating_point R>
+void mix(const Mixing& mixing, Index own, Block<R> rows) {
+  std::vector<bool> nonzero(static_cast<std::size_t>(rows.cols));
+  std::fill_n(nonzero.begin() + own, rows.rows, true);
+  const Gathered gathered(mixing, std::move(nonzero));
+  const Scratch<R> scratch(rows.rows, gathered.width);
+  const Block<R> y = scratch.block();
+  const auto move = [&](const R* from, R* to) {
+    from == nullptr ? std::fill_n(to, y.rows, R{0}) : std::copy_n(from, y.rows, to);
+  };
+
+  for (Index j = 0; const Index place : gathered.places) {
+    if (place >= 0) move(j >= own && j < own + rows.rows ? &rows(0, j) : nullptr, &y(0, place));
+    ++j;
+  }
+  rotate_columns(gathered.rotations, y);
+  Index j = std::ssize(mixing.kept);
+  if (gathered.cauchy.poles.empty()) fill<R>(0, 0, 0, rows.col_range(0, j));
+  multiply_cauchy<R>(y.col_range(0, std::ssize(gathered.cauchy.poles)), gathered.cauchy, 0, rows.col_range(0, j));
+  for (const Index column : mixing.deflated) {
+    const Index place = gathered.places[static_cast<std::size_t>(column)];
+    move(place < 0 ? nullptr : &y(0, place), &rows(0, j++));
+  }
+}
+
+}  // namespace
+
+template <std::floating_point R>
+void rotate_columns(std::span<const ColumnRotation> rotations, Block<R> a) {
+  for (const auto& [x, y, c, s] : rotations) {
+    for (Index i = 0; i < a.rows; ++i) {
+      const double first = a(i, x);
+      a(i, x) = static_cast<R>((c * first) + (s * a(i, y)));
+      a(i, y) = static_cast<R>((c * a(i, y)) - (s * first));
+    }
+  }
+}
+
+template <std::floating_point R>
+void multiply_cauchy(ConstBlock<R> a, const Cauchy& m, Index first, Block<R> c) {
+  const Scratch<R> scratch(std::min(a.cols, cauchy_rows), c.cols);
+  for (Index k = 0; k < a.cols; k += cauchy_rows) {
+    const Block<R> rows = scratch.block().row_range(0, std::min(cauchy_rows, a.cols - k));
+    simd::generate(m, k, first, rows);
+    gemm<R>(Op::none, Op::none, 1, a.col_range(k, rows.rows), rows, k == 0 ? 0 : 1, c);
+  }
+}
+
+template <std::floating_point R>
+Spectrum conquer(const Diagonals& t, Index begin, Index end, std::span<const Block<R>> bases) {
+  const Index size = end - begin;
+  if (size == 1) {
+    Spectrum single = Spectrum::of(t, begin);
+    for (const Block<R>& basis : bases) basis(0, 0) = &basis == bases.data() ? static_cast<R>(single.first[0]) : 1;
+    return single;
+  }
+
+  const auto half = [&](Index first, Index count) {
+    std::array<Block<R>, 2> blocks;
+    std::ranges::transform(bases, blocks.begin(),
+                           [&](Block<R> basis) { return basis.block(first, first, count, count); });
+    return conquer<R>(t, begin + first, begin + first + count, std::span(blocks).first(bases.size()));
+  };
+  const Index upper = size / 2;
+  Merge merge(t, half(0, upper), half(upper, size - upper));
+  const Scratch<double> results(merge.roots(), Merge::results);
+  for (const Merge::Step step : Merge::steps) {
+    if (merge.roots() == 0) break;
+    merge.compute(step, 0, results.block());
+    merge.accept(step, 0, results.block());
+  }
+  for (const Block<R>& basis : bases) {
+    const Mixing mixing = merge.mixing(&basis == bases.data() ? Basis::right : Basis::left);
+    mix(mixing, 0, basis.row_range(0, upper));
+    mix(mixing, upper, basis.row_range(upper, size - upper));
+  }
+  return merge.spectrum();
+}
+
+#define INSTANTIATE(R)                                                             \
+  template void rotate_columns<R>(std::span<const ColumnRotation>, Block<R>);      \
+  template void multiply_cauchy<R>(ConstBlock<R>, const Cauchy&, Index, Block<R>); \
+  template Spectrum conquer<R>(const Diagonals&, Index, Index, std::span<const Block<R>>);
+INSTANTIATE(float)
+INSTANTIATE(double)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail::cpu
