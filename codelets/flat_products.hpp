@@ -7,6 +7,26 @@
 
 namespace tegula::detail {
 
+/// Y += X op(A), where X has few rows. A fresh sum is not read.
+template <Scalar T>
+struct FlatProduct {
+  static constexpr auto name = "flat_product";
+  Op op;
+  bool fresh;
+
+  void cpu(In<T> x, In<T> a, InOut<T> y) const {
+    if (fresh) cpu::fill<T>(0, 0, 0, y);
+    if (op == Op::none) return cpu::simd::flat_products<T>(a, x, y, {}, {});
+    cpu::simd::flat_products<T>(a, {}, {}, x, y);
+  }
+  void cuda(Gpu& gpu, In<T> x, In<T> a, InOut<T> y) const {
+    cuda::gemm<T>(gpu, Op::none, op, 1, x, a, fresh ? 0 : 1, y);
+  }
+  [[nodiscard]] double flops(Shape x, Shape a, Shape /*y*/) const {
+    return fma_flops<T> * a.area() * static_cast<double>(x.rows);
+  }
+};
+
 /// Y += X A and Z += U A^H for a block A of a Hermitian matrix, which stands for its mirror image too. The others have
 /// few rows. A fresh sum is not read.
 template <Scalar T>

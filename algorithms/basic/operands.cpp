@@ -62,6 +62,13 @@ Tiled<T> working_matrix(Call& call, const Input<T>& a, const Distribution& distr
   return copied;
 }
 
+bool overlap(Call& call, const Region* a, const Region* b) {
+  if (a == nullptr || b == nullptr) return false;
+  std::array<Index, 1> any{may_overlap(*a, *b) ? 1 : 0};
+  call.graph().ranks().max(any);
+  return any[0] != 0;
+}
+
 void check_system(const Call& call, Shape a, const Region& b, const Region* x) {
   if (b.rows != a.rows) call.refuse(fmt::format("A has {} rows, but B has {}", a.rows, b.rows));
   if (x != nullptr) call.expect_shape("X", *x, {a.cols, b.cols});

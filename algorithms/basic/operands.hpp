@@ -47,6 +47,9 @@ Region memory_of(const Input<T>& a, const Tiled<T>& work) {
   return work.tiles()->borrowed() ? a.region : own(work.tiles());
 }
 
+/// Collective, before the first task. Whether both operands are given, and may share memory on some rank.
+bool overlap(Call& call, const Region* a, const Region* b);
+
 /// Refuses a B or an X that does not fit A.
 void check_system(const Call& call, Shape a, const Region& b, const Region* x);
 

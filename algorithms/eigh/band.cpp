@@ -5,7 +5,6 @@
 #include "algorithms/spectrum/band_update.hpp"
 #include "codelets/complete_pair.hpp"
 #include "codelets/flat_products.hpp"
-#include "codelets/gemm.hpp"
 #include "codelets/hemm.hpp"
 
 namespace tegula::detail {
@@ -45,13 +44,7 @@ void reflect_both_sides(Graph& graph, std::size_t step, const BandPanel<T>& h, c
   Windows<T> u;
   for (const Range i : cuts) u.push_back(h.scaled(i, a(i, i).owner()));
   const Windows<T> y = multiply_hermitian(graph, priority + 1, u, a, cuts);
-
-  PartialSums<T> middle({w, w}, u.front().owner());
-  for (std::size_t i = 0; i < cuts.size(); ++i) {
-    const auto s = middle.term(u[i].owner(), static_cast<int>(i % 4));
-    graph.submit(priority + 2, Gemm<T>{Op::none, Op::adjoint, 1, s.beta()}, y[i], u[i], s.sum);
-  }
-  const Window<T> s = middle.total(graph, priority + 2);
+  const Window<T> s = sum_of_products(graph, priority + 2, y, u);
 
   Windows<T> left;
   Windows<T> right;
@@ -78,10 +71,7 @@ Windows<T> reduce_to_band(Graph& graph, const Tiled<T>& a, Index bandwidth, Band
   Windows<T> blocks;
   for (std::size_t step = 0; const Range p : even_cuts({0, n}, bandwidth)) {
     const Range rest{p.end, n};
-    const Range corner{p.begin, p.begin + 1};
-    const Tiled<T> block =
-        allocate_on<T>(graph, a(corner, corner).owner(), {std::min(2 * bandwidth, n - p.begin), p.size()});
-    blocks.push_back(block({0, block.rows()}, {0, block.cols()}));
+    const Tiled<T> block = band_block(graph, a, p, bandwidth, blocks);
     copy(graph, a.block(p, p), block.row_range(0, p.size()), {.part = triangle(Uplo::lower)});
     if (rest.size() == 0) break;
 

@@ -43,13 +43,6 @@ Range candidates(const Call& call, const EighOptions& options, Index n) {
   return {range->begin, range->end};
 }
 
-/// Collective.
-bool overlap(Call& call, const Region& a, const Region* b) {
-  std::array<Index, 1> any{b != nullptr && may_overlap(a, *b) ? 1 : 0};
-  call.graph().ranks().max(any);
-  return any[0] != 0;
-}
-
 template <Scalar T>
 struct LowerTriangle {
   Tiled<T> entries;
@@ -113,7 +106,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
   const Distribution distribution = complete<T>(call, wanted, {n, n});
 
-  const bool shared = overlap(call, a.region, region_b);
+  const bool shared = overlap(call, &a.region, region_b);
   auto [work, sizes] = lower_triangle(call, "A", a, shared, distribution, options);
   const std::optional<Triangles<T>> metric = factors_of(call, b, shared, distribution, options);
   a.consume();

@@ -12,6 +12,7 @@
 #include "algorithms/solve/hermitian.hpp"
 #include "algorithms/solve/mixed.hpp"
 #include "algorithms/solve/weights.hpp"
+#include "algorithms/svd/pseudo_inverse.hpp"
 
 namespace tegula::detail {
 
@@ -116,6 +117,38 @@ Answer<T> System<T>::by_pivoted() const {
   }
 }
 
+// An SVD is accurate beside the largest entries only, so lines in very different units are scaled. That changes no
+// solution as long as the rank is full, and only the short lines are scaled. The pivoted QR takes the other cases.
+template <Scalar T>
+Answer<T> System<T>::by_svd() const {
+  Graph& graph = call_->graph();
+  const auto [m, n] = shape();
+  if (shape().area() == 0) return by_pivoted();
+  const SvdPlan chosen = plan_svd(*call_, a_->region, sizeof(T), options_.tile, options_.grid);
+  const auto [w, sizes, c] = load(chosen.layout, chosen.op);
+  const bool as_it_is = options_.rank_tolerance >= 0;
+  const auto row_sizes = [&, &w = w] { return Measurement(graph, w, Measure::largest_part, Lines::rows).get(); };
+  const bool uneven = !as_it_is && (far_apart(normalising(sizes)) || (m == n && far_apart(normalising(row_sizes()))));
+  Balance scaling{{}, {}, sizes};
+  if (uneven) scaling = m == n ? balance(graph, w, sizes) : balance_columns(graph, w, sizes);
+  if (m < n) std::swap(scaling.rows, scaling.cols);
+
+  const PseudoInverse<T> inverse(
+      *call_, w, scaling.sizes, chosen,
+      as_it_is ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, Precision::full));
+  const bool full = inverse.rank() == w.cols();
+  Answer<T> answer{{}, {inverse.rank(), full ? inverse.rcond() : 0}, "svd", chosen.layout.distribution, sizes};
+  if ((uneven && !full) || (!as_it_is && m != n && needs_small_rows(answer))) {
+    answer = by_pivoted();
+    answer.findings.fallback = "the rows or columns differ too much in size for an SVD";
+    return answer;
+  }
+  const Tiled<T> b = c.row_range(0, m);
+  answer.x = inverse.times(b, scaling.cols, scale_equations(graph, b, scaling.rows));
+  answer.findings.rcond = inverse.rcond();
+  return answer;
+}
+
 template <Scalar T>
 Answer<T> System<T>::by_mixed() const {
   Findings findings;
@@ -199,8 +232,8 @@ Answer<T> System<T>::solve() const {
   const auto [m, n] = shape();
   const SolveMethod method = options_.method;
   if (m != n && (method == lu || method == cholesky || method == mixed))
-    call_->refuse(
-        fmt::format("A is {} x {}, but this method needs a square matrix. The methods qr and pivoted do not", m, n));
+    call_->refuse(fmt::format(
+        "A is {} x {}, but this method needs a square matrix. The methods qr, pivoted and svd do not", m, n));
   switch (method) {
     case automatic: return m == n ? square() : rectangular();
     case lu: return by_triangles(load(), nullptr);
@@ -208,6 +241,7 @@ Answer<T> System<T>::solve() const {
     case qr: return m < n ? wide_by_qr() : by_qr();
     case pivoted: return by_pivoted();
     case mixed: return by_mixed();
+    case svd: return by_svd();
   }
   call_->refuse("there is no such method");
 }

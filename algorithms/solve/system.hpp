@@ -49,6 +49,7 @@ class System {
   [[nodiscard]] Answer<T> by_qr() const;
   [[nodiscard]] Answer<T> wide_by_qr() const;
   [[nodiscard]] Answer<T> by_pivoted() const;
+  [[nodiscard]] Answer<T> by_svd() const;
   [[nodiscard]] Answer<T> by_mixed() const;
   [[nodiscard]] Answer<T> square() const;
   [[nodiscard]] Answer<T> rectangular() const;

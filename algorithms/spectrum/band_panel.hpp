@@ -13,6 +13,16 @@ Tiled<T> allocate_on(Graph& graph, int owner, Shape shape) {
   return allocate<T>(graph, Tiling::cyclic(shape, {{shape.rows, shape.cols}, {1, 1}, 0, 0, {owner}}));
 }
 
+/// Appends to `blocks` the room for the band in a panel's columns of A, from the diagonal down, and returns it.
+template <Scalar T>
+Tiled<T> band_block(Graph& graph, const Tiled<T>& a, Range panel, Index bandwidth, Windows<T>& blocks) {
+  const Range corner{panel.begin, panel.begin + 1};
+  const Shape shape{std::min(2 * bandwidth, a.cols() - panel.begin), panel.size()};
+  const Tiled<T> block = allocate_on<T>(graph, a(corner, corner).owner(), shape);
+  blocks.push_back(block({0, shape.rows}, {0, shape.cols}));
+  return block;
+}
+
 /// The QR factorization (I - V T V^H) R of a panel.
 template <Scalar T>
 class BandPanel {

@@ -30,6 +30,10 @@ class PartialSums {
   std::map<std::pair<int, int>, Window<T>> terms_;
 };
 
+/// The sum of X[k] Y[k]^H. Each term is computed on the owner of its Y.
+template <Scalar T>
+Window<T> sum_of_products(Graph& graph, int priority, const Windows<T>& x, const Windows<T>& y);
+
 /// C -= X Y^H, where each X and each Y serves many blocks.
 template <Scalar T>
 class OuterUpdate {

@@ -17,6 +17,12 @@ Index bandwidth(const Team& team, Index order) {
   return is_complex<T> ? 32 : 48;
 }
 
+/// A QR saves flops from 5 : 3 on without U, and from 8 : 3 on with it. One rule for both gives both the same values.
+inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >= 2 * shape.cols; }
+
+/// Products with a tall tile are cut into tasks of so many rows.
+inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
+
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
 /// number of stretches can be in work at once.
 inline Index chased_sweeps(TileSize tile) { return std::clamp<Index>(tile.cols / 12, 2, 8); }

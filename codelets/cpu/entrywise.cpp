@@ -154,6 +154,13 @@ void flush(Real<T> noise, Block<T> a) {
 }
 
 template <Scalar T>
+void divide_columns(std::span<const Real<T>> divisors, Block<T> a) {
+  for (Index j = 0; j < a.cols; ++j) {
+    for (Index i = 0; i < a.rows; ++i) a(i, j) /= divisors.data()[j];
+  }
+}
+
+template <Scalar T>
 void add(Real<T> alpha, ConstBlock<T> a, Block<T> b) {
   for (Index j = 0; j < b.cols; ++j) {
     for (Index i = 0; i < b.rows; ++i) b(i, j) += alpha * a(i, j);
@@ -180,6 +187,7 @@ void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<do
   template void copy<T>(Transform, ConstBlock<T>, Block<T>);                          \
   template void fill<T>(T, T, Index, Block<T>);                                       \
   template void scale<T>(std::span<const int>, std::span<const int>, Block<T>, Part); \
+  template void divide_columns<T>(std::span<const Real<T>>, Block<T>);                \
   template void flush<T>(Real<T>, Block<T>);                                          \
   template void add<T>(Real<T>, ConstBlock<T>, Block<T>);                             \
   template void measure<T>(Measure, Lines, Part, Block<const T>, Block<double>);

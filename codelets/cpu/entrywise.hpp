@@ -18,6 +18,9 @@ template <Scalar From, Scalar To>
 void convert(Block<const From> from, Block<To> to);
 
 template <Scalar T>
+void divide_columns(std::span<const Real<T>> divisors, Block<T> a);
+
+template <Scalar T>
 void flush(Real<T> noise, Block<T> a);
 
 /// B += alpha A.

@@ -18,6 +18,10 @@ void fill(Gpu& gpu, T elsewhere, T on_diagonal, Index diagonal, Block<T> a);
 template <Scalar T>
 void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part = {});
 
+/// The span is host memory, as for `scale`.
+template <Scalar T>
+void divide_columns(Gpu& gpu, std::span<const Real<T>> divisors, Block<T> a);
+
 /// Rounds to another precision, from T to `Single<T>` or back, or makes a real block complex in its own precision.
 template <Scalar From, Scalar To>
 void convert(Gpu& gpu, Block<const From> from, Block<To> to);

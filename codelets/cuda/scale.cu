@@ -23,6 +23,13 @@ struct ScaleEntry {
   }
 };
 
+struct DivideEntry {
+  template <class R, class E>
+  __device__ void operator()(Index i, Index j, Block<R> divisors, Block<E> a) const {
+    a(i, j) = a(i, j) / divisors(j, 0);
+  }
+};
+
 }  // namespace
 
 template <Scalar T>
@@ -34,7 +41,17 @@ void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block
   for_each_entry(gpu, {a.rows, a.cols}, ScaleEntry{part}, of_rows, of_cols, for_kernel(a));
 }
 
-#define INSTANTIATE(T) template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>, Part);
+template <Scalar T>
+void divide_columns(Gpu& gpu, std::span<const Real<T>> divisors, Block<T> a) {
+  if (a.rows == 0 || a.cols == 0) return;
+  const auto [on_device] = scratch_blocks<Real<T>>(gpu, Shape{a.cols, 1});
+  upload(gpu, divisors, on_device);
+  for_each_entry(gpu, {a.rows, a.cols}, DivideEntry{}, on_device, for_kernel(a));
+}
+
+#define INSTANTIATE(T)                                                       \
+  template void divide_columns<T>(Gpu&, std::span<const Real<T>>, Block<T>); \
+  template void scale<T>(Gpu&, std::span<const int>, std::span<const int>, Block<T>, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

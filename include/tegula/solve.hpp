@@ -15,6 +15,7 @@ enum class SolveMethod {
   qr,         ///< For any shape of full rank.
   pivoted,    ///< Column-pivoted QR, for any shape and rank.
   mixed,      ///< For a square matrix: factors in single precision and refines, or else goes on as `automatic`.
+  svd,        ///< For any shape and rank. With a `rank_tolerance` it truncates the SVD of A as it is, unequilibrated.
 };
 
 struct SolveOptions {
@@ -78,8 +79,8 @@ Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out,
 }  // namespace detail
 
 /// The X of least norm that minimises |A X - B|. A square A that is singular to working precision throws `Singular`,
-/// unless the method is `pivoted`. Only `lu`, `cholesky` and `qr` work in the memory of an A that is given up; the
-/// others need it again if a first attempt fails. Collective.
+/// unless the method is `pivoted` or `svd`. Only `lu`, `cholesky` and `qr` work in the memory of an A that is given up;
+/// the others need it again if a first attempt fails. Collective.
 template <Factorable A>
 Solution<ScalarOf<A>> solve(A&& a, const View<const ScalarOf<A>>& b, const SolveOptions& options = {}) {
   return detail::solve<ScalarOf<A>>(std::forward<A>(a), b, nullptr, options);

@@ -15,6 +15,7 @@
 #include <tegula/qr.hpp>
 #include <tegula/report.hpp>
 #include <tegula/solve.hpp>
+#include <tegula/svd.hpp>
 #include <tegula/types.hpp>
 #include <tegula/updatable_qr.hpp>
 #include <tegula/view.hpp>

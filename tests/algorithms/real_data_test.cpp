@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "tests/support/dense.hpp"
+#include "tests/support/spectra.hpp"
 
 namespace tegula::test {
 namespace {
@@ -110,6 +110,24 @@ TEST_F(RealData, AMagnetohydrodynamicsMatrixInUnevenUnitsSolves) {
   EXPECT_EQ(s.report().method, "cholesky");
   EXPECT_EQ(s.rank(), 1280);
   expect_solution(Type::c128, dense, b, dense_of(s.x()));
+}
+
+TEST_F(RealData, AMagnetohydrodynamicsMatrixHasSoundEigenpairs) {
+  if (ctx().gpus() > 0 || ctx().ranks() > 2) GTEST_SKIP() << "too long where workers share cores";
+  const auto a = read<Wide>(ctx(), data / "mhd1280b.mtx");
+  const auto e = eigh(a, {.check_hermitian = true});
+  const Dense dense = dense_of(a);
+  const Dense x = dense_of(e.vectors());
+  if (ctx().rank() == 0) expect_eigenpairs(Type::c128, dense, values_of(e), x);
+}
+
+TEST_F(RealData, SurveyingMatrixHasASoundSvd) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  const auto a = read<double>(ctx(), data / "illc1033.mtx");
+  const auto d = svd(a);
+  const Dense dense = dense_of(a);
+  expect_triplets(Type::f64, dense, values_of(d), dense_of(d.u()), dense_of(d.vh()));
+  if (ctx().rank() == 0) expect_values(Type::f64, values_of(d), lapack_singular_values(dense), a.rows());
 }
 
 }  // namespace

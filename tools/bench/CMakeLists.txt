@@ -9,7 +9,7 @@ add_executable(tegula-bench
   operand.cpp options.cpp output.cpp platform.cpp ranks.cpp scalapack.cpp timing.cpp warm_up.cpp
   jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp
   jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
-  jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp jobs/spectrum.cpp)
+  jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp jobs/spectrum.cpp jobs/svd.cpp)
 target_include_directories(tegula-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tegula-bench PRIVATE tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
@@ -30,7 +30,8 @@ if(TEGULA_CUDA)
   target_link_libraries(tegula-bench PRIVATE CUDA::cudart CUDA::cublas)
   if(TARGET CUDA::cusolver)
     target_sources(tegula-bench PRIVATE
-      cusolver.cpp jobs/cholesky_cusolver.cpp jobs/eigh_cusolver.cpp jobs/lu_cusolver.cpp jobs/qr_cusolver.cpp)
+      cusolver.cpp jobs/cholesky_cusolver.cpp jobs/eigh_cusolver.cpp jobs/lu_cusolver.cpp jobs/qr_cusolver.cpp
+      jobs/svd_cusolver.cpp)
     target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUSOLVER)
     target_link_libraries(tegula-bench PRIVATE CUDA::cusolver)
   endif()

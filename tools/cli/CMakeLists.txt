@@ -11,7 +11,8 @@ add_executable(tegula-cli
   print_matrix.cpp
   qr_command.cpp
   solve_command.cpp
-  summary.cpp)
+  summary.cpp
+  svd_command.cpp)
 set_target_properties(tegula-cli PROPERTIES OUTPUT_NAME tegula)
 target_include_directories(tegula-cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tegula-cli PRIVATE Tegula::tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -62,9 +62,10 @@ CLI::Option* add_value(CLI::App& app, const std::string& flag, Target& target, c
 }
 
 template <std::integral I, class Target>
-void add_count(CLI::App& app, const std::string& flag, Target& target, I least, const std::string& help) {
+CLI::Option* add_count(CLI::App& app, const std::string& flag, Target& target, I least, const std::string& help) {
   const auto convert = [least](std::string_view text) { return to_number(text, least); };
-  add_value(app, flag, target, convert, fmt::format("a whole number of at least {}", least), help)->type_name("N");
+  return add_value(app, flag, target, convert, fmt::format("a whole number of at least {}", least), help)
+      ->type_name("N");
 }
 
 template <class Choice, class Target>
@@ -132,7 +133,7 @@ void add_qr(CLI::App& app, Arguments& args) {
 void add_solve(CLI::App& app, Arguments& args) {
   CLI::App& solve = add_command(app, "solve", Command::solve, args,
                                 "Solve A X = B, or find the least-squares solution of least norm");
-  add_file(solve, "A", args.a, "The matrix; a singular square one needs --method pivoted")->required();
+  add_file(solve, "A", args.a, "The matrix; a singular square one needs --method pivoted or svd")->required();
   add_file(solve, "B", args.b, "The right-hand sides, one in each column")->required();
   add_file(solve, "-o,--output", args.x, "Write X instead of printing it");
   add_choice<SolveMethod>(solve, "--method", args.solve_method,
@@ -141,6 +142,7 @@ void add_solve(CLI::App& app, Arguments& args) {
                            {"cholesky", SolveMethod::cholesky},
                            {"qr", SolveMethod::qr},
                            {"pivoted", SolveMethod::pivoted},
+                           {"svd", SolveMethod::svd},
                            {"mixed", SolveMethod::mixed}},
                           "The algorithm (default: the fastest that is accurate for A)");
   add_value(solve, "--rank-tolerance", args.rank_tolerance, &to_tolerance, "a number of at least 0 and below 1",
@@ -181,6 +183,21 @@ void add_eigh(CLI::App& app, Arguments& args) {
   add_routine_options(eigh, args);
 }
 
+void add_svd(CLI::App& app, Arguments& args) {
+  CLI::App& svd =
+      add_command(app, "svd", Command::svd, args, "Factor A = U S V^H; prints the values if no output is named");
+  add_file(svd, "A", args.a, "The matrix")->required();
+  add_file(svd, "--values", args.values, "Write the singular values, in descending order");
+  add_file(svd, "--u", args.u, "Write U, with a vector in each column");
+  add_file(svd, "--vh", args.vh, "Write V^H, with a vector in each row");
+  CLI::Option* full = svd.add_flag("--full", args.full, "Make U and V^H square");
+  add_count(svd, "--largest", args.largest, Index{0}, "Only so many of the largest values")->excludes(full);
+  add_placement(svd, args);
+  add_choice<SvdMethod>(svd, "--method", args.svd_method,
+                        {{"auto", SvdMethod::automatic}, {"two-stage", SvdMethod::two_stage}}, "The algorithm");
+  add_routine_options(svd, args);
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const char* const* argv) {
@@ -194,6 +211,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   add_qr(app, args);
   add_solve(app, args);
   add_eigh(app, args);
+  add_svd(app, args);
   add_shared_options(add_command(app, "info", Command::info, args, "Show the build, and its cores, GPUs and ranks"),
                      args);
 
@@ -210,7 +228,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
     throw InvalidArgument(fmt::format("{}; see tegula {}--help", error.what(), command));
   }
   if (app.get_subcommands().empty())
-    throw InvalidArgument("name a command: qr, solve, eigh or info; see tegula --help");
+    throw InvalidArgument("name a command: qr, solve, eigh, svd or info; see tegula --help");
   if (args.perm && args.qr_method == QrMethod::automatic) args.qr_method = QrMethod::pivoted;
   return args;
 }

@@ -11,7 +11,7 @@
 
 namespace tegula::cli {
 
-enum class Command : std::uint8_t { qr, solve, eigh, info };
+enum class Command : std::uint8_t { qr, solve, eigh, svd, info };
 
 /// A file to write, if one was named.
 using Output = std::optional<std::filesystem::path>;
@@ -26,10 +26,14 @@ struct Arguments {
   Output x;
   Output values;
   Output vectors;
+  Output u;
+  Output vh;
   bool full = false;
   QrMethod qr_method = QrMethod::automatic;
   SolveMethod solve_method = SolveMethod::automatic;
   EighMethod eigh_method = EighMethod::automatic;
+  SvdMethod svd_method = SvdMethod::automatic;
+  std::optional<Index> largest;
   std::optional<Uplo> uplo;
   decltype(EighOptions::subset) subset;
   Placement placement = Placement::automatic;

@@ -9,6 +9,7 @@ namespace tegula::cli {
 void run_qr(const Launch& launch, const Arguments& args);
 void run_solve(const Launch& launch, const Arguments& args);
 void run_eigh(const Launch& launch, const Arguments& args);
+void run_svd(const Launch& launch, const Arguments& args);
 void run_info(const Launch& launch, const Arguments& args);
 
 }  // namespace tegula::cli

@@ -24,6 +24,7 @@ void run_command(const Launch& launch, const Arguments& args) {
     case Command::qr: run_qr(launch, args); break;
     case Command::solve: run_solve(launch, args); break;
     case Command::eigh: run_eigh(launch, args); break;
+    case Command::svd: run_svd(launch, args); break;
     case Command::info: run_info(launch, args); break;
   }
 }

@@ -21,7 +21,7 @@ class FlatProducts {
 
     for (Index i = 0; i < a.rows; i += step) {
       const Block<const R> rows = a.row_range(i, std::min(step, a.rows - i));
-      pack(x.col_range(i, rows.rows), xs);
+      if (x.rows > 0) pack(x.col_range(i, rows.rows), xs);
       for (Index k = 0; k < a.cols; k += depth) {
         const Index count = std::min(depth, a.cols - k);
         for (Index j = k; j < k + count; j += width) {

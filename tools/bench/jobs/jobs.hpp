@@ -17,8 +17,11 @@ extern const Job mixed_job;
 extern const Job eigh_values_job;
 extern const Job eigh_job;
 extern const Job eigh_generalized_job;
+extern const Job svd_values_job;
+extern const Job svd_job;
 
-inline constexpr std::array jobs{&qr_job,    &tsqr_job,  &pivoted_job,     &cholesky_job, &lu_job,
-                                 &solve_job, &mixed_job, &eigh_values_job, &eigh_job,     &eigh_generalized_job};
+inline constexpr std::array jobs{&qr_job,         &tsqr_job,  &pivoted_job,     &cholesky_job, &lu_job,
+                                 &solve_job,      &mixed_job, &eigh_values_job, &eigh_job,     &eigh_generalized_job,
+                                 &svd_values_job, &svd_job};
 
 }  // namespace bench

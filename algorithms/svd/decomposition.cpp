@@ -1,0 +1,114 @@
+#include "algorithms/svd/decomposition.hpp"
+
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/spectrum/chase.hpp"
+#include "algorithms/spectrum/tuning.hpp"
+#include "algorithms/svd/band.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Makes the columns from `first` on those of the identity.
+template <Scalar T>
+void complete_with_identity(Graph& graph, const Tiled<T>& c, Index first) {
+  if (first >= c.cols()) return;
+  fill(graph, c.block({0, first}, {first, c.cols()}));
+  fill(graph, c.block({first, c.rows()}, {first, c.cols()}), T{1});
+}
+
+}  // namespace
+
+SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid) {
+  const Op op = a.rows < a.cols ? Op::adjoint : Op::none;
+  const Shape shape = shape_of(a, op);
+  Distribution has = op == Op::none ? a.distribution() : transposed(a.distribution());
+  if (op != Op::none && has.tile.cols > has.tile.rows) has.tile = {};  // Tiles that suited A do not suit its adjoint.
+  const bool qr_first = tuning::qr_comes_first(shape);
+  SvdPlan plan{op, overridden(has, tile, grid),
+               plan_qr(call, shape, element, has, {qr_first ? QrMethod::automatic : QrMethod::householder, tile, grid}),
+               std::nullopt};
+  if (qr_first) {
+    const Distribution wanted = plan.wanted.tile.cols < shape.cols ? plan.wanted : overridden({}, tile, grid);
+    plan.triangle = complete(wanted, call.team(), {shape.cols, shape.cols}, element);
+  }
+  return plan;
+}
+
+// The chase takes B^H to L T R^H, so its reflectors from the left belong to V, and those from the right to U.
+template <Scalar T>
+Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan,
+                                const SvdRequest& request)
+    : call_(&call), op_(plan.op), exponent_(tame(call.graph(), w, sizes)), reduced_(w) {
+  Graph& graph = call.graph();
+  const Index n = w.cols();
+  if (plan.triangle) {
+    call.stage("qr");
+    reduced_ = allocate<T>(graph, {n, n}, *plan.triangle);
+    qr_.emplace(graph, w, Exponents{}, plan.layout).form_r(call, reduced_);
+  }
+
+  call.stage("band");
+  const Distribution distribution = plan.triangle.value_or(plan.layout.distribution);
+  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
+  const auto basis = [&](const Tiled<T>& packed) {
+    return std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(packed), Sweeps<T>(call.team(), band, distribution));
+  };
+  auto& [v, u] = bases_;
+  if (request.left) u = basis(reduced_);
+  if (request.right) v = basis(allocate<T>(graph, reduced_.row_range(std::min(band.width, n), n).tiling(), 0.5));
+  Windows<T> blocks =
+      reduce_to_upper_band(graph, reduced_, band.width, u ? &u->panels : nullptr, v ? &v->panels : nullptr);
+  for (const auto& side : bases_) {
+    if (side) side->panels.close(graph);
+  }
+
+  call.stage("chase");
+  cpu::Diagonals bidiagonal =
+      chase_bulges(graph, band, std::move(blocks), distribution, v ? &v->sweeps : nullptr, u ? &u->sweeps : nullptr);
+  spectrum_ =
+      std::make_unique<Condensed<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
+                                     Range{0, request.count}, distribution, request.placement, u ? 2 : (v ? 1 : 0));
+  spectrum_->check(call);
+}
+
+template <Scalar T>
+Tiled<T> Decomposition<T>::rows_of(cpu::Basis basis) const {
+  if (basis == cpu::Basis::right) return reduced_.row_range(0, reduced_.cols());
+  return qr_ ? qr_->matrix() : reduced_;
+}
+
+template <Scalar T>
+void Decomposition<T>::form(cpu::Basis basis, const Tiled<T>& c) {
+  Graph& graph = call_->graph();
+  const bool left = basis == cpu::Basis::left;
+  const std::string factor = left == (op_ == Op::none) ? "U: " : "V: ";
+  const Index n = reduced_.cols();
+  const Index count = std::ssize(values());
+  const bool through_qr = left && qr_;
+
+  call_->stage(factor + "bidiagonal vectors");
+  const Tiled<T> inner = through_qr ? allocate_beside(graph, reduced_, count) : c;
+  complete_with_identity(graph, c, n);
+  const auto reflectors = std::move(bases_.at(static_cast<std::size_t>(basis)));
+  std::move(*reflectors).transform(*call_, factor, spectrum_->vectors(graph, basis), inner);
+  if (!through_qr) return;
+
+  call_->stage(factor + "back through the qr");
+  copy(graph, inner, c.block({0, n}, {0, count}));
+  fill(graph, c.block({n, c.rows()}, {0, count}));
+  qr_->apply(graph, Op::none, c);
+}
+
+template <Scalar T>
+Tiled<T> Decomposition<T>::formed(cpu::Basis basis, Index cols) {
+  const Tiled<T> c = allocate_beside(call_->graph(), rows_of(basis), cols);
+  if (cols > 0) form(basis, c);
+  return c;
+}
+
+#define INSTANTIATE(T) template class Decomposition<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

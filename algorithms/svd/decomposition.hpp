@@ -1,0 +1,64 @@
+// The stages of an SVD, for the routines on top of it. They work on W, which is A or, if that is wide, its adjoint.
+#pragma once
+
+#include <optional>
+
+#include "algorithms/basic/measure.hpp"
+#include "algorithms/qr/factors.hpp"
+#include "algorithms/spectrum/condensed.hpp"
+#include "algorithms/spectrum/two_stage_basis.hpp"
+
+namespace tegula::detail {
+
+struct SvdPlan {
+  Op op;                ///< W = op(A).
+  Distribution wanted;  ///< What the caller has said about the layout of W.
+  QrPlan layout;        ///< That of W, and its QR if there is one.
+  /// The layout of R, if a QR comes first.
+  std::optional<Distribution> triangle;
+};
+
+SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid);
+
+/// What is to be found of W = U S V^H.
+struct SvdRequest {
+  Index count;  ///< Of the largest values, at least one.
+  bool left = false;
+  bool right = false;
+  Placement placement = Placement::automatic;
+  /// Gives the values of 2^exponent() W, which cannot overflow.
+  bool tamed = false;
+};
+
+/// All of these are collective.
+template <Scalar T>
+class Decomposition {
+ public:
+  /// Finds the values of a W that is laid out as planned and checked, and whose columns have these sizes. Destroys it.
+  Decomposition(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan, const SvdRequest& request);
+
+  [[nodiscard]] int exponent() const { return exponent_; }
+  [[nodiscard]] const std::vector<Real<T>>& values() const { return spectrum_->values(); }
+  void keep_largest(Index count) { spectrum_->narrow({0, count}); }
+
+  /// A matrix whose rows a basis must have, on the same ranks.
+  [[nodiscard]] Tiled<T> rows_of(cpu::Basis basis) const;
+
+  /// Writes a vector for each value, and completes the basis in any columns past n. Each basis can be had once. Its
+  /// stages are named after the factor of A that it is.
+  void form(cpu::Basis basis, const Tiled<T>& c);
+
+  /// The same as a new matrix.
+  [[nodiscard]] Tiled<T> formed(cpu::Basis basis, Index cols);
+
+ private:
+  Call* call_;
+  Op op_;
+  int exponent_;
+  std::optional<QrFactors<T>> qr_;
+  Tiled<T> reduced_;  ///< W or R.
+  std::array<std::unique_ptr<TwoStageBasis<T>>, 2> bases_;
+  std::unique_ptr<Condensed<T>> spectrum_;
+};
+
+}  // namespace tegula::detail

@@ -1,0 +1,148 @@
+// The routines of <tegula/svd.hpp>.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include <tegula/svd.hpp>
+
+#include "algorithms/basic/condition.hpp"
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/svd/pseudo_inverse.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// The number of values that are wanted.
+Index count_of(const Call& call, const SvdOptions& options, Index all) {
+  if (!options.largest) return all;
+  if (*options.largest < 0 || *options.largest > all)
+    call.refuse(fmt::format("largest is {}, but must be from 0 to {}", *options.largest, all));
+  if (options.u == Vectors::full || options.vh == Vectors::full)
+    call.refuse("full bases need all the values, not only the largest");
+  return *options.largest;
+}
+
+/// W, checked, and the sizes of its columns.
+template <Scalar T>
+std::pair<Tiled<T>, Sizes> take_up(Call& call, const Input<T>& a, const SvdPlan& plan, bool spare = false) {
+  const Tiled<T> w = working_matrix<T>(call, spare ? View<const T>(a.region) : a, plan.op, plan.layout);
+  Sizes sizes = check_input(call, w, {"A", plan.op != Op::none});
+  a.consume();
+  return {w, std::move(sizes)};
+}
+
+/// All of them, times a common factor.
+template <Scalar T>
+std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOptions& options) {
+  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
+  const auto [w, sizes] = take_up(call, a, plan);
+  if (w.empty()) return {};
+  return Decomposition<T>(call, w, sizes, plan, {.count = w.cols(), .tamed = true}).values();
+}
+
+template <Scalar T>
+double tolerance_of(const Call& call, const Input<T>& a, const RankOptions& options) {
+  check_tolerance(call, options.rank_tolerance);
+  if (options.rank_tolerance >= 0) return options.rank_tolerance;
+  return rank_tolerance(shape_of(a.region), type_of<T>, Precision::full);
+}
+
+Digest digest_of(const RankOptions& options) {
+  return Digest().add(options.rank_tolerance, options.tile, options.grid);
+}
+
+}  // namespace
+
+template <Scalar T>
+Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options) {
+  if (options.u == Vectors::none) u = nullptr;
+  if (options.vh == Vectors::none) vh = nullptr;
+  Call call("svd", {{"A", &a.region}, {"U", region_of(u), true}, {"Vh", region_of(vh), true}},
+            Digest().add(a.expendable, options.u, options.vh, options.largest.has_value(), options.largest.value_or(0),
+                         options.method, options.tile, options.grid, options.placement));
+  const auto [m, n] = shape_of(a.region);
+  const Index count = count_of(call, options, std::min(m, n));
+  const auto vectors = [&](Vectors how, Index length) {
+    return how == Vectors::none ? 0 : (how == Vectors::full ? length : count);
+  };
+  const Shape of_u{m, vectors(options.u, m)};
+  const Shape of_vh{vectors(options.vh, n), n};
+  if (u != nullptr) call.expect_shape("U", u->region(), of_u);
+  if (vh != nullptr) call.expect_shape("Vh", vh->region(), of_vh);
+  if (overlap(call, region_of(u), region_of(vh))) call.refuse("U and Vh overlap");
+  check_placement(call, options.placement);
+  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
+  const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
+
+  // One factor is written while the other still needs the reflectors in W.
+  const auto [w, sizes] = take_up(call, a, plan, call.aliased());
+  const auto identity = [&](Shape shape, const View<T>* out) {
+    return produce<T>(call, shape, out, complete<T>(call, wanted, shape),
+                      [&](const Tiled<T>& x) { fill(call.graph(), x, T{1}); });
+  };
+  const bool wide = plan.op != Op::none;
+  std::optional<Decomposition<T>> found;
+  if (count > 0) {
+    const SvdRequest request{count, (wide ? of_vh : of_u).area() > 0, (wide ? of_u : of_vh).area() > 0,
+                             options.placement};
+    found.emplace(call, w, sizes, plan, request);
+  }
+
+  const cpu::Basis for_u = wide ? cpu::Basis::right : cpu::Basis::left;
+  const cpu::Basis for_v = wide ? cpu::Basis::left : cpu::Basis::right;
+  Matrix<T> right = !found || of_vh.rows == 0 ? identity(of_vh, vh)
+                                              : deliver(call, found->formed(for_v, of_vh.rows), vh,
+                                                        complete<T>(call, wanted, of_vh), Op::adjoint);
+  Matrix<T> left = !found || of_u.cols == 0 ? identity(of_u, u)
+                                            : produce_beside<T>(call, found->rows_of(for_u), of_u.cols, u, plan.wanted,
+                                                                [&](const Tiled<T>& x) { found->form(for_u, x); });
+  return {{found ? found->values() : std::vector<Real<T>>(), call.finish("two-stage", plan.layout.distribution)},
+          std::move(left),
+          std::move(right)};
+}
+
+template <Scalar T>
+Matrix<T> pseudo_inverse(const Input<T>& a, const View<T>* out, const RankOptions& options) {
+  Call call("pseudo_inverse", {{"A", &a.region}, {"X", region_of(out), true}}, digest_of(options).add(a.expendable));
+  const Shape shape = shape_of(a.region, Op::adjoint);
+  if (out != nullptr) call.expect_shape("X", out->region(), shape);
+  const double tolerance = tolerance_of(call, a, options);
+  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
+  const Distribution distribution = complete<T>(call, overridden({}, options.tile, options.grid), shape);
+
+  const auto [w, sizes] = take_up(call, a, plan);
+  const Tiled<T> x = allocate<T>(call.graph(), shape, distribution);
+  if (!w.empty()) PseudoInverse<T>(call, w, sizes, plan, tolerance).form(x);
+  check_result(call, x, "the pseudo-inverse");
+  if (out == nullptr) return Matrix<T>(own(x.tiles()));
+  deliver(call, x, out, {});
+  call.graph().wait();
+  return {};
+}
+
+template <Scalar T>
+Index numerical_rank(const Input<T>& a, const RankOptions& options) {
+  Call call("numerical_rank", {{"A", &a.region}}, digest_of(options).add(a.expendable));
+  const double tolerance = tolerance_of(call, a, options);
+  return count_above(relative_values(call, a, options), tolerance);
+}
+
+template <Scalar T>
+double condition_number(const Input<T>& a) {
+  Call call("condition_number", {{"A", &a.region}}, Digest().add(a.expendable));
+  const std::vector<Real<T>> values = relative_values(call, a, {});
+  if (values.empty()) return 1;
+  return values.back() == 0 ? HUGE_VAL : static_cast<double>(values.front()) / values.back();
+}
+
+#define INSTANTIATE(T)                                                                        \
+  template Svd<T> svd<T>(const Input<T>&, const View<T>*, const View<T>*, const SvdOptions&); \
+  template Matrix<T> pseudo_inverse<T>(const Input<T>&, const View<T>*, const RankOptions&);  \
+  template Index numerical_rank<T>(const Input<T>&, const RankOptions&);                      \
+  template double condition_number<T>(const Input<T>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,83 @@
+// tegula svd
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "tools/cli/commands.hpp"
+#include "tools/cli/element_type.hpp"
+#include "tools/cli/files.hpp"
+#include "tools/cli/spectrum.hpp"
+#include "tools/cli/summary.hpp"
+
+namespace tegula::cli {
+namespace {
+
+/// A is given up unless the check needs it.
+template <Scalar T>
+Svd<T> svd_as_asked(Matrix<T>& a, const Arguments& args) {
+  const auto shape = [&](const Output& file) {
+    if (file && args.full) return Vectors::full;
+    return file || args.check ? Vectors::thin : Vectors::none;
+  };
+  const SvdOptions options{.u = shape(args.u),
+                           .vh = shape(args.vh),
+                           .largest = args.largest,
+                           .method = args.svd_method,
+                           .tile = args.distribution.tile,
+                           .grid = args.distribution.grid,
+                           .placement = args.placement};
+  return args.check ? svd(a, options) : svd(std::move(a), options);
+}
+
+/// |A - U S V^H| / (max(m, n) |A| eps), or for only some triplets the same of the larger of |A V - U S| and
+/// |A^H U - V S|. Then the orthogonality of the worse basis.
+template <Scalar T>
+std::vector<Residual> svd_residuals(Matrix<T> a, const Svd<T>& result) {
+  Scaling uniform = no_scaling(a);
+  const std::vector<Real<T>> values = scaled(result.values(), normalize(a, uniform));
+  a = scaled(std::move(a), uniform);
+  const double explained = one_norm(a) * rounding<T>(std::max(a.rows(), a.cols()));
+
+  Matrix<T> all_of_v(a.context(), a.cols(), result.vh().rows());
+  copy(result.vh(), all_of_v.view(), Op::adjoint);
+  const Residual skew = std::ranges::max(orthogonality(result.u()), orthogonality(all_of_v), {}, &Residual::ratio);
+  const auto leading = [&](const Matrix<T>& basis) {
+    return redistribute(basis.block(0, 0, basis.rows(), std::ssize(values)), {});
+  };
+  Matrix<T> u = leading(result.u());
+  Matrix<T> v = leading(all_of_v);
+
+  if (std::ssize(values) < std::min(a.rows(), a.cols())) {
+    const double left = mismatch(Op::none, a, v, leading(u), values);
+    const double right = mismatch(Op::adjoint, a, u, std::move(v), values);
+    return {{"residual", ratio(std::max(left, right), explained)}, skew};
+  }
+  multiply(T{-1}, stretched(std::move(u), values), v, T{1}, a.view(), {.op_b = Op::adjoint});
+  return {{"reconstruction", ratio(one_norm(a), explained)}, skew};
+}
+
+template <Scalar T>
+void run_svd_as(const Launch& launch, const Context& context, const Arguments& args) {
+  Matrix<T> a = read<T>(context, args.a, args.distribution);
+  Summary summary{.routine = "svd", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
+  const Svd<T> result = svd_as_asked(a, args);
+  summary.report = result.report();
+  summary.count = std::ssize(result.values());
+
+  if (args.u) write(result.u(), *args.u);
+  if (args.vh) write(result.vh(), *args.vh);
+  put_values(launch, context, args, result.values(), args.u || args.vh);
+  if (args.check) summary.residuals = svd_residuals(std::move(a), result);
+  print_summary(launch, summary, args.json);
+}
+
+}  // namespace
+
+void run_svd(const Launch& launch, const Arguments& args) {
+  check_outputs(launch, {args.values, args.u, args.vh});
+  const Context context = launch.context(args.context);
+  const FileInfo a = inspect_input(launch, context, args.a);
+  with_type(args.type.value_or(a.type), [&]<Scalar T>() { run_svd_as<T>(launch, context, args); });
+}
+
+}  // namespace tegula::cli
