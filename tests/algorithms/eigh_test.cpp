@@ -135,10 +135,12 @@ TEST(Eigh, IsAsAccurateAtTheEndsOfTheRange) {
 }
 
 TEST(Eigh, SplitsOnlyTheCoupledPair) {
-  const Dense a(16, 16, [](Index i, Index j) { return i == j ? i + 1.0 : static_cast<double>(i * j == 56 && i + j == 15); });
+  const Dense a(16, 16,
+                [](Index i, Index j) { return i == j ? i + 1.0 : static_cast<double>(i * j == 56 && i + j == 15); });
   const auto e = eigh(matrix_of<double>(a, small_tiles(4)));
   const double shift = std::sqrt(5) / 2;
-  expect_values(Type::f64, values_of(e), {1, 2, 3, 4, 5, 6, 7, 8.5 - shift, 8.5 + shift, 10, 11, 12, 13, 14, 15, 16}, 1);
+  expect_values(Type::f64, values_of(e), {1, 2, 3, 4, 5, 6, 7, 8.5 - shift, 8.5 + shift, 10, 11, 12, 13, 14, 15, 16},
+                1);
   expect_eigh(a, e);
 }
 
@@ -159,6 +161,17 @@ TEST(Eigh, SelectsByIndexOrByValue) {
   const auto exact = matrix_of<double>(diagonal_matrix({3, 1, 2, 2}, 4, 4));
   EXPECT_THAT(eigh(exact, {.subset = ValueRange{1, 2}}).values(), testing::ElementsAre(2, 2));
   EXPECT_EQ(eigh(exact, {.subset = ValueRange{3, INFINITY}}).vectors().cols(), 0);
+}
+
+TEST(Eigh, AndTheSvdGiveTheSameBitsWithAnyNumberOfThreads) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "promised for cores only";
+  const auto bases = [](int cpus) {
+    const Index n = is_quick() ? 400 : 60;
+    const auto a = random<double>(make_context({.cpus = cpus, .gpus = 0}), n, n, 1, small_tiles(n / 4));
+    const auto d = svd(a);
+    return std::array{gather(eigh(a).vectors()), gather(d.u()), gather(d.vh())};
+  };
+  EXPECT_TRUE(bases(3) == bases(1));
 }
 
 TEST(Eigh, ReportsEachStage) {

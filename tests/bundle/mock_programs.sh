@@ -28,7 +28,7 @@ runs_every_part_by_default() {
   expect_line '--tool racecheck .*filter=Cuda\*' "$OUT/sanitizer.log"
   expect_line 'qr --gpus 1 --type f64 -m 32768' "$OUT/bench.log"
   local job
-  for job in cholesky lu pivoted mixed; do expect_line " $job --gpus 1 " "$OUT/bench.log"; done
+  for job in cholesky lu pivoted mixed eigh svd; do expect_line " $job --gpus 1 " "$OUT/bench.log"; done
 }
 
 goes_on_after_a_failure_and_reports_it() {

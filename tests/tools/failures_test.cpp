@@ -26,12 +26,12 @@ TEST_F(Failure, CholeskyOfAnIndefiniteMatrixGivesOne) {
 }
 
 TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
-  expect_failure("tegula", 2, "qr, solve, eigh or info");
+  expect_failure("tegula", 2, "qr, solve, eigh, svd or info");
   expect_failure("tegula factor", 2, "factor");
   expect_failure("tegula solve a.txt", 2, "B is required");
   expect_failure("tegula qr a.txt --fast", 2, "--fast");
   expect_failure("tegula qr a.txt --method best", 2, "auto|householder|tsqr|givens|pivoted");
-  expect_failure("tegula solve a.txt b.txt --method givens", 2, "auto|lu|cholesky|qr|pivoted|mixed");
+  expect_failure("tegula solve a.txt b.txt --method givens", 2, "auto|lu|cholesky|qr|pivoted|svd|mixed");
   expect_failure("tegula solve a.txt b.txt --rank-tolerance 1", 2, "--rank-tolerance");
   expect_failure("tegula solve a.txt b.txt --rank-tolerance nan", 2, "--rank-tolerance");
   expect_failure("tegula qr a.txt --seed=-1", 2, "--seed");
@@ -44,6 +44,7 @@ TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
   expect_failure("tegula eigh a.txt --index 2:1", 2, "I <= J");
   expect_failure("tegula eigh a.txt --range nan:1", 2, "LO:HI");
   expect_failure("tegula eigh a.txt --index 0:1 --range 0:1", 2, "excludes");
+  expect_failure("tegula svd a.txt --largest 1 --full", 2, "excludes");
 }
 
 TEST_F(Failure, AGridOfMoreRanksThanThereAreGivesTwo) { expect_failure("tegula qr a.txt --grid 2x2", 2, "grid"); }

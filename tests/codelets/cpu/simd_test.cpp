@@ -1,31 +1,13 @@
 #include <hwy/aligned_allocator.h>
-#include <hwy/targets.h>
 
 #include "codelets/cpu/householder.hpp"
-#include "codelets/cpu/simd.hpp"
 #include "codelets/cpu/slivers.hpp"
-#include "tests/support/dense.hpp"
+#include "tests/codelets/cpu/targets.hpp"
 
 namespace tegula::test {
 namespace {
 
 using namespace detail;
-
-/// Runs a check with each instruction set that this processor has.
-void on_every_target(const std::function<void()>& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
-    SCOPED_TRACE(cpu::simd::target());
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
-
-template <Scalar T>
-Block<T> block_of(std::vector<T>& array, Index rows, Index cols) {
-  array.resize(static_cast<std::size_t>(rows * cols));
-  return {array.data(), rows, cols, rows};
-}
 
 TEGULA_TYPED_SUITE(CpuKernel);
 

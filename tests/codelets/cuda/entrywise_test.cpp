@@ -147,6 +147,15 @@ TYPED_TEST(CudaEntrywise, ScaleLeavesAloneWhatIsOutsideItsPart) {
   }
 }
 
+TYPED_TEST(CudaEntrywise, DividesByWhatHasNoReciprocal) {
+  using T = TypeParam;
+  const std::vector<Real<T>> divisors{4, std::numeric_limits<Real<T>>::min() / 8, -1};
+  const auto whole = [](Index i, Index j) { return with_imaginary_part<T>(static_cast<Real<T>>(i - j), 3); };
+  const auto a = this->upload(tabulate<T>(70, 3, [&](Index i, Index j) { return whole(i, j) * divisors[j]; }));
+  cuda::divide_columns<T>(this->gpu(), divisors, a.block());
+  EXPECT_EQ(a.fetch(), tabulate<T>(70, 3, whole));
+}
+
 TYPED_TEST(CudaEntrywise, ConvertRoundsToSinglePrecisionAndComesBackExactly) {
   using T = TypeParam;
   using Low = detail::Single<T>;

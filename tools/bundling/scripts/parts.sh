@@ -4,7 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/judges.sh"
 
 parts=(smoke kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck
-  bench-large bench-square bench-solvers bench-small bench-eigh bench-cpu bench-spectra)
+  bench-large bench-square bench-solvers bench-small bench-eigh bench-svd bench-cpu bench-spectra)
 
 look_at_host() { step 'tegula info' host judge_info "$bundle/bin/tegula" info; }
 
@@ -98,6 +98,12 @@ part_bench-eigh() {
   bench 1 eigh-generalized c128 8192 8192 --repeats 2
 }
 
+part_bench-svd() {
+  has_gpus 1 || return
+  bench 1 svd-values f64 8192 8192 --repeats 2
+  bench 1 svd f64 8192 8192 --repeats 2
+}
+
 part_bench-cpu() {
   bench 0 qr f64 4000 4000
   bench 0 tsqr f64 1000000 64
@@ -111,4 +117,6 @@ part_bench-spectra() {
   bench 0 eigh-values f64 4000 4000 --repeats 2
   bench 0 eigh f64 4000 4000 --repeats 2
   bench 0 eigh-generalized c128 3000 3000 --repeats 2
+  bench 0 svd-values f64 4000 4000 --repeats 2
+  bench 0 svd f64 4000 4000 --repeats 2
 }
