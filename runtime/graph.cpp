@@ -7,11 +7,17 @@
 namespace tegula::detail {
 namespace {
 
-// Submission runs only so far ahead, since a pending task takes memory, and a receive takes its buffer at once. A task
-// or message weighs 1, and a task also weighs what it has sent for. No deadlock can come of the wait: the rank that is
+// Submission runs only so far ahead, since a pending task takes memory, and a receive takes its buffer at once. A
+// message weighs 1, and a task also weighs what it has sent for. No deadlock can come of the wait: the rank that is
 // furthest behind needs only messages that all the others have queued.
 constexpr Index window = 16384;
 constexpr Index heaviest_task = window / 16;
+
+/// With its handles a task takes some 5 KB, so there are a thousand for each core, and all that fit for a GPU.
+Index weight_of_task(const Team& team) {
+  if (!team.gpu_ids().empty()) return 1;
+  return window / std::clamp<Index>(1024 * std::ssize(team.cpu_workers()), 2048, window);
+}
 
 /// Receive buffers fill the window once they come to an eighth of the rank's own data, or to a few megabytes.
 Index weight_of_buffer(std::size_t bytes, std::size_t own_bytes) {
@@ -60,7 +66,7 @@ std::optional<Index> Graph::gather(const std::vector<Argument>& arguments) {
   const auto written = std::ranges::find_if(arguments, [](const Argument& a) { return a.access != Access::read; });
   const int runner = (written == arguments.end() ? arguments.front() : *written).patch->owner();
 
-  Index weight = 1;
+  Index weight = weight_of_task(*team_);
   for (const auto& [patch, access] : arguments) {
     const std::shared_ptr<Tile>& tile = patch->tile;
     if (access != Access::read) {
