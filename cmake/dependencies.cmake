@@ -12,6 +12,8 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 
 # BLA_VENDOR picks another BLAS. It must have 32-bit integers and the C interface.
 find_package(BLAS REQUIRED)
+find_package(LAPACK REQUIRED)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 
 pkg_check_modules(STARPU QUIET starpu-1.4)
 if(NOT STARPU_FOUND)

@@ -5,11 +5,13 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_library(tegula_core OBJECT ${sources})
 target_include_directories(tegula_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tegula_core PUBLIC
-  Tegula::starpu BLAS::BLAS fmt::fmt FastFloat::fast_float PkgConfig::HWY PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS})
+  Tegula::starpu BLAS::BLAS LAPACK::LAPACK PkgConfig::LAPACKE fmt::fmt FastFloat::fast_float PkgConfig::HWY
+  PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
 
 # These include themselves.
-set_source_files_properties(codelets/cpu/simd.cpp codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/gemv.cpp codelets/cpu/simd.cpp
+  codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Code that only builds graphs gains nothing from the optimiser's slowest passes.
 if(NOT TEGULA_SANITIZE)

@@ -5,8 +5,8 @@
 
 namespace tegula::detail {
 
-/// A copy in the other precision, or a complex copy of a real block.
-template <Scalar From, Scalar To>
+/// A copy in another precision, or a complex copy of a real block.
+template <Storable From, Storable To>
 struct Convert {
   static constexpr auto name = "convert";
 

@@ -4,12 +4,14 @@
 #include <span>
 #include <type_traits>
 
-#include <tegula/types.hpp>
+#include <tegula/half.hpp>
 
 #ifdef __CUDACC__
 #define TEGULA_HOST_DEVICE __host__ __device__
+#define TEGULA_DEVICE __device__
 #else
 #define TEGULA_HOST_DEVICE
+#define TEGULA_DEVICE
 #endif
 
 namespace tegula::detail {

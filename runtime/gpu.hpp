@@ -17,6 +17,8 @@ class Gpu {
     int multiprocessors = 0;
     std::size_t shared_memory = 0;  ///< The most that one thread block may opt in to, in bytes.
     bool tf32 = false;              ///< Whether the device has tensor cores that take TF32.
+    int block_threads = 0;
+    Index grid_blocks = 0;  ///< Along its first axis.
   };
 
   Gpu(CUstream_st* stream, cublasContext* blas, const Limits& limits) : stream_(stream), blas_(blas), limits_(limits) {}

@@ -2,7 +2,6 @@
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 set(TEGULA_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public matrices; their tests are skipped without it")
 
 if(TEGULA_CUDA)
@@ -11,12 +10,12 @@ endif()
 
 # Optimising the tests would take far longer than it saves.
 string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-set_source_files_properties(support/dense.cpp support/spectra.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(support/batches.cpp support/dense.cpp support/spectra.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS
   support/*.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
 add_library(tegula_tests OBJECT ${sources} runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp)
-target_link_libraries(tegula_tests PUBLIC tegula_core GTest::gmock rapidcheck PkgConfig::LAPACKE)
+target_link_libraries(tegula_tests PUBLIC tegula_core GTest::gmock rapidcheck)
 target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
 
 add_executable(tegula-test)

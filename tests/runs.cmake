@@ -27,7 +27,7 @@ endif()
 
 # The suites that use the context. The others need to run only once.
 set(collective "Qr*:Cholesky*:Lu*:Solve*:Eigh*:Svd*:Blas*:Copy*:Generate.*:Io*:View*:Distribution.*:Property/*:RealData.*")
-string(APPEND collective ":Graph.*:Failure.*:Guest.*:OnRanks.*:OnGpus.*:GpuView/*:SimulatedTraffic.*")
+string(APPEND collective ":Batch*:Jacobi*:Gemv*:Graph.*:Failure.*:Guest.*:OnRanks.*:OnGpus.*:GpuView/*:SimulatedTraffic.*")
 
 tegula_run(alone tegula-test FILTER "-Cuda*" FLAGS --cpus=4)
 foreach(ranks 2 4 6)

@@ -109,6 +109,23 @@ Distribution complete(Distribution wanted, const Team& team, Shape shape, std::s
   return wanted;
 }
 
+Distribution complete_for_batch(Distribution wanted, const Team& team, Shape shape, std::size_t element) {
+  check(wanted, team.ranks().size());
+  if (wanted.grid == Grid{}) wanted.grid = {1, team.ranks().size()};
+  if (wanted.grid.rows > 1) wanted = {wanted.tile, {1, wanted.grid.rows * wanted.grid.cols}, 0, 0, wanted.ranks};
+  wanted.tile.rows = std::max<Index>(shape.rows, 1);
+  if (wanted.tile.cols != 0) return wanted;
+
+  // A core's chunk is a millisecond of work or so, and fills the lanes of any vector if its matrices are small.
+  const Team::Totals& totals = team.totals();
+  const Index bytes = wanted.tile.rows * static_cast<Index>(element);
+  const Index most = totals.gpus > 0 ? std::min(Index{128} << 20, totals.device_memory / 64) : Index{512} << 10;
+  const Index tasks = totals.gpus > 0 ? slack * totals.gpus : 4 * slack * totals.cpus;
+  wanted.tile.cols =
+      round_up(std::max<Index>(std::min(shape.cols / tasks, most / bytes), 1), bytes <= most / 16 ? 16 : 1);
+  return wanted;
+}
+
 Distribution overridden(Distribution base, TileSize tile, Grid grid) {
   if (tile.rows != 0) base.tile.rows = tile.rows;
   if (tile.cols != 0) base.tile.cols = tile.cols;

@@ -10,8 +10,6 @@
 namespace tegula::detail {
 namespace {
 
-std::size_t size_of(Type type) { return type == Type::f32 ? 4 : (type == Type::c128 ? 16 : 8); }
-
 Shape stored(Shape shape, bool transposed) { return transposed ? Shape{shape.cols, shape.rows} : shape; }
 
 void check_shape(Index rows, Index cols) {
@@ -41,16 +39,17 @@ Loan::Array adopt(const Team& team, const Loan& loan, const Shard<const void>& g
 
 /// One rank's fault must not stop it alone, so it waits in the view for the first collective call.
 template <class Describe>
-Region make_view(const Context& context, Type type, Shape shape, const ViewOptions& options, const Describe& describe) {
+Region make_view(const Context& context, std::size_t element, Shape shape, const ViewOptions& options,
+                 const Describe& describe) {
   auto storage = std::make_shared<Storage>();
   storage->team = context.team();
   storage->loan = std::make_unique<Loan>();
   Loan& loan = *storage->loan;
-  loan.element = size_of(type);
+  loan.element = element;
   loan.transposed = options.layout == Layout::row_major;
   Digest digest;
   try {
-    describe(loan, storage->distribution, digest.add(type, options.layout, options.rank));
+    describe(loan, storage->distribution, digest.add(element, options.layout, options.rank));
   } catch (const InvalidArgument& error) {
     if (context.ranks() == 1) throw InvalidArgument(fmt::format("view: {}", error.what()));
     storage->defect = error.what();
@@ -72,13 +71,13 @@ Index deal(Axis& axis, std::vector<Loan::Start>& starts, int places, int place) 
 
 }  // namespace
 
-Region sharded(const Context& context, Type type, const std::vector<Shard<const void>>& shards, Split split,
+Region sharded(const Context& context, std::size_t element, const std::vector<Shard<const void>>& shards, Split split,
                const ViewOptions& options) {
   Shape shape;
   for (const auto& s : shards)
     shape = split == Split::rows ? Shape{shape.rows + s.rows, s.cols} : Shape{s.rows, shape.cols + s.cols};
 
-  return make_view(context, type, shape, options, [&](Loan& loan, Distribution& /*none*/, Digest& digest) {
+  return make_view(context, element, shape, options, [&](Loan& loan, Distribution& /*none*/, Digest& digest) {
     if (options.rank < every_rank || options.rank >= context.ranks()) {
       throw InvalidArgument(fmt::format("its rank is {}, but the context has {}", options.rank, context.ranks()));
     }
@@ -108,10 +107,10 @@ Region sharded(const Context& context, Type type, const std::vector<Shard<const 
   });
 }
 
-Region block_cyclic(const Context& context, Type type, const Shard<const void>& whole, const Distribution& distribution,
-                    const ViewOptions& options) {
+Region block_cyclic(const Context& context, std::size_t element, const Shard<const void>& whole,
+                    const Distribution& distribution, const ViewOptions& options) {
   const Shape shape{whole.rows, whole.cols};
-  return make_view(context, type, shape, options, [&](Loan& loan, Distribution& kept, Digest& digest) {
+  return make_view(context, element, shape, options, [&](Loan& loan, Distribution& kept, Digest& digest) {
     check_shape(whole.rows, whole.cols);
     check(distribution, context.ranks());
     if (distribution.tile.rows == 0 || distribution.tile.cols == 0 || distribution.grid == Grid{}) {

@@ -79,6 +79,13 @@ void fill(Graph& graph, const Tiled<T>& a, T diagonal) {
 }
 
 template <Scalar T>
+Window<T> zero_workspace(Graph& graph, Shape shape, int owner) {
+  const Window<T> zeros = workspace<T>(shape.rows, shape.cols, owner);
+  graph.submit(0, Fill<T>{0, 0}, zeros);
+  return zeros;
+}
+
+template <Scalar T>
 void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part) {
   if (rows.empty() && cols.empty()) return;
   const Ranges row_ranges = a.row_ranges();
@@ -97,6 +104,7 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
   template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);        \
   template Tiled<T> clone<T>(Graph&, const Tiled<T>&, Transform);                    \
   template void add<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Real<T>);           \
+  template Window<T> zero_workspace<T>(Graph&, Shape, int);                          \
   template void fill<T>(Graph&, const Tiled<T>&, T);                                 \
   template void scale<T>(Graph&, const Tiled<T>&, const Exponents&, const Exponents&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -41,6 +41,9 @@ void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha = 1);
 template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal = 0);
 
+template <Scalar T>
+Window<T> zero_workspace(Graph& graph, Shape shape, int owner);
+
 /// Multiplies entry (i, j) by 2^(rows[i] + cols[j]), within `part`. Exact, within the range of `T`.
 template <Scalar T>
 void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part = {});

@@ -10,21 +10,21 @@ void Gathering<T>::add(const Window<T>& window) {
   const std::shared_ptr<Piece> piece(pieces_, &pieces_->emplace_back(Piece{count_, {}}));
   count_ += window.rows * window.cols;
   const auto keep = [piece](Block<const T> x) {
+    piece->entries.reserve(static_cast<std::size_t>(x.rows * x.cols));
     for (Index j = 0; j < x.cols; ++j) piece->entries.insert(piece->entries.end(), &x(0, j), &x(0, j) + x.rows);
   };
   graph_->submit(1, Visit<T>{keep}, window);
 }
 
-// Each entry is nonzero on one rank only, so their sum is exact.
+// Each entry is nonzero on one rank only, so a sum of integers carries every bit.
 template <Scalar T>
 std::vector<T> Gathering<T>::get() const {
-  using Wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;
-  std::vector<Wide> all(static_cast<std::size_t>(count_));
+  std::vector<T> all(static_cast<std::size_t>(count_ + (count_ % 2)));
   graph_->wait();
   for (const auto& [first, entries] : *pieces_) std::ranges::copy(entries, all.begin() + first);
-  graph_->ranks().combine(Reduction::sum,
-                          {reinterpret_cast<double*>(all.data()), (is_complex<T> ? 2 : 1) * all.size()});
-  return {all.begin(), all.end()};
+  graph_->ranks().sum({reinterpret_cast<Index*>(all.data()), all.size() * sizeof(T) / sizeof(Index)});
+  all.resize(static_cast<std::size_t>(count_));
+  return all;
 }
 
 #define INSTANTIATE(T) template class Gathering<T>;

@@ -6,29 +6,23 @@
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
-namespace {
 
-/// The transform between a matrix and a region as it is stored, and the tiles of the region that face the matrix's.
-template <Scalar T>
-std::pair<Transform, TileSize> facing(const Tiled<T>& matrix, const Region& region, Op op) {
+std::pair<Transform, TileSize> facing(const Distribution& matrix, const Region& region, Op op) {
   Transform transform = transform_of(op);
   transform.transpose = transform.transpose != is_transposed(region);
-  const TileSize tile = matrix.distribution().tile;
-  return {transform, transform.transpose ? TileSize{tile.cols, tile.rows} : tile};
+  return {transform, transform.transpose ? TileSize{matrix.tile.cols, matrix.tile.rows} : matrix.tile};
 }
-
-}  // namespace
 
 template <Scalar T>
 void load(Call& call, const Region& from, const Tiled<T>& to, Op op, Part part) {
-  auto [transform, tile] = facing(to, from, op);
+  auto [transform, tile] = facing(to.distribution(), from, op);
   transform.part = part;
   copy(call.graph(), open<T>(from, tile), to, transform);
 }
 
 template <Scalar T>
 void store(Call& call, const Tiled<T>& from, const Region& to, Op op) {
-  const auto [transform, tile] = facing(from, to, op);
+  const auto [transform, tile] = facing(from.distribution(), to, op);
   for (const int mirror : call.mirrors(to)) copy(call.graph(), from, open<T>(to, tile, mirror), transform);
 }
 

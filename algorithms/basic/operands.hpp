@@ -19,6 +19,9 @@ Distribution complete(const Call& call, const Distribution& wanted, Shape shape)
   return complete(wanted, call.team(), shape, sizeof(T));
 }
 
+/// The transform between a matrix and a region as it is stored, and the tiles of the region that face the matrix's.
+std::pair<Transform, TileSize> facing(const Distribution& matrix, const Region& region, Op op);
+
 /// to = op(from). Only what lands in `part` is read.
 template <Scalar T>
 void load(Call& call, const Region& from, const Tiled<T>& to, Op op = Op::none, Part part = {});

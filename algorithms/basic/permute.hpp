@@ -1,6 +1,7 @@
 // Permutations that every rank knows.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "codelets/modes.hpp"
@@ -15,6 +16,14 @@ using Permutation = std::vector<Index>;
 Permutation from_swaps(Index count, const std::vector<Index>& swaps = {}, Index first = 0);
 
 Permutation inverse(const Permutation& permutation);
+
+/// The permutation that makes `key` ascend, and keeps equals in their order.
+template <class Value, class Key>
+Permutation sorting(const std::vector<Value>& values, const Key& key) {
+  Permutation order = from_swaps(std::ssize(values));
+  std::ranges::stable_sort(order, {}, [&](Index k) { return key(values[static_cast<std::size_t>(k)]); });
+  return order;
+}
 
 /// Empty values stay empty.
 template <class Value>

@@ -5,9 +5,21 @@
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/panels.hpp"
 #include "codelets/gemm.hpp"
+#include "codelets/gemv.hpp"
 
 namespace tegula::detail {
 namespace {
+
+/// A BLAS would copy A before it multiplies, which takes longer than the product with a few vectors.
+template <Scalar T>
+void add_product(Graph& graph, int priority, const Gemm<T>& product, const Window<T>& a, const Window<T>& b,
+                 const Window<T>& c) {
+  if (c.cols > 3 || product.op_b != Op::none || (product.alpha != T{1} && product.alpha != T{-1}))
+    return graph.submit(priority, product, a, b, c);
+  const GemvPlan plan{
+      .across = product.op_a != Op::none, .conjugate = product.op_a == Op::adjoint, .subtract = product.alpha != T{1}};
+  graph.submit(priority, Gemv<T>{plan}, a, b, c);
+}
 
 // A product undoes the steps of a solve, last first. The right side is the left one with every product turned round.
 template <Scalar T>
@@ -36,7 +48,7 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
       for (const Range i : targets) {
         if (!wanted(i, j)) continue;
         const int urgency = priority - (i.begin == k.end || i.end == k.begin ? 1 : 2);
-        graph.submit(urgency, update, left ? beside(i, k) : x(k, j), left ? x(k, j) : beside(i, k), x(i, j));
+        add_product(graph, urgency, update, left ? beside(i, k) : x(k, j), left ? x(k, j) : beside(i, k), x(i, j));
       }
       if (!solving) graph.submit(priority, Trmm<T>{action}, a(k, k), x(k, j));
       graph.done_with(x(k, j));
@@ -69,7 +81,8 @@ void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T b
   for (int step = 0; const Range k : ks) {
     for (const Range j : js) {
       for (const Range i : is) {
-        if (a.has(i, k) && b.has(k, j)) graph.submit(-step, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j));
+        if (a.has(i, k) && b.has(k, j))
+          add_product(graph, -step, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j));
       }
     }
     // A tile that reaches on into the next step is kept.

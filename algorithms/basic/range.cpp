@@ -61,6 +61,12 @@ Sizes check_result(Call& call, const Tiled<T>& a, std::string_view what, Part pa
   throw NumericalError(fmt::format("{}: {} overflows the range of {}", call.routine(), what, name(type_of<T>)));
 }
 
+template <Scalar T>
+void check_values(const Call& call, const std::vector<Real<T>>& values) {
+  if (std::ranges::all_of(values, is_finite<Real<T>>)) return;
+  throw NumericalError(fmt::format("{}: a value overflows the range of {}", call.routine(), name(type_of<T>)));
+}
+
 Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
 
 template <Scalar T>
@@ -109,6 +115,7 @@ Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows
 
 #define INSTANTIATE(T)                                                              \
   template Sizes check_input<T>(Call&, const Tiled<T>&, Label, Part);               \
+  template void check_values<T>(const Call&, const std::vector<Real<T>>&);          \
   template int tame<T>(Graph&, const Tiled<T>&, const Sizes&, Part);                \
   template Sizes check_result<T>(Call&, const Tiled<T>&, std::string_view, Part);   \
   template Exponents taming_in_order<T>(const Sizes&);                              \

@@ -23,6 +23,10 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part = {});
 template <Scalar T>
 Sizes check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part = {});
 
+/// The same for values that every rank has.
+template <Scalar T>
+void check_values(const Call& call, const std::vector<Real<T>>& values);
+
 /// The powers of two that bring each size into [1, 2). Zeros stay.
 Exponents normalising(const Sizes& sizes);
 

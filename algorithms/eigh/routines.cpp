@@ -1,47 +1,18 @@
 // The routines of <tegula/eigh.hpp>.
-#include <fmt/core.h>
-
 #include <tegula/eigh.hpp>
 
 #include "algorithms/basic/asymmetry.hpp"
 #include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
-#include "algorithms/eigh/band.hpp"
 #include "algorithms/eigh/generalized.hpp"
+#include "algorithms/eigh/options.hpp"
+#include "algorithms/eigh/solvers.hpp"
 #include "algorithms/elimination/state.hpp"
-#include "algorithms/spectrum/chase.hpp"
-#include "algorithms/spectrum/condensed.hpp"
-#include "algorithms/spectrum/tuning.hpp"
-#include "algorithms/spectrum/two_stage_basis.hpp"
+#include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 namespace {
-
-Digest digest_of(const EighOptions& options) {
-  Digest digest;
-  digest.add(options.vectors, options.uplo, options.subset.index(), options.method, options.tile, options.grid,
-             options.placement, options.check_hermitian);
-  if (const auto* range = std::get_if<IndexRange>(&options.subset)) digest.add(range->begin, range->end);
-  if (const auto* range = std::get_if<ValueRange>(&options.subset)) digest.add(range->lower, range->upper);
-  return digest;
-}
-
-/// The places of the values that may be wanted.
-Range candidates(const Call& call, const EighOptions& options, Index n) {
-  if (const auto* range = std::get_if<ValueRange>(&options.subset);
-      range != nullptr && !(range->lower <= range->upper)) {
-    call.refuse(fmt::format("the range of values is ({}, {}], but its ends must be numbers in order", range->lower,
-                            range->upper));
-  }
-  const auto* range = std::get_if<IndexRange>(&options.subset);
-  if (range == nullptr) return {0, n};
-  if (range->begin < 0 || range->begin > range->end || range->end > n) {
-    call.refuse(
-        fmt::format("the range of indices is [{}, {}), but must lie within [0, {})", range->begin, range->end, n));
-  }
-  return {range->begin, range->end};
-}
 
 template <Scalar T>
 struct LowerTriangle {
@@ -103,6 +74,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   Range places = candidates(call, options, n);
   if (out != nullptr) call.expect_shape("X", out->region(), {n, std::max(out->cols(), places.size())});
   check_placement(call, options.placement);
+  const bool jacobi = asks_for_jacobi(call, options);
   const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
   const Distribution distribution = complete<T>(call, wanted, {n, n});
 
@@ -111,7 +83,8 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   const std::optional<Triangles<T>> metric = factors_of(call, b, shared, distribution, options);
   a.consume();
   const auto no_vectors = [&] { return Matrix<T>(own(allocate<T>(graph, {n, 0}, distribution).tiles())); };
-  if (places.size() == 0) return {{{}, places.begin, call.finish("two-stage", distribution)}, no_vectors()};
+  const auto finish = [&] { return call.finish(jacobi ? "jacobi" : "two-stage", distribution); };
+  if (places.size() == 0) return {{{}, places.begin, finish()}, no_vectors()};
 
   int exponent = 0;
   if (metric) {
@@ -121,38 +94,32 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   }
   exponent += tame(graph, work, sizes, triangle(Uplo::lower));
 
-  call.stage("band");
-  const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
-  TwoStageBasis<T> q{BandReflectors<T>(work.row_range(std::min(band.width, n), n)), {call.team(), band, distribution}};
-  Windows<T> blocks = reduce_to_band(graph, work, band.width, with_vectors ? &q.panels : nullptr);
-  q.panels.close(graph);
+  const StandardProblem<T> problem{work, exponent, places, distribution};
+  const auto solve_by = [&](auto solver) -> Eigh<T> {
+    if (const auto* range = std::get_if<ValueRange>(&options.subset)) {
+      const auto up_to = [&](double end) {
+        return std::ranges::count_if(solver.values(), [&](double x) { return x <= end && end != -HUGE_VAL; });
+      };
+      places = {up_to(range->lower), up_to(range->upper)};
+      solver.narrow(places);
+    }
+    check_values<T>(call, solver.values());
 
-  call.stage("chase");
-  cpu::Diagonals tridiagonal =
-      chase_bulges(graph, band, std::move(blocks), distribution, with_vectors ? &q.sweeps : nullptr);
-  Condensed<T> spectrum(call, std::move(tridiagonal), -exponent, places, distribution, options.placement,
-                        with_vectors ? 1 : 0);
-  if (const auto* range = std::get_if<ValueRange>(&options.subset)) {
-    const auto up_to = [&](double end) {
-      return std::ranges::count_if(spectrum.values(), [&](double x) { return x <= end && end != -HUGE_VAL; });
-    };
-    places = {up_to(range->lower), up_to(range->upper)};
-    spectrum.narrow(places);
-  }
-  spectrum.check(call);
-
-  Matrix<T> vectors = no_vectors();
-  if (with_vectors && places.size() > 0) {
-    call.stage("tridiagonal vectors");
-    vectors = produce_beside<T>(call, work, places.size(), out, wanted, [&](const Tiled<T>& x) {
-      std::move(q).transform(call, "", spectrum.vectors(graph, cpu::Basis::right), x);
-      if (!metric) return;
-      call.stage("back through B");
-      recover_vectors(graph, *metric, x);
-      check_result(call, x, "a vector");
-    });
-  }
-  return {{spectrum.values(), places.begin, call.finish("two-stage", distribution)}, std::move(vectors)};
+    Matrix<T> vectors = no_vectors();
+    if (with_vectors && places.size() > 0) {
+      vectors = produce_beside<T>(call, problem.a, places.size(), out, wanted, [&](const Tiled<T>& x) {
+        solver.form(call, x);
+        if (!metric) return;
+        call.stage("back through B");
+        recover_vectors(graph, *metric, x);
+        check_result(call, x, "a vector");
+      });
+    }
+    Report report = finish();
+    report.sweeps = solver.sweeps();
+    return {{solver.values(), places.begin, std::move(report)}, std::move(vectors)};
+  };
+  return jacobi ? solve_by(JacobiEigh<T>(call, problem, options)) : solve_by(TwoStageEigh<T>(call, problem, options));
 }
 
 #define INSTANTIATE(T) template Eigh<T> eigh<T>(const Input<T>&, const Metric<T>&, const View<T>*, const EighOptions&);

@@ -5,29 +5,19 @@
 #include <cmath>
 #include <limits>
 
+#include "algorithms/basic/converted.hpp"
 #include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/generators.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/triangles.hpp"
 #include "algorithms/solve/hermitian.hpp"
-#include "codelets/convert.hpp"
 
 namespace tegula::detail {
 namespace {
 
 /// A step must halve the backward error, and after this many a factorization in double would have been cheaper.
 constexpr int most_refinements = 30;
-
-template <Scalar To, Scalar From>
-Tiled<To> converted(Graph& graph, const Tiled<From>& a) {
-  const Tiled<To> result = allocate<To>(graph, a.tiling());
-  const Ranges rows = a.row_ranges();
-  for (const Range j : a.col_ranges()) {
-    for (const Range i : rows) graph.submit(0, Convert<From, To>{}, a(i, j), result(i, j));
-  }
-  return result;
-}
 
 template <Scalar T>
 Triangles<Single<T>> factor_in_single(Call& call, const Tiled<T>& a, const Sizes& sizes, bool hermitian,

@@ -1,26 +1,11 @@
 #include "algorithms/spectrum/band_update.hpp"
 
 #include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/packed_panel.hpp"
 #include "algorithms/basic/slivers.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/her2k.hpp"
 
 namespace tegula::detail {
-
-template <Scalar T>
-typename PartialSums<T>::Term PartialSums<T>::term(int rank, int chain) {
-  const auto [entry, fresh] = terms_.try_emplace({rank, chain});
-  if (fresh) entry->second = workspace<T>(shape_.rows, shape_.cols, rank);
-  return {entry->second, fresh};
-}
-
-template <Scalar T>
-Window<T> PartialSums<T>::total(Graph& graph, int priority) const {
-  Windows<T> terms;
-  for (const auto& [key, term] : terms_) terms.insert(term.owner() == owner_ ? terms.begin() : terms.end(), term);
-  return sum(graph, priority, std::move(terms));
-}
 
 template <Scalar T>
 Window<T> sum_of_products(Graph& graph, int priority, const Windows<T>& x, const Windows<T>& y) {
@@ -66,7 +51,6 @@ void OuterUpdate<T>::subtract_hermitian(int priority, const Window<T>& x, const 
 }
 
 #define INSTANTIATE(T)                                                                      \
-  template class PartialSums<T>;                                                            \
   template Window<T> sum_of_products<T>(Graph&, int, const Windows<T>&, const Windows<T>&); \
   template class OuterUpdate<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

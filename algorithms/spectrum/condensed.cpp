@@ -1,13 +1,11 @@
 #include "algorithms/spectrum/condensed.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <numeric>
 
+#include "algorithms/basic/converted.hpp"
 #include "algorithms/spectrum/bisection.hpp"
 #include "algorithms/spectrum/tuning.hpp"
-#include "codelets/convert.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -47,20 +45,10 @@ void Condensed<T>::narrow(Range range) {
 }
 
 template <Scalar T>
-void Condensed<T>::check(const Call& call) const {
-  if (std::ranges::all_of(values_, is_finite<Real<T>>)) return;
-  throw NumericalError(fmt::format("{}: a value overflows the range of {}", call.routine(), name(type_of<T>)));
-}
-
-template <Scalar T>
 Tiled<T> Condensed<T>::vectors(Graph& graph, cpu::Basis basis) {
   const Tiled<Real<T>> real = tree_.value().vectors(graph, basis, columns_);  // NOLINT(*-optional-access): it throws.
   if constexpr (is_complex<T>) {
-    const Tiled<T> complex = allocate<T>(graph, real.tiling());
-    for (const Range i : real.row_ranges()) {
-      for (const Range j : real.col_ranges()) graph.submit(0, Convert<Real<T>, T>{}, real(i, j), complex(i, j));
-    }
-    return complex;
+    return converted<T>(graph, real);
   } else {
     return real;
   }

@@ -25,9 +25,6 @@ class Condensed {
   /// Keeps only these of the values.
   void narrow(Range range);
 
-  /// Throws `NumericalError` if a value has overflowed.
-  void check(const Call& call) const;
-
   /// Their vectors.
   [[nodiscard]] Tiled<T> vectors(Graph& graph, cpu::Basis basis);
 

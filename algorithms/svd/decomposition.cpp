@@ -19,15 +19,14 @@ void complete_with_identity(Graph& graph, const Tiled<T>& c, Index first) {
 
 }  // namespace
 
-SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid) {
+SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi) {
   const Op op = a.rows < a.cols ? Op::adjoint : Op::none;
   const Shape shape = shape_of(a, op);
   Distribution has = op == Op::none ? a.distribution() : transposed(a.distribution());
   if (op != Op::none && has.tile.cols > has.tile.rows) has.tile = {};  // Tiles that suited A do not suit its adjoint.
-  const bool qr_first = tuning::qr_comes_first(shape);
-  SvdPlan plan{op, overridden(has, tile, grid),
-               plan_qr(call, shape, element, has, {qr_first ? QrMethod::automatic : QrMethod::householder, tile, grid}),
-               std::nullopt};
+  const bool qr_first = !jacobi && tuning::qr_comes_first(shape);
+  const QrMethod method = jacobi ? QrMethod::pivoted : (qr_first ? QrMethod::automatic : QrMethod::householder);
+  SvdPlan plan{op, overridden(has, tile, grid), plan_qr(call, shape, element, has, {method, tile, grid}), std::nullopt};
   if (qr_first) {
     const Distribution wanted = plan.wanted.tile.cols < shape.cols ? plan.wanted : overridden({}, tile, grid);
     plan.triangle = complete(wanted, call.team(), {shape.cols, shape.cols}, element);
@@ -69,7 +68,7 @@ Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& size
   spectrum_ =
       std::make_unique<Condensed<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
                                      Range{0, request.count}, distribution, request.placement, u ? 2 : (v ? 1 : 0));
-  spectrum_->check(call);
+  check_values<T>(call, values());
 }
 
 template <Scalar T>
@@ -98,13 +97,6 @@ void Decomposition<T>::form(cpu::Basis basis, const Tiled<T>& c) {
   copy(graph, inner, c.block({0, n}, {0, count}));
   fill(graph, c.block({n, c.rows()}, {0, count}));
   qr_->apply(graph, Op::none, c);
-}
-
-template <Scalar T>
-Tiled<T> Decomposition<T>::formed(cpu::Basis basis, Index cols) {
-  const Tiled<T> c = allocate_beside(call_->graph(), rows_of(basis), cols);
-  if (cols > 0) form(basis, c);
-  return c;
 }
 
 #define INSTANTIATE(T) template class Decomposition<T>;

@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include <tegula/jacobi.hpp>
+
 #include "algorithms/basic/measure.hpp"
 #include "algorithms/qr/factors.hpp"
 #include "algorithms/spectrum/condensed.hpp"
@@ -18,7 +20,7 @@ struct SvdPlan {
   std::optional<Distribution> triangle;
 };
 
-SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid);
+SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi = false);
 
 /// What is to be found of W = U S V^H.
 struct SvdRequest {
@@ -28,6 +30,7 @@ struct SvdRequest {
   Placement placement = Placement::automatic;
   /// Gives the values of 2^exponent() W, which cannot overflow.
   bool tamed = false;
+  JacobiOptions jacobi{};
 };
 
 /// All of these are collective.
@@ -39,6 +42,7 @@ class Decomposition {
 
   [[nodiscard]] int exponent() const { return exponent_; }
   [[nodiscard]] const std::vector<Real<T>>& values() const { return spectrum_->values(); }
+  [[nodiscard]] static int sweeps() { return 0; }
   void keep_largest(Index count) { spectrum_->narrow({0, count}); }
 
   /// A matrix whose rows a basis must have, on the same ranks.
@@ -47,9 +51,6 @@ class Decomposition {
   /// Writes a vector for each value, and completes the basis in any columns past n. Each basis can be had once. Its
   /// stages are named after the factor of A that it is.
   void form(cpu::Basis basis, const Tiled<T>& c);
-
-  /// The same as a new matrix.
-  [[nodiscard]] Tiled<T> formed(cpu::Basis basis, Index cols);
 
  private:
   Call* call_;
@@ -60,5 +61,13 @@ class Decomposition {
   std::array<std::unique_ptr<TwoStageBasis<T>>, 2> bases_;
   std::unique_ptr<Condensed<T>> spectrum_;
 };
+
+/// `form`, in a new matrix.
+template <template <Scalar> class Method, Scalar T>
+Tiled<T> formed(Graph& graph, Method<T>& method, cpu::Basis basis, Index cols) {
+  const Tiled<T> c = allocate_beside(graph, method.rows_of(basis), cols);
+  if (cols > 0) method.form(basis, c);
+  return c;
+}
 
 }  // namespace tegula::detail

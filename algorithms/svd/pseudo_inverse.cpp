@@ -16,12 +16,12 @@ PseudoInverse<T>::PseudoInverse(Call& call, const Tiled<T>& w, const Sizes& size
   exponent_ = svd.exponent();
   if (count > 0) rcond_ = static_cast<double>(svd.values().back()) / svd.values().front();
 
-  outer_ = svd.formed(cpu::Basis::right, count);
+  outer_ = formed(*graph_, svd, cpu::Basis::right, count);
   for (const Range j : outer_.col_ranges()) {
     const DivideColumns<T> divide{{svd.values().begin() + j.begin, svd.values().begin() + j.end}};
     for (const Range i : outer_.row_ranges()) graph_->submit(0, divide, outer_(i, j));
   }
-  inner_ = svd.formed(cpu::Basis::left, count);
+  inner_ = formed(*graph_, svd, cpu::Basis::left, count);
   if (plan.op != Op::none) std::swap(outer_, inner_);
   call.stage("products");
 }

@@ -1,6 +1,4 @@
 // The routines of <tegula/svd.hpp>.
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include <tegula/svd.hpp>
@@ -8,21 +6,13 @@
 #include "algorithms/basic/condition.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
+#include "algorithms/svd/jacobi.hpp"
+#include "algorithms/svd/options.hpp"
 #include "algorithms/svd/pseudo_inverse.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 namespace {
-
-/// The number of values that are wanted.
-Index count_of(const Call& call, const SvdOptions& options, Index all) {
-  if (!options.largest) return all;
-  if (*options.largest < 0 || *options.largest > all)
-    call.refuse(fmt::format("largest is {}, but must be from 0 to {}", *options.largest, all));
-  if (options.u == Vectors::full || options.vh == Vectors::full)
-    call.refuse("full bases need all the values, not only the largest");
-  return *options.largest;
-}
 
 /// W, checked, and the sizes of its columns.
 template <Scalar T>
@@ -60,20 +50,14 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
   if (options.u == Vectors::none) u = nullptr;
   if (options.vh == Vectors::none) vh = nullptr;
   Call call("svd", {{"A", &a.region}, {"U", region_of(u), true}, {"Vh", region_of(vh), true}},
-            Digest().add(a.expendable, options.u, options.vh, options.largest.has_value(), options.largest.value_or(0),
-                         options.method, options.tile, options.grid, options.placement));
-  const auto [m, n] = shape_of(a.region);
-  const Index count = count_of(call, options, std::min(m, n));
-  const auto vectors = [&](Vectors how, Index length) {
-    return how == Vectors::none ? 0 : (how == Vectors::full ? length : count);
-  };
-  const Shape of_u{m, vectors(options.u, m)};
-  const Shape of_vh{vectors(options.vh, n), n};
-  if (u != nullptr) call.expect_shape("U", u->region(), of_u);
-  if (vh != nullptr) call.expect_shape("Vh", vh->region(), of_vh);
+            digest_of(options).add(a.expendable));
+  const SvdShapes shapes = shapes_of(call, options, shape_of(a.region));
+  if (u != nullptr) call.expect_shape("U", u->region(), shapes.u);
+  if (vh != nullptr) call.expect_shape("Vh", vh->region(), shapes.vh);
   if (overlap(call, region_of(u), region_of(vh))) call.refuse("U and Vh overlap");
   check_placement(call, options.placement);
-  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
+  const bool jacobi = asks_for_jacobi(call, options);
+  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
   const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
 
   // One factor is written while the other still needs the reflectors in W.
@@ -82,25 +66,35 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
     return produce<T>(call, shape, out, complete<T>(call, wanted, shape),
                       [&](const Tiled<T>& x) { fill(call.graph(), x, T{1}); });
   };
-  const bool wide = plan.op != Op::none;
-  std::optional<Decomposition<T>> found;
-  if (count > 0) {
-    const SvdRequest request{count, (wide ? of_vh : of_u).area() > 0, (wide ? of_u : of_vh).area() > 0,
-                             options.placement};
-    found.emplace(call, w, sizes, plan, request);
+  const auto finish = [&](std::vector<Real<T>> values, int sweeps, Matrix<T> left, Matrix<T> right) -> Svd<T> {
+    Report report = call.finish(jacobi ? "jacobi" : "two-stage", plan.layout.distribution);
+    report.sweeps = sweeps;
+    return {{std::move(values), std::move(report)}, std::move(left), std::move(right)};
+  };
+  if (shapes.count == 0) {
+    Matrix<T> right = identity(shapes.vh, vh);
+    return finish({}, 0, identity(shapes.u, u), std::move(right));
   }
 
+  const bool wide = plan.op != Op::none;
   const cpu::Basis for_u = wide ? cpu::Basis::right : cpu::Basis::left;
   const cpu::Basis for_v = wide ? cpu::Basis::left : cpu::Basis::right;
-  Matrix<T> right = !found || of_vh.rows == 0 ? identity(of_vh, vh)
-                                              : deliver(call, found->formed(for_v, of_vh.rows), vh,
-                                                        complete<T>(call, wanted, of_vh), Op::adjoint);
-  Matrix<T> left = !found || of_u.cols == 0 ? identity(of_u, u)
-                                            : produce_beside<T>(call, found->rows_of(for_u), of_u.cols, u, plan.wanted,
-                                                                [&](const Tiled<T>& x) { found->form(for_u, x); });
-  return {{found ? found->values() : std::vector<Real<T>>(), call.finish("two-stage", plan.layout.distribution)},
-          std::move(left),
-          std::move(right)};
+  const auto factors_by = [&](auto found) {
+    Matrix<T> right = shapes.vh.rows == 0 ? identity(shapes.vh, vh)
+                                          : deliver(call, formed(call.graph(), found, for_v, shapes.vh.rows), vh,
+                                                    complete<T>(call, wanted, shapes.vh), Op::adjoint);
+    Matrix<T> left = shapes.u.cols == 0 ? identity(shapes.u, u)
+                                        : produce_beside<T>(call, found.rows_of(for_u), shapes.u.cols, u, plan.wanted,
+                                                            [&](const Tiled<T>& x) { found.form(for_u, x); });
+    return finish(found.values(), found.sweeps(), std::move(left), std::move(right));
+  };
+  const SvdRequest request{.count = shapes.count,
+                           .left = (wide ? shapes.vh : shapes.u).area() > 0,
+                           .right = (wide ? shapes.u : shapes.vh).area() > 0,
+                           .placement = options.placement,
+                           .jacobi = options.jacobi};
+  return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, plan, request))
+                : factors_by(Decomposition<T>(call, w, sizes, plan, request));
 }
 
 template <Scalar T>

@@ -4,18 +4,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <tuple>
 
-#include "runtime/scalars.hpp"
+#include "codelets/cpu/binding.hpp"
 
 namespace tegula::detail::cpu {
 namespace {
-
-/// The routine for `T`, of those for f32, f64, c64 and c128.
-template <Scalar T, class... Routines>
-auto pick(Routines... routines) {
-  return std::get<static_cast<std::size_t>(type_of<T>)>(std::tuple(routines...));
-}
 
 /// CBLAS takes real scalars by value and complex ones by address.
 template <Scalar T>
@@ -26,8 +19,6 @@ auto pass(const T& x) {
     return x;
   }
 }
-
-int narrow(Index size) { return static_cast<int>(size); }  // Tiles and their leading dimensions are kept below 2^31.
 
 CBLAS_TRANSPOSE code(Op op) {
   if (op == Op::none) return CblasNoTrans;

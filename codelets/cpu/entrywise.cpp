@@ -140,7 +140,7 @@ void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a, Par
   }
 }
 
-template <Scalar From, Scalar To>
+template <Storable From, Storable To>
 void convert(Block<const From> from, Block<To> to) {
   for (Index j = 0; j < to.cols; ++j) {
     for (Index i = 0; i < to.rows; ++i) to(i, j) = static_cast<To>(from(i, j));
@@ -196,6 +196,10 @@ TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 
 template void convert(Block<const double>, Block<float>);
 template void convert(Block<const float>, Block<double>);
+template void convert(Block<const float>, Block<Float16>);
+template void convert(Block<const float>, Block<BFloat16>);
+template void convert(Block<const Float16>, Block<float>);
+template void convert(Block<const BFloat16>, Block<float>);
 template void convert(Block<const float>, Block<std::complex<float>>);
 template void convert(Block<const double>, Block<std::complex<double>>);
 template void convert(Block<const std::complex<double>>, Block<std::complex<float>>);

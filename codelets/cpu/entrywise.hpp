@@ -14,7 +14,7 @@ void fill(T elsewhere, T on_diagonal, Index diagonal, Block<T> a);
 template <Scalar T>
 void scale(std::span<const int> rows, std::span<const int> cols, Block<T> a, Part part = {});
 
-template <Scalar From, Scalar To>
+template <Storable From, Storable To>
 void convert(Block<const From> from, Block<To> to);
 
 template <Scalar T>

@@ -1,6 +1,6 @@
 # The kernels, and the host code that launches them. The tests compile the same files again for simulated devices.
-set(kernel_sources cholesky.cu copy.cu fill.cu givens.cu leaves.cu lu.cu measure.cu panel.cu permutation.cu
-                   reconstruct.cu scale.cu slab.cu sweeps.cu tridiagonal.cu)
+set(kernel_sources batch.cu cholesky.cu copy.cu fill.cu gemv.cu givens.cu leaves.cu lu.cu measure.cu panel.cu
+                   permutation.cu reconstruct.cu scale.cu slab.cu sweeps.cu tridiagonal.cu)
 list(TRANSFORM kernel_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set(TEGULA_KERNEL_SOURCES "${kernel_sources}" CACHE INTERNAL "The absolute paths of the CUDA kernel sources")
 
@@ -15,3 +15,5 @@ target_include_directories(tegula_cuda_kernels PRIVATE "${PROJECT_SOURCE_DIR}" "
 target_link_libraries(tegula_cuda_kernels PUBLIC CUDA::cudart)
 # nvcc remarks on the conversion from Block<T> to Block<const T> where T is const already.
 target_compile_options(tegula_cuda_kernels PRIVATE --diag-suppress=554)
+# Kernels call the conversions of the halves, which know nothing of CUDA.
+target_compile_options(tegula_cuda_kernels PRIVATE --expt-relaxed-constexpr)

@@ -30,7 +30,11 @@ struct ConvertEntry {
   template <class From, class To>
   __device__ void operator()(Index i, Index j, Block<const From> from, Block<To> to) const {
     const From x = from(i, j);
-    to(i, j) = from_parts<To>(static_cast<RealPart<To>>(real(x)), static_cast<RealPart<To>>(imag(x)));
+    if constexpr (Half<From> || Half<To>) {
+      to(i, j) = static_cast<To>(x);
+    } else {
+      to(i, j) = from_parts<To>(static_cast<RealPart<To>>(real(x)), static_cast<RealPart<To>>(imag(x)));
+    }
   }
 };
 
@@ -71,7 +75,7 @@ void copy(Gpu& gpu, Transform transform, ConstBlock<T> from, Block<T> to) {
          copy_transposed<Element<T>>, transform, for_kernel(from), for_kernel(to));
 }
 
-template <Scalar From, Scalar To>
+template <Storable From, Storable To>
 void convert(Gpu& gpu, Block<const From> from, Block<To> to) {
   for_each_entry(gpu, {to.rows, to.cols}, ConvertEntry{}, for_kernel(from), for_kernel(to));
 }
@@ -81,6 +85,10 @@ void convert(Gpu& gpu, Block<const From> from, Block<To> to) {
   template void convert(Gpu&, Block<const T>, Block<Single<T>>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
+template void convert(Gpu&, Block<const float>, Block<Float16>);
+template void convert(Gpu&, Block<const float>, Block<BFloat16>);
+template void convert(Gpu&, Block<const Float16>, Block<float>);
+template void convert(Gpu&, Block<const BFloat16>, Block<float>);
 template void convert(Gpu&, Block<const float>, Block<double>);
 template void convert(Gpu&, Block<const std::complex<float>>, Block<std::complex<double>>);
 template void convert(Gpu&, Block<const float>, Block<std::complex<float>>);

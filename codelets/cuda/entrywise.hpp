@@ -22,8 +22,9 @@ void scale(Gpu& gpu, std::span<const int> rows, std::span<const int> cols, Block
 template <Scalar T>
 void divide_columns(Gpu& gpu, std::span<const Real<T>> divisors, Block<T> a);
 
-/// Rounds to another precision, from T to `Single<T>` or back, or makes a real block complex in its own precision.
-template <Scalar From, Scalar To>
+/// Rounds to another precision, from T to `Single<T>`, from `float` to a half, or back; or makes a real block complex
+/// in its own precision.
+template <Storable From, Storable To>
 void convert(Gpu& gpu, Block<const From> from, Block<To> to);
 
 /// Sets to zero each entry whose real and imaginary parts are both no larger than `noise`.

@@ -84,4 +84,15 @@ inline constexpr Index swept_bytes = Index{160} * 1024;
 /// holds at bandwidth 64. They take 99 MiB of scratch on an H100.
 inline constexpr Index expanded_blocks = 6;
 
+/// A matrix of a batch gets a line of threads for every so many columns, so that each takes two pairs in a round.
+inline constexpr int columns_per_line = 4;
+
+/// Matrices of a batch that do not fit in shared memory: how many a multiprocessor has in hand, and the bytes of all.
+inline constexpr Index spilled_blocks = 2;
+inline constexpr Index spilled_bytes = Index{256} << 20;
+
+/// The warps in a block of a matrix-vector product.
+inline constexpr unsigned fewest_gemv_warps = 4;
+inline constexpr unsigned most_gemv_warps = 16;
+
 }  // namespace tegula::detail::cuda::tuning

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include <tegula/cholesky.hpp>
+#include <tegula/jacobi.hpp>
 
 namespace tegula {
 
 enum class EighMethod {
   automatic,
   two_stage,  ///< Dense to band, band to tridiagonal, and divide and conquer.
+  jacobi,     ///< Two-sided rotations: the fastest for batches of small matrices, and far slower for a large one.
 };
 
 /// The eigenvalues with the places [begin, end) in ascending order.
@@ -38,6 +40,7 @@ struct EighOptions {
   Placement placement = Placement::automatic;
   /// Reads both triangles after all, and refuses a matrix that is clearly not Hermitian.
   bool check_hermitian = false;
+  JacobiOptions jacobi{};
 };
 
 /// What is the same on every rank.

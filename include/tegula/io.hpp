@@ -3,11 +3,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <tegula/matrix.hpp>
+#include <tegula/batch.hpp>
 
 namespace tegula {
 
@@ -18,6 +19,7 @@ struct FileInfo {
   Type type = Type::f64;           ///< As stored for binary floating point, and f64 or c128 for text and integers.
   bool vector = false;             ///< A one-dimensional array, which is read as one column.
   std::vector<std::string> notes;  ///< What a reader skips or assumes, a sentence each.
+  std::optional<Index> count{};    ///< Of the matrices in a three-dimensional array, which is a batch.
 };
 
 struct WriteOptions {
@@ -31,7 +33,14 @@ FileInfo inspect(const Context& context, const std::filesystem::path& path);
 template <Scalar T>
 Matrix<T> read(const Context& context, const std::filesystem::path& path, const Distribution& distribution = {});
 
+/// The same for a batch, along the first of three axes. Its layout is row-major if the array is in C order.
+template <Scalar T>
+Batch<T> read_batch(const Context& context, const std::filesystem::path& path);
+
 namespace detail {
+template <Scalar T>
+void write(const Stack& a, const std::filesystem::path& path);
+
 template <Scalar T>
 void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options);
 }  // namespace detail
@@ -40,6 +49,12 @@ void write(const View<const T>& a, const std::filesystem::path& path, const Writ
 template <Readable A>
 void write(const A& a, const std::filesystem::path& path, const WriteOptions& options = {}) {
   detail::write<ScalarOf<A>>(a, path, options);
+}
+
+/// The same for a batch, which needs `.npy`.
+template <class T>
+void write(const Batch<T>& a, const std::filesystem::path& path) {
+  detail::write<std::remove_const_t<T>>(a.stack(), path);
 }
 
 /// Writes rank 0's indices, such as a permutation, as a vector of integers.

@@ -8,6 +8,7 @@
 #include <tegula/context.hpp>
 #include <tegula/distribution.hpp>
 #include <tegula/error.hpp>
+#include <tegula/half.hpp>
 
 namespace tegula {
 
@@ -34,7 +35,7 @@ Region zeros(const Context& context, Index rows, Index cols, const Distribution&
 /// A rectangle of a `Matrix`, which it keeps alive, or of the caller's memory. Cheap to copy; `View<const T>` only
 /// reads.
 template <class T>
-  requires Scalar<std::remove_const_t<T>>
+  requires Storable<std::remove_const_t<T>>
 class View {
  public:
   using value_type = std::remove_const_t<T>;

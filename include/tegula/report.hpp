@@ -25,8 +25,9 @@ struct Report {
   std::int64_t cuda_tasks = 0;
   std::int64_t messages = 0;  ///< Tiles sent between ranks.
   std::int64_t bytes_sent = 0;
-  bool tf32 = false;  ///< Whether any product was rounded to TF32.
+  bool tf32 = false;            ///< Whether any product was rounded to TF32.
   std::vector<Stage> stages{};  ///< Empty for a routine of one stage.
+  int sweeps = 0;  ///< Those of Jacobi's method that rotated anything; for a batch, the most of any matrix.
 };
 
 }  // namespace tegula

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <tegula/jacobi.hpp>
 #include <tegula/matrix.hpp>
 #include <tegula/report.hpp>
 
@@ -12,6 +13,9 @@ namespace tegula {
 enum class SvdMethod {
   automatic,
   two_stage,  ///< A QR if A is far from square, then dense to band, band to bidiagonal, and divide and conquer.
+  /// One-sided rotations, after a pivoted QR unless A is in a batch. If A is a well-conditioned matrix with scaled
+  /// columns, even its smallest values have a small relative error. Far slower for a large matrix.
+  jacobi,
 };
 
 struct SvdOptions {
@@ -25,6 +29,7 @@ struct SvdOptions {
   TileSize tile{};
   Grid grid{};
   Placement placement = Placement::automatic;
+  JacobiOptions jacobi{};
 };
 
 /// What is the same on every rank.

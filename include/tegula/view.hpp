@@ -45,17 +45,16 @@ struct Shard {
 enum class Split { rows, columns };
 
 namespace detail {
-Region sharded(const Context& context, Type type, const std::vector<Shard<const void>>& shards, Split split,
+Region sharded(const Context& context, std::size_t element, const std::vector<Shard<const void>>& shards, Split split,
                const ViewOptions& options);
-Region block_cyclic(const Context& context, Type type, const Shard<const void>& whole, const Distribution& distribution,
-                    const ViewOptions& options);
+Region block_cyclic(const Context& context, std::size_t element, const Shard<const void>& whole,
+                    const Distribution& distribution, const ViewOptions& options);
 }  // namespace detail
 
 /// A rows x cols array in which columns (or rows, if row-major) start `ld` entries apart.
 template <class T>
 View<T> view(const Context& context, T* data, Index rows, Index cols, Index ld, const ViewOptions& options = {}) {
-  return View<T>(detail::sharded(context, type_of<std::remove_const_t<T>>, {{data, rows, cols, ld, options.stream}},
-                                 Split::rows, options));
+  return View<T>(detail::sharded(context, sizeof(T), {{data, rows, cols, ld, options.stream}}, Split::rows, options));
 }
 
 /// A column-major array without padding.
@@ -69,8 +68,8 @@ View<T> view(const Context& context, T* data, Index rows, Index cols) {
 template <class T>
 View<T> block_cyclic_view(const Context& context, T* local, Index rows, Index cols, Index local_ld,
                           const Distribution& distribution, const ViewOptions& options = {}) {
-  return View<T>(detail::block_cyclic(context, type_of<std::remove_const_t<T>>,
-                                      {local, rows, cols, local_ld, options.stream}, distribution, options));
+  return View<T>(
+      detail::block_cyclic(context, sizeof(T), {local, rows, cols, local_ld, options.stream}, distribution, options));
 }
 
 /// A matrix made of shards, typically one per GPU.
@@ -80,7 +79,7 @@ View<T> sharded_view(const Context& context, const std::vector<Shard<T>>& shards
   std::vector<Shard<const void>> untyped;
   untyped.reserve(shards.size());
   for (const auto& s : shards) untyped.push_back({s.data, s.rows, s.cols, s.ld, s.stream ? s.stream : options.stream});
-  return View<T>(detail::sharded(context, type_of<std::remove_const_t<T>>, untyped, split, options));
+  return View<T>(detail::sharded(context, sizeof(T), untyped, split, options));
 }
 
 }  // namespace tegula

@@ -34,7 +34,9 @@ Gpu::Limits limits_of(int device) {
   };
   return {.multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
           .shared_memory = static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
-          .tf32 = attribute(cudaDevAttrComputeCapabilityMajor) >= 8};
+          .tf32 = attribute(cudaDevAttrComputeCapabilityMajor) >= 8,
+          .block_threads = attribute(cudaDevAttrMaxThreadsPerBlock),
+          .grid_blocks = attribute(cudaDevAttrMaxGridDimX)};
 }
 
 void check_cuda(int status, const char* what) {

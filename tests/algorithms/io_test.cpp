@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "tests/support/dense.hpp"
+#include "tests/support/batches.hpp"
 
 namespace tegula::test {
 namespace {
@@ -23,6 +23,32 @@ TYPED_TEST(IoTest, RoundTripsEveryBitInEveryFormat) {
     EXPECT_EQ(gather(read<T>(ctx(), scratch_folder() / name, small_tiles({5, 3}))), gather(a.block(1, 2, 19, 11)))
         << name;
   }
+}
+
+TYPED_TEST(IoTest, RoundTripsABatchOfEitherLayout) {
+  const Denses all = noises(type_of<TypeParam>, 7, 2, 3);
+  const auto path = scratch_folder() / "batch.npy";
+  for (const Layout layout : {Layout::column_major, Layout::row_major}) {
+    write(batch_of<TypeParam>(all, layout), path);
+    EXPECT_EQ(inspect(ctx(), path).count, 7);
+    EXPECT_EQ(denses_of(read_batch<TypeParam>(ctx(), path)), all);
+  }
+}
+
+TEST(Io, ReadsABatchInEitherOrderAndTellsItFromAMatrix) {
+  for (const std::string order : {"True", "False"}) {
+    std::string text = "{'descr': '|u1', 'fortran_order': " + order + ", 'shape': (2, 3, 4), }";
+    text.resize(118, ' ');
+    for (char entry = 0; entry < 24; ++entry) text += entry;
+    const auto path = file_with(order + ".npy", std::string("\x93NUMPY\x01\x00\x76\x00", 10) + text);
+    const Dense second(3, 4, [&](Index i, Index j) {
+      return static_cast<double>(order == "True" ? 1 + (2 * i) + (6 * j) : 12 + (4 * i) + j);
+    });
+    EXPECT_EQ(denses_of(read_batch<double>(ctx(), path))[1], second);
+    EXPECT_THAT(thrown<FileError>([&] { (void)read<double>(ctx(), path); }), HasSubstr("a batch"));
+  }
+  EXPECT_THROW((void)read_batch<double>(ctx(), file_with("one.csv", "1.5\n")), FileError);
+  EXPECT_THROW(write(Batch<double>(ctx(), 1, 1, 1), scratch_folder() / "batch.csv"), FileError);
 }
 
 TEST(Io, StreamsAMatrixOfSeveralChunksAndBatches) {

@@ -1,4 +1,5 @@
 #include "tests/gpu/device_array.hpp"
+#include "tests/support/batches.hpp"
 
 namespace tegula::test {
 namespace {
@@ -35,6 +36,21 @@ TYPED_TEST(GpuView, SolvesWithOneShardPerGpu) {
     solve(overwrite(whole), rhs.view(), rhs.view().block(0, 0, 12, 2), {.tile = 8});
     expect_solution(type_of<T>, a, b, rhs.download().block(0, 0, 12, 2));
   }
+}
+
+TYPED_TEST(GpuView, SolvesABatchInPlaceAndMultipliesItBack) {
+  using T = TypeParam;
+  const Denses a{regular(type_of<T>, 4), definite(type_of<T>, 4), eye(4, 4)};
+  const Dense b = noise(type_of<T>, 4, 3);
+  const DeviceArray<T> matrices(stacked(a), ctx().gpu_ids().back());
+  const DeviceArray<T> vectors(b, ctx().gpu_ids().front());
+  const Shard<T> s = matrices.shard();
+  const auto batch = batch_view(ctx(), s.data, 3, 4, 4, 4, s.ld, {.stream = s.stream});
+  const Batch<T> x(vectors.view(), 4, 1);
+  EXPECT_TRUE(solve(batch, x, x).failures().empty());
+  expect_solution(type_of<T>, a[1], b.block(0, 1, 4, 1), vectors.download().block(0, 1, 4, 1));
+  EXPECT_TRUE(gemv(1, batch, x, 0, x).failures().empty());
+  EXPECT_LT(ratio(type_of<T>, vectors.download() - b, norm1(b), 16), threshold);
 }
 
 TEST_F(OnGpus, WaitsForTheStreamThatFillsPinnedHostMemory) {

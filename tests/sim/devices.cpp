@@ -40,6 +40,7 @@ int attribute_of(int device, cudaDeviceAttr which) {
     case cudaDevAttrMaxThreadsPerBlock: return most_block_threads;
     case cudaDevAttrMaxSharedMemoryPerBlock: return shared_without_opt_in;
     case cudaDevAttrMaxSharedMemoryPerBlockOptin: return shared_with_opt_in;
+    case cudaDevAttrMaxGridDimX: return INT32_MAX;
     case cudaDevAttrMaxPitch: return longest_pitch;
     case cudaDevAttrWarpSize: return 32;
     case cudaDevAttrClockRate: return 1'000'000;  // In kHz.

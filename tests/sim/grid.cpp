@@ -52,6 +52,7 @@ struct ThreadBlock {
   Barrier barrier;
   GuardedBytes shared;
   std::vector<Warp> warps;
+  std::array<unsigned, 2> last_yes{};  ///< The number of the last vote that had one. They alternate as shuffles do.
 };
 
 struct Thread {
@@ -60,6 +61,7 @@ struct Thread {
   Warp* warp;
   Fiber* fiber = nullptr;  ///< Null until it starts.
   unsigned shuffles = 0;
+  unsigned votes = 0;
 };
 
 uint3 coordinates(unsigned n, dim3 size) { return {n % size.x, n / size.x % size.y, n / size.x / size.y}; }
@@ -196,6 +198,14 @@ void synchronize_warp() {
 void synchronize_block() {
   auto& scheduler = lasting<Scheduler>();
   scheduler.wait_at(scheduler.running().block->barrier);
+}
+
+bool any_in_block(bool vote) {
+  Thread& thread = lasting<Scheduler>().running();
+  const unsigned number = ++thread.votes;
+  if (vote) thread.block->last_yes[number % 2] = number;
+  synchronize_block();
+  return thread.block->last_yes[number % 2] == number;
 }
 
 void synchronize_grid() {

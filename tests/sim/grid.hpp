@@ -39,6 +39,9 @@ void synchronize_warp();
 void synchronize_block();
 void synchronize_grid();
 
+/// A barrier of the block, which tells whether any thread votes yes.
+bool any_in_block(bool vote);
+
 /// Offers `bits` to the warp, and returns what `source_lane` offers.
 std::uint64_t shuffle_bits(unsigned mask, std::uint64_t bits, unsigned source_lane);
 

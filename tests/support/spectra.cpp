@@ -109,6 +109,30 @@ std::vector<Named> general_families(Type type, Index rows, Index cols) {
   return all;
 }
 
+// Sizes come in groups so far apart that each has the values of its diagonal block of R, to all digits.
+Graded graded_matrix(Type type, Index rows, Index cols) {
+  constexpr Index groups = 3;
+  const double gap = std::exp2(std::ilogb(epsilon(type)) * 2 / 3);
+  const Dense plain = rounded(type, noise(type, rows, cols) - Wide{2 * std::sqrt(rows)} * eye(rows, cols));
+  const auto size = [&](Index j) { return std::pow(gap, (groups - 1) - (j % groups)); };
+  Graded graded{scaled(plain, nullptr, size), {}};
+  Dense rest = plain;
+  for (Index first = groups - 1; first >= 0; --first) {
+    const Dense group(rows, (cols - first + groups - 1) / groups,
+                      [&](Index i, Index j) { return rest(i, first + (j * groups)); });
+    for (const double value : lapack_singular_values(group)) graded.values.push_back(value * size(first));
+    rest = rest - group * lapack_solution(group, rest);
+  }
+  return graded;
+}
+
+void expect_relative(Type type, const Values& values, const Values& expected) {
+  ASSERT_EQ(values.size(), expected.size());
+  Values shares(values.size());
+  std::ranges::transform(values, expected, shares.begin(), std::divides());
+  expect_values(type, shares, Values(values.size(), 1), std::ssize(values));
+}
+
 Values lapack_eigenvalues(Dense a) {
   const auto n = static_cast<int>(a.rows);
   const int lda = std::max(n, 1);

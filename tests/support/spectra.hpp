@@ -26,6 +26,18 @@ Dense glued_wilkinson(Index order, double glue);
 std::vector<Named> hermitian_families(Type type, Index n);
 std::vector<Named> general_families(Type type, Index rows, Index cols);
 
+/// A well-conditioned matrix with columns of such different sizes, and in no order, that its small singular values
+/// vanish in the rounding of its large ones.
+struct Graded {
+  Dense matrix;
+  Values values;
+};
+
+Graded graded_matrix(Type type, Index rows, Index cols);
+
+/// Expects each value to have its own relative accuracy.
+void expect_relative(Type type, const Values& values, const Values& expected);
+
 /// LAPACK's `heev` and `gesvd`, in double precision.
 Values lapack_eigenvalues(Dense a);
 Values lapack_singular_values(Dense a);

@@ -4,6 +4,7 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(tegula-cli-tests
+  batch_test.cpp
   command_line.cpp
   eigh_test.cpp
   failures_test.cpp

@@ -44,6 +44,14 @@ TEST_F(OnRanks, ReachesLapacksSolutionOfIllc1033) {
   EXPECT_GT(solve_illc1033(tegula()).at("bytes_sent").get<double>(), 0);
 }
 
+TEST_F(OnRanks, SharesOutABatchAndListsItsFailuresOnce) {
+  put("a.npy", npy<double>("<f8", "(5, 1, 1)", {1, 2, 0, 4, 8}));
+  expect_failure_everywhere("solve a.npy a.npy --tile 1 -o x.npy", 1, "working precision: 2");
+  const auto summary = json_of(tegula("svd a.npy --tile 1 --check"));
+  expect_accurate(summary, 2);
+  EXPECT_GT(summary.at("bytes_sent").get<double>(), 0);
+}
+
 TEST_F(OnRanks, PivotsOnTheGridAskedFor) {
   put("a.txt", min_matrix(77, 50));
   const auto summary = json_of(tegula("qr a.txt --tile 8 --grid 2x2 --perm p.txt --check"));

@@ -36,6 +36,13 @@ TEST_F(SvdCommand, WritesFullBasesOrOnlyTheLargest) {
   expect_failure("tegula svd a.npy --largest 1 --full", 2, "excludes");
 }
 
+TEST_F(SvdCommand, JacobiKeepsTheDigitsOfASmallValueOrSaysThatItRanOutOfSweeps) {
+  put("a.txt", "3e-40 0.0 0.0\n4e-40 1.0 1.0\n0.0 0.0 1.0\n");
+  EXPECT_NEAR(numbers(output_of("tegula svd a.txt --method jacobi")).back(), 3e-40, 1e-54);
+  EXPECT_GT(json_of("tegula svd a.txt --relative-tolerance 1e-9 --absolute-tolerance 1e-50").at("sweeps"), 0);
+  expect_failure("tegula svd a.txt --max-sweeps 0", 1, "did not converge");
+}
+
 TEST_F(SvdCommand, CheckReportsDigitsLostToSubnormals) {
   put("a.txt", "1e-322 1e-322\n1e-322 0.0\n");
   EXPECT_THAT(output_of("tegula svd a.txt --check"), testing::ContainsRegex("reconstruction ratio [^\n]*INACCURATE"));

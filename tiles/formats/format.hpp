@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,11 @@ struct Header {
   Type type = Type::f64;           ///< As stored for binary floating point, and f64 or c128 for text and integers.
   bool vector = false;             ///< A one-dimensional array, which is read as one column.
   std::vector<std::string> notes;  ///< What was skipped or assumed, a sentence each.
+  std::optional<Index> count{};    ///< Of the matrices in a three-dimensional array.
+  bool row_major = false;          ///< How each of those is stored.
+
+  /// What a sink is given of a batch: a column for each matrix, with its entries as they are stored.
+  [[nodiscard]] Header flattened() const { return count ? Header{rows * cols, *count, type, false, {}} : *this; }
 };
 
 /// The direction in which consecutive values of a stream lie in the matrix.
@@ -58,6 +64,10 @@ class Writer {
 /// one. Throws `FileError` for a bad path or extension; a full disk is a `ResourceError`.
 template <Scalar T>
 std::unique_ptr<Writer<T>> open_writer(const std::filesystem::path& path, Index rows, Index cols, bool vector);
+
+/// A writer for a batch, which only `.npy` can hold. It takes one matrix after another, each row by row.
+template <Scalar T>
+std::unique_ptr<Writer<T>> open_batch_writer(const std::filesystem::path& path, Index count, Index rows, Index cols);
 
 /// Writes a whole vector of integers.
 void write_indices(std::span<const Index> indices, const std::filesystem::path& path);

@@ -125,22 +125,26 @@ NpyHeader read_npy_header(InputFile& file) {
   header.dtype = parse_dtype(path, value_of(path, dictionary, "descr"));
   header.order = parse_order(path, value_of(path, dictionary, "fortran_order"));
   const std::vector<Index> shape = parse_shape(path, value_of(path, dictionary, "shape"));
-  if (shape.size() > 2) {
-    fail(path, fmt::format("the array has {} dimensions; save one matrix, with 1 or 2, to a file", shape.size()));
+  if (shape.size() > 3) {
+    fail(path, fmt::format("the array has {} dimensions; a matrix has 1 or 2, and a batch has 3", shape.size()));
   }
   Header& matrix = header.matrix;
-  matrix.rows = shape.empty() ? 1 : shape.front();
-  matrix.cols = shape.size() == 2 ? shape.back() : 1;
+  if (shape.size() == 3) matrix.count = shape.front();
+  matrix.row_major = matrix.count && header.order == Order::along_rows;
+  matrix.rows = shape.empty() ? 1 : shape[matrix.count ? 1 : 0];
+  matrix.cols = shape.size() >= 2 ? shape.back() : 1;
   matrix.vector = shape.size() == 1;
   matrix.type = natural_type(header.dtype);
-  if (!shape_fits(matrix.rows, matrix.cols)) {
-    fail(path, fmt::format("a {} x {} matrix is too large", matrix.rows, matrix.cols));
-  }
+  const std::string size =
+      fmt::format("{}{} x {}", matrix.count ? fmt::format("{} x ", shape.front()) : "", matrix.rows, matrix.cols);
+  if (!shape_fits(matrix.rows, matrix.cols) || !shape_fits(matrix.rows * matrix.cols, matrix.count.value_or(1)))
+    fail(path, fmt::format("a {} {} is too large", size, matrix.count ? "batch" : "matrix"));
 
-  const Index needed = matrix.rows * matrix.cols * static_cast<Index>(header.dtype.parts * header.dtype.number_bytes);
+  const Index needed = matrix.rows * matrix.cols * matrix.count.value_or(1) *
+                       static_cast<Index>(header.dtype.parts * header.dtype.number_bytes);
   if (needed > data_bytes) {
-    fail(path, fmt::format("the header promises {} x {} entries in {} bytes, but only {} follow it", matrix.rows,
-                           matrix.cols, needed, data_bytes));
+    fail(path,
+         fmt::format("the header promises {} entries in {} bytes, but only {} follow it", size, needed, data_bytes));
   }
   if (needed < data_bytes)
     matrix.notes.push_back(fmt::format("Skipped {} bytes after the array.", data_bytes - needed));
@@ -150,10 +154,11 @@ NpyHeader read_npy_header(InputFile& file) {
 std::string format_npy_header(const Header& matrix) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t prefix_bytes = magic.size() + 4;
-  const std::string shape = matrix.vector ? fmt::format("({},)", matrix.rows * matrix.cols)
-                                          : fmt::format("({}, {})", matrix.rows, matrix.cols);
-  std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': True, 'shape': {}, }}", native_order,
-                                       dtype_code(matrix.type), shape);
+  std::string shape = fmt::format("({}, {})", matrix.rows, matrix.cols);
+  if (matrix.vector) shape = fmt::format("({},)", matrix.rows * matrix.cols);
+  if (matrix.count) shape.insert(1, fmt::format("{}, ", *matrix.count));
+  std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}", native_order,
+                                       dtype_code(matrix.type), matrix.count ? "False" : "True", shape);
   dictionary.append(alignment - 1 - ((prefix_bytes + dictionary.size()) % alignment), ' ');
   dictionary += '\n';
   // Version 1.0, then the length, which is under 256.

@@ -28,7 +28,7 @@ struct NpyHeader {
 /// Leaves `file` at the first entry, having checked that all entries are there.
 NpyHeader read_npy_header(InputFile& file);
 
-/// The bytes that precede a Fortran-ordered array in this machine's byte order.
+/// The bytes that precede an array in this machine's byte order: a batch in C order, or else in Fortran's.
 std::string format_npy_header(const Header& matrix);
 
 }  // namespace tegula::detail::formats

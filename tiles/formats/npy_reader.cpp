@@ -1,12 +1,13 @@
 // The entries of a .npy file, converted a buffer at a time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <vector>
+
+#include <tegula/half.hpp>
 
 #include "tiles/formats/dense_stream.hpp"
 #include "tiles/formats/messages.hpp"
@@ -17,22 +18,6 @@
 namespace tegula::detail::formats {
 namespace {
 
-/// IEEE binary16: a sign, 5 bits of exponent biased by 15, and 10 bits of fraction.
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const auto exponent = static_cast<int>((bits / 1024U) % 32U);
-    const auto fraction = static_cast<float>(bits % 1024U);
-    float size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31) {
-      size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
-    }
-    return bits >= 0x8000U ? -size : size;
-  }
-  explicit operator double() const { return static_cast<float>(*this); }
-};
-
 template <class Stored>
 Stored load(std::span<const char> bytes, std::size_t index) {
   Stored number{};
@@ -42,7 +27,8 @@ Stored load(std::span<const char> bytes, std::size_t index) {
 
 template <class Stored, class R>
 void convert(std::span<const char> bytes, std::span<R> numbers) {
-  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<R>(load<Stored>(bytes, i));
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = static_cast<R>(static_cast<std::conditional_t<Half<Stored>, float, Stored>>(load<Stored>(bytes, i)));
 }
 
 template <class Signed, class R>
@@ -60,7 +46,7 @@ void decode(const Dtype& dtype, std::span<const char> bytes, std::span<R> number
     std::ranges::transform(bytes, numbers.begin(), [](char byte) { return static_cast<R>(byte != 0); });
   } else if (dtype.kind == Dtype::Kind::floating) {
     switch (dtype.number_bytes) {
-      case 2: convert<Half>(bytes, numbers); break;
+      case 2: convert<Float16>(bytes, numbers); break;
       case 4: convert<float>(bytes, numbers); break;
       default: convert<double>(bytes, numbers);
     }
@@ -78,15 +64,24 @@ void swap_bytes(std::span<char> bytes, std::size_t width) {
   for (std::size_t at = 0; at < bytes.size(); at += width) std::ranges::reverse(bytes.subspan(at, width));
 }
 
+/// The indices of the entry with this number in the file.
+std::vector<Index> place_of(const NpyHeader& header, Index entry) {
+  std::vector<Index> place{header.matrix.rows, header.matrix.cols};
+  if (header.matrix.count) place.insert(place.begin(), *header.matrix.count);
+  for (std::size_t k = 0; k < place.size(); ++k) {
+    Index& index = place[header.order == Order::down_columns ? k : place.size() - 1 - k];
+    index = std::exchange(entry, entry / index) % index;
+  }
+  return place;
+}
+
 /// Refuses a double that became infinite as a float. The buffers start at entry `first` of the file.
 void check_narrowing(const std::filesystem::path& path, const NpyHeader& header, Index first, Type type,
                      std::span<const char> doubles, std::span<const float> floats) {
   for (std::size_t i = 0; i < floats.size(); ++i) {
     if (!std::isinf(floats[i]) || std::isinf(load<double>(doubles, i))) continue;
-    const Index entry = first + static_cast<Index>(i / header.dtype.parts);
-    const bool down = header.order == Order::down_columns;
-    fail(path, fmt::format("entry [{}, {}]: {}", down ? entry % header.matrix.rows : entry / header.matrix.cols,
-                           down ? entry / header.matrix.rows : entry % header.matrix.cols,
+    fail(path, fmt::format("entry [{}]: {}",
+                           fmt::join(place_of(header, first + static_cast<Index>(i / header.dtype.parts)), ", "),
                            overflow_message(fmt::format("{}", load<double>(doubles, i)), type)));
   }
 }
@@ -100,19 +95,21 @@ Header inspect_npy(const std::filesystem::path& path) {
 
 template <Scalar T>
 void read_npy(const std::filesystem::path& path, const Header& header, Sink<T>& sink) {
-  constexpr auto batch = static_cast<Index>(buffer_bytes / sizeof(std::complex<double>));
+  constexpr auto piece = static_cast<Index>(buffer_bytes / sizeof(std::complex<double>));
   InputFile file(path);
   const NpyHeader npy = read_npy_header(file);
   if (!same_shape_and_type(npy.matrix, header)) fail(path, file_changed);
   const Dtype& dtype = npy.dtype;
 
-  DenseStream<T> stream(sink, header, npy.order);
+  const Header flat = header.flattened();
+  const Order of_batch = header.row_major ? Order::down_columns : Order::along_rows;
+  DenseStream<T> stream(sink, flat, header.count ? of_batch : npy.order);
   std::vector<char> bytes;
   std::vector<Real<T>> numbers;
   std::vector<T> values;  // NOLINT(misc-const-correctness): only a complex T fills it.
-  const Index total = header.rows * header.cols;
-  for (Index first = 0; first < total; first += batch) {
-    const auto count = static_cast<std::size_t>(std::min(batch, total - first));
+  const Index total = flat.rows * flat.cols;
+  for (Index first = 0; first < total; first += piece) {
+    const auto count = static_cast<std::size_t>(std::min(piece, total - first));
     numbers.resize(count * dtype.parts);
     bytes.resize(numbers.size() * dtype.number_bytes);
     if (file.read(bytes) != bytes.size()) fail(path, file_changed);

@@ -20,7 +20,7 @@ template <Scalar T>
 void read_table(const std::filesystem::path& path, const Header& header, Sink<T>& sink);
 
 inline bool same_shape_and_type(const Header& a, const Header& b) {
-  return a.rows == b.rows && a.cols == b.cols && a.type == b.type;
+  return a.rows == b.rows && a.cols == b.cols && a.type == b.type && a.count == b.count && a.row_major == b.row_major;
 }
 
 }  // namespace tegula::detail::formats

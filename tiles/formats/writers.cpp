@@ -7,6 +7,7 @@
 
 #include <tegula/error.hpp>
 
+#include "runtime/scalars.hpp"
 #include "tiles/formats/extension.hpp"
 #include "tiles/formats/files.hpp"
 #include "tiles/formats/format.hpp"
@@ -65,7 +66,10 @@ template <Scalar T>
 class FileWriter final : public Writer<T> {
  public:
   FileWriter(const std::filesystem::path& path, const Header& matrix)
-      : kind_(kind_of(path)), file_(path), cols_(matrix.cols), missing_(matrix.rows * matrix.cols) {
+      : kind_(kind_of(path)),
+        file_(path),
+        cols_(matrix.cols),
+        missing_(matrix.rows * matrix.cols * matrix.count.value_or(1)) {
     file_.write(preamble(kind_.format, matrix));
   }
 
@@ -153,10 +157,17 @@ std::unique_ptr<Writer<T>> open_writer(const std::filesystem::path& path, Index 
   return std::make_unique<FileWriter<T>>(path, matrix);
 }
 
-template std::unique_ptr<Writer<float>> open_writer(const std::filesystem::path&, Index, Index, bool);
-template std::unique_ptr<Writer<double>> open_writer(const std::filesystem::path&, Index, Index, bool);
-template std::unique_ptr<Writer<std::complex<float>>> open_writer(const std::filesystem::path&, Index, Index, bool);
-template std::unique_ptr<Writer<std::complex<double>>> open_writer(const std::filesystem::path&, Index, Index, bool);
+template <Scalar T>
+std::unique_ptr<Writer<T>> open_batch_writer(const std::filesystem::path& path, Index count, Index rows, Index cols) {
+  if (kind_of(path).format != Format::npy) fail(path, "only .npy can hold a batch");
+  return std::make_unique<FileWriter<T>>(path, Header{rows, cols, type_of<T>, false, {}, count});
+}
+
+#define INSTANTIATE(T)                                                                                  \
+  template std::unique_ptr<Writer<T>> open_writer<T>(const std::filesystem::path&, Index, Index, bool); \
+  template std::unique_ptr<Writer<T>> open_batch_writer<T>(const std::filesystem::path&, Index, Index, Index);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
 
 void write_indices(std::span<const Index> indices, const std::filesystem::path& path) {
   const Format format = kind_of(path).format;

@@ -1,13 +1,14 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(LAPACK)
 find_library(TEGULA_SCALAPACK NAMES scalapack-openmpi scalapack DOC "A shared ScaLAPACK for the benchmark to time")
 find_library(TEGULA_ELPA elpa DOC "A shared ELPA, of 2022.11 or later and on that ScaLAPACK, for the benchmark to time")
 
 add_executable(tegula-bench
   array.cpp buffer.cpp elpa.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp memory_meter.cpp
   operand.cpp options.cpp output.cpp platform.cpp ranks.cpp scalapack.cpp timing.cpp warm_up.cpp
-  jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp
+  resident.cpp
+  jobs/batch.cpp jobs/batch_lapack.cpp jobs/batch_trial.cpp
+  jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp jobs/gemv.cpp
   jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
   jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp jobs/spectrum.cpp jobs/svd.cpp)
 target_include_directories(tegula-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -15,7 +16,7 @@ target_link_libraries(tegula-bench PRIVATE tegula CLI11::CLI11 fmt::fmt nlohmann
 
 # The peers' routines are looked up by name at run time, so the linker sees no use of their libraries.
 target_link_options(tegula-bench PRIVATE LINKER:--no-as-needed)
-target_link_libraries(tegula-bench PRIVATE BLAS::BLAS $<TARGET_NAME_IF_EXISTS:LAPACK::LAPACK>)
+target_link_libraries(tegula-bench PRIVATE BLAS::BLAS LAPACK::LAPACK)
 
 if(TEGULA_MPI)
   target_link_libraries(tegula-bench PRIVATE MPI::MPI_CXX)
@@ -31,7 +32,7 @@ if(TEGULA_CUDA)
   if(TARGET CUDA::cusolver)
     target_sources(tegula-bench PRIVATE
       cusolver.cpp jobs/cholesky_cusolver.cpp jobs/eigh_cusolver.cpp jobs/lu_cusolver.cpp jobs/qr_cusolver.cpp
-      jobs/svd_cusolver.cpp)
+      jobs/batch_cusolver.cpp jobs/svd_cusolver.cpp)
     target_compile_definitions(tegula-bench PRIVATE TEGULA_BENCH_CUSOLVER)
     target_link_libraries(tegula-bench PRIVATE CUDA::cusolver)
   endif()

@@ -10,10 +10,10 @@ Buffer::Buffer(Type type, const Vector& values) : Buffer(type, std::ssize(values
   with_type(type, [&]<class T>(T) { std::ranges::transform(values, as<T>(), narrow<T>); });
 }
 
-Vector Buffer::values(Index count) const {
+Vector Buffer::values(Index count, Index first) const {
   return with_type(type_, [&]<class T>(T) {
-    const auto* first = static_cast<const T*>(data());
-    return Vector(first, first + count);
+    const auto* start = static_cast<const T*>(data()) + first;
+    return Vector(start, start + count);
   });
 }
 

@@ -24,8 +24,8 @@ class Buffer {
     return static_cast<T*>(data());
   }
 
-  /// The first `count` entries.
-  [[nodiscard]] Vector values(Index count) const;
+  /// So many entries, from `first` on.
+  [[nodiscard]] Vector values(Index count, Index first = 0) const;
   [[nodiscard]] Vector values() const { return values(size_); }
 
  private:

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <stdexcept>
+#include <tuple>
 
 #include <fmt/core.h>
 #include <library_types.h>
 
-#include "scalars.hpp"
+#include "device.hpp"
 
 namespace bench {
 
@@ -15,6 +16,24 @@ template <class Status>
 void require(Status status, const char* call) {
   if (status != Status{})
     throw std::runtime_error(fmt::format("{} failed with status {}", call, static_cast<int>(status)));
+}
+
+/// Converts to the pointer that a routine for one type takes.
+struct Untyped {
+  void* address;
+
+  template <class T>
+  operator T*() const {
+    return static_cast<T*>(address);
+  }
+};
+
+/// Calls the one of `functions`, in the order S, D, C, Z, that is for a type. Returns when the device is done.
+template <class Functions, class... Args>
+void call_for_type(const char* name, Type type, const Functions& functions, Args... args) {
+  with_type(type,
+            [&]<class T>(T) { require(std::get<static_cast<std::size_t>(tg::type_of<T>)>(functions)(args...), name); });
+  wait_for_device();
 }
 
 inline cudaDataType cuda_type(Type type) {

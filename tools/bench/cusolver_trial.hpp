@@ -15,16 +15,6 @@
 
 namespace bench {
 
-/// Converts to the pointer that a routine for one type takes.
-struct Untyped {
-  void* address;
-
-  template <class T>
-  operator T*() const {
-    return static_cast<T*>(address);
-  }
-};
-
 class CusolverTrial : public OperandTrial {
  public:
   CusolverTrial(const Problem& source, const Tuning& /*tuning*/, Cusolver shared)
@@ -51,13 +41,9 @@ class CusolverTrial : public OperandTrial {
     wait_for_device();
   }
 
-  /// Calls the one of `functions`, in the order S, D, C, Z, that is for the problem's type.
   template <class Functions, class... Args>
   void call_typed(const char* name, const Functions& functions, Args... args) {
-    with_type(type, [&]<class T>(T) {
-      require(std::get<static_cast<std::size_t>(tg::type_of<T>)>(functions)(session.handle.get(), args...), name);
-    });
-    wait_for_device();
+    call_for_type(name, type, functions, session.handle.get(), args...);
   }
 
   /// The first `count` real numbers in a buffer.

@@ -44,4 +44,7 @@ std::shared_ptr<const DeviceBuffer> upload(const RandomMatrix& a);
 /// cuBLAS's product of two square matrices.
 std::unique_ptr<Trial> device_gemm(Type type, Index order, bool tf32);
 
+/// Has cuBLAS compute y = op(A) x whenever it is called.
+std::function<void()> device_gemv(const Problem& problem, tg::Op op, void* a, void* x, void* y);
+
 }  // namespace bench

@@ -35,6 +35,13 @@ class RandomMatrix {
     return structure_ == Structure::hermitian ? random_entry(i, i).real() : diagonal_;
   }
 
+  /// Matrix k of a batch that starts with this one.
+  [[nodiscard]] RandomMatrix in_batch(Index k) const {
+    RandomMatrix later = *this;
+    later.start_ += 2 * static_cast<std::uint64_t>(k * shape_.rows * shape_.cols);
+    return later;
+  }
+
   /// A x and A^H y, for vectors that every rank holds. Collective.
   [[nodiscard]] Vector times(const Ranks& ranks, const Vector& x) const;
   [[nodiscard]] Vector adjoint_times(const Ranks& ranks, const Vector& y) const;

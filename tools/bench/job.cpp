@@ -8,6 +8,7 @@ Problem::Problem(const Platform& where, Type entry_type, Shape size)
     : platform(where),
       type(entry_type),
       shape(size),
+      count(platform.options.job->batched ? platform.options.count : 1),
       a(type, shape, platform.options.job->structure),
       b(type, shape, Structure::positive_definite, 3),
       x(random_vector(type, shape.cols, 1)),

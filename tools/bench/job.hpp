@@ -36,6 +36,7 @@ struct Problem {
   const Platform& platform;
   Type type;
   Shape shape;
+  Index count;  ///< Of the matrices: one, unless the job is for a batch.
   RandomMatrix a;
   RandomMatrix b;  ///< Positive definite, for a generalized eigenproblem.
   Vector x;        ///< Random.
@@ -111,6 +112,7 @@ struct Job {
   Shapes shapes;
   Structure structure = Structure::general;
   bool generalized = false;  ///< Whether B is an input too.
+  bool batched = false;
   /// The knobs for a larger matrix are searched on one that is scaled down to this.
   Index search_order = std::numeric_limits<Index>::max();
   /// The textbook count for real numbers, which stands for every contender.

@@ -69,6 +69,7 @@ class Library {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string version() const;
+  void use_threads(int threads) const;
 
   /// A pattern is a routine's real name with `?` for the letter of the type: "?geqrf", "p?ormqr", "?syevd".
   [[nodiscard]] bool has(std::string_view pattern, Type type = Type::f64) const;
@@ -84,7 +85,6 @@ class Library {
 
  private:
   [[nodiscard]] void* address_of(const char* symbol) const;
-  void use_threads(int threads) const;
 
   std::shared_ptr<void> handle_;
   std::string name_;

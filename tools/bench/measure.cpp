@@ -113,7 +113,8 @@ Measurement measure(const Problem& problem) {
   }
 
   const auto [m, n] = problem.shape;
-  const double flops = platform.options.job->flops(static_cast<double>(m), static_cast<double>(n));
+  const double flops =
+      static_cast<double>(problem.count) * platform.options.job->flops(static_cast<double>(m), static_cast<double>(n));
   Measurement measurement{problem.type, problem.shape, gemm.result(yardstick.flops), {}};
   for (const Runner& runner : runners) measurement.results.push_back(runner.result(real_flops(problem.type, flops)));
   set_ratios(measurement.results);

@@ -78,6 +78,7 @@ void declare(CLI::App& app, Options& options, RawOptions& raw) {
   app.add_option("--lowest", options.lowest_percent, "The percentage of its pairs that eigh-generalized finds")
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
+  app.add_option("--count", options.count, "The matrices of a batch")->check(positive)->capture_default_str();
   app.add_option("--repeats", options.repeats, "Timed rounds")->check(positive)->capture_default_str();
   app.add_option("--tile", raw.tile, "Tegula's tile size, N or RxC");
   app.add_option("--grid", raw.grid, "Tegula's grid of ranks, PxQ");

@@ -25,7 +25,8 @@ std::optional<Memory> read_memory(const Problem& problem, const MemoryMeter& met
   const double own = meter.peak().value_or(std::numeric_limits<double>::quiet_NaN());
   const double total = ranks.sum(own);
   if (std::isnan(total) || problem.platform.on_device()) return std::nullopt;
-  const auto input = static_cast<double>(bytes_of(problem.type, problem.shape.rows * problem.shape.cols));
+  const auto input =
+      static_cast<double>(bytes_of(problem.type, problem.count * problem.shape.rows * problem.shape.cols));
   return Memory{total / input, total > 0 ? ranks.max(own) * ranks.count() / total : 1};
 }
 

@@ -3,6 +3,8 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(tegula-cli
   arguments.cpp
+  batch_command.cpp
+  batch_residuals.cpp
   eigh_command.cpp
   files.cpp
   info_command.cpp

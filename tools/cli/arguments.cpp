@@ -151,10 +151,23 @@ void add_solve(CLI::App& app, Arguments& args) {
   add_routine_options(solve, args);
 }
 
-void add_placement(CLI::App& app, Arguments& args) {
+template <class Method>
+void add_spectral_options(CLI::App& app, Arguments& args, Method& method) {
+  add_choice<Method>(app, "--method", method,
+                     {{"auto", Method::automatic}, {"two-stage", Method::two_stage}, {"jacobi", Method::jacobi}},
+                     "The algorithm (default: two stages, or for a batch the fastest at its size)");
   add_choice<Placement>(app, "--placement", args.placement,
                         {{"auto", Placement::automatic}, {"host", Placement::host}, {"device", Placement::device}},
                         "Without vectors: whether the last stage runs on the cores or on the GPUs (default: chosen)");
+  add_value(app, "--relative-tolerance", args.jacobi.relative_tolerance, &to_tolerance,
+            "a number of at least 0 and below 1",
+            "Jacobi leaves a pair with at most this cosine (default: by rounding)")
+      ->type_name("X");
+  const auto to_size = [](std::string_view text) { return to_number(text, 0.0); };
+  add_value(app, "--absolute-tolerance", args.jacobi.absolute_tolerance, to_size, "a number of at least 0",
+            "Jacobi leaves an entry, or in an SVD a column, of at most this size (default: 0)")
+      ->type_name("X");
+  add_count(app, "--max-sweeps", args.jacobi.max_sweeps, 0, "The most sweeps of Jacobi's method (default: 100)");
 }
 
 void add_eigh(CLI::App& app, Arguments& args) {
@@ -177,9 +190,7 @@ void add_eigh(CLI::App& app, Arguments& args) {
             "Only the values above LO and up to HI")
       ->type_name("LO:HI")
       ->excludes(index);
-  add_placement(eigh, args);
-  add_choice<EighMethod>(eigh, "--method", args.eigh_method,
-                         {{"auto", EighMethod::automatic}, {"two-stage", EighMethod::two_stage}}, "The algorithm");
+  add_spectral_options(eigh, args, args.eigh_method);
   add_routine_options(eigh, args);
 }
 
@@ -192,9 +203,7 @@ void add_svd(CLI::App& app, Arguments& args) {
   add_file(svd, "--vh", args.vh, "Write V^H, with a vector in each row");
   CLI::Option* full = svd.add_flag("--full", args.full, "Make U and V^H square");
   add_count(svd, "--largest", args.largest, Index{0}, "Only so many of the largest values")->excludes(full);
-  add_placement(svd, args);
-  add_choice<SvdMethod>(svd, "--method", args.svd_method,
-                        {{"auto", SvdMethod::automatic}, {"two-stage", SvdMethod::two_stage}}, "The algorithm");
+  add_spectral_options(svd, args, args.svd_method);
   add_routine_options(svd, args);
 }
 
@@ -205,6 +214,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   CLI::App app("Dense matrix factorizations on cores, GPUs and, under mpirun, all ranks.", "tegula");
   app.footer(
       "Files are Matrix Market (.mtx, .mm), NumPy (.npy) or delimited text (.csv, .tsv, .txt, .dat).\n"
+      "A .npy array of three dimensions is a batch of matrices, and its results gain the same leading axis.\n"
       "Exit status: 0 done, 1 no answer, 2 bad usage or input, 3 out of memory or another resource.");
   app.set_version_flag("--version", [] { return "tegula " + build_info().version; });
   app.require_subcommand(0, 1);  // With a minimum, CLI11 would not name a misspelt command.

@@ -37,6 +37,7 @@ struct Arguments {
   std::optional<Uplo> uplo;
   decltype(EighOptions::subset) subset;
   Placement placement = Placement::automatic;
+  JacobiOptions jacobi;
   std::uint64_t seed = 0;
   double rank_tolerance = SolveOptions{}.rank_tolerance;
   std::optional<Type> type;

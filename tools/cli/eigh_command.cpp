@@ -11,25 +11,17 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/element_type.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/options.hpp"
 #include "tools/cli/spectrum.hpp"
 #include "tools/cli/summary.hpp"
 
 namespace tegula::cli {
 namespace {
 
-bool is_generalized(const Arguments& args) { return !args.b.empty(); }
-
 /// A and B are given up unless the check needs them.
 template <Scalar T>
 Eigh<T> eigh_as_asked(Matrix<T>& a, Matrix<T>& b, const Arguments& args) {
-  const EighOptions options{.vectors = args.vectors || args.check ? Vectors::thin : Vectors::none,
-                            .uplo = args.uplo.value_or(Uplo::lower),
-                            .subset = args.subset,
-                            .method = args.eigh_method,
-                            .tile = args.distribution.tile,
-                            .grid = args.distribution.grid,
-                            .placement = args.placement,
-                            .check_hermitian = !args.uplo};
+  const EighOptions options = eigh_options(args);
   try {
     if (!is_generalized(args)) return args.check ? eigh(a, options) : eigh(std::move(a), options);
     return args.check ? eigh(a, b, options) : eigh(std::move(a), std::move(b), options);
@@ -105,6 +97,7 @@ void run_eigh(const Launch& launch, const Arguments& args) {
   check_outputs(launch, {args.values, args.vectors});
   const Context context = launch.context(args.context);
   const FileInfo a = inspect_input(launch, context, args.a);
+  if (a.count) return run_on_batch(launch, context, args, a);
   const FileInfo b = is_generalized(args) ? inspect_input(launch, context, args.b) : a;
   if (a.rows != a.cols) {
     throw InvalidArgument(fmt::format("A must be square, but {} is {} x {}", args.a.string(), a.rows, a.cols));

@@ -62,8 +62,10 @@ FileInfo inspect_input(const Launch& launch, const Context& context, const fs::p
   return info;
 }
 
+bool is_npy(const fs::path& path) { return lower_case_extension(path) == ".npy"; }
+
 bool holds_vector(const fs::path& path, const FileInfo& info) {
-  return info.vector || (info.cols == 1 && lower_case_extension(path) != ".npy");
+  return info.vector || (info.cols == 1 && !is_npy(path));
 }
 
 void check_outputs(const Launch& launch, std::initializer_list<Output> outputs) {

@@ -17,6 +17,9 @@ FileInfo inspect_input(const Launch& launch, const Context& context, const std::
 /// Whether a file holds a vector: a 1-D array, or one column in a format that cannot tell that from a matrix.
 bool holds_vector(const std::filesystem::path& path, const FileInfo& info);
 
+/// Whether a file can hold three dimensions.
+bool is_npy(const std::filesystem::path& path);
+
 /// Throws `FileError` for an output that plainly cannot be written, or that is named twice. Collective.
 void check_outputs(const Launch& launch, std::initializer_list<Output> outputs);
 

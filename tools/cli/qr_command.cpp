@@ -7,6 +7,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/element_type.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/options.hpp"
 #include "tools/cli/print_matrix.hpp"
 #include "tools/cli/residuals.hpp"
 #include "tools/cli/summary.hpp"
@@ -23,8 +24,6 @@ struct Factors {
   Report report;
 };
 
-bool names_no_output(const Arguments& args) { return !args.q && !args.r && !args.perm; }
-
 /// Forms the factors that are asked for, and times that too. A is given up unless the check needs it.
 template <Scalar T>
 Factors<T> factor(Matrix<T>& a, const Arguments& args) {
@@ -40,7 +39,7 @@ Factors<T> factor(Matrix<T>& a, const Arguments& args) {
   Factors<T> factors{
       .q = {}, .r = {}, .permutation = factorization.permutation(), .rank = {}, .report = factorization.report()};
   if (args.q || args.check) factors.q = factorization.q(shape);
-  if (args.r || names_no_output(args) || args.check) factors.r = factorization.r(shape);
+  if (args.r || names_no_factor(args) || args.check) factors.r = factorization.r(shape);
   factors.report.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   if (args.qr_method == QrMethod::pivoted && (args.json || args.check)) factors.rank = factorization.rank();
@@ -58,7 +57,7 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args)
   if (args.q) write(q, *args.q);
   if (args.r) write(r, *args.r);
   if (args.perm) write(context, permutation, *args.perm);
-  if (names_no_output(args) && !args.json) print_matrix(launch, r);
+  if (names_no_factor(args) && !args.json) print_matrix(launch, r);
   if (args.check) summary.residuals = {reconstruction(std::move(a), permutation, q, std::move(r)), orthogonality(q)};
   print_summary(launch, summary, args.json);
 }
@@ -69,6 +68,7 @@ void run_qr(const Launch& launch, const Arguments& args) {
   check_outputs(launch, {args.q, args.r, args.perm});
   const Context context = launch.context(args.context);
   const FileInfo a = inspect_input(launch, context, args.a);
+  if (a.count) return run_on_batch(launch, context, args, a);
   with_type(args.type.value_or(a.type), [&]<Scalar T>() { run_as<T>(launch, context, args); });
 }
 

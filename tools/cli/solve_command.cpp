@@ -7,23 +7,13 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/element_type.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/options.hpp"
 #include "tools/cli/print_matrix.hpp"
 #include "tools/cli/residuals.hpp"
 #include "tools/cli/summary.hpp"
 
 namespace tegula::cli {
 namespace {
-
-/// A is given up unless the check needs it.
-template <Scalar T>
-Solution<T> solve_as_asked(Matrix<T>& a, const Matrix<T>& b, const Arguments& args) {
-  const SolveOptions options{.method = args.solve_method,
-                             .tile = args.distribution.tile,
-                             .grid = args.distribution.grid,
-                             .tf32 = args.tf32,
-                             .rank_tolerance = args.rank_tolerance};
-  return args.check ? solve(a, b, options) : solve(std::move(a), b, options);
-}
 
 /// Adds them to the summary, and says on stderr what the user may not expect.
 void take_findings(const Launch& launch, const Arguments& args, const SolveInfo& info, Summary& summary) {
@@ -46,7 +36,8 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args,
   Matrix<T> a = read<T>(context, args.a, args.distribution);
   const Matrix<T> b = read<T>(context, args.b, args.distribution);
   Summary summary{.routine = "solve", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
-  const Solution<T> solution = solve_as_asked(a, b, args);
+  const SolveOptions options = solve_options(args);
+  const Solution<T> solution = args.check ? solve(a, b, options) : solve(std::move(a), b, options);
   take_findings(launch, args, solution, summary);
 
   if (args.x) write(solution.x(), *args.x, x_options);
@@ -61,6 +52,7 @@ void run_solve(const Launch& launch, const Arguments& args) {
   check_outputs(launch, {args.x});
   const Context context = launch.context(args.context);
   const FileInfo a = inspect_input(launch, context, args.a);
+  if (a.count) return run_on_batch(launch, context, args, a);
   const FileInfo b = inspect_input(launch, context, args.b);
   if (a.rows != b.rows) {
     throw InvalidArgument(fmt::format("A and B must have the same number of rows, but {} is {} x {} and {} is {} x {}",

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <map>
+#include <span>
 #include <string>
 #include <vector>
+
+#include <tegula/error.hpp>
 
 namespace tegula::cli {
 namespace {
@@ -13,6 +17,24 @@ namespace {
 constexpr double accurate_ratio = 30;
 
 std::string to_text(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.cols); }
+
+std::map<Status, std::vector<Index>> failures_by_status(const BatchInfo& batch) {
+  std::map<Status, std::vector<Index>> places;
+  for (const Index k : batch.failures()) places[batch.statuses()[k]].push_back(k);
+  return places;
+}
+
+std::string_view meaning(Status status) {
+  switch (status) {
+    case Status::ok: return "done";
+    case Status::not_finite: return "NaN or an infinity in the input";
+    case Status::not_hermitian: return "not Hermitian (--uplo reads one triangle only)";
+    case Status::not_converged: return "not converged";
+    case Status::singular: return "singular or rank-deficient to working precision";
+    case Status::overflow: return "a result overflows";
+  }
+  return name(status);
+}
 
 std::string as_json(const Summary& summary) {
   const Report& report = summary.report;
@@ -29,6 +51,13 @@ std::string as_json(const Summary& summary) {
                                 {"tasks", {{"cpu", report.cpu_tasks}, {"cuda", report.cuda_tasks}}},
                                 {"bytes_sent", report.bytes_sent}};
   for (const auto& [stage, seconds] : report.stages) object["stages"][stage] = seconds;
+  if (summary.batch) {
+    object["batch"] = summary.batch->statuses().size();
+    object["failures"] = nlohmann::json::object();
+    for (const auto& [status, places] : failures_by_status(*summary.batch))
+      object["failures"][std::string(name(status))] = places;
+  }
+  if (report.method == "jacobi") object["sweeps"] = report.sweeps;
   if (summary.count) object["count"] = *summary.count;
   if (summary.first) object["first"] = *summary.first;
   if (summary.rank) object["rank"] = *summary.rank;
@@ -45,6 +74,8 @@ std::string as_comments(const Summary& summary) {
                                  summary.rows, summary.cols, name(summary.type), report.method, report.tile.rows,
                                  report.tile.cols, to_text(report.grid), report.seconds);
   std::vector<std::string> findings;
+  if (summary.batch) findings.push_back(fmt::format("batch {}", summary.batch->statuses().size()));
+  if (report.method == "jacobi") findings.push_back(fmt::format("sweeps {}", report.sweeps));
   if (summary.count) findings.push_back(fmt::format("count {}", *summary.count));
   if (summary.first) findings.push_back(fmt::format("first {}", *summary.first));
   if (summary.rank) findings.push_back(fmt::format("rank {}", *summary.rank));
@@ -66,6 +97,19 @@ void print_summary(const Launch& launch, const Summary& summary, bool json) {
   } else if (!summary.residuals.empty()) {
     launch.print(as_comments(summary));
   }
+}
+
+void expect_no_failures(const BatchInfo& batch) {
+  constexpr std::size_t most_listed = 100;
+  const std::size_t failed = batch.failures().size();
+  if (failed == 0) return;
+  std::string text = fmt::format("{} of {} matrices failed, counted from zero:", failed, batch.statuses().size());
+  for (const auto& [status, places] : failures_by_status(batch)) {
+    const std::size_t listed = std::min(places.size(), most_listed);
+    text += fmt::format("\n  {}: {}", meaning(status), fmt::join(std::span(places).first(listed), " "));
+    if (listed < places.size()) text += fmt::format(" and {} more, which --json lists", places.size() - listed);
+  }
+  throw NumericalError(text);
 }
 
 }  // namespace tegula::cli

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <tegula/report.hpp>
+#include <tegula/batch.hpp>
 
 #include "tools/cli/launch.hpp"
 
@@ -31,9 +31,13 @@ struct Summary {
   std::optional<int> refinements{};
   std::string fallback{};
   std::vector<Residual> residuals{};  ///< Empty unless they were asked for.
+  std::optional<BatchInfo> batch{};
 };
 
 /// Prints all of it as one JSON object, or else only the check, as comment lines that a reader of text skips.
 void print_summary(const Launch& launch, const Summary& summary, bool json);
+
+/// Throws a `NumericalError` that lists the matrices that failed, if there are any.
+void expect_no_failures(const BatchInfo& batch);
 
 }  // namespace tegula::cli

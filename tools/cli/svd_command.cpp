@@ -6,28 +6,12 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/element_type.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/options.hpp"
 #include "tools/cli/spectrum.hpp"
 #include "tools/cli/summary.hpp"
 
 namespace tegula::cli {
 namespace {
-
-/// A is given up unless the check needs it.
-template <Scalar T>
-Svd<T> svd_as_asked(Matrix<T>& a, const Arguments& args) {
-  const auto shape = [&](const Output& file) {
-    if (file && args.full) return Vectors::full;
-    return file || args.check ? Vectors::thin : Vectors::none;
-  };
-  const SvdOptions options{.u = shape(args.u),
-                           .vh = shape(args.vh),
-                           .largest = args.largest,
-                           .method = args.svd_method,
-                           .tile = args.distribution.tile,
-                           .grid = args.distribution.grid,
-                           .placement = args.placement};
-  return args.check ? svd(a, options) : svd(std::move(a), options);
-}
 
 /// |A - U S V^H| / (max(m, n) |A| eps), or for only some triplets the same of the larger of |A V - U S| and
 /// |A^H U - V S|. Then the orthogonality of the worse basis.
@@ -60,7 +44,7 @@ template <Scalar T>
 void run_svd_as(const Launch& launch, const Context& context, const Arguments& args) {
   Matrix<T> a = read<T>(context, args.a, args.distribution);
   Summary summary{.routine = "svd", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
-  const Svd<T> result = svd_as_asked(a, args);
+  const Svd<T> result = args.check ? svd(a, svd_options(args)) : svd(std::move(a), svd_options(args));
   summary.report = result.report();
   summary.count = std::ssize(result.values());
 
@@ -77,6 +61,7 @@ void run_svd(const Launch& launch, const Arguments& args) {
   check_outputs(launch, {args.values, args.u, args.vh});
   const Context context = launch.context(args.context);
   const FileInfo a = inspect_input(launch, context, args.a);
+  if (a.count) return run_on_batch(launch, context, args, a);
   with_type(args.type.value_or(a.type), [&]<Scalar T>() { run_svd_as<T>(launch, context, args); });
 }
 

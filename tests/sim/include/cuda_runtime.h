@@ -23,6 +23,7 @@ inline constexpr const dim3& gridDim = tegula::sim::position.grid_size;
 inline void* dynamic_shared_memory() { return tegula::sim::position.shared_memory; }
 
 inline void __syncthreads() { tegula::sim::synchronize_block(); }
+inline int __syncthreads_or(int vote) { return tegula::sim::any_in_block(vote != 0) ? 1 : 0; }
 inline void __syncwarp() { tegula::sim::synchronize_warp(); }
 
 template <class T>

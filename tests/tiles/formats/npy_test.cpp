@@ -110,7 +110,7 @@ TEST_F(Npy, RefusesWhatIsNotAMatrixOfNumbers) {
                             {preamble(dictionary("<f16", "(1,)")), "dtype '<f16'"},
                             {preamble(dictionary("", "(1,)")), "dtype ''"},
                             {preamble("{'descr': [('x', '<f8')]}"), "structured arrays"},
-                            {preamble(dictionary("<f8", "(1, 1, 1)")), "3 dimensions"},
+                            {preamble(dictionary("<f8", "(1, 1, 1, 1)")), "4 dimensions"},
                             {preamble(dictionary("<f8", "(-1,)")), "'-1' in the shape"},
                             {preamble("{'descr': '<f8'}"), "no 'fortran_order'"},
                             {preamble("{}", 4), "version 4"},

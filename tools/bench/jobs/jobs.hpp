@@ -19,9 +19,14 @@ extern const Job eigh_job;
 extern const Job eigh_generalized_job;
 extern const Job svd_values_job;
 extern const Job svd_job;
+extern const Job batch_eigh_job;
+extern const Job batch_svd_job;
+extern const Job gemv_job;
+extern const Job gemv_adjoint_job;
 
-inline constexpr std::array jobs{&qr_job,         &tsqr_job,  &pivoted_job,     &cholesky_job, &lu_job,
-                                 &solve_job,      &mixed_job, &eigh_values_job, &eigh_job,     &eigh_generalized_job,
-                                 &svd_values_job, &svd_job};
+inline constexpr std::array jobs{&qr_job,          &tsqr_job,  &pivoted_job,     &cholesky_job,  &lu_job,
+                                 &solve_job,       &mixed_job, &eigh_values_job, &eigh_job,      &eigh_generalized_job,
+                                 &svd_values_job,  &svd_job,   &batch_eigh_job,  &batch_svd_job, &gemv_job,
+                                 &gemv_adjoint_job};
 
 }  // namespace bench

@@ -4,7 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/judges.sh"
 
 parts=(smoke kernels one-gpu with-cores all-gpus memcheck racecheck initcheck synccheck
-  bench-large bench-square bench-solvers bench-small bench-eigh bench-svd bench-cpu bench-spectra)
+  bench-large bench-square bench-solvers bench-small bench-eigh bench-svd bench-batch bench-cpu bench-spectra)
 
 look_at_host() { step 'tegula info' host judge_info "$bundle/bin/tegula" info; }
 
@@ -102,6 +102,14 @@ part_bench-svd() {
   has_gpus 1 || return
   bench 1 svd-values f64 8192 8192 --repeats 2
   bench 1 svd f64 8192 8192 --repeats 2
+}
+
+part_bench-batch() {
+  local job
+  for job in batch-eigh batch-svd; do bench 0 "$job" f64 8 8; done
+  has_gpus 1 || return
+  for job in batch-eigh batch-svd; do bench 1 "$job" f64 32 32 --repeats 3; done
+  for job in gemv gemv-adjoint; do bench 1 "$job" f64 16000 16000 --repeats 3; done
 }
 
 part_bench-cpu() {

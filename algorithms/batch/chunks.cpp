@@ -1,0 +1,29 @@
+#include "algorithms/batch/chunks.hpp"
+
+#include <fmt/core.h>
+
+#include "tiles/defaults.hpp"
+
+namespace tegula::detail {
+
+void expect_stack(const Call& call, std::string_view name, const Stack& stack, Index count, Shape shape) {
+  if (stack.count() == count && Shape{stack.rows, stack.cols} == shape) return;
+  call.refuse(fmt::format("{} is {} matrices of {} x {}, but must be {} of {} x {}", name, stack.count(), stack.rows,
+                          stack.cols, count, shape.rows, shape.cols));
+}
+
+Chunks::Chunks(Call& call, const Stack& a, std::size_t element, TileSize tile, Grid grid)
+    : call_(&call), count_(a.count()) {
+  const Distribution has = a.entries.distribution();
+  const bool chunked = has.grid.rows == 1 && has.tile.rows >= a.entries.rows;
+  distribution_ = complete_for_batch(overridden(chunked ? has : Distribution{}, tile, grid), call.team(),
+                                     {a.entries.rows, count_}, element);
+}
+
+Distribution Chunks::distribution(Index entries) const {
+  Distribution chosen = distribution_;
+  chosen.tile.rows = std::max<Index>(entries, 1);
+  return chosen;
+}
+
+}  // namespace tegula::detail

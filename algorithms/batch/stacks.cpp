@@ -1,0 +1,86 @@
+// The routines of <tegula/batch.hpp>.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <tegula/batch.hpp>
+
+#include "runtime/scalars.hpp"
+#include "tiles/defaults.hpp"
+
+namespace tegula {
+namespace detail {
+namespace {
+
+void check_sizes(Index count, Index rows, Index cols) {
+  if (std::min({count, rows, cols}) < 0 || Shape{rows, cols}.area() > INT32_MAX) {
+    throw InvalidArgument(
+        fmt::format("a batch cannot have {} matrices of {} x {}: no size may be negative, and a matrix "
+                    "has fewer than 2^31 entries",
+                    count, rows, cols));
+  }
+}
+
+}  // namespace
+
+Stack checked(Stack stack) {
+  check_sizes(stack.count(), stack.rows, stack.cols);
+  if (stack.entries.rows == stack.rows * stack.cols) return stack;
+  throw InvalidArgument(
+      fmt::format("a column of {} entries is not a matrix of {} x {}", stack.entries.rows, stack.rows, stack.cols));
+}
+
+template <Scalar T>
+Stack zero_stack(const Context& context, Index count, Index rows, Index cols, Layout layout) {
+  check_sizes(count, rows, cols);
+  const Distribution distribution = complete_for_batch({}, *context.team(), {rows * cols, count}, sizeof(T));
+  return {zeros<T>(context, rows * cols, count, distribution), rows, cols, layout};
+}
+
+// Where columns are padded, column j of all the matrices is a shard, and so no padding is ever touched.
+Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count, Index stride,
+              const ViewOptions& options) {
+  check_sizes(count, first.rows, first.cols);
+  const bool by_rows = options.layout == Layout::row_major;
+  const auto [length, lines] = by_rows ? Shape{first.cols, first.rows} : Shape{first.rows, first.cols};
+  const auto clears = [](Index step, Index inner_step, Index inner_count, Index last) {
+    return static_cast<double>(step) >= Shape{inner_step, inner_count - 1}.area() + static_cast<double>(last);
+  };
+  if (count <= 1) stride = length * lines;
+  const bool empty = count == 0 || length * lines == 0;
+  if (!empty && (first.ld < length || stride < length ||
+                 !(count == 1 || clears(stride, first.ld, lines, length) || clears(first.ld, stride, count, length)))) {
+    throw InvalidArgument(
+        fmt::format("batch_view: {} x {} matrices overlap with a leading dimension of {} and a stride of {}",
+                    first.rows, first.cols, first.ld, stride));
+  }
+  if (!empty && Shape{first.ld, lines}.area() * static_cast<double>(element) >= 0x1p62)
+    throw InvalidArgument("batch_view: it is larger than any address space");
+
+  const bool packed = empty || first.ld == length;
+  std::vector<Shard<const void>> shards;
+  for (Index j = 0; j < (packed ? 1 : lines); ++j) {
+    const auto* start = static_cast<const std::byte*>(first.data);
+    if (start != nullptr) start += j * first.ld * static_cast<Index>(element);
+    shards.push_back({start, packed ? length * lines : length, count, stride, first.stream});
+  }
+  return {sharded(context, element, shards, Split::rows, {.stream = options.stream, .rank = options.rank}), first.rows,
+          first.cols, options.layout};
+}
+
+#define INSTANTIATE(T) template Stack zero_stack<T>(const Context&, Index, Index, Index, Layout);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace detail
+
+std::vector<Index> BatchInfo::failures() const {
+  std::vector<Index> places;
+  for (Index k = 0; const Status status : statuses_) {
+    if (status != Status::ok) places.push_back(k);
+    ++k;
+  }
+  return places;
+}
+
+}  // namespace tegula

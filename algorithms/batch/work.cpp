@@ -1,0 +1,106 @@
+#include "algorithms/batch/work.hpp"
+
+#include "algorithms/basic/gathering.hpp"
+#include "algorithms/basic/operands.hpp"
+#include "codelets/batch.hpp"
+
+namespace tegula::detail {
+namespace {
+
+template <Scalar T>
+BatchResults<T> sort_out(std::vector<Real<T>> findings, Index values, Report report) {
+  const Index each = SmallJob::first_value_row + values;
+  std::vector<Status> statuses;
+  std::vector<int> sweeps;
+  auto kept = findings.begin();
+  for (auto column = findings.begin(); column != findings.end(); column += each) {
+    statuses.push_back(static_cast<Status>(column[SmallJob::status_row]));
+    sweeps.push_back(static_cast<int>(column[SmallJob::sweeps_row]));
+    report.sweeps = std::max(report.sweeps, sweeps.back());
+    kept = std::copy(column + SmallJob::first_value_row, column + each, kept);
+  }
+  findings.erase(kept, findings.end());
+  return {{std::move(statuses), std::move(sweeps), std::move(report)}, std::move(findings), {}, {}};
+}
+
+}  // namespace
+
+Placing placing_of(const Stack& stack) {
+  const auto rows = static_cast<int>(stack.rows);
+  const auto cols = static_cast<int>(stack.cols);
+  return stack.layout == Layout::row_major ? Placing{rows, cols, cols, 1} : Placing{rows, cols, 1, rows};
+}
+
+template <Scalar T>
+BatchWork<T>::BatchWork(Call& call, const Stack& a, TileSize tile, Grid grid)
+    : call_(&call), a_(a), chunks_(call, a, sizeof(T), tile, grid) {}
+
+template <Scalar T>
+Placing BatchWork<T>::output(std::string_view name, const Stack* given, Shape shape) {
+  if (shape.area() > INT32_MAX) call_->refuse(std::string(name) + " would have 2^31 entries or more in each matrix");
+  if (given != nullptr) expect_stack(*call_, name, *given, a_.count(), shape);
+  const Index entries = shape.rows * shape.cols;
+  Output& out = outputs_.emplace_back();
+  if (given != nullptr && !call_->aliased()) {
+    const auto direct = chunks_.as_it_lies<T>(given->entries);
+    const Tiling wanted = Tiling::cyclic({entries, a_.count()}, chunks_.distribution(entries));
+    const auto on_its_rank = [&](Range j) {
+      return chunk_of(*direct, j).owner() == wanted.owner(0, wanted.cols.find(j.begin));
+    };
+    if (direct && std::ranges::all_of(common_cuts(direct->col_ranges(), wanted.cols.ranges({0, wanted.cols.extent()})),
+                                      on_its_rank))
+      out.tiles = *direct;
+  }
+  if (!out.tiles.tiles()) {
+    out.tiles = chunks_.allocate<T>(entries);
+    out.is_copy = given != nullptr;
+  }
+  out.stack = given != nullptr ? *given : Stack{own(out.tiles.tiles()), shape.rows, shape.cols};
+  return placing_of(out.stack);
+}
+
+template <Scalar T>
+Tiled<T> BatchWork<T>::input(const Stack* stack) const {
+  if (stack == nullptr) return {};
+  if (const auto direct = chunks_.as_it_lies<T>(stack->entries)) return *direct;
+  const Tiled<T> copied = chunks_.allocate<T>(stack->entries.rows);
+  load(*call_, stack->entries, copied);
+  return copied;
+}
+
+template <Scalar T>
+BatchResults<T> BatchWork<T>::run(const SmallJob& job, std::string method, const Stack* b, bool crossed) {
+  Graph& graph = call_->graph();
+  if (job.room() > INT32_MAX) call_->refuse("the matrices are too large for a batch");
+  outputs_.resize(2);
+  const std::array operands{input(&a_), input(b), outputs_[crossed ? 1 : 0].tiles, outputs_[crossed ? 0 : 1].tiles};
+  const auto findings = chunks_.allocate<Real<T>>(SmallJob::first_value_row + job.values);
+  Gathering<Real<T>> gathering(graph);
+  for (const Range j : Chunks::cuts(findings, operands[0], operands[1], operands[2], operands[3])) {
+    const auto list = [&](std::size_t k) {
+      return operands[k].empty() ? Windows<T>{} : Windows<T>{chunk_of(operands[k], j)};
+    };
+    graph.submit(0, EachMatrix<T>{job}, list(0), list(1), list(2), list(3), chunk_of(findings, j));
+    gathering.add(chunk_of(findings, j));
+    for (const Tiled<T>& operand : std::span(operands).first(2)) {
+      if (!operand.empty()) graph.done_with(chunk_of(operand, j));
+    }
+  }
+
+  std::vector<Real<T>> found = gathering.get();
+  graph.return_borrowed();  // An output may overlap an input, whose tiles must not come home over it.
+  for (const Output& out : outputs_) {
+    if (out.is_copy) store(*call_, out.tiles, out.stack.entries);
+  }
+  BatchResults<T> results = sort_out<T>(std::move(found), job.values,
+                                        call_->finish(std::move(method), chunks_.distribution(a_.entries.rows)));
+  results.x = outputs_[0].stack;
+  results.y = outputs_[1].stack;
+  return results;
+}
+
+#define INSTANTIATE(T) template class BatchWork<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

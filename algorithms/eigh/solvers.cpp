@@ -1,0 +1,75 @@
+#include "algorithms/eigh/solvers.hpp"
+
+#include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/eigh/band.hpp"
+#include "algorithms/spectrum/chase.hpp"
+#include "algorithms/spectrum/tuning.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// L + L^H, with the real part of L's diagonal.
+template <Scalar T>
+Tiled<T> mirrored(Graph& graph, const Tiled<T>& a) {
+  const Tiled<T> whole = clone(graph, a, {.part = triangle(Uplo::lower)});
+  add(graph, clone(graph, whole, transform_of(Op::adjoint)), whole);
+  scale(graph, whole, {}, Exponents(static_cast<std::size_t>(a.cols()), -1), {Part::Kind::diagonal_only});
+  return whole;
+}
+
+}  // namespace
+
+template <Scalar T>
+TwoStageEigh<T>::TwoStageEigh(Call& call, const StandardProblem<T>& problem, const EighOptions& options) {
+  Graph& graph = call.graph();
+  const auto& [a, exponent, places, distribution] = problem;
+  const Index n = a.rows();
+  const bool with_vectors = options.vectors != Vectors::none;
+
+  call.stage("band");
+  const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
+  q_ = std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(a.row_range(std::min(band.width, n), n)),
+                                          Sweeps<T>(call.team(), band, distribution));
+  Windows<T> blocks = reduce_to_band(graph, a, band.width, with_vectors ? &q_->panels : nullptr);
+  q_->panels.close(graph);
+
+  call.stage("chase");
+  cpu::Diagonals tridiagonal =
+      chase_bulges(graph, band, std::move(blocks), distribution, with_vectors ? &q_->sweeps : nullptr);
+  spectrum_ = std::make_unique<Condensed<T>>(call, std::move(tridiagonal), -exponent, places, distribution,
+                                             options.placement, with_vectors ? 1 : 0);
+}
+
+template <Scalar T>
+void TwoStageEigh<T>::form(Call& call, const Tiled<T>& x) {
+  call.stage("tridiagonal vectors");
+  std::move(*q_).transform(call, "", spectrum_->vectors(call.graph(), cpu::Basis::right), x);
+}
+
+template <Scalar T>
+JacobiEigh<T>::JacobiEigh(Call& call, const StandardProblem<T>& problem, const EighOptions& options)
+    : places_(problem.places) {
+  call.stage("sweeps");
+  rotated_ = rotate_blocks(call, Sides::two, mirrored(call.graph(), problem.a), options.vectors != Vectors::none,
+                           options.jacobi, problem.exponent);
+  const std::vector<T> entries = diagonal(call.graph(), std::exchange(rotated_.a, {}));
+  order_ = sorting(entries, [](T x) { return std::real(x); });
+  for (const T x : permuted(entries, order_)) values_.push_back(std::ldexp(std::real(x), -problem.exponent));
+}
+
+template <Scalar T>
+void JacobiEigh<T>::form(Call& call, const Tiled<T>& x) {
+  call.stage("vectors");
+  permute(call.graph(), Lines::columns, order_, rotated_.v);
+  copy(call.graph(), rotated_.v.col_range(places_.begin, places_.end), x);
+}
+
+#define INSTANTIATE(T)            \
+  template class TwoStageEigh<T>; \
+  template class JacobiEigh<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,111 @@
+// The routines of `codelets/small/` for a group of one number, with LAPACK in place of their loops of cubic cost.
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "codelets/cpu/batch.hpp"
+#include "codelets/cpu/blas.hpp"
+#include "codelets/cpu/lapack.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail::cpu {
+namespace one_by_one {
+
+#include "codelets/complex-inl.hpp"
+#include "codelets/cpu/serial_group-inl.hpp"
+#include "codelets/small/routines-inl.hpp"
+
+template <Scalar T>
+struct Alone : SerialGroup {
+  using Entry = T;
+  using Number = Real<T>;
+  using Value = Element<T>;
+
+  Index matrix;
+
+  [[nodiscard]] Value load(Block<const T> from, int at) const {
+    return from_parts<Value>(std::real(from(at, matrix)), std::imag(from(at, matrix)));
+  }
+
+  template <class E, class V>
+  void store(Block<E> to, int at, V x) const {
+    to(at, matrix) = detail::from_parts<E>(real(x), imag(x));
+  }
+
+  template <class V>
+  static void scatter(V* to, Number place, int step, V x) {
+    to[static_cast<Index>(place) * step] = x;
+  }
+};
+
+template <class T>
+Block<T> block_of(Small<Element<T>> a) {
+  return {reinterpret_cast<T*>(a.data), a.rows, a.cols, a.ld};
+}
+
+template <class T, class V>
+void triangularize(Frame<Alone<T>>& /*frame*/, const Reflectors<V>& h) {
+  geqrf(block_of<T>(h.a), reinterpret_cast<T*>(h.tau));
+}
+
+template <class T, class V>
+void apply_q(Frame<Alone<T>>& /*frame*/, const Reflectors<V>& h, Op op, Small<V> c) {
+  if (c.cols > 0) unmqr(op, block_of<T>(h.a), reinterpret_cast<T*>(h.tau), block_of<T>(c));
+}
+
+template <class T, class V>
+void form_q(Frame<Alone<T>>& frame, const Reflectors<V>& h, Small<V> q) {
+  frame.group.each(q.rows, h.count(), [&](int i, int j) { q(i, j) = h.a(i, j); });
+  ungqr(block_of<T>(q), h.count(), reinterpret_cast<T*>(h.tau));
+}
+
+template <class T, class V>
+void substitute(Frame<Alone<T>>& /*frame*/, Small<V> r, Op op, Small<V> c, bool triangular = false) {
+  const int step = triangular ? 32 : c.cols;
+  for (int j = 0; j < c.cols; j += step) {
+    const int width = std::min(step, c.cols - j);
+    const int order = triangular ? j + width : r.cols;
+    trsm<T>(Side::left, Uplo::upper, op, Diagonal::stored, block_of<T>(r.leading(order, order)),
+            block_of<T>(c.from(0, j).leading(order, width)));
+  }
+}
+
+template <class T, class V, class N>
+N diagonalize(Frame<Alone<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> v, N* values) {
+  frame.fail(!heevd(v.rows > 0, block_of<T>(a), values), Status::not_converged);
+  frame.group.each(v.rows, v.cols, [&](int i, int j) { v(i, j) = a(i, j); });
+  return 0;
+}
+
+template <class T, class V, class N>
+N decompose(Frame<Alone<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> spare, Small<V> v, N* values) {
+  const int n = v.cols;
+  const bool vectors = spare.rows > 0;
+  std::vector<V> memory(vectors ? static_cast<std::size_t>(n) * static_cast<std::size_t>(n) : 1);
+  const Small<V> vh{memory.data(), n, n, n};
+  frame.group.each(spare.rows, n, [&](int i, int j) { spare(i, j) = a(i, j); });
+  frame.fail(
+      !gesdd(block_of<T>(vectors ? spare : a), values, block_of<T>(a.leading(spare.rows, a.cols)), block_of<T>(vh)),
+      Status::not_converged);
+  frame.group.each(v.rows, n, [&](int i, int j) { v(i, j) = conj(vh(j, i)); });
+  return 0;
+}
+
+}  // namespace one_by_one
+
+template <Scalar T>
+void run_one_by_one(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
+  using namespace one_by_one;
+  std::vector<Element<T>> memory(static_cast<std::size_t>(job.room()));
+  with_routine(job.routine, [&]<SmallJob::Routine Which>() {
+    for (Index k = 0; k < chunk.findings.cols; ++k)
+      run_routine<Which>(Frame(Alone<T>{{}, k}, job, chunk, memory.data()));
+  });
+}
+
+#define INSTANTIATE(T) template void run_one_by_one<T>(const SmallJob&, const Chunk<T, Real<T>>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail::cpu

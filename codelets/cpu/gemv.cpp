@@ -1,0 +1,50 @@
+// Highway compiles this file once per instruction set, and the first call picks the best that the processor has.
+#include "codelets/cpu/gemv.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "codelets/cpu/simd/targets.hpp"
+#include "runtime/scalars.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codelets/cpu/gemv.cpp"
+#include <hwy/aligned_allocator.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "codelets/cpu/simd/pack-inl.hpp"
+// This uses that.
+#include "codelets/cpu/simd/gemv-inl.hpp"
+
+namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
+
+const auto* gemv_kernels() {
+#define KERNEL(S) &MatrixVector<S>::run,
+  static const std::tuple all{TEGULA_FOR_EACH_STORABLE(KERNEL)};
+#undef KERNEL
+  return &all;
+}
+
+}  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace tegula::detail::cpu {
+namespace simd {
+HWY_EXPORT(gemv_kernels);
+const auto& best_gemv() { return *HWY_DYNAMIC_DISPATCH(gemv_kernels)(); }
+}  // namespace simd
+
+template <Storable S>
+void gemv(const GemvPlan& plan, Block<const S> a, Block<const Widened<S>> x, Block<Widened<S>> y) {
+  std::get<decltype(&gemv<S>)>(simd::best_gemv())(plan, a, x, y);
+}
+
+#define INSTANTIATE(S) \
+  template void gemv<S>(const GemvPlan&, Block<const S>, Block<const Widened<S>>, Block<Widened<S>>);
+TEGULA_FOR_EACH_STORABLE(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail::cpu
+#endif

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "codelets/cpu/gemv.hpp"
+#include "codelets/cuda/gemv.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+
+template <Storable S>
+struct Gemv {
+  static constexpr auto name = "gemv";
+  using T = Widened<S>;
+  GemvPlan plan;
+
+  void cpu(In<S> a, In<T> x, InOut<T> y) const { cpu::gemv<S>(plan, a, x, y); }
+  void cuda(Gpu& gpu, In<S> a, In<T> x, InOut<T> y) const { cuda::gemv<S>(gpu, plan, a, x, y); }
+};
+
+/// Y = alpha S + beta Y, where S is the Y of a `Gemv`.
+template <Scalar T>
+struct FinishGemv {
+  static constexpr auto name = "finish_gemv";
+  T alpha, beta;
+
+  void cpu(In<T> sums, InOut<T> y) const {
+    const FinishEntry<Real<T>, T> finish{alpha, beta, beta != T{0}};
+    for (Index j = 0; j < y.cols; ++j) {
+      for (Index i = 0; i < y.rows; ++i) finish(i, j, sums, y);
+    }
+  }
+  void cuda(Gpu& gpu, In<T> sums, InOut<T> y) const { cuda::finish_gemv<T>(gpu, alpha, sums, beta, y); }
+};
+
+}  // namespace tegula::detail

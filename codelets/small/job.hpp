@@ -1,0 +1,114 @@
+// What a task does to each matrix of a chunk of a batch.
+//
+// The routines in this folder are written once, for a *group* that works on a matrix together. On a GPU that is a
+// thread block. On a core it is one thread whose numbers are vectors, with a matrix in each lane. So they never branch
+// on a number, and files that end in `-inl.hpp` are included within the namespace of each instruction set. A group has
+//   Number, Value                      a real number and an entry;
+//   each(count, f), each(m, n, f)      f(k) or f(i, j), in any order;
+//   each_below(order, f)               f(i, j) for i > j;
+//   along(length, lines, f)            f(line)(i);
+//   reduce(length, lines, zero, f, g)  g(line, the sum of f(i, line));
+//   anywhere(mask)                     whether a mask is set on any thread, lane by lane;
+//   load, store, scatter               the moves in which lanes differ in their addresses.
+// All but the last three end in a barrier.
+#pragma once
+
+#include <algorithm>
+
+#include <tegula/status.hpp>
+
+#include "runtime/block.hpp"
+
+namespace tegula::detail {
+
+/// Where a matrix lies in its column of a chunk. One without entries is left out.
+struct Placing {
+  int rows = 0;
+  int cols = 0;
+  int row_step = 0;
+  int col_step = 0;
+  bool conjugate = false;
+
+  [[nodiscard]] Placing adjoint() const { return {cols, rows, col_step, row_step, !conjugate}; }
+  [[nodiscard]] TEGULA_HOST_DEVICE bool wanted() const { return rows > 0 && cols > 0; }
+};
+
+/// When Jacobi's method leaves a pair alone, given its Hermitian 2 x 2 matrix. Sizes are in the units of the input.
+struct Stopping {
+  double relative = 0;    ///< If the off-diagonal entry is at most this times the geometric mean of the diagonal,
+  double absolute = 0;    ///< or at most this; in an SVD, if a column is no longer than this;
+  double vanishing = -1;  ///< or if a diagonal entry of an eigenproblem is at most this.
+  int most_sweeps = 0;
+};
+
+/// | routine | a                       | b | x            | y             | values               |
+/// |---------|-------------------------|---|--------------|---------------|----------------------|
+/// | eigh    | its lower triangle      |   | vectors      |               | ascending            |
+/// | svd     | not wide                |   | left vectors | right vectors | descending           |
+/// | qr      | A                       |   | Q            | R             |                      |
+/// | solve   | A, or A^H if it is wide | B | X            |               | reciprocal condition |
+struct SmallJob {
+  enum class Routine { eigh, svd, qr, solve };
+
+  /// The rows of the findings, which have a column for each matrix.
+  enum Row { status_row, sweeps_row, first_value_row };
+
+  Routine routine;
+  Placing a{};
+  Placing b{};
+  Placing x{};
+  Placing y{};
+  int first = 0;  ///< The place of the first value that is wanted.
+  int values = 0;
+  Stopping stopping{};
+  double least_rcond = 0;
+  bool check_hermitian = false;
+  bool reverse = false;    ///< The eigenpairs are not sorted, but come in the reverse order of the diagonal.
+  bool wide = false;       ///< Of a solve.
+  bool by_lapack = false;  ///< A core takes the matrices one by one, and not by Jacobi's method.
+
+  /// The shapes of the three working matrices.
+  [[nodiscard]] TEGULA_HOST_DEVICE Shape sheet(int which) const {
+    const Shape whole{a.rows, a.cols};
+    const Shape square{a.cols, a.cols};
+    if (routine == Routine::eigh) return which == 0 || (which == 1 && x.wanted()) ? square : Shape{0, a.cols};
+    if (routine == Routine::qr) return which == 0 ? whole : Shape{a.rows, which == 1 ? x.cols : 0};
+    if (routine == Routine::solve) return which == 0 ? whole : (which == 1 ? Shape{a.rows, x.cols} : square);
+    if (which == 0) return {a.rows, x.cols > a.cols ? x.cols : a.cols};
+    if (which == 1) return x.wanted() || y.wanted() ? whole : Shape{0, a.cols};
+    return y.wanted() ? square : Shape{0, a.cols};
+  }
+
+  /// A routine keeps at most so many lists of entries, each with one for every column and one more.
+  static constexpr int lists = 10;
+  [[nodiscard]] TEGULA_HOST_DEVICE int list_length() const {
+    Index most = 1;
+    for (int which = 0; which < 3; ++which) most = sheet(which).cols > most ? sheet(which).cols : most;
+    return static_cast<int>(most) + 1;
+  }
+
+  /// The entries of working memory for one matrix. Odd strides keep a row apart in caches and banks.
+  [[nodiscard]] Index room() const {
+    Index entries = Index{lists} * list_length();
+    for (int which = 0; which < 3; ++which) entries += (sheet(which).rows | 1) * sheet(which).cols;
+    return entries;
+  }
+
+  /// Roughly, for real numbers.
+  [[nodiscard]] double flops() const {
+    const bool iterates = routine == Routine::eigh || routine == Routine::svd;
+    return (iterates ? 50.0 : 4.0) * a.rows * std::min(a.rows, a.cols) * (a.cols + b.cols);
+  }
+};
+
+/// The operands of a job, with a column for each matrix.
+template <class E, class R>
+struct Chunk {
+  Block<const E> a;
+  Block<const E> b;
+  Block<E> x;
+  Block<E> y;
+  Block<R> findings;
+};
+
+}  // namespace tegula::detail
