@@ -1,6 +1,8 @@
-// The sizes from which a core is faster with LAPACK, matrix by matrix, than with a matrix in each lane. Measured with
-// AVX2. Single precision has twice the lanes, and so goes on for longer.
+// The sizes from which a core is faster with LAPACK, matrix by matrix, than with a matrix in each lane. They lie
+// between those that were measured with AVX2 and with AVX-512, so that results do not depend on which a core has.
 #pragma once
+
+#include <cmath>
 
 #include "codelets/small/job.hpp"
 #include "runtime/team.hpp"
@@ -9,15 +11,15 @@ namespace tegula::detail::tuning {
 
 template <Scalar T>
 bool lapack_is_faster(const Team& team, const SmallJob& job) {
-  if (getenv("LAP")) return atoi(getenv("LAP"));
   if (team.totals().gpus > 0 || !job.a.wanted()) return false;
-  using enum SmallJob::Routine;
-  const bool vectors = job.x.wanted() || job.y.wanted();
-  double order = 64;
-  if (job.routine == eigh) order = vectors ? 40 : 16;
-  if (job.routine == svd) order = vectors ? 40 : 16;
-  if (sizeof(Real<T>) == sizeof(float)) order *= 1.4;
-  return Shape{job.a.rows, job.a.cols}.area() > order * order;
+  const double entries = Shape{job.a.rows, job.a.cols}.area();
+  if (entries > 128 * 128) return true;  // The lanes together would outgrow the caches.
+  if (job.routine == SmallJob::Routine::qr || job.routine == SmallJob::Routine::solve) return false;
+
+  // Jacobi's method takes more flops, and LAPACK has less to gain on a tall matrix than its entries suggest.
+  const double order = std::sqrt(job.a.cols * std::sqrt(entries));
+  const double for_doubles = job.x.wanted() || job.y.wanted() ? 38 : 26;
+  return order > for_doubles * (sizeof(Real<T>) == sizeof(float) ? 1.6 : 1);
 }
 
 }  // namespace tegula::detail::tuning

@@ -20,7 +20,7 @@ enum class Sides {
 template <Scalar T>
 struct Rotated {
   Tiled<T> a;
-  Tiled<T> v;  ///< Has no rows unless it was asked for.
+  Tiled<T> v;  ///< Holds nothing unless it was asked for.
   int sweeps = 0;
 };
 

@@ -28,6 +28,14 @@ void orthonormalize(Graph& graph, const Tiled<T>& x, const Sizes& lengths, const
   }
 }
 
+/// The least that is not zero, over the largest.
+double spread(const Sizes& sizes) {
+  const double largest = std::ranges::max(sizes);
+  double least = 1;
+  for (const double size : sizes) least = size > 0 ? std::min(least, size / largest) : least;
+  return least;
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -38,7 +46,8 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   const Index n = w.cols();
 
   call.stage("qr");
-  row_order_ = sorting(Measurement(graph, w, Measure::largest_part, Lines::rows).get(), std::negate());
+  const Sizes row_sizes = Measurement(graph, w, Measure::largest_part, Lines::rows).get();
+  row_order_ = sorting(row_sizes, std::negate());
   permute(graph, Lines::rows, row_order_, w);
   const Exponents exponents = taming_in_order<T>(sizes);
   scale(graph, w, {}, exponents);
@@ -51,7 +60,12 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   const int shift = largest > 0 ? (room / 2) - std::ilogb(largest) : 0;
   Tiled<T> x = clone(graph, qr_->r(), {.transpose = true, .conjugate = true, .part = triangle(Uplo::lower)});
   scale(graph, x, Exponents(static_cast<std::size_t>(n), shift) + -qr_->exponents(), {});
-  rotated_ = rotate_blocks(call, Sides::one, std::move(x), request.left, request.jacobi, shift);
+  // A column in the span of the others would shrink for ever. No units of rows and columns explain one below the noise.
+  const double noise =
+      std::ldexp(largest, shift) * spread(sizes) * spread(row_sizes) * std::numeric_limits<Real<T>>::epsilon();
+  JacobiOptions options = request.jacobi;
+  options.absolute_tolerance = std::max(noise, std::ldexp(options.absolute_tolerance, shift));
+  rotated_ = rotate_blocks(call, Sides::one, std::move(x), request.left, options, 0);
 
   lengths_ = Measurement(graph, rotated_.a, Measure::euclidean, Lines::columns).get();
   order_ = sorting(lengths_, std::negate());

@@ -67,13 +67,11 @@ struct Rotation {
   }
 
   /// From the right, to two entries of a row; and as its adjoint from the left, to two of a column.
-  TEGULA_DEVICE void columns(V& p, V& q) const { turn(s, p, q); }
-  TEGULA_DEVICE void rows(V& p, V& q) const { turn(conj(s), p, q); }
+  TEGULA_DEVICE void columns(V& p, V& q) const { turn(s, p, q, p, q); }
+  TEGULA_DEVICE void rows(V& p, V& q) const { turn(conj(s), p, q, p, q); }
 
  private:
-  TEGULA_DEVICE void turn(V sine, V& p, V& q) const {
-    const V x = p;
-    const V y = q;
+  TEGULA_DEVICE void turn(V sine, V x, V y, V& p, V& q) const {
     p = (x * c) - (conj(sine) * y);
     q = (y * c) + (sine * x);
   }
@@ -115,7 +113,7 @@ TEGULA_DEVICE void rotate_hermitian(const G& group, Round round, const Rotation<
     set(qi, qj, qq);
   });
   group.each(round.pairs(), [&](int k) {
-    const Rotation<V> rotation = rotations[k];
+    const Rotation<V>& rotation = rotations[k];
     const int p = round.p(k);
     const int q = round.q(k);
     a(p, p) = from_real<V>(real(a(p, p)) - rotation.shift);
@@ -143,9 +141,8 @@ TEGULA_DEVICE N sweep(Frame<G>& frame, const Thresholds<N>& limits, Small<V> a, 
     for (Round round{a.cols, 0}; round.number < round.rounds(); ++round.number) {
       auto moves = never;
       const auto plan = [&](int k, const Pair<V>& pair) {
-        const Rotation<V> rotation = Rotation<V>::of(pair, limits);
-        rotations[k] = rotation;
-        moves = moves || rotation.rest == N(0);
+        rotations[k] = Rotation<V>::of(pair, limits);
+        moves = moves || rotations[k].rest == N(0);
       };
       if constexpr (Hermitian) {
         group.each(round.pairs(), [&](int k) {
@@ -153,8 +150,8 @@ TEGULA_DEVICE N sweep(Frame<G>& frame, const Thresholds<N>& limits, Small<V> a, 
         });
       } else {
         const auto products = [&](int i, int k) {
-          const V p = a(i, round.p(k));
-          const V q = a(i, round.q(k));
+          const V& p = a(i, round.p(k));  // GCC would keep a constant copy in memory.
+          const V& q = a(i, round.q(k));
           return Pair<V>{squared_modulus(p), squared_modulus(q), conj(p) * q};
         };
         group.reduce(a.rows, round.pairs(), Pair<V>{N(0), N(0), from_real<V>(0)}, products, plan);

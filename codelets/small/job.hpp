@@ -66,6 +66,7 @@ struct SmallJob {
   bool reverse = false;    ///< The eigenpairs are not sorted, but come in the reverse order of the diagonal.
   bool wide = false;       ///< Of a solve.
   bool by_lapack = false;  ///< A core takes the matrices one by one, and not by Jacobi's method.
+  bool lone = false;       ///< An eigenproblem of one matrix, which would leave all lanes but one idle.
 
   /// The shapes of the three working matrices.
   [[nodiscard]] TEGULA_HOST_DEVICE Shape sheet(int which) const {

@@ -14,7 +14,7 @@ using Extents = std::vector<std::pair<Index, Index>>;
 using enum Status;
 
 /// Large enough for LAPACK, where there are no GPUs.
-constexpr Index past_the_lanes = 96;
+constexpr Index past_the_lanes = 129;
 
 Denses hermitian_noises(Type type, Index count, Index n) {
   Denses all = noises(type, count, n, n);
@@ -67,7 +67,7 @@ TYPED_TEST(BatchTest, EighIsSoundForHardSpectraOfEvenAndOddOrders) {
 
 TYPED_TEST(BatchTest, SvdAndQrAreSoundForHardSpectraOfEveryShape) {
   Vectors shape = Vectors::thin;
-  const Extents many{{2, 2}, {8, 8}, {7, 7}, {3, 10}, {23, 22}, {40, 5}, {100, past_the_lanes}, {past_the_lanes, 100}};
+  const Extents many{{2, 2}, {8, 8}, {7, 7}, {3, 10}, {23, 22}, {40, 5}, {past_the_lanes, 131}, {200, 90}};
   for (const auto& [m, n] : is_quick() ? many : Extents{{6, 4}, {3, 5}}) {
     const Denses all = matrices_of(general_families(type_of<TypeParam>, m, n));
     const Vectors other = std::exchange(shape, shape == Vectors::thin ? Vectors::full : Vectors::thin);

@@ -10,18 +10,10 @@ using Extents = std::vector<std::pair<Index, Index>>;
 Index order() { return is_quick() ? 45 : (ctx().gpus() > 0 ? 7 : 11); }
 Distribution blocks(Grid grid = small_tiles().grid) { return {is_quick() ? 12 : 6, grid}; }
 
-/// All for one rank, and else the few that give an iteration most trouble.
-std::vector<Named> affordable(std::vector<Named> families) {
-  std::erase_if(families, [](const Named& family) {
-    return !is_quick() && family.name != "ones" && family.name != "near overflow";
-  });
-  return families;
-}
-
 TEGULA_TYPED_SUITE(JacobiTest);
 
 TYPED_TEST(JacobiTest, EighIsSoundForHardSpectra) {
-  for (const auto& [name, a] : affordable(hermitian_families(type_of<TypeParam>, order()))) {
+  for (const auto& [name, a] : hermitian_families(type_of<TypeParam>, order())) {
     SCOPED_TRACE(name);
     const auto e = eigh(matrix_of<TypeParam>(triangle_of(a, Uplo::upper, NAN), blocks()),
                         {.uplo = Uplo::upper, .method = EighMethod::jacobi});
@@ -33,7 +25,7 @@ TYPED_TEST(JacobiTest, EighIsSoundForHardSpectra) {
 TYPED_TEST(JacobiTest, SvdIsSoundForHardSpectra) {
   const Index n = order();
   for (const auto& [rows, cols] : is_quick() ? Extents{{n + 9, n}, {20, n}} : Extents{{n + 2, n}}) {
-    for (const auto& [name, a] : affordable(general_families(type_of<TypeParam>, rows, cols))) {
+    for (const auto& [name, a] : general_families(type_of<TypeParam>, rows, cols)) {
       SCOPED_TRACE(name);
       const auto d = svd(matrix_of<TypeParam>(a, blocks()),
                          {.u = Vectors::full, .vh = Vectors::full, .method = SvdMethod::jacobi});

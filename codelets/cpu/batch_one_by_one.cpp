@@ -1,4 +1,4 @@
-// The routines of `codelets/small/` for a group of one number, with LAPACK in place of their loops of cubic cost.
+// The routines of `codelets/small/` for a group of one number: as they are, or with LAPACK for their cubic costs.
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -17,7 +17,7 @@ namespace one_by_one {
 #include "codelets/small/routines-inl.hpp"
 
 template <Scalar T>
-struct Alone : SerialGroup {
+struct Plain : SerialGroup {
   using Entry = T;
   using Number = Real<T>;
   using Value = Element<T>;
@@ -39,29 +39,33 @@ struct Alone : SerialGroup {
   }
 };
 
+/// The overloads below are for this group.
+template <Scalar T>
+struct WithLapack : Plain<T> {};
+
 template <class T>
 Block<T> block_of(Small<Element<T>> a) {
   return {reinterpret_cast<T*>(a.data), a.rows, a.cols, a.ld};
 }
 
 template <class T, class V>
-void triangularize(Frame<Alone<T>>& /*frame*/, const Reflectors<V>& h) {
+void triangularize(Frame<WithLapack<T>>& /*frame*/, const Reflectors<V>& h) {
   geqrf(block_of<T>(h.a), reinterpret_cast<T*>(h.tau));
 }
 
 template <class T, class V>
-void apply_q(Frame<Alone<T>>& /*frame*/, const Reflectors<V>& h, Op op, Small<V> c) {
+void apply_q(Frame<WithLapack<T>>& /*frame*/, const Reflectors<V>& h, Op op, Small<V> c) {
   if (c.cols > 0) unmqr(op, block_of<T>(h.a), reinterpret_cast<T*>(h.tau), block_of<T>(c));
 }
 
 template <class T, class V>
-void form_q(Frame<Alone<T>>& frame, const Reflectors<V>& h, Small<V> q) {
+void form_q(Frame<WithLapack<T>>& frame, const Reflectors<V>& h, Small<V> q) {
   frame.group.each(q.rows, h.count(), [&](int i, int j) { q(i, j) = h.a(i, j); });
   ungqr(block_of<T>(q), h.count(), reinterpret_cast<T*>(h.tau));
 }
 
 template <class T, class V>
-void substitute(Frame<Alone<T>>& /*frame*/, Small<V> r, Op op, Small<V> c, bool triangular = false) {
+void substitute(Frame<WithLapack<T>>& /*frame*/, Small<V> r, Op op, Small<V> c, bool triangular = false) {
   const int step = triangular ? 32 : c.cols;
   for (int j = 0; j < c.cols; j += step) {
     const int width = std::min(step, c.cols - j);
@@ -72,14 +76,14 @@ void substitute(Frame<Alone<T>>& /*frame*/, Small<V> r, Op op, Small<V> c, bool 
 }
 
 template <class T, class V, class N>
-N diagonalize(Frame<Alone<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> v, N* values) {
+N diagonalize(Frame<WithLapack<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> v, N* values) {
   frame.fail(!heevd(v.rows > 0, block_of<T>(a), values), Status::not_converged);
   frame.group.each(v.rows, v.cols, [&](int i, int j) { v(i, j) = a(i, j); });
   return 0;
 }
 
 template <class T, class V, class N>
-N decompose(Frame<Alone<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> spare, Small<V> v, N* values) {
+N decompose(Frame<WithLapack<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> spare, Small<V> v, N* values) {
   const int n = v.cols;
   const bool vectors = spare.rows > 0;
   std::vector<V> memory(vectors ? static_cast<std::size_t>(n) * static_cast<std::size_t>(n) : 1);
@@ -88,6 +92,7 @@ N decompose(Frame<Alone<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small
   frame.fail(
       !gesdd(block_of<T>(vectors ? spare : a), values, block_of<T>(a.leading(spare.rows, a.cols)), block_of<T>(vh)),
       Status::not_converged);
+  frame.group.each(n, [&](int k) { values[k] = magnitude(values[k]); });  // Its zeros may be negative.
   frame.group.each(v.rows, n, [&](int i, int j) { v(i, j) = conj(vh(j, i)); });
   return 0;
 }
@@ -98,9 +103,10 @@ template <Scalar T>
 void run_one_by_one(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
   using namespace one_by_one;
   std::vector<Element<T>> memory(static_cast<std::size_t>(job.room()));
+  if (job.lone) return run_routine<SmallJob::Routine::eigh>(Frame(Plain<T>{{}, 0}, job, chunk, memory.data()));
   with_routine(job.routine, [&]<SmallJob::Routine Which>() {
     for (Index k = 0; k < chunk.findings.cols; ++k)
-      run_routine<Which>(Frame(Alone<T>{{}, k}, job, chunk, memory.data()));
+      run_routine<Which>(Frame(WithLapack<T>{{{}, k}}, job, chunk, memory.data()));
   });
 }
 
