@@ -8,13 +8,13 @@
 
 namespace tegula::detail {
 
-/// Collective. Waits. Whether all workers of all ranks multiply real numbers faster from slivers.
+/// Collective. Waits. Whether all workers of all ranks multiply real numbers faster from slivers of one size.
 inline bool prefers_slivers(Graph& graph) {
   if (graph.team()->totals().gpus > 0) return false;
   graph.wait();
-  std::array<Index, 1> lacking{cpu::simd::has_slivers() ? 0 : 1};
-  graph.ranks().max(lacking);
-  return lacking[0] == 0;
+  std::array<Index, 2> bytes{cpu::simd::sliver_bytes(), -cpu::simd::sliver_bytes()};
+  graph.ranks().max(bytes);
+  return bytes[0] > 0 && bytes[0] == -bytes[1];
 }
 
 template <std::floating_point R>

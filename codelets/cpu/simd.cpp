@@ -39,7 +39,7 @@ TypedKernels<T> typed() {
 
 template <std::floating_point R>
 RealKernels<R> real() {
-#if HWY_TARGET == HWY_AVX2  // Only there are our products known to win.
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3  // Only there are our products known to win.
   return {largest<R>,        largest_of_rows<R>, InnerProducts<R>::run,
           Slivers<R>::slice, Slivers<R>::solve,  Slivers<R>::subtract};
 #else
@@ -50,6 +50,7 @@ RealKernels<R> real() {
 const Kernels* kernels() {
   static const Kernels all{
       HWY_TARGET,
+      Pack<double>::lanes * 8,
       {real<float>(), real<double>()},
       {typed<float>(), typed<double>(), typed<std::complex<float>>(), typed<std::complex<double>>()}};
   return &all;
@@ -115,7 +116,7 @@ void rotate(Op op, ConstBlock<T> rotations, Block<T> top, Block<T> c) {
   std::get<TypedKernels<T>>(best().typed).rotate(op, rotations, top, c);
 }
 
-bool has_slivers() { return std::get<RealKernels<double>>(best().real).slice != nullptr; }
+Index sliver_bytes() { return std::get<RealKernels<double>>(best().real).slice != nullptr ? best().vector_bytes : 0; }
 
 template <std::floating_point R>
 void slice(Block<const R> x, Block<R> slivers) {

@@ -9,25 +9,17 @@
 
 namespace tegula::detail::cpu::simd {
 
-template <class R>
-inline constexpr Index sliver_rows = 32 / Index{sizeof(R)};
+/// Of a vector; zero unless this processor has the functions below.
+Index sliver_bytes();
 
-/// A sliver's columns come in groups of this many. Two more, unused, keep slivers out of each other's way in the cache.
-inline constexpr Index sliver_step = 4;
-
+/// A sliver's columns come in groups, of one for each eight bytes of a vector. Two more, unused, keep slivers out of
+/// each other's way in the cache.
 template <class R>
 Shape sliced_shape(Shape panel) {
-  const Index depth = (panel.cols + sliver_step - 1) / sliver_step * sliver_step;
-  return {(depth + 2) * sliver_rows<R>, (panel.rows + sliver_rows<R> - 1) / sliver_rows<R>};
+  const Index rows = sliver_bytes() / Index{sizeof(R)};
+  const Index step = sliver_bytes() / 8;
+  return {(((panel.cols + step - 1) / step * step) + 2) * rows, (panel.rows + rows - 1) / rows};
 }
-
-template <class R>
-Index sliver_depth(Index length) {
-  return (length / sliver_rows<R>)-2;
-}
-
-/// Whether this processor has the functions below.
-bool has_slivers();
 
 template <std::floating_point R>
 void slice(Block<const R> x, Block<R> slivers);

@@ -27,8 +27,8 @@ class FlatProducts {
         for (Index j = k; j < k + count; j += width) {
           const Block<const R> columns = rows.col_range(j, std::min(width, a.cols - j));
           for (Index s = 0; s * height < x.rows; ++s) {
-            const R* const ahead = &rows(0, std::min(j + width + s, a.cols - 1));
-            multiply(xs + (s * height * rows.rows), columns.data, 1, a.ld, rows.rows, ahead, 1,
+            const R* const ahead = &rows(0, std::min(j + width + (s * fetched), a.cols - 1));
+            multiply(xs + (s * height * rows.rows), columns.data, 1, a.ld, rows.rows, ahead, a.ld,
                      y.block(s * height, j, height, columns.cols));
           }
           if (x.rows > 0 && u.rows > 0) slice(columns, copy + ((j - k) * lanes));
@@ -41,10 +41,11 @@ class FlatProducts {
         for (Index r = 0, turn = 0; r < rows.rows; r += width) {
           for (Index s = 0; s * height < u.rows; ++s, ++turn) {
             const Index pieces = round_up(rows.rows, count) / count;
-            const R* const ahead = x.rows > 0 ? &z(0, i + r) + (u.rows * width) + (s * count)
-                                              : &next(turn % pieces * count, turn / pieces);
+            const R* const ahead = x.rows > 0 ? &z(0, i + r) + (u.rows * width) + (s * count * fetched)
+                                              : &next(turn % pieces * count, turn / pieces * fetched);
             multiply(us + (s * height * count), copy + (r / lanes * lanes * depth) + (r % lanes), lanes, 1, count,
-                     ahead, 1, z.block(s * height, i + r, height, std::min(width, rows.rows - r)));
+                     ahead, x.rows > 0 ? count : a.ld,
+                     z.block(s * height, i + r, height, std::min(width, rows.rows - r)));
           }
         }
       }
@@ -57,7 +58,9 @@ class FlatProducts {
   static constexpr Index lanes = Pack<R>::lanes;
   static constexpr Index vectors = tile_height<R>;
   static constexpr Index height = vectors * lanes;
-  static constexpr Index width = tile_width<R>;
+  static constexpr Index width = product_width;
+  /// The lines that a register tile fetches from: its share of the next columns, at a bandwidth of 48.
+  static constexpr Index fetched = std::max<Index>(width * height / 48, 1);
   // With these, X, Z and the copy fit the second cache together.
   static constexpr Index most_rows = 2304 / sizeof(R);
   static constexpr Index depth = 48;
@@ -89,20 +92,20 @@ class FlatProducts {
 
   /// C += X B for a register tile, where B(k, n) is b[k down + n across].
   HWY_INLINE static void multiply(const R* x, const R* b, Index down, Index across, Index count, const R* ahead,
-                                  Index pace, Block<R> c) {
+                                  Index apart, Block<R> c) {
     const Tag d;
     std::array<const R*, width> columns;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (Index n = 0; n < width; ++n) columns[n] = b + (std::min(n, c.cols - 1) * across);
     std::array<Pack<R>, vectors * width> sums;
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (Pack<R>& sum : sums) sum.re = hn::Zero(d);
 
     const auto step = [&](Index k) HWY_ATTR __attribute__((always_inline)) {
       std::array<Pack<R>, vectors> left;
 #pragma GCC unroll 3
       for (Index m = 0; m < vectors; ++m) left[m].re = hn::Load(d, x + (k * height) + (m * lanes));
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (Index n = 0; n < width; ++n) {
         const auto right = hn::Set(d, columns[n][k * down]);
 #pragma GCC unroll 3
@@ -113,14 +116,14 @@ class FlatProducts {
     Index k = 0;
 #pragma GCC unroll 1
     for (; k + 4 <= count; k += 4) {
-      __builtin_prefetch(ahead + (k * pace), 0, 2);
-#pragma GCC unroll 4
+      for (Index l = 0; l < fetched; ++l) __builtin_prefetch(ahead + k + (l * apart), 0, 2);
+#pragma GCC unroll 8
       for (Index l = 0; l < 4; ++l) step(k + l);
     }
 #pragma GCC unroll 1
     for (; k < count; ++k) step(k);
 
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (Index v = 0; v < vectors * width; ++v) {
       if (v / vectors >= c.cols) return;
       R* const at = &c(v % vectors * lanes, v / vectors);

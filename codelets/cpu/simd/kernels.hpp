@@ -29,6 +29,7 @@ struct RealKernels {
 
 struct Kernels {
   std::int64_t target;
+  Index vector_bytes;
   std::tuple<RealKernels<float>, RealKernels<double>> real;
   std::tuple<TypedKernels<float>, TypedKernels<double>, TypedKernels<std::complex<float>>,
              TypedKernels<std::complex<double>>>

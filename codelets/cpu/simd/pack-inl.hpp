@@ -157,6 +157,9 @@ inline constexpr Index tile_height = is_complex<T> ? 2 : 3;
 template <Scalar T>
 inline constexpr Index tile_width = is_complex<T> ? 2 : 4;
 
+/// That of real products, for which the 32 registers of AVX-512 count.
+inline constexpr Index product_width = HWY_TARGET == HWY_AVX3 ? 8 : 4;
+
 /// Uninitialised, and aligned for any vector.
 template <class R>
 auto aligned(Index count) {

@@ -1,6 +1,6 @@
 // Products and triangular solves on slivers (see `codelets/cpu/slivers.hpp`). Included once per instruction set.
 
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
@@ -48,7 +48,7 @@ class Slivers {
   }
 
   static void subtract(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c) {
-    const Index depth = sliver_depth<R>(x.rows);
+    const Index depth = (x.rows / lanes) - 2;
     const Index step = std::max<Index>(1, block_bytes / (x.rows * Index{sizeof(R)}) / vectors) * height;
     const Index top = -(x_first % lanes);
     const Index left = -(y_first % width);
@@ -76,10 +76,9 @@ class Slivers {
   static constexpr Index lanes = Pack<R>::lanes;
   static constexpr Index vectors = tile_height<R>;
   static constexpr Index height = vectors * lanes;
-  static constexpr Index width = tile_width<R>;
+  static constexpr Index width = product_width;
   static constexpr Index block = 2 * 3 * vectors;  ///< The slivers that are copied, and solved, at a time.
   static constexpr Index block_bytes = 192 << 10;  ///< Of X, which then stays in the second cache.
-  static_assert(lanes == sliver_rows<R> && width == sliver_step);
 
   using Sums = std::array<Pack<R>, vectors * width>;
 
@@ -125,7 +124,7 @@ class Slivers {
   template <bool Into, class Columns, class Sliver>
   HWY_INLINE static void turn(Columns* HWY_RESTRICT columns, Index ld, Index depth, Sliver* HWY_RESTRICT sliver) {
     for (Index k = 0; k < depth; ++k) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (Index i = 0; i < lanes; ++i) {
         if constexpr (Into) {
           sliver[(k * lanes) + i] = columns[k + (i * ld)];
@@ -152,17 +151,18 @@ class Slivers {
   HWY_INLINE static Sums products(const std::array<E*, vectors>& x, const R* y, Index depth, const R* ahead) {
     const Tag d;
     Sums sums;
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (Pack<R>& sum : sums) sum.re = hn::Zero(d);
 #pragma GCC unroll 1
     for (Index first = 0; first < depth; first += width) {
-      __builtin_prefetch(ahead + (first * lanes / 2), 0, 2);
-#pragma GCC unroll 4
+      for (Index k = 0; k < width * lanes / 2; k += 64 / sizeof(R))
+        __builtin_prefetch(ahead + (first * lanes / 2) + k, 0, 2);
+#pragma GCC unroll 8
       for (Index k = 0; k < width; ++k) {
         std::array<Pack<R>, vectors> left;
 #pragma GCC unroll 3
         for (Index m = 0; m < vectors; ++m) left[m].re = hn::Load(d, x[m] + ((first + k) * lanes));
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (Index n = 0; n < width; ++n) {
           const auto right = hn::Set(d, y[((first + k) * Stride) + n]);
 #pragma GCC unroll 3
@@ -174,16 +174,16 @@ class Slivers {
     return sums;
   }
 
-  /// Columns j to j + 4 of X = X L^-T, given those rows of L.
+  /// A group of columns, from j on, of X = X L^-T, given those rows of L.
   HWY_NOINLINE static void solve_tile(const std::array<R*, vectors>& x, const R* l, Index j) {
     const Tag d;
     Sums tile = products<width>(x, l, j, l + (j * width));
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (Index n = 0; n < width; ++n) {
 #pragma GCC unroll 3
       for (Index m = 0; m < vectors; ++m) {
         auto value = hn::Sub(hn::Load(d, x[m] + ((j + n) * lanes)), tile[m + (n * vectors)].re);
-#pragma GCC unroll 3
+#pragma GCC unroll 8
         for (Index k = 0; k < n; ++k)
           value = hn::NegMulAdd(tile[m + (k * vectors)].re, hn::Set(d, l[((j + k) * width) + n]), value);
         tile[m + (n * vectors)].re = hn::Mul(value, hn::Set(d, l[((j + n) * width) + n]));
@@ -200,11 +200,12 @@ class Slivers {
     const bool inside = j >= 0 && j + width <= c.cols && part.first_row(j + width - 1, c.rows) <= i &&
                         i + height <= part.end_row(j, c.rows);
     for (Index n = 0; n < width && inside; ++n) {
-      for (const Index m : {Index{0}, height / 2, height - 1}) __builtin_prefetch(&c(i + m, j + n), 1);
+      for (Index m = 0; m < height; m += 64 / sizeof(R)) __builtin_prefetch(&c(i + m, j + n), 1);
+      __builtin_prefetch(&c(i + height - 1, j + n), 1);
     }
     const Sums sums = products<lanes>(x, y, depth, ahead);
     if (inside) {
-#pragma GCC unroll 12
+#pragma GCC unroll 24
       for (Index v = 0; v < vectors * width; ++v) {
         R* const at = &c(i + (v % vectors * lanes), j + (v / vectors));
         hn::StoreU(hn::Sub(hn::LoadU(d, at), sums[v].re), d, at);
@@ -212,7 +213,7 @@ class Slivers {
       return;
     }
     std::array<R, height * width> tile;
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (Index v = 0; v < vectors * width; ++v) hn::StoreU(sums[v].re, d, tile.data() + (v * lanes));
     for (Index col = std::max<Index>(j, 0); col < std::min(j + width, c.cols); ++col) {
       const Index end = std::min(i + height, part.end_row(col, c.rows));

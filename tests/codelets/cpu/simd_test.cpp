@@ -78,9 +78,11 @@ void expect_sliced_products() {
 }
 
 TEST(CpuSlivers, SolveAndMultiplyFromAnyRow) {
-  if (!cpu::simd::has_slivers()) GTEST_SKIP() << "this processor has none";
-  expect_sliced_products<float>();
-  expect_sliced_products<double>();
+  on_every_target([] {
+    if (cpu::simd::sliver_bytes() == 0) return;
+    expect_sliced_products<float>();
+    expect_sliced_products<double>();
+  });
 }
 
 TYPED_TEST(CpuKernel, FactorsPanelsInCompactWyForm) {
