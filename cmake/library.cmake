@@ -20,20 +20,32 @@ if(NOT TEGULA_SANITIZE)
   set_source_files_properties(${builders} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
+# tegula_library(TARGET NAME PATTERN...): a versioned library, Tegula::NAME, that exports the symbols with these names.
+function(tegula_library target name)
+  add_library(Tegula::${name} ALIAS ${target})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+  list(JOIN ARGN "; " patterns)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${patterns}; local: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${script})
+endfunction()
+
+# The patterns drop what the standard library's headers export, and `TEGULA_API` picks among the rest.
 add_library(tegula SHARED)
-add_library(Tegula::tegula ALIAS tegula)
-target_include_directories(tegula PUBLIC ${PROJECT_SOURCE_DIR}/include)
+tegula_library(tegula tegula _ZN6tegula* _ZNK6tegula* _ZT[ISV]N6tegula* tegula_*)
+target_include_directories(tegula PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(tegula PUBLIC cxx_std_20)
 target_link_libraries(tegula PRIVATE tegula_core)
 # The workers sleep in the library's code until the process ends, so it must never be unloaded.
 target_link_options(tegula PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
-set_target_properties(tegula PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 if(TEGULA_MPI)
   target_sources(tegula_core PRIVATE runtime/mpi/communicator.cpp runtime/mpi/transport.cpp)
   foreach(target tegula_core tegula)
     target_compile_definitions(${target} PUBLIC TEGULA_MPI)
-    target_link_libraries(${target} PUBLIC MPI::MPI_CXX)
+    target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX>)
   endforeach()
 else()
   target_sources(tegula_core PRIVATE runtime/mpi/absent.cpp)

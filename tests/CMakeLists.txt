@@ -4,18 +4,24 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 set(TEGULA_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public matrices; their tests are skipped without it")
 
+include(run_function.cmake)
+
 if(TEGULA_CUDA)
   add_subdirectory(sim)
 endif()
 
 # Optimising the tests would take far longer than it saves.
 string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-set_source_files_properties(support/batches.cpp support/dense.cpp support/spectra.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+add_library(tegula_oracle STATIC support/batches.cpp support/dense.cpp support/spectra.cpp)
+target_compile_options(tegula_oracle PRIVATE -O1)
+target_include_directories(tegula_oracle PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPACK)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  support/*.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
+  support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
 add_library(tegula_tests OBJECT ${sources} runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp)
-target_link_libraries(tegula_tests PUBLIC tegula_core GTest::gmock rapidcheck)
+target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck)
 target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
 
 add_executable(tegula-test)
@@ -42,4 +48,5 @@ if(TEGULA_BUILD_TOOLS)
   endif()
 endif()
 
+add_subdirectory(interop)
 include(runs.cmake)

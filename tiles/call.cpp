@@ -28,25 +28,30 @@ std::shared_ptr<Team> team_of(std::string_view routine, const Operands& operands
   throw InvalidArgument(holds_nothing(routine, operands.front().name));
 }
 
+/// One core gets through so many entries in the time that it takes to wake the others.
+constexpr double most_for_one_pass = 1 << 20;
+
 /// A caller who has cut a small matrix into tiles gets a graph of them.
-bool are_small(const Operands& operands) {
-  return !operands.empty() && std::ranges::all_of(operands, [](const Call::Operand& operand) {
+bool are_small(const Operands& operands, Call::Cost cost) {
+  return !operands.empty() && std::ranges::all_of(operands, [cost](const Call::Operand& operand) {
     const Region& a = *operand.region;
     const TileSize tile = a.storage ? a.storage->distribution.tile : TileSize{};
-    return is_small({a.rows, a.cols}) && (tile == TileSize{} || (tile.rows >= a.rows && tile.cols >= a.cols));
+    const Shape shape{a.rows, a.cols};
+    return (cost == Call::Cost::cubic ? is_small(shape) : shape.area() <= most_for_one_pass) &&
+           (tile == TileSize{} || (tile.rows >= a.rows && tile.cols >= a.cols));
   });
 }
 
 }  // namespace
 
-Call::Call(std::string_view routine, const Operands& operands, const Digest& options)
-    : Call(routine, team_of(routine, operands), present(operands), options) {}
+Call::Call(std::string_view routine, const Operands& operands, const Digest& options, Cost cost)
+    : Call(routine, team_of(routine, operands), present(operands), options, cost) {}
 
 Call::Call(std::string_view routine, const Context& context, const Digest& options)
-    : Call(routine, context.team(), {}, options) {}
+    : Call(routine, context.team(), {}, options, Cost::cubic) {}
 
-Call::Call(std::string_view routine, std::shared_ptr<Team> team, const Operands& operands, Digest digest)
-    : routine_(routine), graph_(std::move(team), are_small(operands)) {
+Call::Call(std::string_view routine, std::shared_ptr<Team> team, const Operands& operands, Digest digest, Cost cost)
+    : routine_(routine), graph_(std::move(team), are_small(operands, cost)) {
   agree_on(operands, digest);
   learn_about(operands);
   prepare_memory(operands);

@@ -20,8 +20,12 @@ class Call {
     bool written = false;
   };
 
+  /// Of the work, which says up to what size the calling thread does it alone.
+  enum class Cost { cubic, one_pass };
+
   /// Collective. `options` holds the arguments that are not matrices.
-  Call(std::string_view routine, const std::vector<Operand>& operands, const Digest& options = {});
+  Call(std::string_view routine, const std::vector<Operand>& operands, const Digest& options = {},
+       Cost cost = Cost::cubic);
   Call(std::string_view routine, const Context& context, const Digest& options);
 
   [[nodiscard]] Graph& graph() { return graph_; }
@@ -55,7 +59,8 @@ class Call {
     std::vector<int> mirrors;
   };
 
-  Call(std::string_view routine, std::shared_ptr<Team> team, const std::vector<Operand>& operands, Digest digest);
+  Call(std::string_view routine, std::shared_ptr<Team> team, const std::vector<Operand>& operands, Digest digest,
+       Cost cost);
   void agree_on(const std::vector<Operand>& operands, Digest digest);
   void learn_about(const std::vector<Operand>& operands);
   void prepare_memory(const std::vector<Operand>& operands);

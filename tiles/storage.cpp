@@ -6,9 +6,13 @@
 #include <climits>
 
 #include "runtime/digest.hpp"
+#include "tiles/defaults.hpp"
 
 namespace tegula::detail {
 namespace {
+
+/// With smaller tiles, a factorization loses more than it costs to copy the matrix.
+constexpr Index smallest_good_block = 128;
 
 const Storage& storage_of(const Region& a) {
   if (!a.storage) throw InvalidArgument("the matrix holds nothing: it was moved from, or never made");
@@ -54,6 +58,16 @@ Region own(std::shared_ptr<const TileSet> tiles) {
   Storage storage{
       tiles->team(), tiling.distribution, std::move(tiles), {}, {}, Digest().add(tiling.distribution).value()};
   return {std::make_shared<Storage>(std::move(storage)), 0, 0, tiling.shape.rows, tiling.shape.cols};
+}
+
+bool is_interleaved(const Region& a) {
+  const Distribution& has = a.storage->distribution;
+  return a.storage->loan && has.grid != Grid{} && std::min(has.tile.rows, has.tile.cols) < smallest_good_block;
+}
+
+Distribution working_distribution(const Region& a, TileSize asked) {
+  const Distribution has = a.distribution();
+  return is_interleaved(a) && !is_small({a.rows, a.cols}) && asked != has.tile ? Distribution{} : has;
 }
 
 bool suits_blas(const Region& a) {

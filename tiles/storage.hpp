@@ -52,6 +52,12 @@ Region own(std::shared_ptr<const TileSet> tiles);
 
 inline bool is_transposed(const Region& a) { return a.storage->loan && a.storage->loan->transposed; }
 
+/// Whether it is a block-cyclic view with blocks too small to be good tiles.
+bool is_interleaved(const Region& a);
+
+/// What to work in unless options say otherwise: that of the matrix, or none if it is large and interleaved.
+Distribution working_distribution(const Region& a, TileSize asked = {});
+
 /// Whether BLAS can work on the tiles of `open` as they lie. Local: ranks may differ in their leading dimensions.
 bool suits_blas(const Region& a);
 

@@ -114,7 +114,7 @@ Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const Multipl
   T alpha = 1;
   const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
   const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
-  const Tiled<T> product = allocate<T>(call.graph(), shape, complete<T>(call, a.distribution(), shape));
+  const Tiled<T> product = allocate<T>(call.graph(), shape, complete<T>(call, working_distribution(a.region()), shape));
   multiply(call.graph(), alpha, left, right, T{0}, product);
   check_result(call, product, "the product");
   return Matrix<T>(own(product.tiles()));
@@ -134,7 +134,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
 
   const Part part = read_part(uplo, options.diagonal);
   Tiled<T> triangle = readable<T>(call, a.region(), part);
-  const Tiled<T> solution = allocate<T>(graph, shape, complete<T>(call, b.distribution(), shape));
+  const Tiled<T> solution = allocate<T>(graph, shape, complete<T>(call, working_distribution(b.region()), shape));
   load(call, b.region(), solution);
   check_input(call, triangle, {"A"}, part);
   check_input(call, solution, {"B"});

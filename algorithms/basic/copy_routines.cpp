@@ -2,6 +2,7 @@
 #include <tegula/copy.hpp>
 
 #include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/permute.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -13,24 +14,27 @@ void copy(const View<const T>& from, const View<T>& to, Op op) {
   call.expect_shape("the target", to.region(), shape_of(source, op));
   Graph& graph = call.graph();
 
-  if (call.aliased()) {
-    const Tiled<T> held =
-        allocate<T>(graph, shape_of(source), complete<T>(call, from.distribution(), shape_of(source)));
+  // The side that suits the tasks better is cut as it lies, and the other is made to fit.
+  const auto merit = [](const Region& a) { return is_interleaved(a) ? 0 : (a.distribution().grid == Grid{} ? 1 : 2); };
+  const auto cut = [&](const Region& a, int mirror) {
+    const TileSize tile = complete<T>(call, a.distribution(), shape_of(a)).tile;
+    return open<T>(a, is_transposed(a) ? TileSize{tile.cols, tile.rows} : tile, mirror);
+  };
+  const auto seen_from = [&](const Region& a) {
+    const Transform transform = transform_of(op);
+    return Transform{transform.transpose != is_transposed(a), transform.conjugate};
+  };
+
+  if (call.aliased() || merit(source) + merit(to.region()) == 0) {
+    const Distribution wanted = is_interleaved(source) ? Distribution{} : from.distribution();
+    const Tiled<T> held = allocate<T>(graph, shape_of(source), complete<T>(call, wanted, shape_of(source)));
     load(call, source, held);
     deliver(call, held, &to, {}, op);
+  } else if (merit(source) >= merit(to.region())) {
+    store(call, cut(source, 0), to.region(), seen_from(source));
   } else {
-    // A plain array takes its cuts from the other side.
-    const bool source_leads = from.distribution().grid != Grid{};
-    const Region& leader = source_leads ? source : to.region();
-    const TileSize tile = complete<T>(call, leader.distribution(), shape_of(leader)).tile;
-    const TileSize stored = is_transposed(leader) ? TileSize{tile.cols, tile.rows} : tile;
-    Transform transform = transform_of(op);
-    transform.transpose = transform.transpose != (is_transposed(source) != is_transposed(to.region()));
-    const TileSize facing = transform.transpose ? TileSize{stored.cols, stored.rows} : stored;
-    const Tiled<T> tiles = open<T>(source, source_leads ? stored : facing);
-    for (const int mirror : call.mirrors(to.region())) {
-      copy(graph, tiles, open<T>(to.region(), source_leads ? facing : stored, mirror), transform);
-    }
+    for (const int mirror : call.mirrors(to.region()))
+      load(call, source, cut(to.region(), mirror), seen_from(to.region()));
   }
   graph.wait();
 }
@@ -65,7 +69,21 @@ std::vector<T> gather(const View<const T>& from, int root) {
   return entries;
 }
 
+template <Scalar T>
+void permute_rows(const View<T>& a, const std::vector<Index>& order) {
+  Call call("permute_rows", {{"A", &a.region(), true}}, Digest().add(order));
+  Permutation sorted = order;
+  std::ranges::sort(sorted);
+  if (sorted != from_swaps(a.rows())) call.refuse("the order must name each row once, counting from 0");
+  const Distribution distribution = complete<T>(call, working_distribution(a.region()), shape_of(a.region()));
+  const Tiled<T> work = working_matrix<T>(call, overwrite(a), distribution);
+  permute(call.graph(), Lines::rows, order, work);
+  if (!in_place<T>(call, a.region(), distribution)) deliver(call, work, &a, {});
+  call.graph().wait();
+}
+
 #define INSTANTIATE(T)                                                          \
+  template void permute_rows<T>(const View<T>&, const std::vector<Index>&);     \
   template void copy<T>(const View<const T>&, const View<T>&, Op);              \
   template Matrix<T> copy_of<T>(const View<const T>&, Op, const Distribution&); \
   template std::vector<T> gather<T>(const View<const T>&, int);

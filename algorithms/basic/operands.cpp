@@ -2,34 +2,35 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/basic/interleaved.hpp"
 #include "algorithms/basic/range.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 
-std::pair<Transform, TileSize> facing(const Distribution& matrix, const Region& region, Op op) {
-  Transform transform = transform_of(op);
+std::pair<Transform, TileSize> facing(const Distribution& matrix, const Region& region, Transform transform) {
   transform.transpose = transform.transpose != is_transposed(region);
   return {transform, transform.transpose ? TileSize{matrix.tile.cols, matrix.tile.rows} : matrix.tile};
 }
 
 template <Scalar T>
-void load(Call& call, const Region& from, const Tiled<T>& to, Op op, Part part) {
-  auto [transform, tile] = facing(to.distribution(), from, op);
-  transform.part = part;
+void load(Call& call, const Region& from, const Tiled<T>& to, Transform wanted) {
+  const auto [transform, tile] = facing(to.distribution(), from, wanted);
+  if (is_interleaved(from)) return copy_from_interleaved(call.graph(), from, to, transform);
   copy(call.graph(), open<T>(from, tile), to, transform);
 }
 
 template <Scalar T>
-void store(Call& call, const Tiled<T>& from, const Region& to, Op op) {
-  const auto [transform, tile] = facing(from.distribution(), to, op);
+void store(Call& call, const Tiled<T>& from, const Region& to, Transform wanted) {
+  const auto [transform, tile] = facing(from.distribution(), to, wanted);
+  if (is_interleaved(to)) return copy_to_interleaved(call.graph(), from, to, transform);
   for (const int mirror : call.mirrors(to)) copy(call.graph(), from, open<T>(to, tile, mirror), transform);
 }
 
 template <Scalar T>
 Tiled<T> readable(Call& call, const Region& a, Part part) {
-  const Distribution distribution = complete<T>(call, a.storage->distribution, shape_of(a));
-  if (call.suits_blas(a)) return open<T>(a, distribution.tile);
+  const Distribution distribution = complete<T>(call, working_distribution(a), shape_of(a));
+  if (call.suits_blas(a) && working_distribution(a) == a.distribution()) return open<T>(a, distribution.tile);
   const Tiled<T> copied = allocate<T>(call.graph(), shape_of(a), distribution);
   load(call, a, copied, Op::none, part);
   return copied;
@@ -106,7 +107,7 @@ Matrix<T> produce(Call& call, Shape shape, const View<T>* out, const Distributio
   std::optional<Tiled<T>> direct;
   if (out != nullptr) call.expect_shape("the view", out->region(), shape);
   if (out != nullptr && !call.aliased())
-    direct = in_place<T>(call, out->region(), complete<T>(call, out->distribution(), shape));
+    direct = in_place<T>(call, out->region(), complete<T>(call, working_distribution(out->region()), shape));
   const Tiled<T> result = direct ? *direct : allocate<T>(call.graph(), shape, distribution);
   write(result);
   if (out != nullptr && !direct) deliver(call, result, out, {});
@@ -139,8 +140,8 @@ Matrix<T> produce_beside(Call& call, const Tiled<T>& like, Index cols, const Vie
                                         const Distribution&);                                              \
   template Matrix<T> produce<T>(Call&, Shape, const View<T>*, const Distribution&,                         \
                                 const std::function<void(const Tiled<T>&)>&);                              \
-  template void load<T>(Call&, const Region&, const Tiled<T>&, Op, Part);                                  \
-  template void store<T>(Call&, const Tiled<T>&, const Region&, Op);                                       \
+  template void load<T>(Call&, const Region&, const Tiled<T>&, Transform);                                 \
+  template void store<T>(Call&, const Tiled<T>&, const Region&, Transform);                                \
   template Tiled<T> readable<T>(Call&, const Region&, Part);                                               \
   template std::optional<Tiled<T>> in_place<T>(Call&, const Region&, const Distribution&);                 \
   template Matrix<T> deliver<T>(Call&, const Tiled<T>&, const View<T>*, const Distribution&, Op);

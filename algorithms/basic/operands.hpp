@@ -20,15 +20,25 @@ Distribution complete(const Call& call, const Distribution& wanted, Shape shape)
 }
 
 /// The transform between a matrix and a region as it is stored, and the tiles of the region that face the matrix's.
-std::pair<Transform, TileSize> facing(const Distribution& matrix, const Region& region, Op op);
+std::pair<Transform, TileSize> facing(const Distribution& matrix, const Region& region, Transform transform);
 
-/// to = op(from). Only what lands in `part` is read.
+/// to = wanted(from). Only what lands in its part is read.
 template <Scalar T>
-void load(Call& call, const Region& from, const Tiled<T>& to, Op op = Op::none, Part part = {});
+void load(Call& call, const Region& from, const Tiled<T>& to, Transform wanted);
 
-/// to = op(from), for a written operand.
 template <Scalar T>
-void store(Call& call, const Tiled<T>& from, const Region& to, Op op = Op::none);
+void load(Call& call, const Region& from, const Tiled<T>& to, Op op = Op::none, Part part = {}) {
+  load(call, from, to, {transform_of(op).transpose, transform_of(op).conjugate, part});
+}
+
+/// to = wanted(from), for a written operand and a transform without a part.
+template <Scalar T>
+void store(Call& call, const Tiled<T>& from, const Region& to, Transform wanted);
+
+template <Scalar T>
+void store(Call& call, const Tiled<T>& from, const Region& to, Op op = Op::none) {
+  store(call, from, to, transform_of(op));
+}
 
 /// An operand to read: as it lies if BLAS can work on that, and otherwise a copy.
 template <Scalar T>

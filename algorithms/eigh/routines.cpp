@@ -75,7 +75,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   if (out != nullptr) call.expect_shape("X", out->region(), {n, std::max(out->cols(), places.size())});
   check_placement(call, options.placement);
   const bool jacobi = asks_for_jacobi(call, options);
-  const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
+  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
   const Distribution distribution = complete<T>(call, wanted, {n, n});
 
   const bool shared = overlap(call, &a.region, region_b);

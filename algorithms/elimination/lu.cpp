@@ -43,7 +43,7 @@ Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const 
 
 /// Factors the copy of a panel, and returns the plan of its swaps.
 template <Scalar T>
-Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& panel) {
+Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& panel, bool allow_singular) {
   const Window<T> first = panel.strips().front().v;
   const Index w = first.cols;
   const auto plan = workspace<Index>(w, cpu::plan_columns, first.owner());
@@ -62,6 +62,7 @@ Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& pan
     return blocks;
   });
   copy(graph, priority, winners.factors, first.row_range(0, w));
+  if (allow_singular) graph.submit(priority, RaiseZeroPivots<T>{}, winners.factors);
   for (Index top = w; const auto& [ranges, v] : panel.strips()) {
     graph.submit(priority, Trsm<T>{{Side::right, Uplo::upper, Op::none}}, winners.factors,
                  v.row_range(top, v.rows - top));
@@ -113,7 +114,7 @@ Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPane
 }  // namespace
 
 template <Scalar T>
-std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision) {
+std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision, bool allow_singular) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
   const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team()));
   const bool sliced = !is_complex<T> && prefers_slivers(graph);
@@ -123,7 +124,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
     const bool in_place = panel.row_ranges().size() == 1 && (sliced || stands_alone(a, a.col_ranges(), p));
     const PackedPanel<T> l = in_place ? PackedPanel<T>(a({p.begin, a.rows()}, p))
                                       : PackedPanel<T>(graph, panel_priority(k), panel, tuning::whole_rank);
-    const Window<Index> plan = factor_panel(graph, panel_priority(k), l);
+    const Window<Index> plan = factor_panel(graph, panel_priority(k), l, allow_singular);
     const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), precision);
     if (!in_place) l.write_back(graph, panel_priority(k), panel);
 
@@ -148,7 +149,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
   return *swaps;
 }
 
-#define INSTANTIATE(T) template std::vector<Index> factor_lu<T>(Graph&, const Tiled<T>&, Precision);
+#define INSTANTIATE(T) template std::vector<Index> factor_lu<T>(Graph&, const Tiled<T>&, Precision, bool);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -14,6 +14,6 @@ namespace tegula::detail {
 
 /// Collective. Factors in place into LAPACK's packed form, and returns its swaps, counted from zero.
 template <Scalar T>
-std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision);
+std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision, bool allow_singular);
 
 }  // namespace tegula::detail

@@ -37,14 +37,15 @@ Matrix<T> form_factors(const EliminationState<T>& state, std::string_view routin
 template <Scalar T>
 Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   Call call("lu", {{"A", &a.region}},
-            Digest().add(a.expendable, options.tile, options.grid, options.tf32, options.equilibrate));
-  const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
+            Digest().add(a.expendable, options.tile, options.grid, options.tf32, options.equilibrate,
+                         options.allow_singular));
+  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
   const Tiled<T> work = working_matrix(call, a, complete<T>(call, wanted, shape_of(a.region)));
   const Sizes sizes = check_input(call, work, {"A"});
   a.consume();
   const Balance scaling =
       options.equilibrate ? balance(call.graph(), work, sizes) : balance_columns(call.graph(), work, sizes);
-  const auto factors = Triangles<T>::by_lu(call, work, scaling, precision_of(options.tf32));
+  const auto factors = Triangles<T>::by_lu(call, work, scaling, precision_of(options.tf32), options.allow_singular);
   return Lu<T>(std::make_shared<EliminationState<T>>(call, a, factors));
 }
 
@@ -60,7 +61,7 @@ Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) 
           fmt::format("pivot {0} is {1}, but must be from {0} to {2} (counting from 0)", i, pivot, shape.rows - 1));
     ++i;
   }
-  const Tiled<T> work = working_matrix(call, factors, complete<T>(call, factors.region.distribution(), shape));
+  const Tiled<T> work = working_matrix(call, factors, complete<T>(call, working_distribution(factors.region), shape));
   check_input(call, work, {"the packed matrix"});
   factors.consume();
   const Part upper = triangle(Uplo::upper);
@@ -149,6 +150,11 @@ std::vector<Index> Lu<T>::permutation() const {
 template <Scalar T>
 const std::vector<Index>& Lu<T>::pivots() const {
   return detail::state_of(state_).factors.swaps();
+}
+
+template <Scalar T>
+std::optional<Index> Lu<T>::zero_pivot() const {
+  return detail::state_of(state_).factors.zero_pivot();
 }
 
 template <Scalar T>

@@ -41,8 +41,9 @@ Triangles<T> Triangles<T>::by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a,
 }
 
 template <Scalar T>
-Triangles<T> Triangles<T>::by_lu(Call& call, const Tiled<T>& a, Balance scaling, Precision precision) {
-  return {call, a, factor_lu(call.graph(), a, precision), std::move(scaling)};
+Triangles<T> Triangles<T>::by_lu(Call& call, const Tiled<T>& a, Balance scaling, Precision precision,
+                                 bool allow_singular) {
+  return {call, a, factor_lu(call.graph(), a, precision, allow_singular), std::move(scaling), allow_singular};
 }
 
 template <Scalar T>
@@ -54,16 +55,20 @@ Triangles<T>::Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Balance s
 
 // A subnormal pivot counts as zero: it is far below the rounding errors of a column whose size has been tamed.
 template <Scalar T>
-Triangles<T>::Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Balance scaling)
+Triangles<T>::Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Balance scaling,
+                        bool allow_singular)
     : packed_(packed), scaling_(std::move(scaling)), swaps_(std::move(swaps)), pivots_(diagonal(call.graph(), packed)) {
   const auto failed = std::ranges::find_if_not(pivots_, [](T x) { return std::isnormal(std::abs(x)); });
   if (failed == pivots_.end()) return;
+  zero_pivot_ = failed - pivots_.begin();
+  if (allow_singular && is_finite(*failed)) return;
   expect_stable(call, growth(call.graph(), failed - pivots_.begin() + 1), packed.rows());
   refuse_zero_pivot(call, failed - pivots_.begin());
 }
 
 template <Scalar T>
 LogDeterminant<T> Triangles<T>::log_determinant() const {
+  if (zero_pivot_) return {0, -HUGE_VAL};
   // The binary exponents are summed apart, so that their size costs the rest no digits.
   Index exponent = 0;
   for (const Exponents* side : {&scaling_.rows, &scaling_.cols})
@@ -144,7 +149,7 @@ double Triangles<T>::growth(Graph& graph, Index rows) const {
 // Neither norm depends on P. Each step is scaled as if the entries were near one.
 template <Scalar T>
 typename Triangles<T>::Health Triangles<T>::examine(Graph& graph) const {
-  if (packed_.empty()) return {};
+  if (packed_.empty() || zero_pivot_) return {.rcond = zero_pivot_ ? 0.0 : 1.0};
   const int size = std::ilogb(std::ranges::max(scaling_.sizes));
   const NormEstimate norm(graph, packed_, [&](Op op, const Tiled<T>& x) {
     multiply_triangular(graph, action(op == Op::none ? Uplo::upper : Uplo::lower, op), packed_, x);
@@ -166,6 +171,7 @@ typename Triangles<T>::Health Triangles<T>::examine(Graph& graph) const {
 template <Scalar T>
 void Triangles<T>::expect_sound(const Call& call, const Health& health, double tolerance) const {
   if (packed_.empty()) return;
+  if (zero_pivot_) refuse_zero_pivot(call, *zero_pivot_);
   expect_stable(call, health.growth, packed_.rows());
   expect_regular(call, packed_.shape(), health.rcond, tolerance);
 }

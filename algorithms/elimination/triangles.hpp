@@ -22,11 +22,12 @@ class Triangles {
  public:
   /// Both factor in place a matrix that has been scaled already, and throw if a pivot fails.
   static Triangles by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Balance scaling, Precision precision);
-  static Triangles by_lu(Call& call, const Tiled<T>& a, Balance scaling, Precision precision);
+  static Triangles by_lu(Call& call, const Tiled<T>& a, Balance scaling, Precision precision,
+                         bool allow_singular = false);
 
   /// Both take up packed factors, which have been scaled already, and throw for the same pivots.
   Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Balance scaling);
-  Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Balance scaling);
+  Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Balance scaling, bool allow_singular = false);
 
   [[nodiscard]] const Tiled<T>& packed() const { return packed_; }
   [[nodiscard]] const Balance& scaling() const { return scaling_; }
@@ -34,6 +35,7 @@ class Triangles {
   [[nodiscard]] Permutation permutation() const { return from_swaps(packed_.rows(), swaps_); }
   /// The triangle of a Cholesky factor; nothing for LU.
   [[nodiscard]] std::optional<Uplo> hermitian() const { return hermitian_; }
+  [[nodiscard]] std::optional<Index> zero_pivot() const { return zero_pivot_; }
   [[nodiscard]] LogDeterminant<T> log_determinant() const;
 
   /// C = op(P^T L U)^-1 C, with op none or the adjoint. Does not wait.
@@ -65,6 +67,7 @@ class Triangles {
   std::optional<Uplo> hermitian_;
   std::vector<Index> swaps_;
   std::vector<T> pivots_;
+  std::optional<Index> zero_pivot_;
 };
 
 }  // namespace tegula::detail

@@ -18,7 +18,7 @@ void load_widened(Call& call, const Packed& from, const Tiled<T>& to, Op op) {
   const Region& region = from.stack.entries;
   with_storage<T>(from, [&]<class S>() {
     if constexpr (Half<S>) {
-      const auto [transform, tile] = facing(to.distribution(), region, op);
+      const auto [transform, tile] = facing(to.distribution(), region, transform_of(op));
       copy(call.graph(), converted<T>(call.graph(), open<S>(region, tile)), to, transform);
     } else {
       load(call, region, to, op);
@@ -33,7 +33,7 @@ void store_rounded(Call& call, const Tiled<T>& from, const Packed& to, Op op) {
   graph.return_borrowed();  // It may overlap an input, whose tiles must not come home over it.
   with_storage<T>(to, [&]<class S>() {
     if constexpr (Half<S>) {
-      const auto [transform, tile] = facing(from.distribution(), region, op);
+      const auto [transform, tile] = facing(from.distribution(), region, transform_of(op));
       for (const int mirror : call.mirrors(region)) {
         const Tiled<S> tiles = open<S>(region, tile, mirror);
         const Tiled<T> wide = allocate<T>(graph, tiles.tiling());

@@ -88,7 +88,7 @@ template <Scalar T>
 void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options) {
   const Region& matrix = a.stack.entries;
   Call call("gemv", {{"A", &matrix}, {"x", &x.stack.entries}, {"y", &y.stack.entries, true}},
-            digest_of(options, a, x, y).add(alpha, beta));
+            digest_of(options, a, x, y).add(alpha, beta), Call::Cost::one_pass);
   Graph& graph = call.graph();
   if (!is_finite(alpha) || !is_finite(beta)) call.refuse("alpha and beta must be finite");
   const Shape shape = shape_of(matrix, options.op);

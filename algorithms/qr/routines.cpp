@@ -86,6 +86,12 @@ typename Qr<T>::Packed pack(const QrState<T>& state, const View<T>* out) {
   const QrFactors<T> factors = state.factors.householder() != nullptr ? state.factors : convert(call, state.factors);
   std::vector<T> tau = factors.householder()->tau(graph);
 
+  if (out != nullptr && !call.aliased() && factors.exponents().empty()) {  // It lies in that form already.
+    deliver(call, factors.matrix(), out, {});
+    graph.wait();
+    return {{}, std::move(tau)};
+  }
+
   const auto write = [&](const Tiled<T>& packed) {
     const Tiled<T> r = allocate<T>(graph, packed.row_range(0, factors.r().rows()).tiling());
     factors.form_r(call, r);
@@ -101,7 +107,8 @@ template <Scalar T>
 Qr<T> qr(const Input<T>& a, const QrOptions& options) {
   Call call("qr", {{"A", &a.region}},
             Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32, options.seed));
-  const QrPlan plan = plan_qr(call, shape_of(a.region), sizeof(T), a.region.distribution(), options);
+  const QrPlan plan =
+      plan_qr(call, shape_of(a.region), sizeof(T), working_distribution(a.region, options.tile), options);
   const Tiled<T> work = working_matrix(call, a, Op::none, plan);
   const Sizes sizes = check_input(call, work, {"A"});
   const Exponents exponents = plan.method == QrMethod::pivoted ? taming_in_order<T>(sizes) : taming<T>(sizes);
@@ -120,7 +127,8 @@ Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau) {
   if (const auto bad = std::ranges::find_if_not(tau, is_finite<T>); bad != tau.end()) {
     call.refuse(fmt::format("entry {} of tau (counting from 0) is not finite", bad - tau.begin()));
   }
-  const QrPlan plan = plan_qr(call, shape, sizeof(T), factors.region.distribution(), {.method = QrMethod::householder});
+  const QrPlan plan =
+      plan_qr(call, shape, sizeof(T), working_distribution(factors.region), {.method = QrMethod::householder});
   const Tiled<T> work = working_matrix(call, factors, Op::none, plan);
   check_input(call, work, {"the packed matrix"});
   factors.consume();

@@ -18,7 +18,8 @@ namespace tegula::detail {
 
 template <Scalar T>
 QrPlan System<T>::plan(Op op, QrMethod method) const {
-  const Distribution has = op == Op::none ? a_->region.distribution() : transposed(a_->region.distribution());
+  const Distribution own = working_distribution(a_->region, options_.tile);
+  const Distribution has = op == Op::none ? own : transposed(own);
   return plan_qr(*call_, shape_of(a_->region, op), sizeof(T), has,
                  {method, options_.tile, options_.grid, options_.tf32});
 }

@@ -93,13 +93,13 @@ UpdatableQr<T> updatable_qr(const Input<T>& a, const View<const T>* b) {
   Graph& graph = call.graph();
   const auto [m, n] = shape_of(a.region);
   if (b != nullptr) check_system(call, {m, n}, b->region(), nullptr);
-  const QrPlan plan = plan_qr(call, {m, n}, sizeof(T), a.region.distribution(), {});
+  const QrPlan plan = plan_qr(call, {m, n}, sizeof(T), working_distribution(a.region), {});
   const Tiled<T> work = working_matrix(call, a, Op::none, plan);
   const Exponents exponents = taming<T>(check_input(call, work, {"A"}));
   const Tiled<T> c = b == nullptr ? allocate_beside(graph, work, 0) : load_right_hand_side(call, work, b->region());
   a.consume();
 
-  const Distribution distribution = complete<T>(call, a.region.distribution(), {n, n});
+  const Distribution distribution = complete<T>(call, working_distribution(a.region), {n, n});
   const Reduced<T> reduced{allocate<T>(graph, {n, n}, distribution), allocate<T>(graph, {n, c.cols()}, distribution)};
   const Exponents undo = scale_equations(graph, c, {});
   scale(graph, work, {}, exponents);

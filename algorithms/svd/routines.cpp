@@ -58,7 +58,7 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
   check_placement(call, options.placement);
   const bool jacobi = asks_for_jacobi(call, options);
   const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
-  const Distribution wanted = overridden(a.region.distribution(), options.tile, options.grid);
+  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
 
   // One factor is written while the other still needs the reflectors in W.
   const auto [w, sizes] = take_up(call, a, plan, call.aliased());

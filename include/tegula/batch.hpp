@@ -20,13 +20,13 @@ struct Stack {
   [[nodiscard]] Index count() const { return entries.cols; }
 };
 
-Stack checked(Stack stack);
+TEGULA_API Stack checked(Stack stack);
 
 template <Scalar T>
-Stack zero_stack(const Context& context, Index count, Index rows, Index cols, Layout layout);
+TEGULA_API Stack zero_stack(const Context& context, Index count, Index rows, Index cols, Layout layout);
 
-Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count, Index stride,
-              const ViewOptions& options);
+TEGULA_API Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count,
+                         Index stride, const ViewOptions& options);
 }  // namespace detail
 
 /// Copies share the entries, and keep them alive if they are owned. `Batch<const T>` only reads.
@@ -94,7 +94,7 @@ class [[nodiscard]] BatchInfo {
  public:
   [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
   /// The places of those that are not `ok`.
-  [[nodiscard]] std::vector<Index> failures() const;
+  [[nodiscard]] TEGULA_API std::vector<Index> failures() const;
   /// The sweeps of Jacobi's method that rotated anything; zeros for other methods.
   [[nodiscard]] const std::vector<int>& sweeps() const { return sweeps_; }
   /// The columns of its tile are the matrices of one task.

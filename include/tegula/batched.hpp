@@ -31,16 +31,16 @@ struct BatchResults {
 };
 
 template <Scalar T>
-BatchResults<T> eigh(const Stack& a, const Stack* vectors, const EighOptions& options);
+TEGULA_API BatchResults<T> eigh(const Stack& a, const Stack* vectors, const EighOptions& options);
 
 template <Scalar T>
-BatchResults<T> svd(const Stack& a, const Stack* u, const Stack* vh, const SvdOptions& options);
+TEGULA_API BatchResults<T> svd(const Stack& a, const Stack* u, const Stack* vh, const SvdOptions& options);
 
 template <Scalar T>
-BatchResults<T> qr(const Stack& a, const Stack* q, const Stack* r, const BatchQrOptions& options);
+TEGULA_API BatchResults<T> qr(const Stack& a, const Stack* q, const Stack* r, const BatchQrOptions& options);
 
 template <Scalar T>
-BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const SolveOptions& options);
+TEGULA_API BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const SolveOptions& options);
 
 template <class T>
 using Plain = std::remove_const_t<T>;

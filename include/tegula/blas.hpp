@@ -26,19 +26,19 @@ struct TriangularOptions {
 
 namespace detail {
 template <Scalar T>
-Real<T> norm(const View<const T>& a, Norm which);
+TEGULA_API Real<T> norm(const View<const T>& a, Norm which);
 
 template <Scalar T>
-void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, const View<T>& c,
-              const MultiplyOptions& options);
+TEGULA_API void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, const View<T>& c,
+                         const MultiplyOptions& options);
 
 template <Scalar T>
-Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const MultiplyOptions& options);
+TEGULA_API Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const MultiplyOptions& options);
 
 /// Writes to `x` if it is given, and returns a new matrix otherwise.
 template <Scalar T>
-Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T>& b, const View<T>* x,
-                           const TriangularOptions& options);
+TEGULA_API Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T>& b, const View<T>* x,
+                                      const TriangularOptions& options);
 }  // namespace detail
 
 /// The same value on every rank.

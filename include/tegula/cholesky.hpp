@@ -26,7 +26,7 @@ class EliminationState;
 /// A = L L^H for a Hermitian positive definite A, with L lower triangular and its diagonal positive. Copies share the
 /// factor. Everything that takes or returns a matrix is collective.
 template <Scalar T>
-class Cholesky {
+class TEGULA_API Cholesky {
  public:
   [[nodiscard]] Index rows() const;
   [[nodiscard]] Index cols() const;
@@ -61,10 +61,10 @@ class Cholesky {
 
 namespace detail {
 template <Scalar T>
-Cholesky<T> cholesky(const Input<T>& a, const CholeskyOptions& options);
+TEGULA_API Cholesky<T> cholesky(const Input<T>& a, const CholeskyOptions& options);
 
 template <Scalar T>
-Cholesky<T> cholesky_from_packed(const Input<T>& factor, Uplo uplo);
+TEGULA_API Cholesky<T> cholesky_from_packed(const Input<T>& factor, Uplo uplo);
 }  // namespace detail
 
 /// Throws `NotPositiveDefinite`, with the pivot that failed. Collective.

@@ -39,7 +39,7 @@ struct ContextOptions {
 };
 
 /// A cheap, shared handle. Matrices and results keep their context alive.
-class Context {
+class TEGULA_API Context {
  public:
   /// This process alone. MPI is not touched.
   Context() : Context(ContextOptions{}) {}
@@ -89,6 +89,6 @@ struct BuildInfo {
   std::string cuda;
 };
 
-BuildInfo build_info();
+TEGULA_API BuildInfo build_info();
 
 }  // namespace tegula

@@ -9,13 +9,16 @@ namespace tegula {
 
 namespace detail {
 template <Scalar T>
-void copy(const View<const T>& from, const View<T>& to, Op op);
+TEGULA_API void copy(const View<const T>& from, const View<T>& to, Op op);
 
 template <Scalar T>
-Matrix<T> copy_of(const View<const T>& from, Op op, const Distribution& distribution);
+TEGULA_API Matrix<T> copy_of(const View<const T>& from, Op op, const Distribution& distribution);
 
 template <Scalar T>
-std::vector<T> gather(const View<const T>& from, int root);
+TEGULA_API std::vector<T> gather(const View<const T>& from, int root);
+
+template <Scalar T>
+TEGULA_API void permute_rows(const View<T>& a, const std::vector<Index>& order);
 }  // namespace detail
 
 /// to = op(from), between any two layouts. They may overlap.
@@ -34,6 +37,13 @@ Matrix<ScalarOf<A>> redistribute(const A& a, const Distribution& distribution = 
 template <Readable A>
 Matrix<ScalarOf<A>> adjoint(const A& a, const Distribution& distribution = {}) {
   return detail::copy_of<ScalarOf<A>>(a, Op::adjoint, distribution);
+}
+
+/// Row i becomes what row `order[i]` was, as in P A for the `permutation()` of an LU. All ranks give all of the order.
+template <class A>
+  requires std::convertible_to<A, View<ScalarOf<A>>>
+void permute_rows(A&& a, const std::vector<Index>& order) {
+  detail::permute_rows<ScalarOf<A>>(std::forward<A>(a), order);
 }
 
 /// The entries in column-major order, on the host of rank `root`, or of every rank. The others get an empty vector.

@@ -85,7 +85,7 @@ using Metric = std::variant<std::monostate, Input<T>, Cholesky<T>>;
 
 /// Writes the vectors to `out` if it is given, and returns a new matrix otherwise.
 template <Scalar T>
-Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const EighOptions& options);
+TEGULA_API Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const EighOptions& options);
 }  // namespace detail
 
 /// A positive definite matrix in any form that `Factorable` allows, or its `Cholesky` factorization.

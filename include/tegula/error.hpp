@@ -10,37 +10,37 @@
 namespace tegula {
 
 /// The base of everything that Tegula throws. `what()` names the cause and the place.
-class Error : public std::runtime_error {
+class TEGULA_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// An argument that cannot be used: a wrong shape or option, a NaN, an infinity. No input has been changed.
-class InvalidArgument : public Error {
+class TEGULA_API InvalidArgument : public Error {
  public:
   using Error::Error;
 };
 
 /// A file that is missing, unreadable or malformed, or a path that cannot be created.
-class FileError : public Error {
+class TEGULA_API FileError : public Error {
  public:
   using Error::Error;
 };
 
 /// Memory, disk space, a device or another resource is missing or has run out.
-class ResourceError : public Error {
+class TEGULA_API ResourceError : public Error {
  public:
   using Error::Error;
 };
 
 /// The input is valid, but no answer exists or none was reached.
-class NumericalError : public Error {
+class TEGULA_API NumericalError : public Error {
  public:
   using Error::Error;
 };
 
 /// The matrix is singular or rank-deficient to working precision.
-class Singular : public NumericalError {
+class TEGULA_API Singular : public NumericalError {
  public:
   Singular(const std::string& what, double rcond, std::optional<Index> pivot = {})
       : NumericalError(what), rcond_(rcond), pivot_(pivot) {}
@@ -55,7 +55,7 @@ class Singular : public NumericalError {
   std::optional<Index> pivot_;
 };
 
-class NotPositiveDefinite : public NumericalError {
+class TEGULA_API NotPositiveDefinite : public NumericalError {
  public:
   NotPositiveDefinite(const std::string& what, Index pivot) : NumericalError(what), pivot_(pivot) {}
 

@@ -45,10 +45,11 @@ Packed packed(const A& a) {
 }
 
 template <Scalar T>
-void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options);
+TEGULA_API void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options);
 
 template <Scalar T>
-BatchInfo batched_gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options);
+TEGULA_API BatchInfo batched_gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y,
+                                  const GemvOptions& options);
 }  // namespace detail
 
 /// Has the type `T`, or for `float` a 16-bit type, which is widened when read and rounded once when written.

@@ -14,8 +14,8 @@ template <Scalar T>
 using ColumnGenerator = std::function<void(Index row, Index col, Index count, T* out)>;
 
 template <Scalar T>
-Matrix<T> generate(const Context& context, Index rows, Index cols, const ColumnGenerator<T>& generator,
-                   const Distribution& distribution);
+TEGULA_API Matrix<T> generate(const Context& context, Index rows, Index cols, const ColumnGenerator<T>& generator,
+                              const Distribution& distribution);
 }  // namespace detail
 
 /// The matrix whose entry (i, j) is `entry(i, j)`. It is called from several threads at once, in no fixed order, and
@@ -30,11 +30,11 @@ Matrix<T> generate(const Context& context, Index rows, Index cols, Entry entry, 
 
 /// Ones on the diagonal and zeros elsewhere.
 template <Scalar T>
-Matrix<T> identity(const Context& context, Index rows, Index cols, const Distribution& distribution = {});
+TEGULA_API Matrix<T> identity(const Context& context, Index rows, Index cols, const Distribution& distribution = {});
 
 /// Real and imaginary parts uniform in [-1, 1). Entry (i, j) depends on i, j and the seed alone.
 template <Scalar T>
-Matrix<T> random(const Context& context, Index rows, Index cols, std::uint64_t seed = 0,
-                 const Distribution& distribution = {});
+TEGULA_API Matrix<T> random(const Context& context, Index rows, Index cols, std::uint64_t seed = 0,
+                            const Distribution& distribution = {});
 
 }  // namespace tegula

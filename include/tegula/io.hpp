@@ -27,22 +27,23 @@ struct WriteOptions {
   bool vector = false;
 };
 
-FileInfo inspect(const Context& context, const std::filesystem::path& path);
+TEGULA_API FileInfo inspect(const Context& context, const std::filesystem::path& path);
 
 /// Converts the entries to `T`. Complex entries cannot be read as real.
 template <Scalar T>
-Matrix<T> read(const Context& context, const std::filesystem::path& path, const Distribution& distribution = {});
+TEGULA_API Matrix<T> read(const Context& context, const std::filesystem::path& path,
+                          const Distribution& distribution = {});
 
 /// The same for a batch, along the first of three axes. Its layout is row-major if the array is in C order.
 template <Scalar T>
-Batch<T> read_batch(const Context& context, const std::filesystem::path& path);
+TEGULA_API Batch<T> read_batch(const Context& context, const std::filesystem::path& path);
 
 namespace detail {
 template <Scalar T>
-void write(const Stack& a, const std::filesystem::path& path);
+TEGULA_API void write(const Stack& a, const std::filesystem::path& path);
 
 template <Scalar T>
-void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options);
+TEGULA_API void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options);
 }  // namespace detail
 
 /// Writes every bit. The file appears whole or not at all.
@@ -58,6 +59,6 @@ void write(const Batch<T>& a, const std::filesystem::path& path) {
 }
 
 /// Writes rank 0's indices, such as a permutation, as a vector of integers.
-void write(const Context& context, std::span<const Index> indices, const std::filesystem::path& path);
+TEGULA_API void write(const Context& context, std::span<const Index> indices, const std::filesystem::path& path);
 
 }  // namespace tegula

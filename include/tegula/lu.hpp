@@ -18,9 +18,11 @@ struct LuOptions {
   /// Whether rows in different units are brought to one size while pivots are chosen. That keeps the solves accurate,
   /// but L may then have entries above one. Without it, a panel on one rank gets the pivots of `getrf`.
   bool equilibrate = true;
+  /// Goes on past a zero pivot, as `getrf` does. The factors then exist, but solves throw `Singular`.
+  bool allow_singular = false;
 };
 
-/// A determinant, as `sign` times exp(`log_modulus`). A complex sign is a number of modulus one.
+/// A determinant, as `sign` times exp(`log_modulus`). A complex sign has modulus one, or is zero with the determinant.
 template <Scalar T>
 struct LogDeterminant {
   T sign = 1;
@@ -35,7 +37,7 @@ class EliminationState;
 /// P A = L U for an m x n matrix A, with P a permutation, L unit lower and U upper triangular. Below, k is min(m, n).
 /// Copies share the factors. Everything that takes or returns a matrix is collective.
 template <Scalar T>
-class Lu {
+class TEGULA_API Lu {
  public:
   [[nodiscard]] Index rows() const;
   [[nodiscard]] Index cols() const;
@@ -57,6 +59,8 @@ class Lu {
   void packed(const View<T>& out) const;
   /// P swaps row i with row `pivots()[i]`, for i from 0 to k - 1. LAPACK's are greater by one.
   [[nodiscard]] const std::vector<Index>& pivots() const;
+  /// The first place where U has a zero on its diagonal, to working precision. Only `allow_singular` lets there be one.
+  [[nodiscard]] std::optional<Index> zero_pivot() const;
 
   // The rest needs a square A.
 
@@ -84,14 +88,14 @@ class Lu {
 
 namespace detail {
 template <Scalar T>
-Lu<T> lu(const Input<T>& a, const LuOptions& options);
+TEGULA_API Lu<T> lu(const Input<T>& a, const LuOptions& options);
 
 template <Scalar T>
-Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots);
+TEGULA_API Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots);
 }  // namespace detail
 
 /// Partial pivoting where a panel lies on one rank, and tournament pivoting where it does not. Throws `Singular`, with
-/// the pivot, if one is zero. Collective.
+/// the pivot, if one is zero and the options do not allow that. Collective.
 template <Factorable A>
 Lu<ScalarOf<A>> lu(A&& a, const LuOptions& options = {}) {
   return detail::lu<ScalarOf<A>>(std::forward<A>(a), options);

@@ -16,7 +16,7 @@ namespace detail {
 struct Storage;
 
 /// A rectangle of some storage, whatever its element type.
-struct Region {
+struct TEGULA_API Region {
   std::shared_ptr<const Storage> storage;
   Index row = 0;
   Index col = 0;
@@ -29,7 +29,7 @@ struct Region {
 };
 
 template <Scalar T>
-Region zeros(const Context& context, Index rows, Index cols, const Distribution& distribution);
+TEGULA_API Region zeros(const Context& context, Index rows, Index cols, const Distribution& distribution);
 }  // namespace detail
 
 /// A rectangle of a `Matrix`, which it keeps alive, or of the caller's memory. Cheap to copy; `View<const T>` only

@@ -37,7 +37,7 @@ struct QrState;
 /// permutation that is the identity unless the method is `pivoted`. Below, k is min(m, n). Copies share the factors.
 /// Everything that takes or returns a matrix is collective.
 template <Scalar T>
-class Qr {
+class TEGULA_API Qr {
  public:
   /// LAPACK's `geqrf` form: R on and above the diagonal, reflectors below it, and their k scalars.
   struct Packed {
@@ -90,10 +90,10 @@ class Qr {
 
 namespace detail {
 template <Scalar T>
-Qr<T> qr(const Input<T>& a, const QrOptions& options);
+TEGULA_API Qr<T> qr(const Input<T>& a, const QrOptions& options);
 
 template <Scalar T>
-Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau);
+TEGULA_API Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau);
 }  // namespace detail
 
 /// Factors a matrix of any shape and rank. Collective.

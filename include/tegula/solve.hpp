@@ -75,7 +75,8 @@ class Solution : public SolveInfo {
 namespace detail {
 /// Writes to `out` if it is given, and returns a new matrix otherwise.
 template <Scalar T>
-Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out, const SolveOptions& options);
+TEGULA_API Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out,
+                             const SolveOptions& options);
 }  // namespace detail
 
 /// The X of least norm that minimises |A X - B|. A square A that is singular to working precision throws `Singular`,

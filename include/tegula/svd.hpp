@@ -80,16 +80,16 @@ namespace detail {
 // These write to the views that are given, and return new matrices otherwise.
 
 template <Scalar T>
-Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options);
+TEGULA_API Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options);
 
 template <Scalar T>
-Matrix<T> pseudo_inverse(const Input<T>& a, const View<T>* out, const RankOptions& options);
+TEGULA_API Matrix<T> pseudo_inverse(const Input<T>& a, const View<T>* out, const RankOptions& options);
 
 template <Scalar T>
-Index numerical_rank(const Input<T>& a, const RankOptions& options);
+TEGULA_API Index numerical_rank(const Input<T>& a, const RankOptions& options);
 
 template <Scalar T>
-double condition_number(const Input<T>& a);
+TEGULA_API double condition_number(const Input<T>& a);
 }  // namespace detail
 
 /// For any shape. Collective.

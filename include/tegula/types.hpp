@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include <tegula/api.h>
+
 namespace tegula {
 
 /// Sizes and offsets. Indices count from zero.

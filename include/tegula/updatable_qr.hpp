@@ -16,7 +16,7 @@ struct UpdatableQrState;
 /// The R and the Q^H B of all the rows of A and B so far, which are not kept themselves. A copy goes its own way.
 /// Everything that takes or returns a matrix is collective.
 template <Scalar T>
-class UpdatableQr {
+class TEGULA_API UpdatableQr {
  public:
   /// The rows so far.
   [[nodiscard]] Index rows() const;
@@ -46,7 +46,7 @@ class UpdatableQr {
 
 namespace detail {
 template <Scalar T>
-UpdatableQr<T> updatable_qr(const Input<T>& a, const View<const T>* b);
+TEGULA_API UpdatableQr<T> updatable_qr(const Input<T>& a, const View<const T>* b);
 }
 
 /// Starts from any number of rows, none included, which get a Householder QR. Collective.

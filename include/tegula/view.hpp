@@ -45,10 +45,10 @@ struct Shard {
 enum class Split { rows, columns };
 
 namespace detail {
-Region sharded(const Context& context, std::size_t element, const std::vector<Shard<const void>>& shards, Split split,
-               const ViewOptions& options);
-Region block_cyclic(const Context& context, std::size_t element, const Shard<const void>& whole,
-                    const Distribution& distribution, const ViewOptions& options);
+TEGULA_API Region sharded(const Context& context, std::size_t element, const std::vector<Shard<const void>>& shards,
+                          Split split, const ViewOptions& options);
+TEGULA_API Region block_cyclic(const Context& context, std::size_t element, const Shard<const void>& whole,
+                               const Distribution& distribution, const ViewOptions& options);
 }  // namespace detail
 
 /// A rows x cols array in which columns (or rows, if row-major) start `ld` entries apart.

@@ -148,5 +148,21 @@ TEST(Lu, RefusesWhatItCannotDo) {
   EXPECT_THAT(thrown<InvalidArgument>([&] { (void)lu_from_packed(a, {4, 1, 2}); }), HasSubstr("pivot 0 is 4"));
 }
 
+TYPED_TEST(LuTest, GoesOnPastAZeroPivotOnRequest) {
+  using T = TypeParam;
+  const Dense a = scaled(noise(type_of<T>, 21, 21), nullptr, [](Index j) { return j % 7 == 3 ? 0 : 1; });
+  for (const Grid grid : grids()) {
+    const auto f = lu(matrix_of<T>(a, {5, grid}), {.equilibrate = false, .allow_singular = true});
+    EXPECT_EQ(f.zero_pivot(), 3);
+    auto permuted = matrix_of<T>(a);
+    permute_rows(permuted, f.permutation());
+    EXPECT_LT(ratio(type_of<T>, dense_of(permuted) - dense_of(f.l()) * dense_of(f.u()), norm1(a), 21), threshold);
+    EXPECT_EQ(f.rcond(), 0);
+    EXPECT_EQ(f.log_determinant().sign, T{0});
+    EXPECT_THROW((void)f.solve(permuted), Singular);
+    EXPECT_THROW(permute_rows(permuted, std::vector<Index>(21)), InvalidArgument);
+  }
+}
+
 }  // namespace
 }  // namespace tegula::test

@@ -20,6 +20,7 @@ target_link_libraries(tegula-bench PRIVATE BLAS::BLAS LAPACK::LAPACK)
 
 if(TEGULA_MPI)
   target_link_libraries(tegula-bench PRIVATE MPI::MPI_CXX)
+  add_dependencies(tegula-bench tegula_scalapack)
   if(TEGULA_SCALAPACK)
     target_link_libraries(tegula-bench PRIVATE ${TEGULA_SCALAPACK} $<$<BOOL:${TEGULA_ELPA}>:${TEGULA_ELPA}>)
   endif()

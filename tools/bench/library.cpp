@@ -61,6 +61,15 @@ Library::Library(const std::string& path, int threads)
   use_threads(threads);
 }
 
+std::optional<Library> Library::plug_in(const char* file) {
+  void* handle = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr) return std::nullopt;
+  Library library;
+  library.handle_.reset(handle, dlclose);
+  library.name_ = file;
+  return library;
+}
+
 void Library::use_threads(int threads) const {
   for (const char* symbol : {"openblas_set_num_threads", "MKL_Set_Num_Threads", "flexiblas_set_num_threads"})
     if (auto* set = find<void(int)>(symbol)) set(threads);

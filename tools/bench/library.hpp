@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -66,6 +67,8 @@ class Library {
   explicit Library(int threads);
   /// A shared library whose symbols stay apart from those of the program.
   Library(const std::string& path, int threads);
+  /// One that uses the program's symbols, and is found as the program's own libraries are.
+  static std::optional<Library> plug_in(const char* file);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string version() const;
@@ -84,6 +87,7 @@ class Library {
   }
 
  private:
+  Library() = default;
   [[nodiscard]] void* address_of(const char* symbol) const;
 
   std::shared_ptr<void> handle_;

@@ -34,6 +34,7 @@ Platform::Platform(const Ranks& all_ranks, Options given)
   } else if (!options.lapacks.empty()) {
     throw tg::InvalidArgument("--lapack needs a single rank and no GPU");
   }
+  if (has_scalapack()) drop_in = Library::plug_in("libtegula_scalapack.so");
   if constexpr (with_cuda) {
     if (context.gpus() > 0) select_device(context.gpu_ids().front());
   }

@@ -29,7 +29,8 @@ struct Platform {
   tg::Context context;
   int threads;  ///< For the peers on this rank: as many as Tegula has.
   Library linked;
-  std::vector<Library> lapacks;  ///< The LAPACKs that compete: none on a GPU or on several ranks.
+  std::optional<Library> drop_in;  ///< Where ScaLAPACK competes.
+  std::vector<Library> lapacks;    ///< The LAPACKs that compete: none on a GPU or on several ranks.
 };
 
 }  // namespace bench

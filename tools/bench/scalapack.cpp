@@ -28,6 +28,15 @@ std::vector<Knob> scalapack_knobs(const Problem& problem) {
   return {grid_rows, {"block", capped({16, 32, 64, 96, 128, 192}, std::max(problem.shape.rows, problem.shape.cols))}};
 }
 
+void add_with_drop_in(std::vector<Contender>& all, const Problem& problem, const Contender& scalapack) {
+  all.push_back(scalapack);
+  if (!problem.platform.drop_in) return;
+  const auto make = [original = scalapack.make_trial](const Tuning& tuning) {
+    return original({tuning[0], tuning[1], 1});
+  };
+  all.push_back({"Drop-in", scalapack.routine, make, {scalapack.knobs.front(), {"block", {32}}}});
+}
+
 BlacsGrid::BlacsGrid(const Platform& platform, const Tuning& tuning)
     : ranks_(platform.ranks), exit_(platform.linked.routine("blacs_gridexit")) {
   const int rows = static_cast<int>(tuning[0]);

@@ -52,15 +52,19 @@ class ScalapackArray : public HostArray {
   std::array<int, 9> descriptor_{};
 };
 
+/// A tuning that has a third value is for Tegula's drop-in.
 class ScalapackTrial : public ProblemTrial {
  public:
-  ScalapackTrial(const Problem& source, const Tuning& tuning) : ProblemTrial(source), grid(source.platform, tuning) {}
+  ScalapackTrial(const Problem& source, const Tuning& tuning)
+      : ProblemTrial(source), grid(source.platform, tuning), by_drop_in_(tuning.size() > 2) {}
 
   void load() override { a.fill(problem.a); }
 
  protected:
   [[nodiscard]] Routine routine(std::string_view pattern) const {
-    return problem.platform.linked.routine(pattern, type);
+    const Platform& platform = problem.platform;
+    return (by_drop_in_ && platform.drop_in->has(pattern, type) ? *platform.drop_in : platform.linked)
+        .routine(pattern, type);
   }
 
   /// For a result that is meant to be replicated, but may not reach a rank that holds nothing.
@@ -73,11 +77,17 @@ class ScalapackTrial : public ProblemTrial {
 
   BlacsGrid grid;
   ScalapackArray a{grid, type, problem.shape};
+
+ private:
+  bool by_drop_in_;
 };
 
 template <std::derived_from<ScalapackTrial> Peer, class... Args>
 Contender scalapack_contender(const Problem& problem, const char* routine, const Args&... args) {
   return {"ScaLAPACK", routine, maker<Peer>(problem, args...), scalapack_knobs(problem)};
 }
+
+/// Adds ScaLAPACK's routine, and the drop-in's on blocks of 32.
+void add_with_drop_in(std::vector<Contender>& all, const Problem& problem, const Contender& scalapack);
 
 }  // namespace bench

@@ -21,8 +21,3 @@ target_link_libraries(tegula-cli PRIVATE Tegula::tegula CLI11::CLI11 fmt::fmt nl
 if(TEGULA_MPI)
   target_link_libraries(tegula-cli PRIVATE MPI::MPI_CXX)
 endif()
-
-include(GNUInstallDirs)
-file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(tegula-cli PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
-install(TARGETS tegula-cli)

@@ -50,7 +50,7 @@ class Ppotrf final : public ScalapackTrial {
 std::vector<Contender> cholesky_contenders(const Problem& problem) {
   std::vector all{tegula_factorization<OurCholesky>(problem, "cholesky")};
   add_lapacks<Potrf>(all, problem, "potrf");
-  if (problem.platform.has_scalapack()) all.push_back(scalapack_contender<Ppotrf>(problem, "ppotrf"));
+  if (problem.platform.has_scalapack()) add_with_drop_in(all, problem, scalapack_contender<Ppotrf>(problem, "ppotrf"));
   if constexpr (with_cusolver) {
     if (problem.platform.on_device()) all.push_back(cusolver_cholesky(problem));
   }

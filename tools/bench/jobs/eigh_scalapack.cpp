@@ -116,7 +116,7 @@ class ElpaEigh final : public DistributedEigh {
 void add_scalapack_eigh(std::vector<Contender>& all, const Problem& problem, Wanted wanted) {
   const bool complex = is_complex(problem.type);
   if (wanted == Wanted::vectors)
-    all.push_back(scalapack_contender<Psyevd>(problem, complex ? "pheevd" : "psyevd", wanted));
+    add_with_drop_in(all, problem, scalapack_contender<Psyevd>(problem, complex ? "pheevd" : "psyevd", wanted));
   if (wanted == Wanted::values) all.push_back(scalapack_contender<Psyev>(problem, complex ? "pheev" : "psyev", wanted));
   all.push_back(scalapack_contender<Psyevr>(problem, complex ? "pheevr" : "psyevr", wanted));
 }

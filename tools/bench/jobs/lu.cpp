@@ -55,7 +55,7 @@ class Pgetrf final : public ScalapackTrial {
 std::vector<Contender> lu_contenders(const Problem& problem) {
   std::vector all{tegula_factorization<OurLu>(problem, "lu")};
   add_lapacks<Getrf>(all, problem, "getrf");
-  if (problem.platform.has_scalapack()) all.push_back(scalapack_contender<Pgetrf>(problem, "pgetrf"));
+  if (problem.platform.has_scalapack()) add_with_drop_in(all, problem, scalapack_contender<Pgetrf>(problem, "pgetrf"));
   if constexpr (with_cusolver) {
     if (problem.platform.on_device()) all.push_back(cusolver_lu(problem));
   }

@@ -8,6 +8,7 @@
 
 #include "cusolver.hpp"
 #include "jobs/jobs.hpp"
+#include "scalapack.hpp"
 #include "tegula_trial.hpp"
 
 namespace bench {
@@ -35,7 +36,7 @@ struct OurQr {
 std::vector<Contender> qr_contenders(const Problem& problem) {
   std::vector all{tegula_factorization<OurQr<tg::QrMethod::automatic>>(problem, "qr")};
   add_lapack_qr(all, problem);
-  if (problem.platform.has_scalapack()) all.push_back(scalapack_qr(problem));
+  if (problem.platform.has_scalapack()) add_with_drop_in(all, problem, scalapack_qr(problem));
   if constexpr (with_cusolver) {
     if (problem.platform.on_device()) all.push_back(cusolver_qr(problem));
   }

@@ -108,7 +108,8 @@ std::vector<Contender> svd_contenders(const Problem& problem) {
   })};
   for (const Library& lapack : problem.platform.lapacks)
     all.push_back({lapack.name(), "gesdd", maker<Gesdd>(problem, lapack, wanted)});
-  if (problem.platform.has_scalapack()) all.push_back(scalapack_contender<Pgesvd>(problem, "pgesvd", wanted));
+  if (problem.platform.has_scalapack())
+    add_with_drop_in(all, problem, scalapack_contender<Pgesvd>(problem, "pgesvd", wanted));
   if constexpr (with_cusolver) {
     if (problem.platform.on_device()) add_cusolver_svd(all, problem, wanted);
   }

@@ -1,0 +1,66 @@
+# What is installed, how other builds find it, and the Debian package. All paths are relative, so a prefix can move.
+
+include(CMakePackageConfigHelpers)
+
+# A StarPU that is not the system's goes into a folder of its own, where it cannot get in the way of another.
+cmake_path(GET STARPU_LIBRARY PARENT_PATH starpu_folder)
+set(private_folder ${CMAKE_INSTALL_LIBDIR}/tegula)
+if(NOT starpu_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  file(GLOB starpu_files ${starpu_folder}/libstarpu-1.4.so.*)
+  install(FILES ${starpu_files} DESTINATION ${private_folder})
+  install(FILES cmake/StarPU.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
+endif()
+
+foreach(target tegula tegula_scalapack tegula_fortran)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/tegula;${CUDAToolkit_LIBRARY_DIR}")
+    install(TARGETS ${target} EXPORT Tegula)
+  endif()
+endforeach()
+install(DIRECTORY include/tegula TYPE INCLUDE)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
+if(TEGULA_FORTRAN)  # Other compilers need the source.
+  install(FILES ${PROJECT_BINARY_DIR}/modules/tegula.mod interop/fortran/tegula.f90
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tegula/fortran)
+endif()
+if(TEGULA_BUILD_TOOLS)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(tegula-cli PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+  install(TARGETS tegula-cli)
+endif()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tegula)
+install(EXPORT Tegula NAMESPACE Tegula:: FILE TegulaTargets.cmake DESTINATION ${package_folder})
+configure_file(cmake/TegulaConfig.cmake.in TegulaConfig.cmake @ONLY)
+write_basic_package_version_file(TegulaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/TegulaConfig.cmake ${PROJECT_BINARY_DIR}/TegulaConfigVersion.cmake
+        DESTINATION ${package_folder})
+
+# tegula_pkg_config(NAME LIBRARIES [FOLDER]): the folder is under that of the headers.
+function(tegula_pkg_config name libraries)
+  file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  string(JOIN / headers ${headers} ${ARGN})
+  configure_file(cmake/tegula.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+tegula_pkg_config(tegula -ltegula)
+if(TEGULA_MPI)
+  tegula_pkg_config(tegula-scalapack -ltegula_scalapack)
+endif()
+if(TEGULA_FORTRAN)
+  tegula_pkg_config(tegula-fortran -ltegula_fortran tegula/fortran)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_NAME tegula)
+  set(CPACK_PACKAGE_CONTACT "The Tegula project" CACHE STRING "The maintainer of the package")
+  set(CPACK_PACKAGE_DESCRIPTION "Libraries for C++, C and Fortran, a ScaLAPACK drop-in, and a command line.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION math)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
+  include(CPack)
+endif()

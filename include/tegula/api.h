@@ -1,0 +1,4 @@
+// Marks what the libraries export. Everything else in them is hidden.
+#pragma once
+
+#define TEGULA_API __attribute__((visibility("default")))

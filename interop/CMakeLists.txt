@@ -1,0 +1,16 @@
+target_sources(tegula PRIVATE c/arrays.cpp c/routines.cpp)
+target_include_directories(tegula PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tegula PRIVATE $<$<CONFIG:Release>:-O1>)
+
+if(TEGULA_MPI)
+  add_subdirectory(scalapack)
+endif()
+
+if(TEGULA_FORTRAN)
+  add_library(tegula_fortran SHARED fortran/tegula.f90)
+  tegula_library(tegula_fortran fortran "*")
+  set_target_properties(tegula_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  target_include_directories(tegula_fortran INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/modules> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tegula/fortran>)
+  target_link_libraries(tegula_fortran PRIVATE tegula)
+endif()

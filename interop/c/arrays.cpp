@@ -1,0 +1,44 @@
+#include "interop/c/arrays.hpp"
+
+#include <fmt/core.h>
+
+namespace tegula::c {
+namespace {
+
+Type stated_type(const tegula_array* a, std::string_view argument) {
+  constexpr int all_flags = TEGULA_ROW_MAJOR | TEGULA_OVERWRITE | TEGULA_COLUMN_MAJOR_GRID | TEGULA_UPPER;
+  if (a == nullptr) throw InvalidArgument(fmt::format("{} is null", argument));
+  if (a->type < TEGULA_F32 || a->type > TEGULA_C128 || (a->flags & ~all_flags) != 0)
+    throw InvalidArgument(fmt::format("{} has an unknown type or flag", argument));
+  return static_cast<Type>(a->type - TEGULA_F32);
+}
+
+}  // namespace
+
+const tegula_array& checked(const tegula_array* a, std::string_view argument, Type type) {
+  const Type has = stated_type(a, argument);
+  if (has == type) return *a;
+  throw InvalidArgument(fmt::format("{} has the type {}, but must have {}", argument, name(has), name(type)));
+}
+
+Type type_of_first(const tegula_array* a) { return stated_type(a, "A"); }
+
+Distribution distribution_of(const tegula_array& a, int ranks) {
+  Distribution distribution{{a.block_rows, a.block_cols}, {a.grid_rows, a.grid_cols}, a.source_row, a.source_col};
+  if ((a.flags & TEGULA_COLUMN_MAJOR_GRID) == 0 || Index{a.grid_rows} * a.grid_cols > ranks) return distribution;
+  for (int p = 0; p < a.grid_rows; ++p) {
+    for (int q = 0; q < a.grid_cols; ++q) distribution.ranks.push_back(p + (q * a.grid_rows));
+  }
+  return distribution;
+}
+
+}  // namespace tegula::c
+
+tegula_array tegula_local(tegula_type type, void* data, int64_t rows, int64_t cols, int64_t ld) {
+  return tegula_block_cyclic(type, data, rows, cols, ld, 0, 0, 0, 0);
+}
+
+tegula_array tegula_block_cyclic(tegula_type type, void* data, int64_t rows, int64_t cols, int64_t ld,
+                                 int64_t block_rows, int64_t block_cols, int grid_rows, int grid_cols) {
+  return {data, rows, cols, ld, block_rows, block_cols, type, 0, grid_rows, grid_cols, 0, 0};
+}

@@ -1,0 +1,96 @@
+#include "interop/scalapack/grid.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+// These come from the program's own ScaLAPACK.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void Cblacs_gridinfo(int handle, int* rows, int* cols, int* row, int* col);
+void Cblacs_get(int handle, int what, int* value);
+MPI_Comm Cblacs2sys_handle(int system_handle);
+void Cfree_blacs_system_handle(int system_handle);
+void pxerbla_(const int* handle, const char* routine, const int* position, std::size_t length);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace tegula::scalapack {
+namespace {
+
+int count_in(const char* variable) {
+  const char* const value = std::getenv(variable);
+  const std::string_view text = value == nullptr ? "" : value;
+  int count = any_count;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (text.empty() || (error == std::errc() && end == text.end() && count >= 0)) return count;
+  return any_count - 1;  // The context refuses that, and does so on every rank.
+}
+
+/// The key of a communicator's context.
+int context_key() {
+  static const int key = [] {
+    const auto forget = [](MPI_Comm, int, void* context, void*) {
+      delete static_cast<Context*>(context);
+      return MPI_SUCCESS;
+    };
+    int made = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &made, nullptr);
+    return made;
+  }();
+  return key;
+}
+
+}  // namespace
+
+Index Dealing::local(Index count) const {
+  const Index cycle = block * places;
+  const Index before = block * ((place + places - source) % places);
+  return (count / cycle * block) + std::clamp<Index>((count % cycle) - before, 0, block);
+}
+
+BlacsGrid::BlacsGrid(int context_handle) : handle(context_handle) { Cblacs_gridinfo(handle, &rows, &cols, &row, &col); }
+
+MPI_Comm BlacsGrid::communicator() const {
+  constexpr int system_handle_of_grid = 10;
+  int system_handle = 0;
+  Cblacs_get(handle, system_handle_of_grid, &system_handle);
+  MPI_Comm comm = Cblacs2sys_handle(system_handle);
+  Cfree_blacs_system_handle(system_handle);
+  return comm;
+}
+
+int BlacsGrid::least(int value) const {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, communicator());
+  return value;
+}
+
+Context BlacsGrid::context() const {
+  MPI_Comm comm = communicator();
+  void* kept = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(comm, context_key(), static_cast<void*>(&kept), &found);
+  if (found != 0) return *static_cast<Context*>(kept);
+
+  MPI_Comm by_rows = MPI_COMM_NULL;
+  MPI_Comm_split(comm, 0, (row * cols) + col, &by_rows);
+  const std::unique_ptr<MPI_Comm, decltype(&MPI_Comm_free)> freed(&by_rows, MPI_Comm_free);
+  try {
+    const Context made(by_rows, {.cpus = count_in("TEGULA_CPUS"), .gpus = count_in("TEGULA_GPUS")});
+    MPI_Comm_set_attr(comm, context_key(), new Context(made));
+    return made;
+  } catch (const InvalidArgument&) {
+    throw ResourceError("TEGULA_CPUS and TEGULA_GPUS must be whole numbers, and leave something to run on");
+  }
+}
+
+void BlacsGrid::report_argument(std::string_view routine, int position) const {
+  std::string name(routine);
+  for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  pxerbla_(&handle, name.data(), &position, name.size());
+}
+
+}  // namespace tegula::scalapack

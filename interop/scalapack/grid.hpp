@@ -1,0 +1,55 @@
+// A BLACS grid, and the context that goes with it.
+#pragma once
+
+#include <string_view>
+
+#include <tegula/mpi.hpp>
+
+namespace tegula::scalapack {
+
+/// How a grid deals out the rows, or the columns, of a matrix.
+struct Dealing {
+  Index block;
+  int source;
+  int places;
+  int place;  ///< This process's.
+
+  /// How many of the first `count` lines lie here, which is also the local index of the next.
+  [[nodiscard]] Index local(Index count) const;
+
+  /// Calls `visit(local index, index)` for each of the lines [begin, end) that lies here.
+  template <class Visitor>
+  void for_each(Index begin, Index end, const Visitor& visit) const {
+    for (Index k = begin, at = local(begin); k < end; ++k) {
+      if ((source + (k / block)) % places == place) visit(at++, k);
+    }
+  }
+};
+
+class BlacsGrid {
+ public:
+  explicit BlacsGrid(int context_handle);
+
+  [[nodiscard]] bool has_this_process() const { return row >= 0 && row < rows; }
+  [[nodiscard]] bool is_first_process() const { return row == 0 && col == 0; }
+
+  /// Collective.
+  [[nodiscard]] int least(int value) const;
+
+  /// Collective. Its ranks go through the grid row by row. It is made once, and ends with the grid.
+  [[nodiscard]] Context context() const;
+
+  /// Through ScaLAPACK's error handler, which the program may have replaced.
+  void report_argument(std::string_view routine, int position) const;
+
+  int handle;
+  int rows = -1;
+  int cols = -1;
+  int row = -1;
+  int col = -1;
+
+ private:
+  [[nodiscard]] MPI_Comm communicator() const;
+};
+
+}  // namespace tegula::scalapack

@@ -1,0 +1,179 @@
+// What ScaLAPACK's own testers leave out: offsets, source ranks, other grids, failures and several drivers.
+#include "tests/interop/scalapack.hpp"
+
+#include <cstdlib>
+
+namespace tegula::test {
+namespace {
+
+TEGULA_TYPED_SUITE(DropInTest);
+
+TYPED_TEST(DropInTest, LeavesReflectorsThatScalapackApplies) {
+  using T = TypeParam;
+  on_every_grid([](const BlacsGrid& grid) {
+    const Dense a = noise(type_of<T>, 61, 55);
+    Submatrix<T> packed(grid, a);
+    std::vector<T> tau(64);
+    Work<T> work;
+    EXPECT_EQ(call<T>("geqrf", 61, 55, packed, tau, work), 0);
+    const Dense r = triangle_of(packed.get().block(0, 0, 55, 55), Uplo::upper, 0);
+    EXPECT_EQ(call<T>("orgqr", 61, 55, 55, packed, tau, work), 0);
+    expect_qr(type_of<T>, a, packed.get(), r);
+  });
+}
+
+TYPED_TEST(DropInTest, LeavesPivotsAndFactorsThatScalapackInvertsWith) {
+  using T = TypeParam;
+  on_every_grid([](const BlacsGrid& grid) {
+    const Dense a = noise(type_of<T>, 53, 53);
+    const Dense b = noise(type_of<T>, 53, 2, 2);
+    Submatrix<T> factors(grid, a);
+    Submatrix<T> x(grid, b);
+    std::vector<int> pivots(64);
+    EXPECT_EQ(call<T>("gesv", 53, 2, factors, pivots, x), 0);
+    expect_solution(type_of<T>, a, b, x.get());
+    for (const auto& [trans, how] : {std::pair("t", Op::transpose), std::pair("C", Op::adjoint)}) {
+      Submatrix<T> y(grid, b);
+      EXPECT_EQ(call<T>("getrs", trans, 53, 2, factors, pivots, y), 0);
+      expect_solution(type_of<T>, op(how, a), b, y.get());
+    }
+    EXPECT_EQ(call<T>("getri", 53, factors, pivots, Work<T>(), Work<int>()), 0);
+    expect_solution(type_of<T>, op(Op::transpose, a), eye(53, 53), op(Op::transpose, factors.get()));
+  });
+}
+
+TYPED_TEST(DropInTest, SolvesFromOneTriangleAndLeavesTheOtherAlone) {
+  using T = TypeParam;
+  on_every_grid([](const BlacsGrid& grid) {
+    const Dense a = definite(type_of<T>, 11);
+    const Dense b = noise(type_of<T>, 11, 2);
+    for (const auto& [letter, uplo] : {std::pair("L", Uplo::lower), std::pair("U", Uplo::upper)}) {
+      Submatrix<T> factor(grid, triangle_of(a, uplo, 9));
+      Submatrix<T> x(grid, b);
+      EXPECT_EQ(call<T>("posv", letter, 11, 2, factor, x), 0);
+      expect_solution(type_of<T>, a, b, x.get());
+      const Dense both = factor.get();
+      EXPECT_EQ(both, triangle_of(both, uplo, 9));
+    }
+  });
+}
+
+TYPED_TEST(DropInTest, KeepsTheResidualBelowALeastSquaresSolution) {
+  using T = TypeParam;
+  const BlacsGrid grid(MPI_COMM_WORLD, "Col", {2, 2});
+  const Dense a = noise(type_of<T>, 12, 5);
+  const Dense b = noise(type_of<T>, 12, 1, 2);
+  Submatrix<T> wide(grid, op(Op::adjoint, a));
+  Submatrix<T> x(grid, b);
+  EXPECT_EQ(call<T>("gels", is_complex<T> ? "C" : "T", 5, 12, 1, wide, x, Work<T>()), 0);
+  const Dense both = x.get();
+  expect_solution(type_of<T>, a, b, both.block(0, 0, 5, 1));
+  expect_values(type_of<T>, lapack_singular_values(both.block(5, 0, 7, 1)),
+                lapack_singular_values(b - a * both.block(0, 0, 5, 1)), 12);
+  const Dense l = triangle_of(wide.get().block(0, 0, 5, 5), Uplo::lower, 0);
+  expect_values(type_of<T>, lapack_singular_values(l), lapack_singular_values(a), 12);
+}
+
+TYPED_TEST(DropInTest, FindsEigenpairsAndTripletsByEveryDriver) {
+  using T = TypeParam;
+  using R = Real<T>;
+  on_every_grid([](const BlacsGrid& grid) {
+    const Dense a = definite(type_of<T>, 10);
+    const Values all = lapack_eigenvalues(a);
+    Submatrix<T> input(grid, triangle_of(a, Uplo::upper, 9));
+    Submatrix<T> z(grid, {10, 10});
+    std::vector<R> w(10);
+    const auto expect_pairs = [&](int first, int count) {
+      const Values values(w.begin(), w.begin() + count);
+      expect_values(type_of<T>, values, {all.begin() + first, all.begin() + first + count}, 10, all.back());
+      expect_eigenpairs(type_of<T>, a, values, z.get().block(0, 0, 10, count));
+    };
+    std::array<int, 2> counts{};
+    const std::array bounds{static_cast<R>(all[1] + all[2]) / 2, static_cast<R>(all[5] + all[6]) / 2};
+    EXPECT_EQ(call<T>("syevr", "V", "V", "U", 10, input, bounds.data(), &bounds[1], 0, 0, counts.data(), &counts[1], w,
+                      z, Work<T>(), RealWork<T>(), Work<int>()),
+              0);
+    EXPECT_EQ(counts, (std::array{4, 4}));
+    expect_pairs(2, 4);
+    EXPECT_EQ(call<T>("syevd", "V", "U", 10, input, w, z, Work<T>(), RealWork<T>(), Work<int>()), 0);
+    expect_pairs(0, 10);
+    std::ranges::fill(w, 0);
+    EXPECT_EQ(call<T>("syev", "N", "U", 10, input, w, z, Work<T>(), RealWork<T>()), 0);
+    expect_pairs(0, 10);
+
+    const Dense wide = noise(type_of<T>, 10, 13);
+    Submatrix<T> vh(grid, {10, 13});
+    Submatrix<T> matrix(grid, wide);
+    if constexpr (is_complex<T>) {
+      EXPECT_EQ(call<T>("gesvd", "V", "V", 10, 13, matrix, w, z, vh, Work<T>(), std::vector<R>(99)), 0);
+    } else {
+      EXPECT_EQ(call<T>("gesvd", "V", "V", 10, 13, matrix, w, z, vh, Work<T>()), 0);
+    }
+    const Dense u = z.get();
+    expect_triplets(type_of<T>, wide, {w.begin(), w.end()}, u, vh.get());
+  });
+}
+
+class DropIn : public testing::Test {
+ protected:
+  BlacsGrid grid{MPI_COMM_WORLD, "Row", {2, 2}};
+  Submatrix<double> a{grid, eye(7, 7)};
+  std::vector<int> pivots = std::vector<int>(16);
+  std::vector<double> numbers = std::vector<double>(16);
+  Work<double> work;
+};
+
+TEST_F(DropIn, GivesThePlaceOfAPivotThatFails) {
+  const Dense singular = diagonal_matrix({1, 2, 3, 0, 5, 0, 7}, 7, 7);
+  Submatrix<double> s(grid, singular);
+  EXPECT_EQ(call<double>("gesv", 7, 7, s, pivots, a), 4);
+  EXPECT_EQ(s.get(), singular);
+  EXPECT_EQ(a.get(), eye(7, 7));
+  EXPECT_EQ(call<double>("potrf", "L", 7, s), 4);
+  EXPECT_EQ(call<double>("gels", "N", 7, 7, 7, s, a, work), 4);
+
+  std::vector<int> failures(8);
+  EXPECT_EQ(call<double>("sygvx", 1, "N", "A", "L", 7, a, s, numbers, numbers, 0, 0, numbers, pivots, pivots, numbers,
+                         numbers, a, work, Work<int>(), failures, pivots, numbers),
+            16);
+  EXPECT_EQ(failures[0], 4);
+}
+
+TEST_F(DropIn, SolvesWithAMatrixThatIsSingularOnlyToWorkingPrecision) {
+  Dense close = eye(7, 7);
+  close(0, 1) = close(1, 0) = 1;
+  close(1, 1) = 1 + 0x1p-52;
+  Submatrix<double> s(grid, close);
+  EXPECT_EQ(call<double>("gesv", 7, 7, s, pivots, a), 0);
+  EXPECT_EQ(a.get()(1, 1), 0x1p52);
+}
+
+TEST_F(DropIn, NamesABadArgumentOnEveryRank) {
+  EXPECT_EQ(call<double>("potrf", "X", 7, a), -1);
+  EXPECT_EQ(call<double>("getrf", 7, -1, a, pivots), -2);
+  EXPECT_EQ(call<double>("getrf", 9, 7, a, pivots), -1);
+  EXPECT_EQ(call<double>("getrs", "N", 7, 7, a, pivots, a), -8);
+  Dense spoilt = eye(7, 7);
+  spoilt(6, 0) = NAN;
+  EXPECT_EQ(call<double>("geqrf", 7, 7, Submatrix<double>(grid, spoilt), numbers, work), -3);
+  if (world_rank() == 3) a.descriptor[8] = 1;
+  EXPECT_EQ(call<double>("getrf", 7, 7, a, pivots), -609);
+}
+
+TEST_F(DropIn, AnswersAQueryAsScalapackDoesAndSpeaksOnlyWhenAsked) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(call<double>("getrf", 0, 0, a, pivots), 0);
+  ::setenv("TEGULA_VERBOSE", "1", 1);
+  work.length = -1;
+  EXPECT_EQ(call<double>("geqrf", 7, 5, a, numbers, work), 0);
+  EXPECT_GE(work.entries[0], 3 * 3);
+  work.length = static_cast<int>(work.entries[0]);
+  EXPECT_EQ(call<double>("geqrf", 7, 5, a, numbers, work), 0);
+  ::unsetenv("TEGULA_VERBOSE");
+  EXPECT_THAT(
+      testing::internal::GetCapturedStderr(),
+      testing::MatchesRegex(world_rank() == 0 ? "tegula: pdgeqrf m=7 n=5 block=3x3 grid=2x2 info=0 [^ ]+ s\n" : ""));
+}
+
+}  // namespace
+}  // namespace tegula::test
