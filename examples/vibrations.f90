@@ -15,7 +15,8 @@ program vibrations
   call mpi_init()
   call mpi_comm_rank(mpi_comm_world, rank)
   call mpi_comm_size(mpi_comm_world, ranks)
-  columns = pack([(j, j=1, n)], [(mod((j - 1)/nb, ranks) == rank, j=1, n)])
+  columns = [(j, j=1, n)]
+  columns = pack(columns, mod((columns - 1)/nb, ranks) == rank)
   allocate (stiffness(n, size(columns)))
   do concurrent(i=1:n, j=1:size(columns))
     stiffness(i, j) = merge(2, 0, i == columns(j)) - merge(1, 0, abs(i - columns(j)) == 1)

@@ -1,6 +1,7 @@
 ! The Fortran interface, over that of C. <tegula/tegula.h> has the contracts; places count from one here.
 module tegula
   use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env, only: error_unit
   implicit none
   private
   public :: tegula_create, tegula_destroy, tegula_message, tegula_local, tegula_block_cyclic
@@ -100,7 +101,8 @@ contains
     if (present(status)) then
       status = outcome
     else if (outcome /= TEGULA_OK) then
-      error stop 'tegula: '//tegula_message()
+      write (error_unit, '(2a)') 'tegula: ', tegula_message()
+      error stop
     end if
   end subroutine
 

@@ -29,7 +29,8 @@ program fortran_test
   call expect(all(abs(s - [4, 3]) < 1e-5) .and. all(abs(matmul(u*spread(s, 1, 2), vh) - c) < 1e-5), 'the SVD')
 
   call tegula_svd(context, tegula_local(c), tegula_local(strided(1:3:2)), status=status)
-  call expect(status == TEGULA_INVALID_ARGUMENT .and. index(tegula_message(), 'leading dimension') > 0, 'gaps')
+  call expect(status == TEGULA_INVALID_ARGUMENT, 'gaps in a column')
+  call expect(index(tegula_message(), 'leading dimension') > 0, 'the message')
   call tegula_solve(context, tegula_local(a(1:2, 1:2)), tegula_local(x), tegula_local(x), status=status)
   call expect(status == TEGULA_SINGULAR, 'a singular matrix')
   call tegula_destroy(context)

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # testers.sh DROP_IN [PROGRAM...]: runs ScaLAPACK's own test programs, or all that concern the drop-in, with it preloaded.
-# Each must call it, and pass as many cases as it does without.
+# Each must call it, and fail no case.
 set -euo pipefail
 
 drop_in=$(realpath "$1")
 programs=("${@:2}")
-# Debian's xsllt and xcllt fail by themselves, and it has no complex SVD tester.
-((${#programs[@]} > 0)) || programs=(x{s,d,c,z}{qr,lu,ls,sep,gsep} x{d,z}llt x{s,d}svd x{s,d}syevr x{c,z}heevr)
+# There is no complex SVD tester.
+((${#programs[@]} > 0)) || programs=(x{s,d,c,z}{qr,lu,llt,ls,sep,gsep} x{s,d}svd x{s,d}syevr x{c,z}heevr)
 folders=(/usr/lib/*/scalapack/openmpi-tests)
 [[ -d ${folders[0]} ]] || { echo "Skipped: scalapack-mpi-test is not installed." && exit 77; }
 
@@ -16,10 +16,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp "${folders[0]}"/*.dat .
+# ScaLAPACK 2.2.1's p?porfs branches on a variable that it has not set, and so often hangs, with or without the drop-in.
+sed -i '/Iter. Ref./s/^T/F/' LLT.dat
 
 # tally PROGRAM MPIRUN_OPTION...: prints the cases that passed, and those that did not.
 tally() {
-  timeout 900 mpirun -np 4 "${@:2}" "${folders[0]}/$1" >output 2>errors || return
+  timeout "${TIME_LIMIT:-300}" mpirun -np 4 "${@:2}" "${folders[0]}/$1" >output 2>errors || return
   awk '/Passed/ { ++passed } /Failed/ { ++failed }
        /tests completed (and passed|without)/ { passed += $1 } /tests completed and failed/ { failed += $1 }
        /[Mm]emory overwrite/ { ++failed } END { print passed + 0, failed + 0 }' output
