@@ -36,7 +36,7 @@ add_library(tegula SHARED)
 tegula_library(tegula tegula _ZN6tegula* _ZNK6tegula* _ZT[ISV]N6tegula* tegula_*)
 target_include_directories(tegula PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(tegula PUBLIC cxx_std_20)
+target_compile_features(tegula INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)  # A project may have only C.
 target_link_libraries(tegula PRIVATE tegula_core)
 # The workers sleep in the library's code until the process ends, so it must never be unloaded.
 target_link_options(tegula PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)

@@ -54,6 +54,39 @@ TYPED_TEST(ViewTest, ReadsAndWritesBlockCyclicArraysAndSparesTheirPadding) {
   }
 }
 
+TEST(View, OfSmallBlocksIsCopiedByWholeTilesAndTurnedOnTheWay) {
+  const Dense a = noise(Type::c128, 23, 19);
+  for (const Grid grid : grids()) {
+    Distribution d{{2, 3}, grid, 0, grid.cols - 1};
+    for (int rank = 0; rank < ctx().ranks(); ++rank) d.ranks.push_back(rank);
+    for (const Layout layout : {Layout::column_major, Layout::row_major}) {
+      LocalArray<Wide> local(a, d, layout);
+      const auto v = block_cyclic_view(ctx(), local.entries.data(), 23, 19, local.ld, d, {.layout = layout});
+      const auto part = v.block(1, 2, 21, 15);
+      const Matrix<Wide> turned = adjoint(part, small_tiles(12));
+      EXPECT_EQ(dense_of(turned), op(Op::adjoint, a.block(1, 2, 21, 15)));
+      copy(turned, part, Op::transpose);
+      EXPECT_EQ(dense_of(part), op(Op::transpose, dense_of(turned)));
+      copy(part, v.block(0, 0, 21, 15));
+      EXPECT_EQ(dense_of(v.block(0, 0, 21, 15)), op(Op::transpose, dense_of(turned)));
+    }
+  }
+}
+
+TEST(View, OfSmallBlocksGetsTilesOfItsOwnIfItIsLarge) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  const Dense a = second_difference(400);
+  Distribution d = small_tiles(5);
+  for (int rank = 0; rank < ctx().ranks(); ++rank) d.ranks.push_back(rank);
+  LocalArray<double> local(triangle_of(a, Uplo::upper, NAN), d, Layout::column_major);
+  const auto v = block_cyclic_view(ctx(), local.entries.data(), 400, 400, local.ld, d);
+  const auto f = cholesky(overwrite(v), {.uplo = Uplo::upper});
+  EXPECT_GT(f.report().tile.rows, 40);
+  f.factor(v);
+  const Dense l = dense_of(v);
+  EXPECT_LT(ratio(Type::f64, a - l * op(Op::adjoint, l), 4, 400), threshold);
+}
+
 TYPED_TEST(ViewTest, FactorsPaddedArraysOfEitherLayoutWithoutReadingThePadding) {
   using T = TypeParam;
   const Dense a = noise(type_of<T>, 19, 12);
