@@ -15,9 +15,8 @@ struct Bisect {
     for (Index k = 0; k < values.rows; ++k) values(k, 0) = bisect(t, first + k);
   }
   void cuda(Gpu& gpu, In<double> t, Out<double> values) const { cuda::bisect(gpu, t, first, values); }
-  [[nodiscard]] double flops(Shape t, Shape values) const {
-    return 64 * t.area() * values.area();
-  }  // NOLINT(*-to-static)
+  // NOLINTNEXTLINE(*-to-static): it is a member like the bodies.
+  [[nodiscard]] double flops(Shape t, Shape values) const { return 64 * t.area() * values.area(); }
 };
 
 }  // namespace tegula::detail

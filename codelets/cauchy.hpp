@@ -10,8 +10,8 @@ namespace tegula::detail {
 /// a - b, or a^2 - b^2, with a small relative error.
 TEGULA_HOST_DEVICE inline double gap(bool squared, double a, double b) { return squared ? (a - b) * (a + b) : a - b; }
 
-/// Entry (i, j) is weights[i] scales[j] / (gap(poles[i], origins[j]) - offsets[j]), computed in double precision. Root j
-/// is kept as an offset from its nearest pole, so that no denominator suffers cancellation.
+/// Entry (i, j) is weights[i] scales[j] / (gap(poles[i], origins[j]) - offsets[j]), computed in double precision. Root
+/// j is kept as an offset from its nearest pole, so that no denominator suffers cancellation.
 struct Cauchy {
   bool squared = false;
   std::vector<double> poles;

@@ -21,7 +21,7 @@ Permutation inverse(const Permutation& permutation);
 template <class Value, class Key>
 Permutation sorting(const std::vector<Value>& values, const Key& key) {
   Permutation order = from_swaps(std::ssize(values));
-  std::ranges::stable_sort(order, {}, [&](Index k) { return key(values[static_cast<std::size_t>(k)]); });
+  std::ranges::sort(order, {}, [&](Index k) { return std::pair(key(values[static_cast<std::size_t>(k)]), k); });
   return order;
 }
 

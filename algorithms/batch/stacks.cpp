@@ -48,8 +48,8 @@ Stack strided(const Context& context, std::size_t element, const Shard<const voi
   };
   if (count <= 1) stride = length * lines;
   const bool empty = count == 0 || length * lines == 0;
-  if (!empty && (first.ld < length || stride < length ||
-                 !(count == 1 || clears(stride, first.ld, lines, length) || clears(first.ld, stride, count, length)))) {
+  const bool apart = count == 1 || clears(stride, first.ld, lines, length) || clears(first.ld, stride, count, length);
+  if (!empty && (first.ld < length || stride < length || !apart)) {
     throw InvalidArgument(
         fmt::format("batch_view: {} x {} matrices overlap with a leading dimension of {} and a stride of {}",
                     first.rows, first.cols, first.ld, stride));

@@ -48,7 +48,7 @@ std::optional<Triangles<T>> factors_of(Call& call, const Metric<T>& b, bool spar
   const Tiled<T> work = lower_triangle(call, "B", *matrix, spare, distribution, options).entries;
   call.stage("cholesky");
   const Balance scaling = balance_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(Uplo::lower));
-  const auto factors = Triangles<T>::by_cholesky(call, Uplo::lower, work, scaling, Precision::full);
+  auto factors = Triangles<T>::by_cholesky(call, Uplo::lower, work, scaling, Precision::full);
   factors.expect_sound(call, factors.examine(call.graph()),
                        singular_tolerance(work.rows(), type_of<T>, Precision::full));
   matrix->consume();

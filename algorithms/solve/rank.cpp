@@ -14,13 +14,13 @@
 namespace tegula::detail {
 namespace {
 
-constexpr Part upper{Part::Kind::upper};
+constexpr Part upper_part{Part::Kind::upper};
 
 template <Scalar T>
 NormEstimate norm_of(Graph& graph, const Tiled<T>& r) {
   return {graph, r, [&](Op op, const Tiled<T>& x) {
             Tiled<T> y = allocate<T>(graph, {op == Op::none ? r.rows() : r.cols(), 1}, r.distribution());
-            multiply<T>(graph, 1, {r, op, upper}, {x}, 0, y);
+            multiply<T>(graph, 1, {r, op, upper_part}, {x}, 0, y);
             return y;
           }};
 }
@@ -37,15 +37,15 @@ NormEstimate norm_of_inverse(Graph& graph, const Tiled<T>& r) {
 
 template <Scalar T>
 Equilibrated<T>::Equilibrated(Graph& graph, const Tiled<T>& from)
-    : exponents(normalising(Measurement(graph, from, Measure::euclidean, Lines::columns, upper).get())) {
+    : exponents(normalising(Measurement(graph, from, Measure::euclidean, Lines::columns, upper_part).get())) {
   Distribution distribution = from.distribution();
   distribution.tile = std::min(distribution.tile.rows, distribution.tile.cols);
   r = allocate<T>(graph, Tiling::cyclic(from.shape(), distribution), 0.5);
   for (const Range j : r.col_ranges()) {
     const Range i{0, std::min(j.end, r.rows())};
-    copy(graph, from.block(i, j), r.block(i, j), {.part = upper.from(0, j.begin)});
+    copy(graph, from.block(i, j), r.block(i, j), {.part = upper_part.from(0, j.begin)});
   }
-  scale(graph, r, {}, exponents, upper);
+  scale(graph, r, {}, exponents, upper_part);
 }
 
 template <Scalar T>
@@ -68,7 +68,7 @@ Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance) 
     return reciprocal_condition(norm, norm_of_inverse(graph, t.block({0, order}, {0, order})).get());
   };
 
-  Sizes tails = Measurement(graph, r, Measure::euclidean, Lines::rows, upper).get();
+  Sizes tails = Measurement(graph, r, Measure::euclidean, Lines::rows, upper_part).get();
   std::partial_sum(tails.rbegin(), tails.rend(), tails.rbegin(), [](double a, double b) { return std::hypot(a, b); });
   Index most = std::ranges::count_if(tails, [&](double tail) { return tail > tolerance * norm; });
   if (most == 0) return {0, 0};

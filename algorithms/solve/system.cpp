@@ -128,7 +128,7 @@ Answer<T> System<T>::by_svd() const {
   const SvdPlan chosen = plan_svd(*call_, a_->region, sizeof(T), options_.tile, options_.grid);
   const auto [w, sizes, c] = load(chosen.layout, chosen.op);
   const bool as_it_is = options_.rank_tolerance >= 0;
-  const auto row_sizes = [&, &w = w] { return Measurement(graph, w, Measure::largest_part, Lines::rows).get(); };
+  const auto row_sizes = [&] { return Measurement(graph, w, Measure::largest_part, Lines::rows).get(); };
   const bool uneven = !as_it_is && (far_apart(normalising(sizes)) || (m == n && far_apart(normalising(row_sizes()))));
   Balance scaling{{}, {}, sizes};
   if (uneven) scaling = m == n ? balance(graph, w, sizes) : balance_columns(graph, w, sizes);

@@ -20,7 +20,7 @@ std::vector<double> bisect(Graph& graph, const cpu::Diagonals& t, Range places, 
   const auto write = [t, exponent](Block<double> rows) {
     for (Index i = 0; i < rows.rows; ++i) {
       const auto entry = [&](const std::vector<double>& from, Index k) {
-        return std::ldexp(from.data()[k], -exponent);
+        return std::ldexp(from[static_cast<std::size_t>(k)], -exponent);
       };
       const double beside =
           i == 0 ? 0 : (t.bidiagonal ? entry(i % 2 == 1 ? t.d : t.e, (i - 1) / 2) : entry(t.e, i - 1));

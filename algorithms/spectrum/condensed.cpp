@@ -46,11 +46,13 @@ void Condensed<T>::narrow(Range range) {
 
 template <Scalar T>
 Tiled<T> Condensed<T>::vectors(Graph& graph, cpu::Basis basis) {
-  const Tiled<Real<T>> real = tree_.value().vectors(graph, basis, columns_);  // NOLINT(*-optional-access): it throws.
+  const auto real = [&] {
+    return tree_.value().vectors(graph, basis, columns_);
+  };  // NOLINT(*-optional-access): it throws.
   if constexpr (is_complex<T>) {
-    return converted<T>(graph, real);
+    return converted<T>(graph, real());
   } else {
-    return real;
+    return real();
   }
 }
 

@@ -119,13 +119,13 @@ Merge::Merge(const Diagonals& t, const Spectrum& upper, const Spectrum& lower) :
 
 /// Moves the weight of column y to x.
 void Merge::rotate(Index x, Index y, std::span<double> z, bool both_bases) {
-  const double most = std::max(std::abs(z.data()[x]), std::abs(z.data()[y]));
-  const double a = z.data()[x] / most;
-  const double b = z.data()[y] / most;
+  const double most = std::max(std::abs(z[x]), std::abs(z[y]));
+  const double a = z[x] / most;
+  const double b = z[y] / most;
   const double length = std::copysign(std::sqrt((a * a) + (b * b)), b);
   const ColumnRotation g{x, y, a / length, b / length};
-  z.data()[x] = length * most;
-  z.data()[y] = 0;
+  z[x] = length * most;
+  z[y] = 0;
   turn(g, halves_.first.data());
   turn(g, halves_.last.data());
   right_.rotations.push_back(g);
@@ -137,18 +137,19 @@ void Merge::set_aside_null_vectors(Index row, bool open, std::span<double> z, do
   const Index count = std::ssize(z);
   for (Index j = 0; j < count; ++j) {
     const double least = open && j == count - 1 ? 0 : tolerance;
-    if (j == row || at(halves_.values, j) > tolerance || std::abs(z.data()[j]) <= least) continue;
+    if (j == row || at(halves_.values, j) > tolerance || std::abs(z[j]) <= least) continue;
     rotate(row, j, z, false);
     at(halves_.values, j) = 0;
   }
-  if (std::abs(z.data()[row]) < least_zero_weight) z.data()[row] = least_zero_weight;
+  if (std::abs(z[row]) < least_zero_weight) z[row] = least_zero_weight;
   right_.kept.push_back(row);
 }
 
+// NOLINTNEXTLINE(*-function-const): it changes the blocks that its members point to.
 void Merge::deflate(std::span<const Index> columns, std::span<double> z, double least_weight, double tolerance) {
   const std::size_t fixed = right_.kept.size();
   for (const Index j : columns) {
-    const double weight = z.data()[j];
+    const double weight = z[j];
     if (std::abs(weight) <= least_weight) {
       right_.deflated.push_back(j);
       continue;
@@ -156,7 +157,7 @@ void Merge::deflate(std::span<const Index> columns, std::span<double> z, double 
     if (right_.kept.size() > fixed) {
       // The rotation that leaves the pole before with no weight drops c s times their distance.
       const Index before = right_.kept.back();
-      const double other = z.data()[before];
+      const double other = z[before];
       const double distance = at(halves_.values, j) - at(halves_.values, before);
       const double squares = (weight * weight) + (other * other);
       if (std::abs(distance * weight * other) <= tolerance * squares) {
@@ -181,7 +182,7 @@ void Merge::compute(Step step, Index first, Block<double> out) const {
 }
 
 void Merge::accept(Step step, Index first, Block<const double> in) {
-  const auto take = [&](Index k, double* to) { std::copy_n(&in(0, k), in.rows, to + first); };
+  const auto take = [&](Index k, auto* to) { std::copy_n(&in(0, k), in.rows, to + first); };
   if (step == Step::roots) take(0, right_.cauchy.origins.data());
   if (step == Step::roots) take(1, right_.cauchy.offsets.data());
   if (step == Step::weights) take(0, right_.cauchy.weights.data());

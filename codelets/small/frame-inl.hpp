@@ -91,7 +91,7 @@ class Frame {
 
   /// The sum of `term(i, j)`, on every thread.
   template <class Sum, class Term>
-  TEGULA_DEVICE Sum total(int rows, int cols, Sum zero, const Term& term) const {
+  [[nodiscard]] TEGULA_DEVICE Sum total(int rows, int cols, Sum zero, const Term& term) const {
     auto* const sums = reinterpret_cast<Sum*>(spare_);
     group.reduce(rows, cols, zero, term, [&](int j, Sum sum) { sums[j] = sum; });
     group.reduce(cols, 1, zero, [&](int j, int) { return sums[j]; }, [&](int, Sum sum) { sums[length_ - 1] = sum; });
@@ -100,7 +100,7 @@ class Frame {
 
   /// The largest of some exponents.
   template <class Exponent>
-  TEGULA_DEVICE Number highest(int rows, int cols, const Exponent& exponent) const {
+  [[nodiscard]] TEGULA_DEVICE Number highest(int rows, int cols, const Exponent& exponent) const {
     return total(rows, cols, Largest<Number>{F::bottom}, [&](int i, int j) { return Largest<Number>{exponent(i, j)}; })
         .value;
   }

@@ -54,9 +54,8 @@ TEGULA_DEVICE void move_columns(const G& group, const RealPart<V>* places, Small
   group.each(from.rows, from.cols, [&](int i, int j) { group.scatter(&to(i, 0), places[j], to.ld, from(i, j)); });
 }
 
-template <class G, class V>
-TEGULA_DEVICE void find_lengths(const G& group, Small<V> a, RealPart<V>* lengths) {
-  using N = RealPart<V>;
+template <class G, class V, class N>
+TEGULA_DEVICE void find_lengths(const G& group, Small<V> a, N* lengths) {  // NOLINT(*-non-const-parameter): written.
   group.reduce(
       a.rows, a.cols, N(0), [&](int i, int j) { return squared_modulus(a(i, j)); },
       [&](int j, N sum) { lengths[j] = root(sum); });
@@ -112,7 +111,8 @@ TEGULA_DEVICE void eigh(Frame<G>& frame) {
   const Units<N> units = scale_to(frame, target, a);
   if (job.check_hermitian) {
     const N skew = frame.highest(n, n, [&](int i, int j) { return exponent_of(a(i, j) - conj(a(j, i))); });
-    frame.fail(skew > N(target - (Format<N>::fraction / 2)), Status::not_hermitian);
+    constexpr int half_the_digits = Format<N>::fraction / 2;
+    frame.fail(skew > N(target - half_the_digits), Status::not_hermitian);
   }
   group.each_below(n, [&](int i, int j) { a(j, i) = conj(a(i, j)); });
 

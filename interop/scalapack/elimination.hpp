@@ -50,7 +50,10 @@ void solve_by_lu(Op op, const Matrix<T>& factors, const std::vector<Index>& orde
 
 template <Scalar T>
 Lu<T> factor_by_lu(Invocation& call, const Context& context, const Operand& a, int* ipiv) {
-  Lu<T> f = lu(call.retiled<T>(context, a), {.equilibrate = false, .allow_singular = true});
+  // In one row of ranks, the pivots are ScaLAPACK's own. Beyond so many, that would double the traffic.
+  constexpr int most_in_a_row = 16;
+  const Grid grid = context.ranks() <= most_in_a_row ? Grid{1, context.ranks()} : Grid{};
+  Lu<T> f = lu(call.retiled<T>(context, a, grid), {.equilibrate = false, .allow_singular = true});
   f.packed(a.view<T>(context));
   store_pivots(a, f.pivots(), ipiv);
   return f;

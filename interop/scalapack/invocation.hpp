@@ -55,9 +55,9 @@ class Invocation {
 
   /// Collective. A copy in good tiles. From then on, numbers that Tegula refuses are blamed on this operand.
   template <Scalar T>
-  Matrix<T> retiled(const Context& context, const Operand& a) {
+  Matrix<T> retiled(const Context& context, const Operand& a, Grid grid = {}) {
     blame(a);
-    return redistribute(a.view<T>(context));
+    return redistribute(a.view<T>(context), {.grid = grid});
   }
   void blame(const Operand& a) { blamed_ = a.position(); }
 

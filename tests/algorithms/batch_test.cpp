@@ -141,7 +141,7 @@ TYPED_TEST(BatchTest, AMatrixThatFailsSpoilsNoOther) {
     const Denses good = hermitian_noises(type_of<T>, 5, n);
     Denses all = good;
     all[1](3, 2) = NAN;
-    all[2](1, 1) = -INFINITY;
+    all[2](1, 1) = -HUGE_VAL;
     all[3] = Dense(n, n, [](Index, Index) { return std::numeric_limits<Real<T>>::max(); });
     const auto expect_isolated = [&](Status large, const auto& call, const auto& result) {
       const auto mixed = call(batch_of<T>(all));

@@ -126,7 +126,8 @@ TEST(Eigh, IsAsAccurateAtTheEndsOfTheRange) {
   for (const double size : {1.0, 0x1p1000, 0x1p-1000}) {
     Values expected;
     for (Index k = 1; k <= n; ++k)
-      expected.push_back(size * (2 - (2 * std::cos(static_cast<double>(k) * std::numbers::pi / (n + 1.0)))));
+      expected.push_back(size *
+                         (2 - (2 * std::cos(static_cast<double>(k) * std::numbers::pi / static_cast<double>(n + 1)))));
     const auto a = matrix_of<double>(size * second_difference(n), small_tiles(n / 3));
     expect_values(Type::f64, values_of(eigh(a, {.vectors = Vectors::none})), expected, 4);
   }
@@ -135,8 +136,9 @@ TEST(Eigh, IsAsAccurateAtTheEndsOfTheRange) {
 }
 
 TEST(Eigh, SplitsOnlyTheCoupledPair) {
-  const Dense a(16, 16,
-                [](Index i, Index j) { return i == j ? i + 1.0 : static_cast<double>(i * j == 56 && i + j == 15); });
+  const Dense a(16, 16, [](Index i, Index j) {
+    return static_cast<double>(i == j ? i + 1 : static_cast<Index>(i * j == 56 && i + j == 15));
+  });
   const auto e = eigh(matrix_of<double>(a, small_tiles(4)));
   const double shift = std::sqrt(5) / 2;
   expect_values(Type::f64, values_of(e), {1, 2, 3, 4, 5, 6, 7, 8.5 - shift, 8.5 + shift, 10, 11, 12, 13, 14, 15, 16},

@@ -56,7 +56,8 @@ TYPED_TEST(SvdTest, IsSoundForHardSpectra) {
 }
 
 TYPED_TEST(SvdTest, FindsTheSameValuesWithoutVectorsInEitherPlace) {
-  const Dense a = scaled(noise(type_of<TypeParam>, 33, 30), nullptr, [](Index j) { return std::exp2(-3.0 * j); });
+  const Dense a = scaled(noise(type_of<TypeParam>, 33, 30), nullptr,
+                         [](Index j) { return std::exp2(static_cast<double>(-3 * j)); });
   const auto matrix = matrix_of<TypeParam>(a);
   const auto on_host = svd(matrix, only_values);
   EXPECT_EQ(on_host.u().cols() + on_host.vh().rows(), 0);
@@ -134,7 +135,8 @@ TYPED_TEST(SvdTest, SolvesForAnyShapeWhateverTheUnits) {
 }
 
 TEST(Svd, SolvesDeficientSystemsForTheLeastNorm) {
-  const Dense a(6, 3, [](Index i, Index j) { return (j == 1 ? 0.0 : 1) + (j == 0 ? 0 : 1 - (2 * (i % 2))); });
+  const Dense a(
+      6, 3, [](Index i, Index j) { return static_cast<double>((j == 1 ? 0 : 1) + (j == 0 ? 0 : 1 - (2 * (i % 2)))); });
   const auto b = matrix_of<double>(eye(6, 1));
   const auto s = solve(matrix_of<double>(a), b, {.method = SolveMethod::svd});
   EXPECT_EQ(std::pair(s.rank(), s.fallback()), std::pair(Index{2}, std::string()));

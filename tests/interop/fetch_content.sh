@@ -25,7 +25,7 @@ FetchContent_MakeAvailable(Tegula)
 add_executable(solve solve.c)
 target_link_libraries(solve PRIVATE Tegula::tegula)
 END
-cmake -S program -B build -DCMAKE_PREFIX_PATH="$1" -DTEGULA_WITH_CUDA=OFF -DTEGULA_WITH_MPI=OFF -DTEGULA_WERROR=ON |
-  grep 'MPI OFF, CUDA OFF'
+cmake -S program -B build -DCMAKE_PREFIX_PATH="$1" -DCMAKE_BUILD_TYPE=None -DTEGULA_WERROR=ON \
+  -DTEGULA_WITH_CUDA=OFF -DTEGULA_WITH_MPI=OFF | grep 'MPI OFF, CUDA OFF'
 cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target solve
 build/solve | grep 'x = 1 2 3'

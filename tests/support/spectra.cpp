@@ -175,7 +175,7 @@ void expect_orthonormal(Type type, const Dense& q) {
 void expect_eigenpairs(Type type, const Dense& a, const Values& values, const Dense& x) {
   ASSERT_EQ(x.cols, std::ssize(values));
   EXPECT_TRUE(std::ranges::is_sorted(values));
-  const Dense stretched = scaled(x, nullptr, [&](Index j) { return values.data()[j]; });
+  const Dense stretched = scaled(x, nullptr, [&](Index j) { return values[static_cast<std::size_t>(j)]; });
   EXPECT_LT(ratio(type, a * x - stretched, norm1(a), a.rows), threshold) << "A X - X L";
   expect_orthonormal(type, x);
 }

@@ -103,8 +103,8 @@ std::unique_ptr<Trial> device_gemm(Type type, Index order, bool tf32) {
 
 std::function<void()> device_gemv(const Problem& problem, tg::Op op, void* a, void* x, void* y) {
   const std::shared_ptr<cublasContext> handle(create_cublas(), cublasDestroy);
-  const auto multiply = [=, type = problem.type, m = static_cast<int>(problem.shape.rows),
-                         n = static_cast<int>(problem.shape.cols)] {
+  auto multiply = [=, type = problem.type, m = static_cast<int>(problem.shape.rows),
+                   n = static_cast<int>(problem.shape.cols)] {
     Buffer one(type, Vector{1.0});
     Buffer zero(type, 1);
     call_for_type("cuBLAS's gemv", type, std::tuple{&cublasSgemv, &cublasDgemv, &cublasCgemv, &cublasZgemv},

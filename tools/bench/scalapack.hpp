@@ -62,9 +62,9 @@ class ScalapackTrial : public ProblemTrial {
 
  protected:
   [[nodiscard]] Routine routine(std::string_view pattern) const {
-    const Platform& platform = problem.platform;
-    return (by_drop_in_ && platform.drop_in->has(pattern, type) ? *platform.drop_in : platform.linked)
-        .routine(pattern, type);
+    const std::optional<Library>& drop_in = problem.platform.drop_in;
+    if (by_drop_in_ && drop_in && drop_in->has(pattern, type)) return drop_in->routine(pattern, type);
+    return problem.platform.linked.routine(pattern, type);
   }
 
   /// For a result that is meant to be replicated, but may not reach a rank that holds nothing.

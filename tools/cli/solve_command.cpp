@@ -37,7 +37,7 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args,
   const Matrix<T> b = read<T>(context, args.b, args.distribution);
   Summary summary{.routine = "solve", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
   const SolveOptions options = solve_options(args);
-  const Solution<T> solution = args.check ? solve(a, b, options) : solve(std::move(a), b, options);
+  const Solution<T> solution = args.check ? solve(a, b, options) : solve(std::exchange(a, {}), b, options);
   take_findings(launch, args, solution, summary);
 
   if (args.x) write(solution.x(), *args.x, x_options);

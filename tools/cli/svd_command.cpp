@@ -44,7 +44,7 @@ template <Scalar T>
 void run_svd_as(const Launch& launch, const Context& context, const Arguments& args) {
   Matrix<T> a = read<T>(context, args.a, args.distribution);
   Summary summary{.routine = "svd", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
-  const Svd<T> result = args.check ? svd(a, svd_options(args)) : svd(std::move(a), svd_options(args));
+  const Svd<T> result = args.check ? svd(a, svd_options(args)) : svd(std::exchange(a, {}), svd_options(args));
   summary.report = result.report();
   summary.count = std::ssize(result.values());
 

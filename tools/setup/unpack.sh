@@ -28,10 +28,10 @@ unpack_packages() {
   local apt=$cache/apt package wanted=() left_out=() archive
   for package in "$@"; do
     case $package in
-      # These two work only where they were built to be. Tegula can do without the second.
+      # These work only where they were built to be. Tegula can do without all but the first.
       g++) die "The compiler cannot be set up without root or sudo. Ask an administrator to run:" \
         "$(administrator_command "$@")" ;;
-      *openmpi*) left_out+=("$package") ;;
+      *openmpi* | scalapack-mpi-test | gfortran) left_out+=("$package") ;;
       *) wanted+=("$package") ;;
     esac
   done

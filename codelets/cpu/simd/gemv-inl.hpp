@@ -15,7 +15,7 @@ class MatrixVector {
     // Vectors that share a matrix take turns on strips of it that stay in the cache.
     const Index cols = plan.matrix(a, 0).cols;
     const bool shared = plan.each.rows == 0 && x.cols > 1 && !plan.ordered;
-    const Index width = shared ? round_up((Index{1} << 14) / a.rows + 1, streams) : cols;
+    const Index width = shared ? round_up(((Index{1} << 14) / a.rows) + 1, streams) : cols;
     for (Index first = 0; first < cols; first += width) {
       for (Index k = 0; k < x.cols; ++k) {
         if (plan.fresh && first == 0) std::fill_n(&y(0, k), y.rows, T{});
@@ -93,6 +93,7 @@ class MatrixVector {
   }
 
   /// The partial sums lie `distance` apart.
+  // NOLINTNEXTLINE(readability-non-const-parameter): y is written.
   void multiply_in_order(Block<const S> a, const T* x, T* y, Index distance) const {
     std::array<T, ordered_parts> sums;  // By the number of their first term.
     for (int part = 0; part < ordered_parts; ++part) sums[plan_.first_term(part)] = y[part * distance];
@@ -128,7 +129,7 @@ class MatrixVector {
   template <class Stored>
   HWY_INLINE static Pack<T> load(const Stored* from) {
     Pack<T> pack = Pack<T>::of(0);
-    if constexpr (lanes == 1) {
+    if constexpr (lanes == 1) {  // NOLINT(bugprone-branch-clone): discarded branches look alike.
       pack = Pack<T>::of(static_cast<T>(*from));
     } else if constexpr (Half<Stored>) {
       using Theirs = std::conditional_t<std::same_as<Stored, Float16>, hwy::float16_t, hwy::bfloat16_t>;

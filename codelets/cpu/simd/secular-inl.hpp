@@ -44,8 +44,8 @@ class SecularRoot {
   [[nodiscard]] double refine(double limit, double x, Value value) const {
     constexpr double epsilon = std::numeric_limits<double>::epsilon();
     constexpr int patience = 12;
-    const double other = gap(m_->squared, m_->poles.data()[other_], m_->poles.data()[origin_]);
-    const double own = m_->weights.data()[origin_] * m_->weights.data()[origin_];
+    const double other = gap(m_->squared, m_->poles[other_], m_->poles[origin_]);
+    const double own = m_->weights[origin_] * m_->weights[origin_];
     const bool outside = (other > 0) != (limit > 0);
     double inner = std::copysign(0x1p-700, limit);
     double outer = limit;
@@ -65,8 +65,8 @@ class SecularRoot {
       double next = (a > 0) == outside ? (a + root) / (2 * c) : 2 * s * other / (a + root);
 
       if (std::abs(next - x) <= 2 * epsilon * std::abs(x)) return x;
-      if (!((next - inner) / (outer - inner) > 0 && (outer - next) / (outer - inner) > 0) ||
-          (step >= patience && step % 2 == 0)) {
+      const bool inside = (next - inner) / (outer - inner) > 0 && (outer - next) / (outer - inner) > 0;
+      if (!inside || (step >= patience && step % 2 == 0)) {
         next = std::bit_cast<double>(
             std::midpoint(std::bit_cast<std::uint64_t>(inner), std::bit_cast<std::uint64_t>(outer)));
         if ((next == inner || next == outer) && std::isfinite(f)) return x;
@@ -129,9 +129,9 @@ inline void refit_weights(const Cauchy& m, Index first, Block<double> out) {
   double* HWY_RESTRICT const products = out.data;
   std::fill_n(products, out.rows, 1.0);
   for (Index j = 0; j < std::ssize(m.poles); ++j) {
-    const double pole = m.poles.data()[j];
-    const double origin = m.origins.data()[j];
-    const double offset = m.offsets.data()[j];
+    const double pole = m.poles[j];
+    const double origin = m.origins[j];
+    const double offset = m.offsets[j];
     const Index own = j - first;
     const auto rows = [&](Index begin, Index end) HWY_ATTR {
       for (Index i = begin; i < end; ++i)
@@ -141,7 +141,7 @@ inline void refit_weights(const Cauchy& m, Index first, Block<double> out) {
     if (own >= 0 && own < out.rows) products[own] *= offset - gap(squared, pole, origin);
     rows(std::max<Index>(own + 1, 0), out.rows);
   }
-  for (Index i = 0; i < out.rows; ++i) products[i] = std::copysign(std::sqrt(products[i]), m.weights.data()[first + i]);
+  for (Index i = 0; i < out.rows; ++i) products[i] = std::copysign(std::sqrt(products[i]), m.weights[first + i]);
 }
 
 inline void sum_columns(const Cauchy& m, Block<const double> rows, Index first, Block<double> out) {
@@ -150,11 +150,13 @@ inline void sum_columns(const Cauchy& m, Block<const double> rows, Index first, 
   const double* const offsets = m.offsets.data() + first;
   for (Index k = 0; k < 4; ++k) std::fill_n(&out(0, k), out.rows, 0.0);
   for (Index i = 0; i < rows.rows; ++i) {
-    const double pole = m.poles.data()[i];
-    const double weight = m.weights.data()[i];
+    const double pole = m.poles[i];
+    const double weight = m.weights[i];
     const double top = rows(i, 0);
     const double bottom = rows(i, 1);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (Index j = 0; j < out.rows; ++j) {
       const double entry = weight / (gap(squared, pole, origins[j]) - offsets[j]);
       out(j, 0) += top * entry;
@@ -171,9 +173,9 @@ void generate(const Cauchy& m, Index row, Index col, Block<R> out) {
   const double* HWY_RESTRICT const poles = m.poles.data() + row;
   const double* HWY_RESTRICT const weights = m.weights.data() + row;
   for (Index j = 0; j < out.cols; ++j) {
-    const double origin = m.origins.data()[col + j];
-    const double offset = m.offsets.data()[col + j];
-    const double scale = m.scales.data()[col + j];
+    const double origin = m.origins[col + j];
+    const double offset = m.offsets[col + j];
+    const double scale = m.scales[col + j];
     R* HWY_RESTRICT const column = &out(0, j);
     for (Index i = 0; i < out.rows; ++i)
       column[i] = static_cast<R>(weights[i] * scale / (gap(squared, poles[i], origin) - offset));

@@ -38,7 +38,7 @@ class CudaBatch : public DeviceTest {
     for (const auto routine : {SmallJob::Routine::eigh, SmallJob::Routine::svd}) {
       const auto [findings, x] = last_of_three(routine, a);
       EXPECT_EQ(findings.entries[SmallJob::status_row], 0);
-      const Dense<T> rebuilt = tabulate<T>(n, n, [&, &findings = findings, &x = x](Index i, Index j) {
+      const Dense<T> rebuilt = tabulate<T>(n, n, [&](Index i, Index j) {
         T sum = 0;
         for (Index k = 0; k < n; ++k) sum += x(i, k) * findings(SmallJob::first_value_row + k, 0) * conjugate(x(j, k));
         return sum;

@@ -17,6 +17,7 @@ class LapackLoop final : public BatchTrial {
     const Index threads = problem.platform.threads;
     lapack_.use_threads(1);
     std::vector<std::future<void>> shares;
+    shares.reserve(threads);
     for (Index t = 0; t < threads; ++t) {
       shares.push_back(std::async(std::launch::async,
                                   is_eigenproblem(problem) ? &LapackLoop::syevd : &LapackLoop::gesdd, this,
