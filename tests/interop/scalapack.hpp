@@ -133,7 +133,7 @@ class Arguments {
 
 /// Calls a routine by its real name without the p and the type, and returns INFO.
 template <Scalar T, class... Given>
-int call(std::string routine, Given&&... given) {
+int call(std::string routine, const Given&... given) {
   if (is_complex<T> && routine.starts_with("sy")) routine.replace(0, 2, "he");
   if (is_complex<T> && routine.starts_with("or")) routine.replace(0, 2, "un");
   Arguments arguments;

@@ -6,6 +6,8 @@
 namespace tegula::test {
 namespace {
 
+// NOLINTBEGIN(misc-const-correctness): the routines write through the addresses that they get.
+
 TEGULA_TYPED_SUITE(DropInTest);
 
 TYPED_TEST(DropInTest, LeavesReflectorsThatScalapackApplies) {
@@ -174,6 +176,8 @@ TEST_F(DropIn, AnswersAQueryAsScalapackDoesAndSpeaksOnlyWhenAsked) {
       testing::internal::GetCapturedStderr(),
       testing::MatchesRegex(world_rank() == 0 ? "tegula: pdgeqrf m=7 n=5 block=3x3 grid=2x2 info=0 [^ ]+ s\n" : ""));
 }
+
+// NOLINTEND(misc-const-correctness)
 
 }  // namespace
 }  // namespace tegula::test
