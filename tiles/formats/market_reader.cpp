@@ -39,11 +39,23 @@ class Body {
   /// Takes the rest of the line.
   template <Scalar T>
   T take_value() {
-    const Real<T> real = header_.parts > 0 ? take_part<T>() : 1;
-    const Real<T> imaginary = header_.parts > 1 ? take_part<T>() : 0;
+    const Real<T> real = header_.parts > 0 ? take_part<T>(real_) : 1;
+    const Real<T> imaginary = header_.parts > 1 ? take_part<T>(imaginary_) : 0;
     // An array that was typed row by row would come out transposed if lines could hold several entries.
     if (!rest_.empty() && !trim_front(rest_).starts_with('%')) fail_field_count();
     return to_scalar<T>({real, imaginary});
+  }
+
+  /// Holds the value last taken to the symmetry. It goes by the text, since a small part may round to a float's zero.
+  void check_diagonal() const {
+    const auto is_zero = [](std::string_view part) { return parse_number<double>(part).value == 0.0; };
+    if (header_.symmetry == Symmetry::skew && !(is_zero(real_) && is_zero(imaginary_))) {
+      fail("a skew-symmetric matrix has a zero diagonal, but this entry is not zero");
+    }
+    if (header_.symmetry == Symmetry::hermitian && !is_zero(imaginary_)) {
+      fail(fmt::format("a hermitian matrix has a real diagonal, but this entry has imaginary part {}",
+                       excerpt(imaginary_)));
+    }
   }
 
   void require_end() {
@@ -64,9 +76,10 @@ class Body {
     return field;
   }
 
+  /// Leaves the number's text in `field`.
   template <Scalar T>
-  Real<T> take_part() {
-    const std::string_view field = take_field();
+  Real<T> take_part(std::string_view& field) {
+    field = take_field();
     const auto number = parse_number<Real<T>>(field);
     if (contains(field, ',')) fail(fmt::format("{} has a comma; Matrix Market needs decimal points", excerpt(field)));
     if (!number.valid || number.complex) fail(fmt::format("{} is not a real number", excerpt(field)));
@@ -78,6 +91,9 @@ class Body {
   MarketHeader header_;
   std::string_view line_;
   std::string_view rest_;
+  // The parts of the value last taken, as written. Those that the file leaves out keep these.
+  std::string_view real_ = "1";
+  std::string_view imaginary_ = "0";
   Index started_ = 0;
 };
 
@@ -86,16 +102,6 @@ template <Scalar T>
 T mirror(T value, Symmetry symmetry) {
   if (symmetry == Symmetry::skew) return -value;
   return symmetry == Symmetry::hermitian ? to_scalar<T>(std::conj(value)) : value;
-}
-
-void check_diagonal(const Body& body, std::complex<double> value) {
-  if (body.header().symmetry == Symmetry::skew && value != 0.0) {
-    body.fail("a skew-symmetric matrix has a zero diagonal, but this entry is not zero");
-  }
-  if (body.header().symmetry == Symmetry::hermitian && value.imag() != 0) {
-    body.fail(
-        fmt::format("a hermitian matrix has a real diagonal, but this entry has imaginary part {}", value.imag()));
-  }
 }
 
 template <Scalar T>
@@ -109,7 +115,7 @@ void read_coordinates(Body& body, Sink<T>& sink) {
     const Index j = body.take_index("column", header.matrix.cols);
     const T value = body.take_value<T>();
     sink.add(i, j, value);
-    if (i == j) check_diagonal(body, value);
+    if (i == j) body.check_diagonal();
     if (i == j || header.symmetry == Symmetry::general) continue;
     // Either triangle is unambiguous. With both, mirroring would double the entries of a file that lists them all.
     (i > j ? seen_lower : seen_upper) = true;
@@ -140,7 +146,7 @@ void read_triangular_array(Body& body, Sink<T>& sink) {
     if (symmetry != Symmetry::skew) {
       body.start_entry();
       const T diagonal = body.take_value<T>();
-      check_diagonal(body, diagonal);
+      body.check_diagonal();
       sink.set(j, j, Order::down_columns, {&diagonal, 1});
     }
     for (Index i = j + 1; i < n; i += longest_run) {

@@ -82,6 +82,16 @@ TEST_F(MatrixMarket, AFaultyBodyIsRefusedWithItsLine) {
                    {market("array complex hermitian\n1 1\n1 2\n"), "line 3: a hermitian"}});
 }
 
+TEST_F(MatrixMarket, ADiagonalIsJudgedAsWrittenWhateverTheType) {
+  using Single = std::complex<float>;
+  EXPECT_THAT(load_error<Single>(mtx("array complex hermitian\n1 1\n1 1e-9\n")), HasSubstr("imaginary part '1e-9'"));
+  EXPECT_THAT(load_error<Single>(mtx("coordinate complex hermitian\n1 1 1\n1 1 1 1e-60\n")),
+              HasSubstr("real diagonal"));
+  EXPECT_THAT(load_error<float>(mtx("coordinate real skew-symmetric\n1 1 1\n1 1 1e-60\n")), HasSubstr("zero diagonal"));
+  EXPECT_THAT(load_error(mtx("coordinate pattern skew-symmetric\n1 1 1\n1 1\n")), HasSubstr("zero diagonal"));
+  EXPECT_EQ(load<float>(mtx("coordinate real skew-symmetric\n1 1 1\n1 1 -0.0\n")), (Rows<float>{{0}}));
+}
+
 TEST_F(MatrixMarket, AFaultyHeaderIsRefusedWithItsLine) {
   expect_refusals("a.mtx", {{"1 1\n1\n", "line 1: expected a banner"},
                             {market("array quaternion general\n"), "line 1: the banner has 'quaternion'"},
