@@ -10,6 +10,7 @@ declare -A package_groups=(
   [bench]='libscalapack-openmpi-dev libelpa-dev'
   [lint]='clang-format-19 clang-tidy-19 shellcheck git jq'
   [bundle]='patchelf'
+  [fuzz]='clang-19 libclang-rt-19-dev llvm-19 libfmt-dev libfast-float-dev'
 )
 
 # missing_packages GROUP...: those that the system does not have, one a line.
