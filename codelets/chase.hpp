@@ -44,6 +44,12 @@ struct ChaseBulges {
     cpu::simd::chase<T>(band, stretch, first, columns.data(), reflectors[0],
                         reflectors.size() > 1 ? Block<T>(reflectors[1]) : Block<T>{});
   }
+  /// A step reflects three squares of the band's width, or four if it is not Hermitian.
+  [[nodiscard]] double flops(Shape /*parts*/, Shape /*reflectors*/) const {
+    const Index columns = std::min(stretch.end, band.order) - std::max(stretch.begin, stretch.first_sweep);
+    const Index entries = stretch.sweeps * std::max<Index>(columns, 0) * band.width;
+    return (band.hermitian ? 6 : 8) * fma_flops<T> * static_cast<double>(entries);
+  }
 };
 
 /// See `codelets/cuda/sweeps.hpp`.

@@ -7,6 +7,9 @@
 
 namespace tegula::detail {
 
+/// About what all steps of a merge spend on one root and one pole, with a division counted as five.
+inline constexpr double secular_flops = 60;
+
 /// Solves a leaf of divide and conquer. The columns of `spectrum` get its values, first row and last row.
 template <std::floating_point R>
 struct Conquer {
@@ -20,6 +23,10 @@ struct Conquer {
     for (Index k = 0; const auto* entries : {&found.values, &found.first, &found.last})
       std::ranges::copy(*entries, &spectrum(0, k++));
   }
+  [[nodiscard]] double flops(Shape spectrum, Shape bases) const {
+    return static_cast<double>(spectrum.rows) *
+           ((4.0 / 3 * bases.area()) + (secular_flops * static_cast<double>(spectrum.rows)));
+  }
 };
 
 /// One step of a merge, for the roots from `first` on.
@@ -30,6 +37,9 @@ struct SolveSecular {
   Index first;
 
   void cpu(Out<double> results) const { merge->compute(step, first, results); }
+  [[nodiscard]] double flops(Shape results) const {
+    return secular_flops / cpu::Merge::steps.size() * static_cast<double>(results.rows * merge->roots());
+  }
 };
 
 }  // namespace tegula::detail

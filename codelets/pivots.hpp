@@ -7,8 +7,8 @@
 namespace tegula::detail {
 
 /// Makes a plan (see `codelets/cpu/pivots.hpp`) from swaps, or from the rows that are to come first.
-struct Plan {
-  static constexpr auto name = "plan";
+struct PlanSwaps {
+  static constexpr auto name = "plan_swaps";
   enum class From { rows = 0, swaps = 2 };
   From from;
 

@@ -22,6 +22,7 @@ struct TrsmSliced : TriangularAction {
   void cpu(In<R> a, InOut<R> b, Out<R> slivers) const {
     cpu::simd::solve_and_slice<R>(side, uplo, diagonal, a, b, slivers);
   }
+  [[nodiscard]] double flops(Shape a, Shape b, Shape /*slivers*/) const { return 2 * work(a, b); }
 };
 
 /// C -= X Y^T within a part of each block of C, for the rows of X and Y from the given ones on.
@@ -37,6 +38,9 @@ struct SubtractSliced {
       cpu::simd::subtract_sliced<R>(x, row, y, y_first, part, block);
       row += block.rows;
     }
+  }
+  [[nodiscard]] double flops(Shape x, Shape /*y*/, Shape c) const {
+    return (part.kind == Part::Kind::all ? 2 : 1) * c.area() * static_cast<double>(cpu::simd::sliced_cols<R>(x));
   }
 };
 

@@ -42,6 +42,8 @@ class Communicator {
   virtual void broadcast(std::string& /*bytes*/, int /*root*/) const {}
   /// Returns this rank's element of rank 0's `parts`.
   [[nodiscard]] virtual std::string scatter(std::vector<std::string> parts) const { return std::move(parts[0]); }
+  /// Returns on rank 0 the bytes of rank `from`, and elsewhere nothing. Only those two take part.
+  [[nodiscard]] virtual std::string fetch(std::string bytes, int /*from*/) const { return bytes; }
   /// The value of each rank that shares this one's memory, in order, and this rank's place among them.
   [[nodiscard]] virtual std::pair<std::vector<Index>, int> gather_on_node(Index value) const { return {{value}, 0}; }
 

@@ -18,4 +18,9 @@ int Context::gpus() const { return static_cast<int>(team_->gpu_ids().size()); }
 std::vector<int> Context::gpu_ids() const { return team_->gpu_ids(); }
 void Context::free_caches() const { team_->engine().free_caches(); }
 
+void Context::cancel() const noexcept {
+  static_assert(decltype(team_->cancels)::is_always_lock_free);
+  ++team_->cancels;
+}
+
 }  // namespace tegula

@@ -25,23 +25,34 @@ struct Dispatcher::Job {
   Ledger& ledger;
   std::unique_ptr<Body> body;
   Index weight;
+  double bytes_touched;
   std::size_t stage = ledger.stage();
   std::vector<Slice> slices{};
-  double bytes_touched = 0;
   std::size_t bytes_held = 0;
+  Clock::time_point begun{};  ///< Only for a trace.
+  int stream = -1;            ///< The worker, if it is a GPU's.
 
   [[nodiscard]] double time_on(const costs::Device& device) const {
-    const double rate = body->traits.panel ? device.panel_flops : device.update_flops;
-    return device.overhead + std::max(body->traits.flops / rate, bytes_touched / device.bytes);
+    return device.time(body->traits.flops, body->traits.panel, bytes_touched);
   }
 
-  void run(void** buffers, bool on_gpu) const noexcept;
+  void run(void** buffers, bool on_gpu) noexcept;
+  void record(Recording& recording, starpu_task* task) const;
   static starpu_codelet& codelet();
 };
 
-void Dispatcher::Job::run(void** buffers, [[maybe_unused]] bool on_gpu) const noexcept {
+void Dispatcher::Job::record(Recording& recording, starpu_task* task) const {
+  std::vector<Recording::Use> uses;
+  for (unsigned k = 0; k < STARPU_TASK_GET_NBUFFERS(task); ++k)
+    uses.push_back(
+        {&on_host(STARPU_TASK_GET_HANDLE(task, k)).readiness, (STARPU_TASK_GET_MODE(task, k) & STARPU_W) != 0});
+  recording.task(body->traits.name, starpu_worker_get_id(), body->traits.flops, begun, uses);
+}
+
+void Dispatcher::Job::run(void** buffers, [[maybe_unused]] bool on_gpu) noexcept {
   if (ledger.failed() || ledger.abandoned) return;
   try {
+    if (ledger.recording) begun = Clock::now();
     starpu_task* task = starpu_task_get_current();
     std::vector<Block<std::byte>> blocks;
     blocks.reserve(slices.size());
@@ -57,12 +68,14 @@ void Dispatcher::Job::run(void** buffers, [[maybe_unused]] bool on_gpu) const no
       body->run(&gpu, blocks);
       if (gpu.take_tf32_note()) ledger.used_tf32 = true;
       ++ledger.cuda_tasks;
+      stream = starpu_worker_get_id();
       return;
     }
 #endif
     team.place_worker(starpu_worker_get_id());
     body->run(nullptr, blocks);
     ++ledger.cpu_tasks;
+    if (ledger.recording) record(*ledger.recording, task);
   } catch (...) {
     ledger.fail(Failure::current());
   }
@@ -82,8 +95,8 @@ starpu_codelet& Dispatcher::Job::codelet() {
   }();
   static starpu_codelet shared = [] {
     starpu_codelet made{};
-    made.cpu_funcs[0] = [](void** buffers, void* job) { static_cast<const Job*>(job)->run(buffers, false); };
-    made.cuda_funcs[0] = [](void** buffers, void* job) { static_cast<const Job*>(job)->run(buffers, true); };
+    made.cpu_funcs[0] = [](void** buffers, void* job) { static_cast<Job*>(job)->run(buffers, false); };
+    made.cuda_funcs[0] = [](void** buffers, void* job) { static_cast<Job*>(job)->run(buffers, true); };
     made.cuda_flags[0] = STARPU_CUDA_ASYNC;
     made.nbuffers = STARPU_VARIABLE_NBUFFERS;
     made.model = &model;
@@ -126,9 +139,8 @@ Dispatcher::Workers& Dispatcher::eligible(const Job& job) {
   return job.time_on(costs::core) > costs::longest_core_task ? gpus_.at(stream) : cpus_and_gpus_.at(stream);
 }
 
-void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vector<Argument>& arguments,
-                        Index weight) {
-  auto job = std::make_unique<Job>(Job{team_, ledger_, std::move(body), weight});
+void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Arguments& arguments, Index weight) {
+  auto job = std::make_unique<Job>(Job{team_, ledger_, std::move(body), weight, bytes_touched(arguments)});
 
   // A tile is named once, however many windows it has here. Its entries are fetched unless it has none yet, or one
   // window replaces them all.
@@ -145,7 +157,6 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
     if (access != Access::read) modes[buffer] |= STARPU_W;
     if (tile.defined() && (access != Access::write || !patch->whole())) modes[buffer] |= STARPU_R;
     job->slices.push_back({static_cast<unsigned>(buffer), patch->row, patch->col, patch->rows, patch->cols});
-    job->bytes_touched += patch->shape().area() * static_cast<double>(tile.element());
   }
 
   starpu_task* task = starpu_task_create();
@@ -158,7 +169,7 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
     task->dyn_modes = static_cast<starpu_data_access_mode*>(std::calloc(tiles.size(), sizeof(starpu_data_access_mode)));
   }
   for (std::size_t i = 0; i < tiles.size(); ++i) {
-    if ((modes[i] & STARPU_W) != 0) tiles[i]->define(ledger_.failed());
+    if ((modes[i] & STARPU_W) != 0) tiles[i]->define(team_.budget(), ledger_.failed());
     STARPU_TASK_SET_HANDLE(task, tiles[i]->handle(), i);
     STARPU_TASK_SET_MODE(task, static_cast<starpu_data_access_mode>(modes[i]), static_cast<int>(i));
   }
@@ -171,6 +182,10 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const std::vec
     Ledger& ledger = owner->ledger;
     const Index done = owner->weight;
     const std::size_t stage = owner->stage;
+    const Body::Traits& traits = owner->body->traits;
+    ledger.flops += traits.flops;
+    if (ledger.recording && owner->stream >= 0)
+      ledger.recording->task(traits.name, owner->stream, traits.flops, owner->begun);
     owner.reset();  // The codelet may hold what the submitter is about to destroy.
     ledger.end(done, stage);
   };

@@ -16,7 +16,7 @@ class Dispatcher {
   Dispatcher(const Team& team, Ledger& ledger);
 
   /// All the tiles must be on this rank, or on their way. The task ends `weight` in the ledger.
-  void submit(int priority, std::unique_ptr<Body> body, const std::vector<Argument>& arguments, Index weight);
+  void submit(int priority, std::unique_ptr<Body> body, const Arguments& arguments, Index weight);
 
   /// Keeps the cores out of all that a GPU can do, so that data on a device makes no trip through the host.
   void keep_to_gpus() { computes_on_cpus_ = false; }

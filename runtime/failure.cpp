@@ -19,6 +19,8 @@ Failure Failure::current() {
     return {Kind::resource, error.what()};
   } catch (const NumericalError& error) {
     return {Kind::numerical, error.what()};
+  } catch (const Cancelled& error) {
+    return {Kind::cancelled, error.what()};
   } catch (const std::bad_alloc&) {
     return {Kind::resource, "out of memory"};
   } catch (const std::exception& error) {
@@ -34,17 +36,20 @@ void Failure::raise() const {
     case Kind::file: throw FileError(message);
     case Kind::resource: throw ResourceError(message);
     case Kind::numerical: throw NumericalError(message);
+    case Kind::cancelled: throw Cancelled(message);
+    case Kind::echo:
     case Kind::other: break;
   }
   throw Error(message);
 }
 
 void agree(const Communicator& ranks, const std::optional<Failure>& mine) {
-  std::array<Index, 1> from_end{mine ? ranks.size() - ranks.rank() : 0};
-  ranks.max(from_end);
-  if (from_end[0] == 0) return;
+  const int size = ranks.size();
+  std::array<Index, 1> claim{mine ? (mine->kind == Failure::Kind::echo ? size : 2 * size) - ranks.rank() : 0};
+  ranks.max(claim);
+  if (claim[0] == 0) return;
 
-  const int culprit = ranks.size() - static_cast<int>(from_end[0]);
+  const int culprit = ((2 * size) - static_cast<int>(claim[0])) % size;
   std::string packed = mine ? static_cast<char>(mine->kind) + mine->message : "";
   ranks.broadcast(packed, culprit);
   Failure failure{static_cast<Failure::Kind>(packed[0]), packed.substr(1)};

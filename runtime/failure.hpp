@@ -9,7 +9,8 @@ namespace tegula::detail {
 class Communicator;
 
 struct Failure {
-  enum class Kind : char { other, argument, file, resource, numerical };
+  /// An `echo` is only the news that another rank has failed.
+  enum class Kind : char { other, argument, file, resource, numerical, cancelled, echo };
 
   Kind kind = Kind::other;
   std::string message;
@@ -20,7 +21,7 @@ struct Failure {
   [[noreturn]] void raise() const;
 };
 
-/// Collective. If any rank has a failure, all of them throw that of the lowest such rank.
+/// Collective. If any rank has a failure, all of them throw that of the lowest such rank, echoes last.
 void agree(const Communicator& ranks, const std::optional<Failure>& mine);
 
 /// Collective. Runs a local step, and throws on all ranks what it throws on any.

@@ -4,54 +4,51 @@
 
 #include <tegula/error.hpp>
 
+#include "runtime/lead.hpp"
+
 namespace tegula::detail {
 namespace {
 
-// Submission runs only so far ahead, since a pending task takes memory, and a receive takes its buffer at once. A
-// message weighs 1, and a task also weighs what it has sent for. No deadlock can come of the wait: the rank that is
-// furthest behind needs only messages that all the others have queued.
-constexpr Index window = 16384;
-constexpr Index heaviest_task = window / 16;
-
-/// With its handles a task takes some 5 KB, so there are a thousand for each core, and all that fit for a GPU.
-Index weight_of_task(const Team& team) {
-  if (!team.gpu_ids().empty()) return 1;
-  return window / std::clamp<Index>(1024 * std::ssize(team.cpu_workers()), 2048, window);
-}
-
-/// Receive buffers fill the window once they come to an eighth of the rank's own data, or to a few megabytes.
-Index weight_of_buffer(std::size_t bytes, std::size_t own_bytes) {
-  return static_cast<Index>(bytes / (std::max<std::size_t>(own_bytes / 8, 8 << 20) / window));
-}
-
 // The submitting thread may share its core with a worker, so it sleeps between polls of MPI: briefly after anything has
-// moved, then ever longer.
+// moved, then ever longer. With no message under way it wakes only to see whether it has been cancelled.
 constexpr std::chrono::microseconds shortest_nap{8};
 constexpr std::chrono::microseconds longest_nap{256};
+constexpr std::chrono::milliseconds long_sleep{20};
 constexpr Index tasks_per_poll = 64;
 
 std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
   team->ranks().check_usable();
   if (Dispatcher::inside_task()) throw InvalidArgument("Tegula cannot be called from a generator");
+  if (Watch::inside_callback()) throw InvalidArgument("Tegula cannot be called from a progress callback");
   return team;
 }
 
 }  // namespace
 
-Graph::Graph(std::shared_ptr<Team> team, bool small)
+Graph::Graph(std::shared_ptr<Team> team, std::string_view routine, bool small)
     : team_(usable(std::move(team))),
+      routine_(routine),
       rank_(team_->ranks().rank()),
-      immediate_(small && team_->ranks().size() == 1 && team_->engine().devices().empty()),
-      current_device_(team_->engine().devices().empty() ? std::nullopt : std::make_optional<devices::KeepCurrent>()),
-      awake_(team_->engine(), immediate_ ? std::vector<int>() : team_->cpu_workers()),
-      dispatcher_(*team_, ledger_) {}
+      planner_(team_->planner()),
+      watch_(*team_, routine, ledger_) {
+  if (on_paper()) return;
+  Engine& engine = team_->engine();
+  if (!engine.devices().empty()) current_device_.emplace();
+  const bool alone = small && ranks().size() == 1 && engine.devices().empty();
+  awake_.emplace(engine, alone ? std::vector<int>() : team_->cpu_workers());
+  if (!alone) dispatcher_.emplace(*team_, ledger_);
+  if (team_->trace() != nullptr) ledger_.recording.emplace(*team_->trace());
+  team_->budget().start_peak();
+}
 
 Graph::~Graph() {
-  drain_to(0);
+  drain_to(0, false);
   for (const auto& copied : copied_) {
     if (const auto tile = copied.lock()) forget_copies(*tile);
   }
   return_borrowed();
+  if (ledger_.recording)
+    ledger_.recording->close(routine_, stages_, stage_ends(), ranks().size() == 1 && ledger_.cuda_tasks == 0);
 }
 
 void Graph::return_borrowed() {
@@ -59,15 +56,17 @@ void Graph::return_borrowed() {
   borrowed_.clear();
 }
 
-std::optional<Index> Graph::gather(const std::vector<Argument>& arguments) {
-  if (ledger_.pending() > window) drain_to(window * 3 / 4);
-  if (++submitted_ % tasks_per_poll == 0) team_->ranks().progress();
+std::optional<Index> Graph::gather() {
+  if (ledger_.pending() > lead::most) drain_to(lead::most * 3 / 4);
+  if (++submitted_ % tasks_per_poll == 0) {
+    team_->ranks().progress();
+    look();
+  }
+  if (ledger_.recording) ledger_.recording->queueing();
 
-  const auto written = std::ranges::find_if(arguments, [](const Argument& a) { return a.access != Access::read; });
-  const int runner = (written == arguments.end() ? arguments.front() : *written).patch->owner();
-
-  Index weight = weight_of_task(*team_);
-  for (const auto& [patch, access] : arguments) {
+  const int runner = runner_of(arguments_);
+  Index weight = lead::weight_of_task(std::ssize(team_->cpu_workers()), !team_->gpu_ids().empty());
+  for (const auto& [patch, access] : arguments_) {
     const std::shared_ptr<Tile>& tile = patch->tile;
     if (access != Access::read) {
       if (tile->owner() != runner) throw Error("internal error: a task writes tiles of several ranks");
@@ -78,38 +77,60 @@ std::optional<Index> Graph::gather(const std::vector<Argument>& arguments) {
       if (runner != rank_ && std::ranges::count(tile->holders(), runner) == 0) send(tile, runner);
     } else if (runner == rank_ && !tile->defined()) {
       receive(tile);
-      weight += weight_of_buffer(tile->bytes(), team_->reserved() + borrowed_bytes_);
+      const Budget& budget = team_->budget();
+      weight += lead::weight_of_buffer(tile->bytes(), budget.promised() + borrowed_bytes_, budget.cap());
     }
   }
-  return runner == rank_ ? std::optional(std::min(weight, heaviest_task)) : std::nullopt;
+  return runner == rank_ ? std::optional(std::min(weight, lead::heaviest_task)) : std::nullopt;
 }
 
-void Graph::run_here(const Body& body, const std::vector<Argument>& arguments) {
-  if (ledger_.failed()) return;
+void Graph::take_here(const Body& body) {
+  if (++submitted_ % tasks_per_poll == 0) look();
+  if (on_paper()) {
+    const double flops = planner_->submit(body.traits, arguments_, [this](const auto& tile) { note_copied(tile); });
+    ledger_.flops.store(ledger_.flops + flops, std::memory_order_relaxed);
+    return;
+  }
   try {
-    std::vector<Block<std::byte>> blocks;
-    blocks.reserve(arguments.size());
-    for (const auto& [patch, access] : arguments) {
-      const Block<std::byte> tile = patch->tile->at_hand();
-      const Index offset = (patch->row + (patch->col * tile.ld)) * static_cast<Index>(patch->tile->element());
-      blocks.push_back({tile.data + offset, patch->rows, patch->cols, tile.ld});
-    }
-    if (ledger_.abandoned) return;
-    body.run(nullptr, blocks);
-    ++ledger_.cpu_tasks;
+    if (!ledger_.failed()) run(body);
   } catch (...) {
     ledger_.fail(Failure::current());
   }
 }
 
+void Graph::run(const Body& body) {
+  blocks_.clear();
+  for (const auto& [patch, access] : arguments_) {
+    patch->tile->settle(team_->budget());
+    const Block<std::byte> tile = patch->tile->at_hand();
+    const Index offset = (patch->row + (patch->col * tile.ld)) * static_cast<Index>(patch->tile->element());
+    blocks_.push_back({tile.data + offset, patch->rows, patch->cols, tile.ld});
+  }
+  if (ledger_.abandoned) return;
+  const Clock::time_point begin = ledger_.recording ? Clock::now() : Clock::time_point();
+  body.run(nullptr, blocks_);
+  if (ledger_.recording) ledger_.recording->task(body.traits.name, Trace::caller, body.traits.flops, begin);
+  ++ledger_.cpu_tasks;
+  ledger_.flops += body.traits.flops;
+}
+
 void Graph::use(const std::shared_ptr<Tile>& tile) {
   if (!tile->borrowed() || !borrowed_.insert(tile).second) return;
-  tile->borrow();
+  tile->borrow(team_->budget());
   borrowed_bytes_ += tile->bytes();
 }
 
+// Most of them are workspace, and gone long before the graph ends.
+void Graph::note_copied(const std::shared_ptr<Tile>& tile) {
+  if (copied_.size() == copied_.capacity()) {
+    std::erase_if(copied_, [](const auto& copied) { return copied.expired(); });
+    copied_.reserve(2 * copied_.size());
+  }
+  copied_.push_back(tile);
+}
+
 void Graph::send(const std::shared_ptr<Tile>& tile, int to) {
-  if (tile->holders().empty()) copied_.push_back(tile);
+  if (tile->holders().empty()) note_copied(tile);
   tile->holders().push_back(to);
   ++messages_;
   bytes_sent_ += static_cast<Index>(tile->bytes());
@@ -117,43 +138,68 @@ void Graph::send(const std::shared_ptr<Tile>& tile, int to) {
 }
 
 void Graph::receive(const std::shared_ptr<Tile>& tile) {
-  copied_.push_back(tile);
-  tile->define(ledger_.failed());
+  note_copied(tile);
+  tile->define(team_->budget(), ledger_.failed());
   team_->ranks().receive(*tile, tile->owner(), ledger_);
 }
 
 void Graph::forget_copies(Tile& tile) const {
-  if (tile.owner() != rank_) {
+  if (on_paper()) {
+    Planner::forget_copies(tile);
+  } else if (tile.owner() != rank_) {
     tile.drop();
   } else if (!tile.holders().empty()) {
     tile.holders().clear();
   }
 }
 
-void Graph::drain_to(Index weight) {
-  if (immediate_) return;
+void Graph::next_stage(std::string name) {
+  if (on_paper()) planner_->next_stage(name);
+  stages_.push_back(std::move(name));
+  ledger_.next_stage();
+}
+
+void Graph::look() {
+  if (ledger_.failed()) return;
+  try {
+    const std::size_t stage = ledger_.pending() > 0 ? ledger_.running_stage.load() : ledger_.stage();
+    watch_.look(stages_.size() > 1 ? stages_[stage] : std::string_view());
+  } catch (...) {
+    if (on_paper()) throw;  // No other rank is waiting.
+    ledger_.fail(Failure::current());
+  }
+}
+
+void Graph::drain_to(Index weight, bool watched) {
+  if (!dispatcher_) return;
   for (auto nap = shortest_nap;;) {
+    if (watched) look();
     const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
     nap = traffic == Traffic::waiting ? std::min(2 * nap, longest_nap) : shortest_nap;
     if (traffic == Traffic::moving) continue;
-    if (ledger_.wait_until_at_most(weight, traffic == Traffic::none ? std::chrono::seconds(1) : nap)) return;
+    if (ledger_.wait_until_at_most(weight, traffic == Traffic::none ? long_sleep : nap)) return;
   }
 }
 
 void Graph::wait() {
   drain_to(0);
+  look();
+  if (on_paper()) planner_->wait();
+  if (ledger_.recording) ledger_.recording->drained();
   ledger_.abandoned = false;
   agree(ranks(), ledger_.failure());
 }
 
 void Graph::count(Report& report) const {
-  std::array<Index, 5> sums{ledger_.cpu_tasks, ledger_.cuda_tasks, messages_, bytes_sent_, ledger_.used_tf32 ? 1 : 0};
+  std::array<Index, 6> sums{ledger_.cpu_tasks, ledger_.cuda_tasks,        messages_,
+                            bytes_sent_,       ledger_.used_tf32 ? 1 : 0, static_cast<Index>(team_->budget().peak())};
   ranks().sum(sums);
   report.cpu_tasks = sums[0];
   report.cuda_tasks = sums[1];
   report.messages = sums[2];
   report.bytes_sent = sums[3];
   report.tf32 = sums[4] > 0;
+  report.memory = sums[5];
 }
 
 }  // namespace tegula::detail

@@ -1,8 +1,11 @@
 // The tasks of one call.
 //
-// Every rank submits the same tasks in the same order, as if they ran one after another. A task runs on the rank that
+// All ranks go through the same tasks in the same order, as if they ran one after another. A task runs on the rank that
 // owns what it writes, which must be one rank; if it writes nothing, on the owner of its first tile. Tiles that it
 // reads are sent there, and the copies serve later tasks until the tile is written, let go, or `done_with`.
+//
+// A task concerns the owners of its tiles, and any other rank may leave it out. But a rank that holds a copy must see
+// what ends it: a loop that leaves tasks out first drops the copies of the tiles that it writes.
 #pragma once
 
 #include <optional>
@@ -11,6 +14,7 @@
 #include <tegula/report.hpp>
 
 #include "runtime/dispatcher.hpp"
+#include "runtime/watch.hpp"
 
 namespace tegula::detail {
 
@@ -18,7 +22,7 @@ class Graph {
  public:
   /// A `small` graph is not worth waking a worker for. In a process on its own and without GPUs, the calling thread
   /// then runs each task as it is submitted.
-  explicit Graph(std::shared_ptr<Team> team, bool small = false);
+  explicit Graph(std::shared_ptr<Team> team, std::string_view routine = {}, bool small = false);
   /// Waits for the tasks, and leaves the caller's memory current.
   ~Graph();
   Graph(const Graph&) = delete;
@@ -29,19 +33,27 @@ class Graph {
   /// Of the tasks that are ready, the one with the higher priority runs first. Blocks while too many are pending.
   template <class Codelet, class... Given>
   void submit(int priority, Codelet codelet, const Given&... given) {
-    const std::vector<Argument> arguments = Bound<Codelet>::arguments(given...);
-    if (immediate_) {
-      run_here(Bound<Codelet>(std::move(codelet), given...), arguments);
-    } else if (const auto weight = gather(arguments)) {
-      dispatcher_.submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments, *weight);
+    Bound<Codelet>::list(arguments_, given...);
+    if (!dispatcher_) {
+      take_here(Bound<Codelet>(std::move(codelet), given...));
+    } else if (const auto weight = gather()) {
+      dispatcher_->submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments_,
+                          *weight);
     }
+  }
+
+  /// Whether a task with tiles of these ranks concerns this process.
+  [[nodiscard]] bool concerns(std::same_as<int> auto... owners) const {
+    return team_->stands_for_all() || ((owners == rank_) || ...);
   }
 
   /// Frees the other ranks' copies of a tile once their tasks have run.
   void done_with(const Patch& window) { forget_copies(*window.tile); }
+  void forget_copies(Tile& tile) const;
 
   /// The tasks that follow yield to all earlier ones, whatever their priorities.
-  void next_stage() { ledger_.next_stage(); }
+  void next_stage(std::string name);
+  [[nodiscard]] const std::vector<std::string>& stages() const { return stages_; }
   /// After `wait`.
   [[nodiscard]] const auto& stage_ends() const { return ledger_.stage_ends(); }
 
@@ -60,32 +72,49 @@ class Graph {
   /// Collective, after `wait`. Fills in the counts, summed over the ranks.
   void count(Report& report) const;
 
-  void keep_to_gpus() { dispatcher_.keep_to_gpus(); }
-  [[nodiscard]] bool keeps_to_gpus() const { return dispatcher_.keeps_to_gpus(); }
+  void keep_to_gpus() {
+    if (dispatcher_) dispatcher_->keep_to_gpus();
+  }
+  [[nodiscard]] bool keeps_to_gpus() const { return dispatcher_ && dispatcher_->keeps_to_gpus(); }
 
+  /// Whether its tasks are only counted. Whoever reads their results must then make some up.
+  [[nodiscard]] bool on_paper() const { return planner_ != nullptr; }
+
+  [[nodiscard]] Watch& watch() { return watch_; }
   [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
   /// Its collectives may be used before the first task, and after `wait`.
   [[nodiscard]] const Communicator& ranks() const { return team_->ranks(); }
   [[nodiscard]] int rank() const { return rank_; }
 
  private:
+  // These act on `arguments_`.
   /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
-  std::optional<Index> gather(const std::vector<Argument>& arguments);
-  void run_here(const Body& body, const std::vector<Argument>& arguments);
+  std::optional<Index> gather();
+  /// Without workers.
+  void take_here(const Body& body);
+  void run(const Body& body);
+
   void send(const std::shared_ptr<Tile>& tile, int to);
   void receive(const std::shared_ptr<Tile>& tile);
+  void note_copied(const std::shared_ptr<Tile>& tile);
   void use(const std::shared_ptr<Tile>& tile);
-  void forget_copies(Tile& tile) const;
+  /// Lets the caller see the progress, and cancel.
+  void look();
   /// Moves messages until no more than `weight` is pending.
-  void drain_to(Index weight);
+  void drain_to(Index weight, bool watched = true);
 
   std::shared_ptr<Team> team_;
+  std::string_view routine_;
   int rank_;
-  bool immediate_;
+  Planner* planner_;
   std::optional<devices::KeepCurrent> current_device_;
-  Engine::Awake awake_;
+  std::optional<Engine::Awake> awake_;
   Ledger ledger_;
-  Dispatcher dispatcher_;
+  Watch watch_;
+  std::optional<Dispatcher> dispatcher_;
+  std::vector<std::string> stages_{"input"};
+  Arguments arguments_;
+  std::vector<Block<std::byte>> blocks_;
   std::unordered_set<std::shared_ptr<Tile>> borrowed_;
   std::size_t borrowed_bytes_ = 0;
   std::vector<std::weak_ptr<Tile>> copied_;

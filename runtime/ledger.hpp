@@ -12,6 +12,7 @@
 #include <tegula/types.hpp>
 
 #include "runtime/failure.hpp"
+#include "runtime/trace.hpp"
 
 namespace tegula::detail {
 
@@ -31,8 +32,6 @@ class Ledger {
 
   void begin(Index weight) { pending_ += weight; }
 
-  using Clock = std::chrono::steady_clock;
-
   /// Stages count from zero. One ends when the next is begun, or with its last task if that is later.
   [[nodiscard]] std::size_t stage() const { return stage_ends_.size() - 1; }
   void next_stage() {
@@ -46,7 +45,7 @@ class Ledger {
   /// The ledger may be gone as soon as this returns.
   void end(Index weight, std::optional<std::size_t> stage_of_task = {}) {
     const std::scoped_lock lock(mutex_);
-    if (stage_of_task) stage_ends_[*stage_of_task] = Clock::now();
+    if (stage_of_task) stage_ends_[running_stage = *stage_of_task] = Clock::now();
     pending_ -= weight;
     if (pending_ <= awaited_) drained_.notify_one();
   }
@@ -75,6 +74,9 @@ class Ledger {
   std::atomic<Index> cpu_tasks = 0;
   std::atomic<Index> cuda_tasks = 0;
   std::atomic<bool> used_tf32 = false;
+  std::atomic<double> flops = 0;
+  std::atomic<std::size_t> running_stage = 0;  ///< That of the last task to end.
+  std::optional<Recording> recording;          ///< If there is a trace.
 
  private:
   std::mutex mutex_;

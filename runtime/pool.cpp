@@ -52,7 +52,16 @@ std::size_t Pool::size_class(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
-Pool::Buffer Pool::allocate(std::size_t bytes) {
+Pool::Buffer Pool::allocate(std::size_t bytes, Payer payer) {
+  if (payer.budget != nullptr && !payer.budget->take(bytes, payer.promised)) return {};
+  Buffer buffer = find(bytes);
+  if (buffer.data == nullptr && payer.budget != nullptr) payer.budget->give_back(bytes, payer.promised);
+  buffer.payer = payer;
+  buffer.paid = bytes;
+  return buffer;
+}
+
+Pool::Buffer Pool::find(std::size_t bytes) {
   {
     const std::scoped_lock lock(mutex_);
     if (reusing_) {
@@ -85,6 +94,7 @@ void* Pool::allocate_reusable(std::size_t bytes) {
 }
 
 void Pool::release(const Buffer& buffer) {
+  if (buffer.payer.budget != nullptr) buffer.payer.budget->give_back(buffer.paid, buffer.payer.promised);
   if (buffer.reusable) {
     const std::scoped_lock lock(mutex_);
     cache_[buffer.bytes].push_back(buffer.data);

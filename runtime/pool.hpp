@@ -7,6 +7,8 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/budget.hpp"
+
 namespace tegula::detail {
 
 /// Device and pinned memory is slow to get and stalls the device when freed, so it is kept for reuse. Ordinary host
@@ -17,6 +19,8 @@ class Pool {
     void* data = nullptr;
     std::size_t bytes = 0;
     bool reusable = false;
+    Payer payer{};
+    std::size_t paid = 0;
   };
 
   /// A pool lives as long as the process.
@@ -26,7 +30,7 @@ class Pool {
   static std::size_t size_class(std::size_t bytes);
 
   /// An empty buffer means that there is no room.
-  Buffer allocate(std::size_t bytes);
+  Buffer allocate(std::size_t bytes, Payer payer = {});
   void release(const Buffer& buffer);
   void free_cache();
 
@@ -40,6 +44,7 @@ class Pool {
   explicit Pool(int device) : device_(device), reusing_(device >= 0) {}
 
  private:
+  Buffer find(std::size_t bytes);
   void* allocate_reusable(std::size_t bytes);
   void drop_cache();
 

@@ -34,7 +34,9 @@ starpu_ssize_t allocate(void* interface, unsigned node) {
   Replica& replica = as_replica(interface);
   const int device = device_of(node);
   const bool hopeless = replica.lost && device == devices::host;
-  replica.buffer = hopeless ? Pool::Buffer{} : Pool::of(device).allocate(replica.bytes());
+  replica.buffer = hopeless
+                       ? Pool::Buffer{}
+                       : Pool::of(device).allocate(replica.bytes(), device == devices::host ? replica.payer : Payer{});
   replica.data = replica.buffer.data;
   replica.ld = replica.shape.rows;
   if (replica.data == nullptr) {
@@ -122,7 +124,7 @@ starpu_data_interface_ops& replica_interface() {
   return ops;
 }
 
-bool is_lost(starpu_data_handle_t handle) { return on_node(handle, STARPU_MAIN_RAM).lost; }
+Replica& on_host(starpu_data_handle_t handle) { return on_node(handle, STARPU_MAIN_RAM); }
 
 int memory_node(int device) {
   for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node) {

@@ -9,6 +9,7 @@
 #include "runtime/block.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/trace.hpp"
 
 namespace tegula::detail {
 
@@ -18,8 +19,10 @@ struct Replica {
   std::size_t element = 0;
   void* data = nullptr;
   Index ld = 0;
-  Pool::Buffer buffer;  ///< Empty where the memory is the caller's.
-  bool lost = false;    ///< Set on the host's replica only, and for good.
+  Pool::Buffer buffer;    ///< Empty where the memory is the caller's.
+  Payer payer;            ///< For the host's replica.
+  bool lost = false;      ///< Set on the host's replica only, and for good.
+  Readiness readiness{};  ///< Likewise there, and only for a trace.
 
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(shape.rows * shape.cols) * element; }
   [[nodiscard]] bool on_spare() const;
@@ -27,11 +30,13 @@ struct Replica {
 
 starpu_data_interface_ops& replica_interface();
 
-bool is_lost(starpu_data_handle_t handle);
+Replica& on_host(starpu_data_handle_t handle);
+
+inline bool is_lost(starpu_data_handle_t handle) { return on_host(handle).lost; }
 
 /// The failure of whatever meets a lost tile.
 inline Failure lost_tile() {
-  return {Failure::Kind::resource, "out of memory: a tile could not be allocated on the host"};
+  return {Failure::Kind::resource, "out of memory: a tile does not fit the host's memory, or the context's cap on it"};
 }
 
 /// StarPU's memory node for a device of the running engine, or for the host.

@@ -4,11 +4,12 @@
 //   name                      for traces and errors;
 //   cpu(arguments...)         its body, whose parameter types are its access modes: `In`, `Out`, `InOut`, or a `List`;
 //   cuda(gpu, arguments...)   optionally, the same on a device;
-//   flops(shapes...)          optionally, for the scheduler; a list counts as its windows stacked;
+//   flops(shapes...)          optionally, for the scheduler, plans and progress; a list counts as its windows stacked;
 //   panel = true              optionally, if it is slow per flop and on the critical path;
 //   on_device = true          optionally, if no core is to take it where there is a GPU.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <tuple>
 #include <utility>
@@ -31,6 +32,20 @@ struct Argument {
   const Patch* patch;
   Access access;
 };
+
+using Arguments = std::vector<Argument>;
+
+/// The rank that runs a task.
+inline int runner_of(const Arguments& arguments) {
+  const auto written = std::ranges::find_if(arguments, [](const Argument& a) { return a.access != Access::read; });
+  return (written == arguments.end() ? arguments.front() : *written).patch->owner();
+}
+
+inline double bytes_touched(const Arguments& arguments) {
+  double bytes = 0;
+  for (const Argument& a : arguments) bytes += a.patch->shape().area() * static_cast<double>(a.patch->tile->element());
+  return bytes;
+}
 
 class Body {
  public:
@@ -100,13 +115,12 @@ class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
     ((starts_[at + 1] = starts_[at] + Parameter<Ps>::windows(given).size(), ++at), ...);
   }
 
-  static std::vector<Argument> arguments(const typename Parameter<Ps>::Given&... given) {
-    std::vector<Argument> all;
+  static void list(Arguments& all, const typename Parameter<Ps>::Given&... given) {
+    all.clear();
     const auto append = [&all](const auto& windows, Access access) {
       for (const Patch& window : windows) all.push_back({&window, access});
     };
     (append(Parameter<Ps>::windows(given), Parameter<Ps>::access), ...);
-    return all;
   }
 
   void run(Gpu* gpu, std::span<const Block<std::byte>> blocks) const override {

@@ -91,6 +91,27 @@ std::vector<int> settle_for(const Engine& engine, std::vector<int> chosen, const
   return chosen;
 }
 
+std::map<int, std::string> lanes_of(const Team& team) {
+  std::map<int, std::string> lanes{{Trace::caller, "calls"}, {Trace::stages, "stages"}};
+  for (int count = 0; const int worker : team.cpu_workers()) lanes[worker] = fmt::format("core {}", count++);
+  for (const int id : team.gpu_ids()) {
+    lanes[team.engine().device(id)->panel_worker] = fmt::format("GPU {}, panels", id);
+    lanes[team.engine().device(id)->update_worker] = fmt::format("GPU {}, updates", id);
+  }
+  return lanes;
+}
+
+class PaperRanks final : public Communicator {
+ public:
+  PaperRanks(int rank, int size) : rank_(rank), size_(size) {}
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+
+ private:
+  int rank_;
+  int size_;
+};
+
 double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 
 }  // namespace
@@ -98,7 +119,9 @@ double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     : ranks_(std::move(ranks)),
       device_memory_(options.device_memory),
-      host_memory_(options.host_memory == 0 ? machine::memory() : options.host_memory) {
+      budget_(Budget::open(options.host_memory == 0 ? machine::memory() : options.host_memory)),
+      stands_for_all_(ranks_->size() == 1),
+      progress_{options.progress, options.progress_seconds} {
   const std::vector<int> cores = machine::usable_cores();
   const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
   const Sharing node = sharing(*ranks_, 0);
@@ -111,6 +134,8 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     check_ids("cpu", options.cpu_ids, options.cpus);
     check_ids("gpu", options.gpu_ids, options.gpus);
     check_processors(options.cpu_ids);
+    if (!(options.progress_seconds >= 0))
+      throw InvalidArgument(fmt::format("Context: progress_seconds is {}", options.progress_seconds));
     gpu_ids_ = choose_gpus(options, options.gpus == 0 ? 0 : devices::count(), same_gpus);
     computes_on_cpus_ = options.cpus != 0;
     if (!computes_on_cpus_ && gpu_ids_.empty())
@@ -133,14 +158,23 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     processors_ = pinned_ ? share : cores;
   });
 
-  const std::size_t memory = std::min(host_memory_, machine::memory() / static_cast<std::size_t>(node.among));
+  const std::size_t memory = std::min(budget_->cap(), machine::memory() / static_cast<std::size_t>(node.among));
   std::array<Index, 3> sums{std::ssize(cpu_workers_), std::ssize(gpu_ids_), static_cast<Index>(memory)};
   ranks_->sum(sums);
   constexpr auto no_cap = static_cast<std::size_t>(INT64_MAX);
   std::array<Index, 1> least{-static_cast<Index>(device_memory_ == 0 ? no_cap : std::min(device_memory_, no_cap))};
   ranks_->max(least);
   totals_ = {sums[0], sums[1], sums[2], -least[0]};
+  if (options.trace) trace_ = std::make_unique<Trace>(lanes_of(*this));
 }
+
+Team::Team(const PlanOptions& options)
+    : ranks_(std::make_unique<PaperRanks>(options.rank.value_or(0), options.ranks)),
+      budget_(Budget::open(SIZE_MAX)),
+      totals_{Index{options.ranks} * options.cpus, Index{options.ranks} * options.gpus, INT64_MAX, INT64_MAX},
+      stands_for_all_(!options.rank || options.ranks == 1),
+      progress_{options.progress, ContextOptions{}.progress_seconds},
+      planner_(std::make_unique<Planner>(options.ranks, options.cpus, options.gpus > 0, options.rank)) {}
 
 void Team::place_worker(int worker) const {
   thread_local std::vector<int> current;
@@ -161,14 +195,13 @@ std::size_t Team::room_on(int device) const {
 void Team::reserve(std::size_t bytes, int ranks) {
   // Linux grants what it does not have and kills later, so a large request is also set against what is free now.
   constexpr std::size_t large = std::size_t{256} << 20;
-  const std::size_t before = reserved_.fetch_add(bytes);
-  std::size_t room = host_memory_ - std::min(before, host_memory_);
+  if (planner_) return (void)budget_->promise(bytes);
+  std::size_t room = budget_->room();
   if (const auto together = static_cast<std::size_t>(std::min(ranks, ranks_on_node_)); bytes * together >= large) {
     if (bytes * together > machine::available_memory()) Pool::of(devices::host).free_cache();
     room = std::min(room, machine::available_memory() / together);
   }
-  if (bytes <= room) return;
-  unreserve(bytes);
+  if (bytes <= room && budget_->promise(bytes)) return;
   throw ResourceError(
       fmt::format("out of memory: {:.3g} GB are needed, and {:.3g} GB are left", gigabytes(bytes), gigabytes(room)));
 }

@@ -7,8 +7,11 @@
 
 #include <tegula/context.hpp>
 
+#include "runtime/budget.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/planner.hpp"
+#include "runtime/trace.hpp"
 
 namespace tegula::detail {
 
@@ -16,9 +19,29 @@ class Team {
  public:
   /// Collective.
   Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options);
+  /// A team on paper, of `options.ranks` ranks. It has no engine, and its collectives leave their values as they are.
+  explicit Team(const PlanOptions& options);
 
   [[nodiscard]] Communicator& ranks() const { return *ranks_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
+
+  /// Null unless the team is on paper.
+  [[nodiscard]] Planner* planner() const { return planner_.get(); }
+  /// Whether this process walks the graph for every rank: there is only one, or they are all on paper.
+  [[nodiscard]] bool stands_for_all() const { return stands_for_all_; }
+
+  /// Null unless one is kept.
+  [[nodiscard]] Trace* trace() const { return trace_.get(); }
+
+  struct Reporting {
+    std::function<void(const Progress&)> callback;
+    double interval = 0;
+  };
+  [[nodiscard]] const Reporting& progress() const { return progress_; }
+
+  /// A call is cancelled once there have been more requests than had been heeded when it began.
+  std::atomic<unsigned> cancels = 0;
+  std::atomic<unsigned> cancels_heeded = 0;
 
   /// Never empty: some work can run nowhere else.
   [[nodiscard]] const std::vector<int>& cpu_workers() const { return cpu_workers_; }
@@ -40,11 +63,10 @@ class Team {
   };
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
-  /// Counts memory against this rank's limit. Throws `ResourceError`, and counts nothing, if it does not fit.
+  /// Has the budget promise some memory. Throws `ResourceError`, and promises nothing, if it does not fit.
   /// `ranks` is how many ask for about as much at once.
   void reserve(std::size_t bytes, int ranks);
-  void unreserve(std::size_t bytes) { reserved_ -= bytes; }
-  [[nodiscard]] std::size_t reserved() const { return reserved_; }
+  [[nodiscard]] Budget& budget() const { return *budget_; }
 
   /// Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
   bool alternate_devices = false;
@@ -59,10 +81,13 @@ class Team {
   std::vector<int> gpu_ids_;
   int ranks_on_node_ = 1;
   int ranks_per_gpu_ = 1;
-  std::size_t device_memory_;
-  std::size_t host_memory_;
-  std::atomic<std::size_t> reserved_ = 0;
+  std::size_t device_memory_ = 0;
+  std::shared_ptr<Budget> budget_;
   Totals totals_;
+  bool stands_for_all_;
+  Reporting progress_;
+  std::unique_ptr<Trace> trace_;
+  std::unique_ptr<Planner> planner_;
 };
 
 }  // namespace tegula::detail

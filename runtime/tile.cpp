@@ -11,14 +11,19 @@ Tile::~Tile() {
   if (own_home_.data != nullptr) Pool::of(devices::host).release(own_home_);
 }
 
-void Tile::enrol(bool doomed) {
-  Replica replica{
-      .shape = shape_, .element = element_, .data = home_.data, .ld = home_.ld, .buffer = {}, .lost = doomed};
+void Tile::enrol(Budget& budget, bool doomed) {
+  Replica replica{.shape = shape_,
+                  .element = element_,
+                  .data = home_.data,
+                  .ld = home_.ld,
+                  .buffer = {},
+                  .payer = {&budget, promised_},
+                  .lost = doomed};
   starpu_data_register(&handle_, borrowed() ? memory_node(home_.device) : -1, &replica, &replica_interface());
 }
 
-void Tile::define(bool doomed) {
-  if (handle_ == nullptr) enrol(doomed);
+void Tile::define(Budget& budget, bool doomed) {
+  if (handle_ == nullptr) enrol(budget, doomed);
   defined_ = true;
 }
 
@@ -28,9 +33,9 @@ void Tile::drop() {
   defined_ = false;
 }
 
-void Tile::borrow() {
+void Tile::borrow(Budget& budget) {
   const std::scoped_lock lock(borrowing_);
-  if (borrowers_++ == 0) enrol(false);
+  if (borrowers_++ == 0) enrol(budget, false);
 }
 
 void Tile::give_back() {
@@ -38,16 +43,18 @@ void Tile::give_back() {
   if (--borrowers_ == 0) starpu_data_unregister(std::exchange(handle_, nullptr));
 }
 
+void Tile::settle(Budget& budget) {
+  if (defined_) return;
+  own_home_ = Pool::of(devices::host).allocate(std::max(bytes(), element_), {&budget, promised_});
+  if (own_home_.data == nullptr) lost_tile().raise();
+  home_ = {own_home_.data, std::max<Index>(shape_.rows, 1)};
+  defined_ = true;
+}
+
 Block<std::byte> Tile::at_hand() {
-  if (!defined_) {
-    own_home_ = Pool::of(devices::host).allocate(std::max(bytes(), element_));
-    if (own_home_.data == nullptr) lost_tile().raise();
-    home_ = {own_home_.data, std::max<Index>(shape_.rows, 1)};
-    defined_ = true;
-  }
   if (borrowed()) return {static_cast<std::byte*>(home_.data), shape_.rows, shape_.cols, home_.ld};
   if (is_lost(handle_)) lost_tile().raise();
-  const auto& replica = *static_cast<const Replica*>(starpu_data_get_interface_on_node(handle_, STARPU_MAIN_RAM));
+  const Replica& replica = on_host(handle_);
   return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};
 }
 

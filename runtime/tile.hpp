@@ -20,12 +20,18 @@ struct Home {
   int device = devices::host;
 };
 
-/// Every rank has an object for a tile. On its owner it stands for the entries, and elsewhere for a copy of them.
+/// On its owner, this stands for the entries of a tile, and on any other rank that needs it for a copy of them.
 /// Unless it has a home, it takes memory only when and where it is first written.
 class Tile {
  public:
-  Tile(Shape shape, std::size_t element, int owner, Home home = {})
-      : shape_(shape), element_(element), owner_(owner), home_(home), defined_(home.data != nullptr) {}
+  /// A tile of a matrix has been `promised` its memory: see `Budget`.
+  Tile(Shape shape, std::size_t element, int owner, Home home = {}, bool promised = false)
+      : shape_(shape),
+        element_(element),
+        owner_(owner),
+        promised_(promised),
+        defined_(home.data != nullptr),
+        home_(home) {}
   ~Tile();
   Tile(const Tile&) = delete;
   Tile& operator=(const Tile&) = delete;
@@ -43,20 +49,25 @@ class Tile {
   [[nodiscard]] bool defined() const { return defined_; }
 
   /// To be called before a write is queued. A new tile of a graph that has failed is `doomed`, and gets no memory.
-  void define(bool doomed);
+  void define(Budget& budget, bool doomed);
 
   /// Frees the memory once the queued tasks are done with it.
   void drop();
 
   /// A borrowed tile is known to StarPU only while some graph uses it. The last to give it back brings it home.
-  void borrow();
+  void borrow(Budget& budget);
   void give_back();
 
   /// On the owner: the ranks that have been sent the current entries.
   std::vector<int>& holders() { return holders_; }
 
-  /// The entries, in a process without GPUs, while no task is queued that writes them. A tile that has none yet gets a
-  /// home of its own, of which StarPU knows nothing.
+  /// What a `Planner` knows of it.
+  std::shared_ptr<void>& shadow() { return shadow_; }
+
+  /// Gives a tile that has no entries yet a home of its own, of which StarPU knows nothing.
+  void settle(Budget& budget);
+
+  /// The entries, in a process without GPUs, while no task is queued that writes them.
   Block<std::byte> at_hand();
 
   /// The entries on the host, for use outside any graph until `release`. Throws if they were lost.
@@ -64,14 +75,16 @@ class Tile {
   void release();
 
  private:
-  void enrol(bool doomed);
+  void enrol(Budget& budget, bool doomed);
 
   Shape shape_;
   std::size_t element_;
   int owner_;
+  bool promised_;
+  bool defined_;
+  std::shared_ptr<void> shadow_;
   Home home_;
   Pool::Buffer own_home_;
-  bool defined_;
   _starpu_data_state* handle_ = nullptr;
   std::vector<int> holders_;
   std::mutex borrowing_;
@@ -103,11 +116,17 @@ struct Window : Patch {
 template <class T>
 using Windows = std::vector<Window<T>>;
 
-/// A tile of its own, which lives until its last window is gone and its last task is done. All ranks must make it, and
-/// let go of it, at the same points of the graph.
+/// A tile of its own, which lives until its last window is gone and its last task is done. The ranks that it concerns
+/// must make it, and let go of it, at the same points of the graph.
 template <class T>
 Window<T> workspace(Index rows, Index cols, int owner) {
   return {{std::make_shared<Tile>(Shape{rows, cols}, sizeof(T), owner), 0, 0, rows, cols}};
+}
+
+/// Stands for any window of another rank's that this rank is never sent, in tasks that another rank runs.
+template <class T>
+Window<T> elsewhere() {
+  return workspace<T>(0, 0, -1);
 }
 
 }  // namespace tegula::detail

@@ -2,6 +2,7 @@
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 set(TEGULA_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public matrices; their tests are skipped without it")
 
 include(run_function.cmake)
@@ -20,8 +21,9 @@ target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPAC
 
 file(GLOB sources CONFIGURE_DEPENDS
   support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
-add_library(tegula_tests OBJECT ${sources} runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp)
-target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck)
+add_library(tegula_tests OBJECT ${sources} runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp
+  runtime/guest_test.cpp runtime/watch_test.cpp)
+target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck OpenMP::OpenMP_CXX)
 target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
 
 add_executable(tegula-test)
@@ -48,5 +50,6 @@ if(TEGULA_BUILD_TOOLS)
   endif()
 endif()
 
+add_subdirectory(fuzz)
 add_subdirectory(interop)
 include(runs.cmake)

@@ -2,20 +2,22 @@
 
 if(TEGULA_SANITIZE)
   set(large "RealData.*:Io.Streams*:QrLimits.Long*:*WithDefaultTiles:*.NoticesEverySingularMatrix:*/c64.*HardSpectra:Eigh.AndTheSvd*")
+  string(APPEND large ":Endurance.*:OnPaper.What*:Plan.*")
   tegula_run(alone tegula-test FILTER "-${large}:*/f32.*:*/c128.*")
-  tegula_run(ranks.2 tegula-test RANKS 2 FILTER "*Test/c64.*:Property/f64.*:Graph.*:Failure.*:OnRanks.*:View.*")
+  tegula_run(ranks.2 tegula-test RANKS 2 FILTER "*Test/c64.*:Property/f64.*:Graph.*:Failure.*:OnRanks.*:View.*:Watched.*:Traced.*")
   return()
 endif()
 
 # The suites that use the context. The others need to run only once.
 set(collective "Qr*:Cholesky*:Lu*:Solve*:Eigh*:Svd*:Blas*:Copy*:Generate.*:Io*:View*:Distribution.*:Property/*:RealData.*")
 string(APPEND collective ":Batch*:Jacobi*:Gemv*:Graph.*:Failure.*:Guest.*:OnRanks.*:OnGpus.*:GpuView/*:SimulatedTraffic.*")
+string(APPEND collective ":Plan.*:Watched.*:Traced.*")
 
 tegula_run(alone tegula-test FILTER "-Cuda*" FLAGS --cpus=4)
 # Where processes or streams outnumber the cores, two runs share out the types.
 set(two_types "${collective}-*/f32.*:*/c128.*")
 set(other_types "${collective}-*/f64.*:*/c64.*")
-tegula_run(ranks.2 tegula-test RANKS 2 FILTER ${collective})
+tegula_run(ranks.2 tegula-test RANKS 2 FILTER ${collective}:Endurance.*)
 tegula_run(ranks.4 tegula-test RANKS 4 FILTER ${two_types})
 tegula_run(ranks.6 tegula-test RANKS 6 FILTER ${other_types})
 tegula_run(restart tegula-restart-test RANKS 4)

@@ -51,7 +51,7 @@ Call::Call(std::string_view routine, const Context& context, const Digest& optio
     : Call(routine, context.team(), {}, options, Cost::cubic) {}
 
 Call::Call(std::string_view routine, std::shared_ptr<Team> team, const Operands& operands, Digest digest, Cost cost)
-    : routine_(routine), graph_(std::move(team), are_small(operands, cost)) {
+    : routine_(routine), graph_(std::move(team), routine, are_small(operands, cost)) {
   agree_on(operands, digest);
   learn_about(operands);
   prepare_memory(operands);
@@ -65,6 +65,7 @@ void Call::agree_on(const Operands& operands, Digest digest) {
       if (!a->storage->defect.empty()) refuse(fmt::format("the view {} is unusable: {}", name, a->storage->defect));
       digest.add(a->row, a->col, a->rows, a->cols, a->storage->digest, written);
     }
+    graph_.watch().look();
   });
   std::array<Index, 2> extremes{digest.add(routine_).value(), -digest.value()};
   graph_.ranks().max(extremes);
@@ -133,23 +134,21 @@ void Call::expect_shape(std::string_view name, const Region& a, Shape shape) con
   }
 }
 
-void Call::stage(std::string name) {
-  stages_.push_back(std::move(name));
-  graph_.next_stage();
-}
-
 Report Call::finish(std::string method, const Distribution& distribution) {
   graph_.wait();
   graph_.return_borrowed();
   Report report{std::move(method), distribution.tile, distribution.grid};
   graph_.count(report);
-  const auto elapsed = [&](auto until) { return std::chrono::duration<double>(until - start_).count(); };
-  std::vector<double> ends(stages_.size());
+  const auto elapsed = [&](Clock::time_point until) { return seconds(until - start_); };
+  std::vector<double> ends(graph_.stages().size());
   std::ranges::transform(graph_.stage_ends(), ends.begin(), elapsed);
-  ends.back() = elapsed(std::chrono::steady_clock::now());
+  ends.back() = elapsed(Clock::now());
+  ends.push_back(static_cast<double>(team().budget().peak()));  // It shares the collective.
   graph_.ranks().combine(Reduction::max, ends);
+  report.most_memory = static_cast<Index>(ends.back());
+  ends.pop_back();
   for (std::size_t k = 0; k < ends.size(); ++k) {
-    if (ends.size() > 1) report.stages.push_back({stages_[k], std::max(ends[k] - report.seconds, 0.0)});
+    if (ends.size() > 1) report.stages.push_back({graph_.stages()[k], std::max(ends[k] - report.seconds, 0.0)});
     report.seconds = std::max(report.seconds, ends[k]);
   }
   return report;

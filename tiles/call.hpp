@@ -1,11 +1,11 @@
 // The frame around every public routine.
 #pragma once
 
-#include <chrono>
 #include <string>
 #include <string_view>
 
 #include "runtime/digest.hpp"
+#include "runtime/scalars.hpp"
 #include "tiles/storage.hpp"
 
 namespace tegula::detail {
@@ -44,7 +44,13 @@ class Call {
   [[nodiscard]] const std::vector<int>& mirrors(const Region& a) const { return facts_of(a).mirrors; }
 
   /// Begins a stage of the report. Does not wait.
-  void stage(std::string name);
+  void stage(std::string name) { graph_.next_stage(std::move(name)); }
+
+  /// Says how many multiply-adds in `T` are about to come, for the reports of progress.
+  template <Scalar T>
+  void expect_work(double count) {
+    graph_.watch().expect(fma_flops<T> * count);
+  }
 
   /// What the errors of a factorization call its matrix.
   std::string_view factored = "A";
@@ -66,11 +72,10 @@ class Call {
   void prepare_memory(const std::vector<Operand>& operands);
   [[nodiscard]] const Facts& facts_of(const Region& a) const;
 
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Clock::time_point start_ = Clock::now();
   std::string_view routine_;
   bool aliased_ = false;
   std::vector<Facts> facts_;
-  std::vector<std::string> stages_{"input"};
   std::shared_ptr<void> pinned_;  ///< Outlives the graph, which copies tiles home as it goes.
   Graph graph_;
 };

@@ -51,7 +51,10 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   if (is_small(shape) && totals.gpus == 0 && grid == Grid{1, 1}) return small_order;
   if (is_tall_and_skinny(shape)) {
     const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
-    const Index rows = std::clamp(shape.rows / (slack * workers), most / 32, most);
+    const Index wanted = std::max<Index>(std::clamp(shape.rows / (slack * workers), most / 32, most), 1);
+    const Index count =
+        round_up(std::max<Index>((shape.rows + wanted - 1) / wanted, 1), grid.rows);  // Alike on all ranks.
+    const Index rows = (shape.rows + count - 1) / count;
     // An odd multiple keeps the columns of a tile out of each other's way in the cache.
     return {round_up(std::max(rows, (8 * shape.cols) + 1), 64) | 64, std::max(shape.cols, 2 * likes.narrowest)};
   }

@@ -123,16 +123,13 @@ Region block_cyclic(const Context& context, std::size_t element, const Shard<con
     const Distribution& d = loan.blocks.distribution;
     if (shape.area() > 0) {  // Blocks need not become tiles, so only those along each side are counted.
       const auto [rows, cols] = loan.blocks.shape;
-      check_tile_count({rows, 1}, d.tile);
-      check_tile_count({1, cols}, d.tile);
+      check_cut_count({rows, cols}, d.tile);
       loan.blocks.rows = Axis::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row);
       loan.blocks.cols = Axis::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col);
     }
-    // A rank outside the grid gets a row beyond it, and so no entries.
-    const auto position = static_cast<int>(
-        d.ranks.empty() ? context.rank() : std::ranges::find(d.ranks, context.rank()) - d.ranks.begin());
-    const Shape local{deal(loan.blocks.rows, loan.row_starts, d.grid.rows, position / d.grid.cols),
-                      deal(loan.blocks.cols, loan.col_starts, d.grid.cols, position % d.grid.cols)};
+    const auto [p, q] = position_of(d, context.rank());
+    const Shape local{deal(loan.blocks.rows, loan.row_starts, d.grid.rows, p),
+                      deal(loan.blocks.cols, loan.col_starts, d.grid.cols, q)};
     loan.arrays.push_back(adopt(*context.team(), loan, whole, local));
   });
 }

@@ -1,14 +1,17 @@
 #include "tiles/spreader.hpp"
 
 #include <cstring>
+#include <unordered_map>
 
 #include "runtime/failure.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
 
 constexpr std::size_t batch_bytes = std::size_t{8} << 20;
+constexpr std::size_t entries_per_look = 1 << 16;
 
 /// Entries of one tile, which follow it in a batch.
 struct Run {
@@ -33,21 +36,22 @@ class Held {
   Held(Held&&) = delete;
   Held& operator=(Held&&) = delete;
 
-  void acquire(const Tiled<T>& a, int rank) {
+  void acquire(const Graph& graph, const Tiled<T>& a) {
     const Ranges rows = a.row_ranges();
-    for (const Range j : a.col_ranges()) {
-      for (const Range i : rows) {
+    const Concern mine = own_tiles(graph, a);
+    for (const Cut& j : mine.cols()) {
+      for (const Cut& i : mine.rows(j)) {
         const auto tile = a(i, j).tile;
-        const Block<std::byte> raw = tile->owner() == rank ? tile->acquire() : Block<std::byte>{};
-        if (raw.data != nullptr) tiles_.push_back(tile);
-        blocks_.push_back({reinterpret_cast<T*>(raw.data), raw.rows, raw.cols, raw.ld});
+        const Block<std::byte> raw = tile->acquire();
+        tiles_.push_back(tile);
+        blocks_[i.number + (j.number * rows.size())] = {reinterpret_cast<T*>(raw.data), raw.rows, raw.cols, raw.ld};
       }
     }
   }
 
   void store(const Run& run, std::span<const char> bytes) const {
     const char* values = bytes.data();
-    const Block<T>& block = blocks_[run.tile];
+    const Block<T>& block = blocks_.at(run.tile);
     T* target = &block(run.row, run.col);
     for (Index k = 0; k < run.count; ++k, values += sizeof(T), target += run.down ? 1 : block.ld) {
       T value;
@@ -66,15 +70,15 @@ class Held {
 
  private:
   std::vector<std::shared_ptr<Tile>> tiles_;
-  std::vector<Block<T>> blocks_;
+  std::unordered_map<std::size_t, Block<T>> blocks_;
 };
 
 /// Rank 0's end. The first byte of each batch says whether another follows.
 template <Scalar T>
 class Dealer final : public formats::Sink<T> {
  public:
-  Dealer(const Communicator& ranks, Tiling tiling, const Held<T>& held)
-      : ranks_(ranks), tiling_(std::move(tiling)), held_(held) {}
+  Dealer(Graph& graph, Tiling tiling, const Held<T>& held)
+      : ranks_(graph.ranks()), watch_(graph.watch()), tiling_(std::move(tiling)), held_(held) {}
 
   void set(Index row, Index col, formats::Order order, std::span<const T> values) override {
     deal(row, col, order == formats::Order::down_columns, false, values);
@@ -98,6 +102,10 @@ class Dealer final : public formats::Sink<T> {
   }
 
   void deal(Index row, Index col, bool down, bool add, std::span<const T> values) {
+    if (dealt_ += values.size(); dealt_ % entries_per_look < values.size()) {
+      if (!add) watch_.reach(static_cast<double>(dealt_) / tiling_.shape.area());
+      watch_.look();
+    }
     while (!values.empty()) {
       const std::size_t i = tiling_.rows.find(row);
       const std::size_t j = tiling_.cols.find(col);
@@ -122,21 +130,24 @@ class Dealer final : public formats::Sink<T> {
   }
 
   const Communicator& ranks_;
+  Watch& watch_;
   Tiling tiling_;
   const Held<T>& held_;
   std::vector<std::string> batches_ = empty_batches();
   std::size_t pending_ = 0;
+  std::size_t dealt_ = 0;
 };
 
 }  // namespace
 
 template <Scalar T>
-void spread(const Communicator& ranks, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read) {
+void spread(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read) {
+  const Communicator& ranks = graph.ranks();
   Held<T> held;
-  together(ranks, [&] { held.acquire(a, ranks.rank()); });
+  together(ranks, [&] { held.acquire(graph, a); });
   together(ranks, [&] {
     if (ranks.rank() == 0) {
-      Dealer<T> dealer(ranks, a.tiling(), held);
+      Dealer<T> dealer(graph, a.tiling(), held);
       try {
         read(dealer);
       } catch (...) {
@@ -154,8 +165,7 @@ void spread(const Communicator& ranks, const Tiled<T>& a, const std::function<vo
   });
 }
 
-#define INSTANTIATE(T) \
-  template void spread(const Communicator&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
+#define INSTANTIATE(T) template void spread(Graph&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -106,7 +106,7 @@ std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank) {
   tiling.distribution.tile = tile;
   if (loan.mirrored && rank != 0) tiling.distribution.ranks = {rank};
   if (tiling.shape.area() > 0) {
-    check_tile_count(tiling.shape, tile);
+    check_tile_count(tiling.shape, tile, tiling.distribution.grid);
     tiling.rows = loan.blocks.rows.slice(rows, tile.rows);
     tiling.cols = loan.blocks.cols.slice(cols, tile.cols);
   }

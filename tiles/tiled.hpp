@@ -1,50 +1,11 @@
 // A matrix as algorithms see it.
 #pragma once
 
-#include <functional>
 #include <memory>
 
-#include "runtime/graph.hpp"
-#include "tiles/tiling.hpp"
+#include "tiles/tile_set.hpp"
 
 namespace tegula::detail {
-
-/// The tiles of one matrix.
-class TileSet {
- public:
-  /// Tiles of its own. If this rank has no room for its part, the graph fails.
-  /// `share` is the part of them that will ever be written.
-  TileSet(Graph& graph, Tiling tiling, std::size_t element, double share);
-  /// Tiles over the caller's memory. `home` gives the place of an entry of this rank's.
-  TileSet(std::shared_ptr<Team> team, Tiling tiling, std::size_t element,
-          const std::function<Home(Index, Index)>& home);
-  ~TileSet();
-  TileSet(const TileSet&) = delete;
-  TileSet& operator=(const TileSet&) = delete;
-  TileSet(TileSet&&) = delete;
-  TileSet& operator=(TileSet&&) = delete;
-
-  [[nodiscard]] const Tiling& tiling() const { return tiling_; }
-  [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
-
-  [[nodiscard]] bool borrowed() const { return borrowed_; }
-  /// Whether it was made from data on a device, and so should stay there.
-  [[nodiscard]] bool on_gpus() const { return on_gpus_; }
-
-  /// The rectangle, which must lie within one tile.
-  [[nodiscard]] Patch patch(Range rows, Range cols) const;
-
- private:
-  std::shared_ptr<Team> team_;
-  Tiling tiling_;
-  std::vector<std::shared_ptr<Tile>> tiles_;
-  bool borrowed_;
-  bool on_gpus_ = false;
-  std::size_t reserved_ = 0;
-};
-
-/// Throws `ResourceError` if the matrix is larger than the memory of all ranks together.
-void check_capacity(const Team& team, Shape shape, std::size_t element);
 
 /// A rectangle of a tile set. Indices count from its own corner, and its first and last tiles may be partial.
 template <class T>
@@ -72,6 +33,25 @@ class Tiled {
     Windows<T> list;
     for (const Range i : is) list.push_back((*this)(i, j));
     return list;
+  }
+
+  /// The rank of the first entry of a block.
+  [[nodiscard]] int owner(Range i, Range j) const {
+    const Tiling& all = tiles_->tiling();
+    return all.owner(all.rows.find(rows_.begin + i.begin), all.cols.find(cols_.begin + j.begin));
+  }
+
+  /// The ranks that own any of it.
+  [[nodiscard]] std::vector<int> owners() const { return tiles_->tiling().owners(rows_, cols_); }
+
+  /// Whether any of some rows lie in this rank's row of the grid, or any of some columns in its column.
+  [[nodiscard]] bool holds_rows(Range i) const { return tiles_->holds_rows(within(rows_, i)); }
+  [[nodiscard]] bool holds_cols(Range j) const { return tiles_->holds_cols(within(cols_, j)); }
+  [[nodiscard]] bool holds_any() const { return !empty() && tiles_->holds_rows(rows_) && tiles_->holds_cols(cols_); }
+
+  /// `done_with` for all its tiles. Their owners and the holders of copies must all call it.
+  void drop_copies(const Graph& graph) const {
+    if (!empty()) tiles_->drop_copies(graph, rows_, cols_);
   }
 
   [[nodiscard]] Tiled block(Range i, Range j) const {

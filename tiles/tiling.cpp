@@ -3,14 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include <tegula/error.hpp>
 
 namespace tegula::detail {
+namespace {
+
+Index pieces_of(Index extent, Index size) { return (extent / size) + (extent % size == 0 ? 0 : 1); }
+
+[[noreturn]] void refuse_tiles(Shape shape, TileSize tile, const std::string& limit) {
+  throw InvalidArgument(fmt::format("tiles of {} x {} are too small for a {} x {} matrix: at most {}", tile.rows,
+                                    tile.cols, shape.rows, shape.cols, limit));
+}
+
+}  // namespace
+
 int rank_at(const Distribution& distribution, int p, int q) {
   const int position = (p * distribution.grid.cols) + q;
   return distribution.ranks.empty() ? position : distribution.ranks[static_cast<std::size_t>(position)];
+}
+
+std::pair<int, int> position_of(const Distribution& d, int rank) {
+  const auto at = d.ranks.empty() ? rank : static_cast<int>(std::ranges::find(d.ranks, rank) - d.ranks.begin());
+  if (at >= d.grid.rows * d.grid.cols) return {-1, -1};
+  return {at / d.grid.cols, at % d.grid.cols};
 }
 
 std::vector<int> ranks_of(const Distribution& distribution) {
@@ -55,6 +71,11 @@ Axis Axis::cyclic(Index extent, Index block, int places, int source) {
 }
 
 std::size_t Axis::find(Index index) const {
+  if (pieces.empty() || index < pieces.front().range.end) return 0;
+  if (pieces.size() > 2) {  // All but the first and the last mostly have one size.
+    const auto guess = static_cast<std::size_t>(1 + ((index - pieces[1].range.begin) / pieces[1].range.size()));
+    if (guess < pieces.size() && pieces[guess].range.begin <= index && index < pieces[guess].range.end) return guess;
+  }
   const auto piece = std::ranges::upper_bound(pieces, index, {}, [](const Piece& p) { return p.range.end; });
   return static_cast<std::size_t>(piece - pieces.begin());
 }
@@ -62,8 +83,9 @@ std::size_t Axis::find(Index index) const {
 Axis Axis::slice(Range range, Index longest) const {
   Axis axis;
   if (pieces.empty()) return axis;
+  std::size_t k = find(range.begin);
   for (Index at = range.begin; at < range.end; at = range.begin + axis.extent()) {
-    const Piece& piece = pieces[find(at)];
+    const Piece& piece = pieces[at < pieces[k].range.end ? k : ++k];
     const Index size = std::min({piece.range.end - at, range.end - at, longest});
     axis.pieces.push_back({{at - range.begin, at - range.begin + size}, piece.place});
   }
@@ -72,31 +94,55 @@ Axis Axis::slice(Range range, Index longest) const {
 
 Ranges Axis::ranges(Range range) const {
   Ranges all;
-  for (const Piece& piece : slice(range).pieces) all.push_back(piece.range);
+  if (range.size() <= 0) return all;
+  const std::size_t last = find(range.end - 1);
+  all.reserve(last + 1 - find(range.begin));
+  for (std::size_t k = find(range.begin); k <= last && k < pieces.size(); ++k) {
+    const Range piece = pieces[k].range;
+    all.push_back({std::max(piece.begin, range.begin) - range.begin, std::min(piece.end, range.end) - range.begin});
+  }
   return all;
 }
 
-void check_tile_count(Shape shape, TileSize tile) {
-  constexpr double most_tiles = 1 << 24;  // Every rank keeps a small record of every tile.
-  const auto count = [](Index extent, Index size) {
-    return std::ceil(static_cast<double>(extent) / static_cast<double>(size));
-  };
-  if (count(shape.rows, tile.rows) * count(shape.cols, tile.cols) > most_tiles) {
-    throw InvalidArgument(
-        fmt::format("tiles of {} x {} are too small for a {} x {} matrix: at most {} tiles are allowed", tile.rows,
-                    tile.cols, shape.rows, shape.cols, most_tiles));
-  }
+void check_cut_count(Shape shape, TileSize tile) {
+  constexpr Index most_cuts = 1 << 24;  // Every rank keeps all of them.
+  if (std::max(pieces_of(shape.rows, tile.rows), pieces_of(shape.cols, tile.cols)) > most_cuts)
+    refuse_tiles(shape, tile, fmt::format("{} tiles are allowed along a side", most_cuts));
+}
+
+void check_tile_count(Shape shape, TileSize tile, Grid grid) {
+  constexpr Index most_tiles = 1 << 20;  // StarPU takes some 5 KB for each.
+  check_cut_count(shape, tile);
+  if (pieces_of(shape.rows, tile.rows) * pieces_of(shape.cols, tile.cols) / grid.rows / grid.cols > most_tiles)
+    refuse_tiles(shape, tile, fmt::format("{} tiles are allowed on a rank", most_tiles));
 }
 
 Tiling Tiling::cyclic(Shape shape, const Distribution& d) {
   if (shape.area() == 0) return {shape, {}, {}, d};
-  check_tile_count(shape, d.tile);
+  check_tile_count(shape, d.tile, d.grid);
   return {shape, Axis::cyclic(shape.rows, d.tile.rows, d.grid.rows, d.source_row),
           Axis::cyclic(shape.cols, d.tile.cols, d.grid.cols, d.source_col), d};
 }
 
 int Tiling::owner(std::size_t i, std::size_t j) const {
   return rank_at(distribution, rows.pieces[i].place, cols.pieces[j].place);
+}
+
+std::vector<int> Tiling::owners(Range i, Range j) const {
+  const auto places = [](const Axis& axis, Range range, int count) {
+    std::vector<int> found;
+    for (std::size_t k = axis.find(range.begin); range.size() > 0 && std::ssize(found) < count; ++k) {
+      if (std::ranges::count(found, axis.pieces[k].place) == 0) found.push_back(axis.pieces[k].place);
+      range.begin = axis.pieces[k].range.end;
+    }
+    return found;
+  };
+  std::vector<int> ranks;
+  const std::vector<int> across = places(cols, j, distribution.grid.cols);
+  for (const int p : places(rows, i, distribution.grid.rows)) {
+    for (const int q : across) ranks.push_back(rank_at(distribution, p, q));
+  }
+  return ranks;
 }
 
 Tiling Tiling::with_cols(Index count) const {

@@ -63,17 +63,23 @@ struct Tiling {
   static Tiling cyclic(Shape shape, const Distribution& distribution);
 
   [[nodiscard]] int owner(std::size_t i, std::size_t j) const;
+  /// The ranks that own any of a block.
+  [[nodiscard]] std::vector<int> owners(Range i, Range j) const;
 
   /// The tiling of a matrix with the same rows on the same ranks, and any number of columns.
   [[nodiscard]] Tiling with_cols(Index count) const;
   [[nodiscard]] bool same_rows(const Tiling& other) const;
 };
 
-/// Throws `InvalidArgument` unless there is such a number of tiles.
-void check_tile_count(Shape shape, TileSize tile);
+/// Both throw `InvalidArgument` if there would be too many tiles: along a side, and the second also on a rank.
+void check_cut_count(Shape shape, TileSize tile);
+void check_tile_count(Shape shape, TileSize tile, Grid grid);
 
 /// The rank at a position of the grid.
 int rank_at(const Distribution& distribution, int p, int q);
+
+/// The row and column of a rank in the grid. One that is not in it has neither: both are -1.
+std::pair<int, int> position_of(const Distribution& distribution, int rank);
 
 /// The ranks of the grid, row by row.
 std::vector<int> ranks_of(const Distribution& distribution);

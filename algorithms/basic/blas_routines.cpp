@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
@@ -101,6 +102,7 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
     if (!direct) load(call, c.region(), sum);
     check_input(call, sum, {"C"});
   }
+  call.expect_work<T>(effort::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
   multiply(call.graph(), alpha, left, right, beta, sum);
   check_result(call, sum, "the product");
   if (!direct) deliver(call, sum, &c, {});
@@ -115,6 +117,7 @@ Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const Multipl
   const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
   const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
   const Tiled<T> product = allocate<T>(call.graph(), shape, complete<T>(call, working_distribution(a.region()), shape));
+  call.expect_work<T>(effort::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
   multiply(call.graph(), alpha, left, right, T{0}, product);
   check_result(call, product, "the product");
   return Matrix<T>(own(product.tiles()));
@@ -155,6 +158,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
       triangle = scaled;
     }
   }
+  call.expect_work<T>(effort::product(shape.rows, shape.cols, n) / 2);
   solve_triangular(graph, {options.side, uplo, options.op, options.diagonal}, triangle, solution);
   check_result(call, solution, "the solution");
   if (x == nullptr) return Matrix<T>(own(solution.tiles()));

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "codelets/convert.hpp"
-#include "tiles/tiled.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 
 /// For equal tilings.
 template <Storable From, Storable To>
 void convert(Graph& graph, const Tiled<From>& from, const Tiled<To>& to) {
-  const Ranges rows = from.row_ranges();
-  for (const Range j : from.col_ranges()) {
-    for (const Range i : rows) graph.submit(0, Convert<From, To>{}, from(i, j), to(i, j));
+  to.drop_copies(graph);
+  const Concern mine(graph, to.row_ranges(), to.col_ranges(), from, to);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) graph.submit(0, Convert<From, To>{}, from(i, j), to(i, j));
   }
 }
 

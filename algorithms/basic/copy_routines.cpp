@@ -61,7 +61,7 @@ std::vector<T> gather(const View<const T>& from, int root) {
       context.team()->reserve(
           count * sizeof(T),
           root == every_rank ? context.ranks() : 1);  // Only to learn whether it fits: the vector is the caller's.
-      context.team()->unreserve(count * sizeof(T));
+      context.team()->budget().withdraw(count * sizeof(T));
       entries.resize(count);
     });
   }

@@ -7,6 +7,7 @@
 #include "codelets/fill.hpp"
 #include "codelets/scale.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 
@@ -40,11 +41,15 @@ void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to
 
 template <Scalar T>
 void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform) {
+  from.drop_copies(graph);
+  to.drop_copies(graph);
+  if (!from.holds_any() && !to.holds_any()) return;
   const bool flip = transform.transpose;
   const Ranges rows = common_cuts(to.row_ranges(), flip ? from.col_ranges() : from.row_ranges());
   const Ranges cols = common_cuts(to.col_ranges(), flip ? from.row_ranges() : from.col_ranges());
-  for (const Range j : cols) {
-    for (const Range i : rows) {
+  const Concern mine(graph, rows, cols, to, Oriented<T>{from, flip});
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) {
       const Part part = transform.part.from(i.begin, j.begin);
       if (part.meets({i.size(), j.size()})) {
         copy(graph, 0, flip ? from(j, i) : from(i, j), to(i, j), {flip, transform.conjugate, part});
@@ -64,17 +69,18 @@ Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform) {
 
 template <Scalar T>
 void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha) {
-  const Ranges rows = b.row_ranges();
-  for (const Range j : b.col_ranges()) {
-    for (const Range i : rows) graph.submit(0, Add<T>{alpha}, a(i, j), b(i, j));
+  b.drop_copies(graph);
+  const Concern mine(graph, b.row_ranges(), b.col_ranges(), a, b);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) graph.submit(0, Add<T>{alpha}, a(i, j), b(i, j));
   }
 }
 
 template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal) {
-  const Ranges rows = a.row_ranges();
-  for (const Range j : a.col_ranges()) {
-    for (const Range i : rows) graph.submit(0, Fill<T>{diagonal, i.begin - j.begin}, a(i, j));
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) graph.submit(0, Fill<T>{diagonal, i.begin - j.begin}, a(i, j));
   }
 }
 
@@ -88,9 +94,9 @@ Window<T> zero_workspace(Graph& graph, Shape shape, int owner) {
 template <Scalar T>
 void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part) {
   if (rows.empty() && cols.empty()) return;
-  const Ranges row_ranges = a.row_ranges();
-  for (const Range j : a.col_ranges()) {
-    for (const Range i : row_ranges) {
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) {
       Scale<T> task{slice(rows, i), slice(cols, j), part.from(i.begin, j.begin)};
       if ((!task.rows.empty() || !task.cols.empty()) && task.part.meets({i.size(), j.size()})) {
         graph.submit(0, std::move(task), a(i, j));

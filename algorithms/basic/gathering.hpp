@@ -17,13 +17,13 @@ class Gathering {
   /// Appends the entries of a window, column by column. Its whole tile comes to the host of its owner.
   void add(const Window<T>& window);
 
-  /// Collective. Waits.
+  /// Collective. Waits. On paper the entries rise from one to two, so that no pivot fails and no value deflates.
   [[nodiscard]] std::vector<T> get() const;
 
  private:
   struct Piece {
     Index first;
-    std::vector<T> entries;  ///< Stays empty unless the window is this rank's.
+    std::vector<T> entries;
   };
 
   Graph* graph_;

@@ -7,6 +7,7 @@
 #include "algorithms/basic/operands.hpp"
 #include "codelets/host.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula {
 namespace detail {
@@ -35,9 +36,9 @@ R signed_unit(std::uint64_t bits) {
 
 template <Scalar T>
 void generate(Graph& graph, const Tiled<T>& a, const ColumnGenerator<T>& generator) {
-  const Ranges rows = a.row_ranges();
-  for (const Range j : a.col_ranges()) {
-    for (const Range i : rows) {
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) {
       const auto producer = [generator, i, j](Block<T> out) {
         for (Index col = 0; col < out.cols; ++col) generator(i.begin, j.begin + col, out.rows, &out(0, col));
       };

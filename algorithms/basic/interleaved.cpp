@@ -6,13 +6,14 @@
 #include "codelets/fill.hpp"
 #include "codelets/interleave.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
 
 /// One dimension of a view, with the lines of each cut sorted by the place that has them.
 struct SortedAxis {
-  struct Cut {
+  struct Sorted {
     Range range;
     std::vector<Runs> runs;  ///< For each share.
     Ranges shares;           ///< In the sorted order.
@@ -24,7 +25,7 @@ struct SortedAxis {
       std::map<int, Runs> by_place;
       for (const auto& [block, place] : blocks.slice({first + range.begin, first + range.end}).pieces)
         by_place[place].push_back({block.begin, block.size()});
-      Cut& cut = cuts.emplace_back(Cut{range, {}, {}});
+      Sorted& cut = cuts.emplace_back(Sorted{range, {}, {}});
       for (auto& [place, runs] : by_place) {
         Range share{sorted.extent(), sorted.extent()};
         for (const Run run : runs) share.end += run.count;
@@ -36,7 +37,7 @@ struct SortedAxis {
     }
   }
 
-  std::vector<Cut> cuts;
+  std::vector<Sorted> cuts;
   Axis sorted;
   std::vector<Index> origins;  ///< Of each share among the blocks.
 };
@@ -62,6 +63,10 @@ class Shares {
 
   [[nodiscard]] Window<T> operator()(Range i, Range j) const { return transposed_ ? tiles_(j, i) : tiles_(i, j); }
 
+  // As an operand of `Concern`, for the cuts of the other matrix.
+  [[nodiscard]] bool holds_rows(const Cut& i) const { return side().holds_rows(rows.cuts[i.number].range); }
+  [[nodiscard]] bool holds_cols(const Cut& j) const { return side().holds_cols(cols.cuts[j.number].range); }
+
   SortedAxis rows;
   SortedAxis cols;
 
@@ -70,6 +75,8 @@ class Shares {
     const Tiling& blocks = view.storage->loan->blocks;
     return {stored_rows ? blocks.rows : blocks.cols, stored_rows != is_transposed(view) ? view.row : view.col, ranges};
   }
+
+  [[nodiscard]] Oriented<T> side() const { return {tiles_, transposed_}; }
 
   bool transposed_;
   Tiled<T> tiles_;
@@ -80,8 +87,12 @@ class Shares {
 template <Scalar T>
 void copy_from_interleaved(Graph& graph, const Region& from, const Tiled<T>& to, Transform transform) {
   const Shares<T> shares(from, to, transform.transpose);
-  for (const auto& j : shares.cols.cuts) {
-    for (const auto& i : shares.rows.cuts) {
+  to.drop_copies(graph);
+  const Concern mine(graph, to.row_ranges(), to.col_ranges(), to, shares);
+  for (const Cut& column : mine.cols()) {
+    for (const Cut& row : mine.rows(column)) {
+      const auto& i = shares.rows.cuts[row.number];
+      const auto& j = shares.cols.cuts[column.number];
       const Window<T> tile = to(i.range, j.range);
       const Part part = transform.part.from(i.range.begin, j.range.begin);
       if (!part.meets(tile.shape())) {
@@ -101,8 +112,11 @@ void copy_from_interleaved(Graph& graph, const Region& from, const Tiled<T>& to,
 template <Scalar T>
 void copy_to_interleaved(Graph& graph, const Tiled<T>& from, const Region& to, Transform transform) {
   const Shares<T> shares(to, from, transform.transpose);
-  for (const auto& j : shares.cols.cuts) {
-    for (const auto& i : shares.rows.cuts) {
+  const Concern mine(graph, from.row_ranges(), from.col_ranges(), from, shares);
+  for (const Cut& column : mine.cols()) {
+    for (const Cut& row : mine.rows(column)) {
+      const auto& i = shares.rows.cuts[row.number];
+      const auto& j = shares.cols.cuts[column.number];
       const Window<T> tile = from(i.range, j.range);
       for (std::size_t q = 0; q < j.shares.size(); ++q) {
         for (std::size_t p = 0; p < i.shares.size(); ++p) {

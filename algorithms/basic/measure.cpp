@@ -7,6 +7,7 @@
 #include "codelets/host.hpp"
 #include "codelets/measure.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -22,12 +23,12 @@ template <Scalar T>
 Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part)
     : graph_(&graph), how_(reduction_for(measure)), count_(lines == Lines::rows ? a.rows() : a.cols()) {
   if (a.empty()) count_ = 0;
-  const Ranges rows = a.row_ranges();
-  for (const Range j : a.col_ranges()) {
-    for (const Range i : rows) {
+  const Concern mine = own_tiles(graph, a);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) {
       const Part here = part.from(i.begin, j.begin);
       if (!here.meets({i.size(), j.size()})) continue;
-      const Range range = lines == Lines::rows ? i : j;
+      const Range range = lines == Lines::rows ? i : Range(j);
       const Window<T> window = a(i, j);
       const auto sizes = workspace<double>(range.size(), 1, window.owner());
       // The pointer shares ownership of all the pieces, which a task may then outlive this object with.
@@ -53,6 +54,7 @@ Sizes Measurement::get() const {
     reduce(how_, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));
   }
   graph_->ranks().combine(how_, total);
+  if (graph_->on_paper()) std::ranges::fill(total, 1);
   return total;
 }
 

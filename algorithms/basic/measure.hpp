@@ -19,13 +19,14 @@ class Measurement {
   template <Scalar T>
   Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part = {});
 
-  /// Collective. Waits for the graph. A line that holds NaN or an infinity has an infinite size.
+  /// Collective. Waits for the graph. A line that holds NaN or an infinity has an infinite size. On paper, all sizes
+  /// are one.
   [[nodiscard]] Sizes get() const;
 
  private:
   struct Piece {
     Index first;
-    Sizes sizes;  ///< Stays empty unless the tile is this rank's.
+    Sizes sizes;
   };
 
   Graph* graph_;

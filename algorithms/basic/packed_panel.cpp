@@ -51,7 +51,8 @@ std::vector<Ranges> rows_by_rank(const Tiled<T>& panel) {
 template <Scalar T>
 Window<T> sum(Graph& graph, int priority, Windows<T> terms) {
   for (const auto& children : reduction_tree(owners_of(terms), 2)) {
-    graph.submit(priority, Add<T>{}, terms[children[1]], terms[children[0]]);
+    if (graph.concerns(terms[children[0]].owner(), terms[children[1]].owner()))
+      graph.submit(priority, Add<T>{}, terms[children[1]], terms[children[0]]);
     terms.push_back(Window<T>(terms[children[0]]));
   }
   return terms.front();
@@ -63,11 +64,13 @@ PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, t
   const TileSize tile = panel.distribution().tile;
   for (const Ranges& local : rows_by_rank(panel)) {
     for (const Ranges& rows : bundles(local, strip, tile)) {
-      strips_.push_back({rows, workspace<T>(height(rows), panel.cols(), panel(rows.front(), cols).owner())});
+      strips_.push_back({rows, workspace<T>(height(rows), panel.cols(), panel.owner(rows.front(), cols))});
       for (Index row = 0; const Ranges& group : bundles(rows, tuning::group, tile)) {
         groups_.push_back({group, strips_.back().v.row_range(row, height(group))});
         row += height(group);
       }
+      if (!graph.concerns(strips_.back().v.owner())) continue;
+      is_here_ = true;
       for_each_tile(strips_.back(), [&](Range i, const Window<T>& v) {
         copy(graph, priority, panel(i, cols), v, {.part = part.from(i.begin, 0)});
       });
@@ -85,7 +88,9 @@ void PackedPanel<T>::for_each_tile(const Rows& rows, const std::function<void(Ra
 
 template <Scalar T>
 void PackedPanel<T>::write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part) const {
+  panel.drop_copies(graph);
   for (const Rows& strip : strips_) {
+    if (!graph.concerns(strip.v.owner())) continue;
     for_each_tile(strip, [&](Range i, const Window<T>& v) {
       copy(graph, priority, v, panel(i, {0, v.cols}), {.part = part.from(i.begin, 0)});
     });
@@ -96,9 +101,10 @@ template <Scalar T>
 Window<T> PackedPanel<T>::project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const {
   Windows<T> partial;
   for (const auto& [rows, v] : groups_) {
-    const Windows<T> stack = c(rows, {0, c.cols()});
-    partial.push_back(workspace<T>(v.cols, c.cols(), stack.front().owner()));
-    graph.submit(priority, Project<T>{precision}, v, stack, partial.back());
+    const int owner = c.owner(rows.front(), {0, c.cols()});
+    partial.push_back(workspace<T>(v.cols, c.cols(), owner));
+    if (graph.concerns(v.owner(), owner))
+      graph.submit(priority, Project<T>{precision}, v, c(rows, {0, c.cols()}), partial.back());
   }
   return sum(graph, priority + 1, std::move(partial));
 }
@@ -107,6 +113,7 @@ template <Scalar T>
 void PackedPanel<T>::subtract(Graph& graph, int priority, const Window<T>& w, const Tiled<T>& c, Precision precision,
                               Index first) const {
   for (const Rows& group : groups_) {
+    if (!graph.concerns(group.v.owner(), w.owner(), c.owner(group.ranges.front(), {0, c.cols()}))) continue;
     const Ranges rows = clipped(group.ranges, {first, c.rows()});
     if (rows.empty()) continue;
     const Window<T> v = group.v.row_range(group.v.rows - height(rows), height(rows));

@@ -27,11 +27,15 @@ class PackedPanel {
   PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part = {});
 
   /// A panel within one tile is packed as it lies, and stands in for its copy.
-  explicit PackedPanel(const Window<T>& panel) : strips_{{{{0, panel.rows}}, panel}}, groups_(strips_) {}
+  PackedPanel(const Graph& graph, const Window<T>& panel)
+      : strips_{{{{0, panel.rows}}, panel}}, groups_(strips_), is_here_(graph.concerns(panel.owner())) {}
 
   [[nodiscard]] const std::vector<Rows>& strips() const { return strips_; }
   /// The pieces of the strips that one task of an update takes. Those of one rank are together.
   [[nodiscard]] const std::vector<Rows>& groups() const { return groups_; }
+
+  /// Whether this rank has a strip.
+  [[nodiscard]] bool is_here() const { return is_here_; }
 
   /// Calls `visit(range, window of the copy)` for each tile in some rows.
   static void for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit);
@@ -39,7 +43,11 @@ class PackedPanel {
   /// Copies a part back, with zeros for the rest.
   void write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part = {}) const;
 
-  // Below, V is the copy, and C has the panel's rows and lies within one column of tiles.
+  // Below, V is the copy, and C has the panel's rows and lies within one column of tiles. Tasks of other
+  // ranks are left out, so the copies of C must have been dropped.
+
+  /// Whether this rank has any part in an update of C.
+  [[nodiscard]] bool concerns(const Tiled<T>& c) const { return is_here_ || c.holds_any(); }
 
   /// V^H C, on the owner of the first tile of C. Uses this priority and the next.
   [[nodiscard]] Window<T> project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const;
@@ -51,6 +59,7 @@ class PackedPanel {
  private:
   std::vector<Rows> strips_;
   std::vector<Rows> groups_;
+  bool is_here_ = false;
 };
 
 }  // namespace tegula::detail

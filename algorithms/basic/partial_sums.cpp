@@ -1,22 +1,45 @@
 #include "algorithms/basic/partial_sums.hpp"
 
+#include <algorithm>
+
 #include "algorithms/basic/packed_panel.hpp"
+#include "algorithms/basic/reduction_tree.hpp"
+#include "codelets/add.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
 typename PartialSums<T>::Term PartialSums<T>::term(int rank, int chain) {
-  const auto [entry, fresh] = terms_.try_emplace({rank, chain});
-  if (fresh) entry->second = workspace<T>(shape_.rows, shape_.cols, rank);
-  return {entry->second, fresh};
+  const std::pair key(rank, chain);
+  const auto at = std::ranges::lower_bound(chains_, key, {}, &Chain::key);
+  if (at != chains_.end() && at->key == key) return {at->sum, false};
+  return {chains_.insert(at, {key, workspace<T>(shape_.rows, shape_.cols, rank)})->sum, true};
 }
 
 template <Scalar T>
-Window<T> PartialSums<T>::total(Graph& graph, int priority) const {
-  Windows<T> terms;
-  for (const auto& [key, term] : terms_) terms.insert(term.owner() == owner_ ? terms.begin() : terms.end(), term);
-  return sum(graph, priority, std::move(terms));
+Window<T> PartialSums<T>::total(Graph& graph, int priority) && {
+  const auto chains_on = [&](int rank) {
+    return std::ranges::equal_range(chains_, rank, {}, [](const Chain& chain) { return chain.key.first; });
+  };
+  for (auto next = chains_.begin(); next != chains_.end(); next = chains_on(ranks_.back()).end()) {
+    const auto chains = chains_on(ranks_.emplace_back(next->key.first));
+    if (chains.size() == 1 || !graph.concerns(ranks_.back())) continue;
+    Windows<T> terms;
+    for (const Chain& chain : chains) terms.push_back(chain.sum);
+    sum(graph, priority, std::move(terms));
+  }
+  const auto sum_on = [&](int rank) { return chains_on(rank).empty() ? term(rank).sum : chains_on(rank).front().sum; };
+  const std::vector<int> ranks = starting_with(owner_, std::move(ranks_));
+  for (std::size_t stride = 1; stride < ranks.size(); stride *= 2) {
+    for (std::size_t k = 0; k + stride < ranks.size(); k += 2 * stride) {
+      if (graph.concerns(ranks[k], ranks[k + stride]))
+        graph.submit(priority, Add<T>{}, sum_on(ranks[k + stride]), sum_on(ranks[k]));
+    }
+  }
+  Window<T> result = sum_on(owner_);
+  chains_.clear();
+  return result;
 }
 
 #define INSTANTIATE(T) template class PartialSums<T>;

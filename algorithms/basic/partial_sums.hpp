@@ -1,13 +1,14 @@
 // Sums of products that are made where their factors lie.
 #pragma once
 
-#include <map>
+#include <vector>
 
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
 
-/// A sum to which each rank adds in chains of its own. Tasks of one chain run in the order of their submission.
+/// A sum to which each rank adds in chains of its own. Tasks of one chain run in the order of their submission. The
+/// chains of a rank are then added up, and the ranks' sums in pairs.
 template <Scalar T>
 class PartialSums {
  public:
@@ -21,12 +22,21 @@ class PartialSums {
   };
   Term term(int rank, int chain = 0);
 
-  [[nodiscard]] Window<T> total(Graph& graph, int priority) const;
+  /// For a loop that leaves out tasks: these ranks add too. A rank that adds must know of all others.
+  void expect(const std::vector<int>& ranks) { ranks_.insert(ranks_.end(), ranks.begin(), ranks.end()); }
+
+  [[nodiscard]] Window<T> total(Graph& graph, int priority) &&;
 
  private:
+  struct Chain {
+    std::pair<int, int> key;  ///< The rank, and the number there.
+    Window<T> sum;
+  };
+
   Shape shape_;
   int owner_;
-  std::map<std::pair<int, int>, Window<T>> terms_;
+  std::vector<int> ranks_;
+  std::vector<Chain> chains_;  ///< In order.
 };
 
 }  // namespace tegula::detail

@@ -5,6 +5,7 @@
 
 #include "codelets/move_lines.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -24,12 +25,15 @@ struct Route {
   }
 };
 
-std::map<std::pair<int, int>, Route> routes_of(const Permutation& permutation, const Axis& axis) {
+/// Only those from or to a piece that is `held`.
+std::map<std::pair<int, int>, Route> routes_of(const Permutation& permutation, const Axis& axis,
+                                               const std::vector<bool>& held) {
   std::map<std::pair<int, int>, Route> routes;
   for (Index target = -1; const Index source : permutation) {
     if (source == ++target) continue;
     const std::size_t from = axis.find(source);
     const std::size_t to = axis.find(target);
+    if (!held[from] && !held[to]) continue;
     Route& route = routes[{axis.pieces[from].place, axis.pieces[to].place}];
     Route::add(route.packing[from], source - axis.pieces[from].range.begin, route.count);
     Route::add(route.unpacking[to], route.count++, target - axis.pieces[to].range.begin);
@@ -56,13 +60,18 @@ Permutation inverse(const Permutation& permutation) {
 
 template <Scalar T>
 void permute(Graph& graph, Lines lines, const Permutation& permutation, const Tiled<T>& a, int priority) {
-  if (a.empty()) return;
+  a.drop_copies(graph);
+  if (!a.holds_any()) return;
   const bool rows = lines == Lines::rows;
   const Tiling tiling = a.tiling();
   const Axis& axis = rows ? tiling.rows : tiling.cols;
-  const auto routes = routes_of(permutation, axis);
+  const Oriented<T> as_rows{a, !rows};
+  std::vector<bool> held;
+  for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
+  const auto routes = routes_of(permutation, axis, held);
 
   for (const Range across : rows ? a.col_ranges() : a.row_ranges()) {
+    if (!as_rows.holds_cols(across)) continue;
     const auto tile = [&](std::size_t k) {
       return rows ? a(axis.pieces[k].range, across) : a(across, axis.pieces[k].range);
     };

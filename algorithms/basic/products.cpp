@@ -6,6 +6,7 @@
 #include "algorithms/basic/panels.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/gemv.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -39,13 +40,19 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
   const bool forward = ((action.uplo == Uplo::lower) == (action.op == Op::none)) == left;
   if (forward != solving) std::ranges::reverse(ks);
 
+  // Targets in the tile of x(k, j) come before or after all others, so no rank misses the end of a copy that it needs.
+  b.drop_copies(graph);
   for (auto priority = static_cast<int>(ks.size()); const Range k : ks) {
     const Ranges targets =
         clipped(part.kind == Part::Kind::all ? is : ks, forward ? Range{k.end, a.rows()} : Range{0, k.begin});
-    for (const Range j : js) {
+    const Concern mine(graph, targets, js, Oriented<T>{b, !left},
+                       row_pieces(graph, [&](Range i) { return left ? triangle.owner(i, k) : triangle.owner(k, i); }),
+                       column_pieces(graph, [&](Range j) { return left ? b.owner(k, j) : b.owner(j, k); }));
+    for (std::size_t number = 0; const Range j : js) {
+      const std::vector<Cut>& rows = mine.rows({j, number++});
       if (!wanted(k, j)) continue;
       if (solving) graph.submit(priority, Trsm<T>{action}, a(k, k), x(k, j));
-      for (const Range i : targets) {
+      for (const Range i : rows) {
         if (!wanted(i, j)) continue;
         const int urgency = priority - (i.begin == k.end || i.end == k.begin ? 1 : 2);
         add_product(graph, urgency, update, left ? beside(i, k) : x(k, j), left ? x(k, j) : beside(i, k), x(i, j));
@@ -63,11 +70,13 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
 
 template <Scalar T>
 void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T beta, const Tiled<T>& c) {
+  c.drop_copies(graph);
   if (beta == T{0}) {
     fill(graph, c);
   } else if (beta != T{1}) {  // A product of depth zero only scales.
-    for (const Range j : c.col_ranges()) {
-      for (const Range i : c.row_ranges()) {
+    const Concern mine = own_tiles(graph, c);
+    for (const Cut& j : mine.cols()) {
+      for (const Range i : mine.rows(j)) {
         const Window<T> tile = c(i, j);
         graph.submit(0, Gemm<T>{Op::none, Op::none, 1, beta}, tile.block(0, 0, tile.rows, 0), tile.row_range(0, 0),
                      tile);
@@ -79,8 +88,10 @@ void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T b
   const Ranges js = common_cuts(c.col_ranges(), b.col_ranges());
   const Ranges ks = common_cuts(a.col_ranges(), b.row_ranges());
   for (int step = 0; const Range k : ks) {
-    for (const Range j : js) {
-      for (const Range i : is) {
+    const Concern mine(graph, is, js, c, row_pieces(graph, [&](Range i) { return a.owner(i, k); }),
+                       column_pieces(graph, [&](Range j) { return b.owner(k, j); }));
+    for (const Cut& j : mine.cols()) {
+      for (const Range i : mine.rows(j)) {
         if (a.has(i, k) && b.has(k, j))
           add_product(graph, -step, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j));
       }

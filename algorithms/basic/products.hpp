@@ -19,6 +19,7 @@ struct Factor {
 
   /// The window that `op` turns into rows i and columns j.
   [[nodiscard]] Window<T> operator()(Range i, Range j) const { return op == Op::none ? matrix(i, j) : matrix(j, i); }
+  [[nodiscard]] int owner(Range i, Range j) const { return op == Op::none ? matrix.owner(i, j) : matrix.owner(j, i); }
 
   [[nodiscard]] bool has(Range i, Range j) const {
     if (op != Op::none) std::swap(i, j);

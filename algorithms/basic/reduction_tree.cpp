@@ -35,4 +35,12 @@ Merges reduction_tree(const std::vector<int>& owners, std::size_t fan_in) {
   return merges;
 }
 
+std::vector<int> starting_with(int first, std::vector<int> ranks) {
+  ranks.push_back(first);
+  std::ranges::sort(ranks);
+  ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
+  std::ranges::rotate(ranks, std::ranges::find(ranks, first));
+  return ranks;
+}
+
 }  // namespace tegula::detail

@@ -12,6 +12,9 @@ using Merges = std::vector<std::vector<std::size_t>>;
 /// `owners` holds the rank of each leaf. A merge within a rank has up to `fan_in` children.
 Merges reduction_tree(const std::vector<int>& owners, std::size_t fan_in);
 
+/// `first`, and then each other of the ranks once, in an order that does not depend on that of the list.
+std::vector<int> starting_with(int first, std::vector<int> ranks);
+
 template <class Windows>
 std::vector<int> owners_of(const Windows& windows) {
   std::vector<int> owners;

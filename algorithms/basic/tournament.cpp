@@ -43,7 +43,7 @@ Winners<T> play(Graph& graph, int priority, const Window<T>& rows, const Windows
   winners.factors = factors.row_range(0, w);
   copy(graph, priority, rows, factors);
   graph.submit(priority, Getrf<T>{}, factors, swaps);
-  graph.submit(priority, Plan{Plan::From::swaps}, swaps, plan);
+  graph.submit(priority, PlanSwaps{PlanSwaps::From::swaps}, swaps, plan);
   graph.submit(priority, PickRows<T>{}, plan, rows, winners.rows);
   graph.submit(priority, PickNames{}, plan, names, winners.names);
   return winners;

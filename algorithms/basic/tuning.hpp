@@ -10,18 +10,31 @@
 
 namespace tegula::detail::tuning {
 
+/// On a grid of several rows, a rank has only its share of each update to do while the next panel goes through its
+/// tree, whose time is cubic in the width. So there the rows of a rank bound the width too.
+inline Index across_ranks(Index widest, Shape shape, Grid grid, Index narrowest) {
+  return grid.rows == 1 ? widest
+                        : std::min(widest, std::max<Index>(shape.rows / grid.rows / 64 / narrowest, 1) * narrowest);
+}
+
 /// A panel of width w adds about 1.5 w/n to the flops of a QR, and is the depth of the update's products.
-inline Index qr_panel(const Team& team, Shape shape) {
+inline Index qr_panel(const Team& team, Shape shape, Grid grid) {
   if (team.totals().gpus > 0) return 512;
   constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
-  return std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step;
+  return across_ranks(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, shape, grid,
+                      2 * step);
 }
 
 /// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
-inline Index elimination_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
+inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
+inline Index lu_panel(const Team& team, Shape shape, Grid grid) {
+  return team.totals().gpus > 0 ? 512 : across_ranks(384, shape, grid, 128);
+}
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
-inline Index pivoted_panel(const Team& team, Shape shape) { return std::min<Index>(qr_panel(team, shape), 128); }
+inline Index pivoted_panel(const Team& team, Shape shape, Grid grid) {
+  return std::min<Index>(qr_panel(team, shape, grid), 128);
+}
 
 /// The sketch has this many columns more than a panel, so that even the last pivot's norm is known within a fifth.
 inline constexpr Index oversampling = 16;
@@ -40,18 +53,21 @@ struct Bundle {
   }
 };
 
-/// One task factors a QR panel up to this height. Beyond it TSQR, which doubles the panel's flops, pays by its
-/// parallelism.
-inline constexpr Bundle strip{.tiles = 32, .rows = 16384};
-
-/// All that a rank has, as far as one tile can hold it.
-inline constexpr Bundle whole_rank{.tiles = Index{1} << 24, .rows = INT32_MAX};
-
 /// One task updates this much of a column: enough for the sum of the partial products to cost nothing.
-inline constexpr Bundle group{.tiles = 8, .rows = 4096};
+inline constexpr Bundle group{.tiles = 8, .rows = 1536};
+
+/// One task factors a QR panel up to this height. Beyond it TSQR, which doubles the panel's flops, pays by its
+/// parallelism. A panel that spans ranks takes a tree anyway, and so has short leaves.
+inline Bundle qr_strip(Grid grid) { return grid.rows > 1 ? group : Bundle{.tiles = 32, .rows = 16384}; }
+
+/// Partial pivoting needs all of an LU panel in one tile.
+inline Bundle lu_strip(Grid grid) { return grid.rows > 1 ? group : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX}; }
 
 /// Triangles that one task merges: few enough to add little work to the critical path.
 inline constexpr std::size_t fan_in = 8;
+
+/// The ranks that one passes a small window on to: sending it to so many takes about as long as a step of the tree.
+inline constexpr std::size_t fan_out = 16;
 
 /// On a core, a leaf of 64 columns fills half of the second cache. A GPU takes a whole tile at once.
 inline Index leaf_rows(const Team& team, Shape tile, std::size_t element) {

@@ -6,19 +6,31 @@
 #include "codelets/complete_pair.hpp"
 #include "codelets/flat_products.hpp"
 #include "codelets/hemm.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
 
-/// The blocks of Y = U^H A, given those of U^H, each on the owner of its diagonal block. Diagonals of blocks go one
-/// after another from the corner inwards: those of one are independent, and that is the order in which they are
-/// updated.
+/// The blocks of Y = U^H A, given those of U^H, each on the same rank. Diagonals of blocks go one after another from
+/// the corner inwards: those of one are independent, and that is the order in which they are updated.
 template <Scalar T>
-Windows<T> multiply_hermitian(Graph& graph, int priority, const Windows<T>& u, const Tiled<T>& a, const Ranges& cuts) {
+Windows<T> multiply_hermitian(Graph& graph, int priority, const Windows<T>& u, const Tiled<T>& a,
+                              const Stripes& stripes) {
+  const Ranges& cuts = stripes.cuts();
   std::vector<PartialSums<T>> sums;
+  sums.reserve(cuts.size());
   for (const Window<T>& block : u) sums.emplace_back(block.shape(), block.owner());
+  std::vector<std::vector<std::size_t>> diagonals(cuts.size());
+  const Concern mine(graph, cuts, cuts, a, row_pieces(graph, owner_in(u)), column_pieces(graph, owner_in(u)));
+  for (const Cut& j : mine.cols()) {
+    for (const Cut& i : mine.rows(j)) {
+      if (i.number >= j.number) diagonals[i.number - j.number].push_back(j.number);
+    }
+  }
+
   for (std::size_t distance = cuts.size(); distance-- > 0;) {
-    for (std::size_t i = distance, j = 0; i < cuts.size(); ++i, ++j) {
+    for (const std::size_t j : diagonals[distance]) {
+      const std::size_t i = j + distance;
       const Window<T> block = a(cuts[i], cuts[j]);
       const auto y = sums[j].term(block.owner(), 0);
       if (i == j) {
@@ -29,9 +41,11 @@ Windows<T> multiply_hermitian(Graph& graph, int priority, const Windows<T>& u, c
       }
     }
   }
-  Windows<T> y;
-  for (const PartialSums<T>& sum : sums) y.push_back(sum.total(graph, priority + 1));
-  return y;
+  return stripes.each<T>([&](const Cut& k, int /*home*/) {
+    sums[k.number].expect(below(a, k.begin, k).owners());
+    sums[k.number].expect(a.block(k, {0, k.begin}).owners());
+    return std::move(sums[k.number]).total(graph, priority + 1);
+  });
 }
 
 /// A = H^H A H for H = I - V T V^H. With U = V T and W = A U - V (U^H A U) / 2, that is A - V W^H - W V^H.
@@ -41,25 +55,36 @@ void reflect_both_sides(Graph& graph, std::size_t step, const BandPanel<T>& h, c
   const int priority = update_priority(step);
   const Ranges cuts = diagonal_ranges(a);
   const Index w = h.t().cols;
-  Windows<T> u;
-  for (const Range i : cuts) u.push_back(h.scaled(i, a(i, i).owner()));
-  const Windows<T> y = multiply_hermitian(graph, priority + 1, u, a, cuts);
-  const Window<T> s = sum_of_products(graph, priority + 2, y, u);
+  const Grid grid = a.distribution().grid;
+  const Stripes stripes(
+      cuts, grid.rows, grid.cols, [&](Range i, std::size_t turn) { return a.owner(i, cuts[turn]); },
+      [&](Range i) { return a.holds_rows(i) || a.holds_cols(i) || h.entries().holds_rows(i); });
 
-  Windows<T> left;
-  Windows<T> right;
-  for (std::size_t i = 0; i < cuts.size(); ++i) {
-    const Window<T> x = workspace<T>(cuts[i].size(), 3 * w, u[i].owner());
-    graph.submit(priority + 2, CompletePair<T>{0.5}, h.v(cuts[i]), y[i], s, x);
-    left.push_back(update.prepare(priority + 3, x.col_range(0, 2 * w)));
-    right.push_back(update.prepare(priority + 3, x.col_range(w, 2 * w)));
+  const Windows<T> u = h.scaled(stripes);
+  const Windows<T> y = multiply_hermitian(graph, priority + 1, u, a, stripes);
+  const Broadcast<T> s(graph, priority + 2, sum_of_products(graph, priority + 2, stripes, {w, w}, y, u),
+                       stripes.homes());
+  const Windows<T> pairs = stripes.each<T>([&](const Cut& i, int home) {
+    const Window<T> x = workspace<T>(i.size(), 3 * w, home);
+    graph.submit(priority + 2, CompletePair<T>{0.5}, h.v(i), y[i.number], s.on(home), x);
+    return x;
+  });
+  const auto factors = [&](Index first) {
+    return stripes.each<T>([&](const Cut& i, int /*home*/) {
+      return update.prepare(priority + 3, pairs[i.number].col_range(first, 2 * w));
+    });
+  };
+  const Windows<T> left = factors(0);
+  const Windows<T> right = factors(w);
+
+  const Concern mine(graph, cuts, cuts, a, row_pieces(graph, owner_in(u)), column_pieces(graph, owner_in(u)));
+  for (const Cut& j : mine.cols()) {
+    const int urgency = j.begin < w ? panel_priority(step + 1) : priority;
+    update.subtract_hermitian(urgency, left[j.number], right[j.number], a(j, j));
+    for (const Cut& i : mine.rows(j)) {
+      if (i.number > j.number) update.subtract(urgency, left[i.number], right[j.number], a(i, j));
+    }
   }
-  for (std::size_t j = 0; j < cuts.size(); ++j) {
-    const int urgency = cuts[j].begin < w ? panel_priority(step + 1) : priority;
-    update.subtract_hermitian(urgency, left[j], right[j], a(cuts[j], cuts[j]));
-    for (std::size_t i = j + 1; i < cuts.size(); ++i) update.subtract(urgency, left[i], right[j], a(cuts[i], cuts[j]));
-  }
-  graph.done_with(h.t());
 }
 
 }  // namespace
@@ -68,6 +93,7 @@ template <Scalar T>
 Windows<T> reduce_to_band(Graph& graph, const Tiled<T>& a, Index bandwidth, BandReflectors<T>* q) {
   const Index n = a.rows();
   const OuterUpdate<T> update(graph);
+  a.drop_copies(graph);
   Windows<T> blocks;
   for (std::size_t step = 0; const Range p : even_cuts({0, n}, bandwidth)) {
     const Range rest{p.end, n};

@@ -12,6 +12,7 @@
 #include "codelets/gemm.hpp"
 #include "codelets/hemm.hpp"
 #include "codelets/her2k.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -68,6 +69,7 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, cons
   const Index n = a.rows();
   const bool turned = b.hermitian() == Uplo::upper;
   const Ranges cuts = diagonal_ranges(a);
+  a.drop_copies(graph);
   for (std::size_t step = 0; const Range k : cuts) {
     const int priority = panel_priority(step);
     const Ranges rows = clipped(a.row_ranges(), {k.end, n});
@@ -90,17 +92,25 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, cons
       copy(graph, priority, a(i, k), y(i));
       graph.submit(priority, Add<T>{}, half, a(i, k));
     }
-    for (const Range j : clipped(cuts, {k.end, n})) {
+    const auto owner = [&](Range i) { return a.owner(i, k); };
+    const Concern later(graph, rows, clipped(cuts, {k.end, n}), a, row_pieces(graph, owner),
+                        column_pieces(graph, owner));
+    for (const Cut& j : later.cols()) {
       const int urgency = update_priority(step, k, j);
       graph.submit(urgency, Her2k<T>{}, y(j), l(j), a(j, j));
-      for (const Range i : clipped(rows, {j.end, n})) {
+      for (const Range tile : later.rows(j)) {
+        const Range i{std::max(tile.begin, j.end), tile.end};
+        if (i.size() <= 0) continue;
         graph.submit(urgency, Gemm<T>{Op::none, Op::adjoint, -1, 1}, y(i), l(j), a(i, j));
         graph.submit(urgency, Gemm<T>{Op::none, Op::adjoint, -1, 1}, l(i), y(j), a(i, j));
       }
     }
-    for (const Range j : clipped(cuts, {0, k.begin})) {
+    const Ranges before = clipped(cuts, {0, k.begin});
+    const Concern earlier(graph, rows, before, a, row_pieces(graph, owner),
+                          column_pieces(graph, [&](Range j) { return a.owner(k, j); }));
+    for (std::size_t number = 0; const Range j : before) {
       graph.submit(update_priority(step), Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l(k), a(k, j));
-      for (const Range i : rows)
+      for (const Range i : earlier.rows({j, number++}))
         graph.submit(update_priority(step), Gemm<T>{Op::none, Op::none, -1, 1}, l(i), a(k, j), a(i, j));
       graph.done_with(a(k, j));
     }

@@ -3,6 +3,7 @@
 
 #include "algorithms/basic/asymmetry.hpp"
 #include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/eigh/generalized.hpp"
@@ -77,6 +78,10 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   const bool jacobi = asks_for_jacobi(call, options);
   const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
   const Distribution distribution = complete<T>(call, wanted, {n, n});
+
+  const Index vector_count = with_vectors ? places.size() : 0;
+  const double for_b = region_b == nullptr ? 0 : (4 * effort::cholesky(n)) + (effort::product(n, n, vector_count) / 2);
+  if (!jacobi) call.expect_work<T>(effort::eigh(n, vector_count) + for_b);
 
   const bool shared = overlap(call, &a.region, region_b);
   auto [work, sizes] = lower_triangle(call, "A", a, shared, distribution, options);

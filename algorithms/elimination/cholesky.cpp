@@ -12,6 +12,7 @@
 #include "codelets/herk.hpp"
 #include "codelets/host.hpp"
 #include "codelets/potrf.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -120,17 +121,23 @@ std::optional<Index> eliminate(Graph& graph, const Factor<T>& a, Precision preci
   const Ranges rows = a.row_ranges();
   const Ranges columns = diagonal_ranges(a.matrix);
   PivotWatch watch;
+  a.matrix.drop_copies(graph);
 
-  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::elimination_panel(*graph.team()))) {
+  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::cholesky_panel(*graph.team()))) {
     const Window<Index> status = watch.status_on(a(p, p).owner());
     graph.submit(panel_priority(k), Potrf<T>{triangle_of(a.op)}, a(p, p), status);
     watch.read(graph, panel_priority(k), status, p.begin);
     Panel l(graph, a, p, precision);
     for (const Range i : clipped(rows, {p.end, n})) l.solve(panel_priority(k), i);
     graph.done_with(a(p, p));
-    for (const Range j : clipped(columns, {p.end, n})) {
+    const auto owner = [&](Range i) { return a.owner(i, p); };
+    const Concern mine(graph, clipped(rows, {p.end, n}), clipped(columns, {p.end, n}),
+                       Oriented<T>{a.matrix, a.op != Op::none}, row_pieces(graph, owner), column_pieces(graph, owner));
+    for (const Cut& j : mine.cols()) {
       l.update(update_priority(k, p, j), j, j);
-      for (const Range i : clipped(rows, {j.end, n})) l.update(update_priority(k, p, j), i, j);
+      for (const Range i : mine.rows(j)) {
+        if (i.end > j.end) l.update(update_priority(k, p, j), {std::max(i.begin, j.end), i.end}, j);
+      }
     }
     ++k;
   }

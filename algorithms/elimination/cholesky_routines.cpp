@@ -2,6 +2,7 @@
 #include <tegula/cholesky.hpp>
 
 #include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/state.hpp"
@@ -44,6 +45,7 @@ template <Scalar T>
 Cholesky<T> cholesky(const Input<T>& a, const CholeskyOptions& options) {
   Call call("cholesky", {{"A", &a.region}},
             Digest().add(a.expendable, options.uplo, options.tile, options.grid, options.tf32));
+  call.expect_work<T>(effort::cholesky(a.region.rows));
   const Tiled<T> work = working_triangle(call, "A", a, options);
   const Balance scaling = balance_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(options.uplo));
   const auto factors = Triangles<T>::by_cholesky(call, options.uplo, work, scaling, precision_of(options.tf32));

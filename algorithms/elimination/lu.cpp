@@ -11,15 +11,16 @@
 #include "codelets/host.hpp"
 #include "codelets/pivots.hpp"
 #include "codelets/triangular.hpp"
+#include "runtime/digest.hpp"
 
 namespace tegula::detail {
 namespace {
 
-/// Applies a plan to the blocks `block(group)` that have a panel's rows, and returns the pivot rows. It is for the
-/// caller to put them on top.
+/// Applies a plan to the blocks `blocks_of(group)` on the rank `owner_of(group)`, which have a panel's rows, and
+/// returns the pivot rows. It is for the caller to put them on top.
 template <Scalar T>
 Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const PackedPanel<T>& panel,
-                   const auto& blocks_of) {
+                   const auto& blocks_of, const auto& owner_of) {
   const bool shared = panel.strips().size() > 1;
   Window<T> top = blocks_of(panel.groups().front()).front().row_range(0, plan.rows);
   if (shared) {
@@ -29,14 +30,15 @@ Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const 
 
   Windows<T> picked;
   for (const auto& group : panel.groups()) {
-    const Windows<T> blocks = blocks_of(group);
-    if (picked.empty() || picked.back().owner() != blocks.front().owner()) {
-      picked.push_back(workspace<T>(top.rows, top.cols, blocks.front().owner()));
+    const int owner = owner_of(group);
+    if (picked.empty() || picked.back().owner() != owner) {
+      picked.push_back(workspace<T>(top.rows, top.cols, owner));
       if (shared) graph.submit(priority, Fill<T>{0, 0}, picked.back());
     }
+    if (!graph.concerns(plan.owner(), top.owner(), owner)) continue;
     ExchangeRows<T> task;
     for (const Range i : group.ranges) task.firsts.push_back(i.begin);
-    graph.submit(priority, std::move(task), plan, top, blocks, picked.back());
+    graph.submit(priority, std::move(task), plan, top, blocks_of(group), picked.back());
   }
   return sum(graph, priority + 1, std::move(picked));
 }
@@ -47,20 +49,22 @@ Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& pan
   const Window<T> first = panel.strips().front().v;
   const Index w = first.cols;
   const auto plan = workspace<Index>(w, cpu::plan_columns, first.owner());
+  if (!panel.is_here()) return plan;
   if (panel.strips().size() == 1) {
     const auto swaps = workspace<Index>(w, 1, first.owner());
     graph.submit(priority, Getrf<T>{}, first, swaps);
-    graph.submit(priority, Plan{Plan::From::swaps}, swaps, plan);
+    graph.submit(priority, PlanSwaps{PlanSwaps::From::swaps}, swaps, plan);
     return plan;
   }
 
   const Winners<T> winners = tournament(graph, priority, panel);
-  graph.submit(priority, Plan{Plan::From::rows}, winners.names, plan);
-  exchange(graph, priority, plan, panel, [](const auto& group) {
+  graph.submit(priority, PlanSwaps{PlanSwaps::From::rows}, winners.names, plan);
+  const auto tiles = [](const auto& group) {
     Windows<T> blocks;
     PackedPanel<T>::for_each_tile(group, [&](Range /*i*/, const Window<T>& v) { blocks.push_back(v); });
     return blocks;
-  });
+  };
+  exchange(graph, priority, plan, panel, tiles, [](const auto& group) { return group.v.owner(); });
   copy(graph, priority, winners.factors, first.row_range(0, w));
   if (allow_singular) graph.submit(priority, RaiseZeroPivots<T>{}, winners.factors);
   for (Index top = w; const auto& [ranges, v] : panel.strips()) {
@@ -95,7 +99,10 @@ Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
   return [&graph, top, groups](int priority, const Window<R>& u, const Tiled<R>& c) {
     const Window<R> y = slivers_for<R>({u.cols, u.rows}, u.owner());
     graph.submit(priority, TrsmSliced<R>{unit_lower}, top, u, y);
-    for (const auto& [rows, x] : groups) graph.submit(priority, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
+    for (const auto& [rows, x] : groups) {
+      if (graph.concerns(x.owner(), y.owner(), c.owner(rows.front(), {0, c.cols()})))
+        graph.submit(priority, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
+    }
   };
 }
 
@@ -116,14 +123,17 @@ Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPane
 template <Scalar T>
 std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision, bool allow_singular) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
-  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::elimination_panel(*graph.team()));
+  const Ranges panels =
+      cut_panels(diagonal_ranges(a), tuning::lu_panel(*graph.team(), a.shape(), a.distribution().grid));
   const bool sliced = !is_complex<T> && prefers_slivers(graph);
+  a.drop_copies(graph);
 
   for (std::size_t k = 0; const Range p : panels) {
     const Tiled<T> panel = below(a, p.begin, p);
     const bool in_place = panel.row_ranges().size() == 1 && (sliced || stands_alone(a, a.col_ranges(), p));
-    const PackedPanel<T> l = in_place ? PackedPanel<T>(a({p.begin, a.rows()}, p))
-                                      : PackedPanel<T>(graph, panel_priority(k), panel, tuning::whole_rank);
+    const PackedPanel<T> l =
+        in_place ? PackedPanel<T>(graph, a({p.begin, a.rows()}, p))
+                 : PackedPanel<T>(graph, panel_priority(k), panel, tuning::lu_strip(a.distribution().grid));
     const Window<Index> plan = factor_panel(graph, panel_priority(k), l, allow_singular);
     const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), precision);
     if (!in_place) l.write_back(graph, panel_priority(k), panel);
@@ -131,8 +141,10 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
     for (const Range j : clipped(a.col_ranges(), {p.end, a.cols()})) {
       const int priority = update_priority(k, p, j);
       const Tiled<T> c = below(a, p.begin, j);
-      const Window<T> u =
-          exchange(graph, priority, plan, l, [&](const auto& group) { return c(group.ranges, {0, c.cols()}); });
+      if (!l.concerns(c)) continue;
+      const Window<T> u = exchange(
+          graph, priority, plan, l, [&](const auto& group) { return c(group.ranges, {0, c.cols()}); },
+          [&](const auto& group) { return c.owner(group.ranges.front(), {0, c.cols()}); });
       update(priority + 1, u, c);
       copy(graph, priority + 1, u, a(p, j));
     }
@@ -143,9 +155,13 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
   }
   graph.wait();
   graph.ranks().sum(*swaps);
+  for (Index i = 0; i < std::ssize(*swaps) && graph.on_paper(); ++i)
+    (*swaps)[static_cast<std::size_t>(i)] = i + (Digest().add(i).value() % (a.rows() - i));
 
   // Now that they are known, all the later swaps reach each panel of L in one pass.
-  for (const Range p : panels) permute(graph, Lines::rows, from_swaps(a.rows(), *swaps, p.end), below(a, p.end, p));
+  for (const Range p : panels) {
+    if (a.holds_cols(p)) permute(graph, Lines::rows, from_swaps(a.rows(), *swaps, p.end), below(a, p.end, p));
+  }
   return *swaps;
 }
 

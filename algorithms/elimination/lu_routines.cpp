@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/state.hpp"
@@ -40,6 +41,7 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
             Digest().add(a.expendable, options.tile, options.grid, options.tf32, options.equilibrate,
                          options.allow_singular));
   const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
+  call.expect_work<T>(effort::lu(shape_of(a.region)));
   const Tiled<T> work = working_matrix(call, a, complete<T>(call, wanted, shape_of(a.region)));
   const Sizes sizes = check_input(call, work, {"A"});
   a.consume();

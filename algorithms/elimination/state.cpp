@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 
 namespace tegula::detail {
@@ -36,6 +37,7 @@ Matrix<T> EliminationState<T>::solve(std::string_view routine, const Region& b, 
   Call call(routine, {operand(), {"B", &b}, {"X", region_of(x), true}}, Digest().add(op));
   expect_square(routine);
   check_system(call, {rows(), cols()}, b, region_of(x));
+  call.expect_work<T>(effort::product(rows(), rows(), b.cols));
   const Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
   expect_sound(call);
   factors.solve(call.graph(), op, c);
@@ -47,6 +49,7 @@ Matrix<T> EliminationState<T>::inverse(std::string_view routine, const View<T>* 
   Call call(routine, {operand(), {"the view", region_of(out), true}});
   if (out != nullptr) call.expect_shape("the view", out->region(), {rows(), cols()});
   expect_sound(call);
+  call.expect_work<T>((factors.hermitian() ? 1 : 2) * effort::lu({rows(), rows()}));
   return deliver_checked(call, factors.inverse(call.graph()), "the inverse", out, distribution());
 }
 

@@ -60,7 +60,7 @@ Window<T> sum_terms(Graph& graph, GemvPlan plan, const Tiled<S>& a, const Tiled<
     }
     graph.submit(0, Gemv<S>{plan}, tile(terms), piece_of(x, terms), sums);
   }
-  return plan.ordered ? sums : unordered.total(graph, 1);
+  return plan.ordered ? sums : std::move(unordered).total(graph, 1);
 }
 
 Op to_column(const Packed& vector) { return vector.stack.entries.cols == 1 ? Op::none : Op::transpose; }

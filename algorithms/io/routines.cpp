@@ -7,6 +7,7 @@
 #include "codelets/cpu/entrywise.hpp"
 #include "codelets/host.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/formats/files.hpp"
 #include "tiles/spreader.hpp"
 
 namespace tegula {
@@ -59,6 +60,7 @@ void stream_to_root(Call& call, const Region& a, Op op, Index longest,
                        std::max<Index>(1, chunk_bytes / Index{sizeof(T)} / std::max<Index>(length, 1))};
   for (Index j = 0; j < lines && length > 0; j += chunk.cols) {
     for (Index i = 0; i < length; i += chunk.rows) {
+      graph.watch().reach(static_cast<double>((j * length) + i) / Shape{length, lines}.area());
       const Shape shape{std::min(chunk.rows, length - i), std::min(chunk.cols, lines - j)};
       const Tiled<T> here = allocate<T>(graph, Tiling::cyclic(shape, {chunk, {1, 1}}), 0);
       load(call, op == Op::none ? a.block(i, j, shape.rows, shape.cols) : a.block(j, i, shape.cols, shape.rows), here,
@@ -84,7 +86,7 @@ Region read_entries(Call& call, const std::filesystem::path& path, const formats
   } catch (const ResourceError& error) {
     throw ResourceError(fmt::format("{}: {}", path.string(), error.what()));
   }
-  spread<T>(graph.ranks(), a, [&](formats::Sink<T>& sink) { formats::read_entries(path, header, sink); });
+  spread<T>(graph, a, [&](formats::Sink<T>& sink) { formats::read_entries(path, header, sink); });
   return own(a.tiles());
 }
 
@@ -132,6 +134,31 @@ FileInfo inspect(const Context& context, const std::filesystem::path& path) {
 void write(const Context& context, std::span<const Index> indices, const std::filesystem::path& path) {
   detail::Call call("write", context, {});
   detail::on_root(call, [&] { detail::formats::write_indices(indices, path); });
+}
+
+// The ranks' events pass through rank 0 one after another, so that it never holds them all.
+void write_trace(const Context& context, const std::filesystem::path& path) {
+  using namespace detail;
+  Call call("write_trace", context, {});
+  const Communicator& ranks = call.graph().ranks();
+  Trace* const trace = call.team().trace();
+  std::optional<formats::OutputFile> file;
+  std::string mine;
+  together(ranks, [&] {
+    if (ranks.rank() == 0 && trace == nullptr) call.refuse("the context was made without `trace`");
+    if (ranks.rank() == 0) file.emplace(path).write(R"({"traceEvents":[)");
+  });
+  together(ranks, [&] { mine = trace == nullptr ? "" : trace->json(trace->take(), ranks.rank()); });
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    const std::string events = ranks.fetch(rank == ranks.rank() ? std::exchange(mine, {}) : std::string(), rank);
+    together(ranks, [&] {
+      if (file) file->write(std::string_view(events).substr(rank == 0 ? 1 : 0));  // No comma comes first.
+      if (file && rank + 1 == ranks.size()) file->write("\n]}\n");
+    });
+  }
+  together(ranks, [&] {
+    if (file) file->commit();
+  });
 }
 
 template <Scalar T>

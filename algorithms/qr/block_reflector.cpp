@@ -20,6 +20,7 @@ std::pair<Window<T>, Window<T>> BlockReflector<T>::factor(Graph& graph, int prio
   const auto square = [&] { return workspace<T>(w, w, v.front().owner()); };
   const Window<T> t = square();
   const Window<T> r = square();
+  if (!v_.is_here()) return {t, r};
   if (v.size() == 1) {
     graph.submit(priority, FactorPanel<T>{}, v.front(), t, r);
     return {t, r};
@@ -53,6 +54,7 @@ void BlockReflector<T>::write_back(Graph& graph, int priority, const Window<T>& 
 template <Scalar T>
 void BlockReflector<T>::apply(Graph& graph, int priority, Op op, const Window<T>& t, const Tiled<T>& c,
                               Precision precision) const {
+  if (!v_.concerns(c)) return;
   const Window<T> w = v_.project(graph, priority, c, precision);
   // What has begun goes first, while its part of C is still in the cache.
   graph.submit(priority + 1, Trmm<T>{{Side::left, Uplo::upper, op}}, t, w);

@@ -10,7 +10,7 @@ class BlockReflector {
  public:
   /// Copies a panel within one column of tiles, whose first tile holds the whole diagonal block.
   BlockReflector(Graph& graph, int priority, const Tiled<T>& panel, Part part = {})
-      : v_(graph, priority, panel, tuning::strip, part) {}
+      : v_(graph, priority, panel, tuning::qr_strip(panel.distribution().grid), part) {}
 
   /// Factors the copy. Returns T and R.
   std::pair<Window<T>, Window<T>> factor(Graph& graph, int priority);
@@ -21,8 +21,8 @@ class BlockReflector {
   /// Writes V alone, with its ones and zeros.
   void write_v(Graph& graph, int priority, const Tiled<T>& panel) const { v_.write_back(graph, priority, panel); }
 
-  /// C = (I - V op(T) V^H) C for a C with the panel's rows, within one column of tiles. Uses this priority and the
-  /// next.
+  /// C = (I - V op(T) V^H) C for a C with the panel's rows, within one column of tiles, and without copies. Uses this
+  /// priority and the next.
   void apply(Graph& graph, int priority, Op op, const Window<T>& t, const Tiled<T>& c, Precision precision) const;
 
   /// V^H V.

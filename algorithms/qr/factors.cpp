@@ -46,7 +46,7 @@ template <Scalar T>
 QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan)
     : a_(a), r_(top_of(a)), exponents_(std::move(exponents)) {
   if (plan.method == QrMethod::tsqr) {
-    const Window<T> root = q_.template emplace<Tsqr<T>>(graph, 0, a(a.row_ranges(), {0, a.cols()})).r();
+    const Window<T> root = q_.template emplace<Tsqr<T>>(graph, 0, leaves_of(graph, a, a.cols())).r();
     r_ = allocate<T>(graph, r_.tiling());
     copy(graph, 0, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
   } else if (plan.method == QrMethod::givens) {
@@ -78,7 +78,8 @@ template <Scalar T>
 void QrFactors<T>::apply(Graph& graph, Op op, const Tiled<T>& c) const {
   if (const auto* blocked = householder()) return blocked->apply(graph, op, c);
   if (const auto* rotations = std::get_if<Givens<T>>(&q_)) return rotations->apply(graph, op, c);
-  for (const Range j : c.col_ranges()) std::get<Tsqr<T>>(q_).apply(graph, 0, op, c(c.row_ranges(), j));
+  for (const Range j : c.col_ranges())
+    std::get<Tsqr<T>>(q_).apply(graph, 0, op, leaves_of(graph, below(c, 0, j), a_.cols()));
 }
 
 template <Scalar T>

@@ -9,7 +9,7 @@ namespace tegula::detail {
 
 template <Scalar T>
 Ranges Householder<T>::plain_panels(const Graph& graph) const {
-  return cut_panels(diagonal_ranges(a_), tuning::qr_panel(*graph.team(), a_.shape()));
+  return cut_panels(diagonal_ranges(a_), tuning::qr_panel(*graph.team(), a_.shape(), a_.distribution().grid));
 }
 
 template <Scalar T>
@@ -21,6 +21,8 @@ template <Scalar T>
 void Householder<T>::advance(Graph& graph, Range panel, const Tiled<T>& beside) {
   const std::size_t k = panels_.size();
   const auto [first, next] = panel;
+  below(a_, first, {first, a_.cols()}).drop_copies(graph);
+  beside.drop_copies(graph);
   BlockReflector<T> reflector(graph, panel_priority(k), below(a_, first, panel));
   const auto [t, r] = reflector.factor(graph, panel_priority(k));
   reflector.write_back(graph, panel_priority(k), r, below(a_, first, panel));
@@ -44,6 +46,7 @@ Householder<T>::Householder(Graph& graph, const Tiled<T>& packed, const std::vec
 
 template <Scalar T>
 void Householder<T>::apply(Graph& graph, Op op, const Tiled<T>& c, bool from_identity) const {
+  c.drop_copies(graph);
   for (std::size_t step = 0; step < panels_.size(); ++step) {
     const std::size_t k = op == Op::none ? panels_.size() - 1 - step : step;
     const Index first = panels_[k].begin;

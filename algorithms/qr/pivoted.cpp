@@ -22,8 +22,10 @@ Tiled<T> allocate_panel(Graph& graph, const Axis& rows, Distribution distributio
 template <Scalar T>
 void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled<T>& sketch, std::uint64_t seed) {
   generate(graph, g, uniform<T>(seed));
-  const PackedPanel<T> packed(graph, 0, g, tuning::strip);
+  sketch.drop_copies(graph);
+  const PackedPanel<T> packed(graph, 0, g, tuning::qr_strip(g.distribution().grid));
   for (const Range j : a.col_ranges()) {
+    if (!packed.concerns(below(a, 0, j)) && !sketch.row_range(j.begin, j.end).holds_any()) continue;
     const Window<T> product = packed.project(graph, 0, below(a, 0, j), Precision::full);
     copy(graph, 1, product, sketch(j, {0, g.cols()}), transform_of(Op::adjoint));
   }
@@ -32,14 +34,15 @@ void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled
 /// Collective. Waits. The swaps that bring the best `count` rows to the top.
 template <Scalar T>
 std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, Index count) {
-  const Winners<T> nominees = tournament(graph, priority, PackedPanel<T>(graph, priority, sketch, tuning::strip));
+  const Winners<T> nominees = tournament(
+      graph, priority, PackedPanel<T>(graph, priority, sketch, tuning::qr_strip(sketch.distribution().grid)));
   const auto list = [&](Index cols) { return workspace<Index>(count, cols, nominees.rows.owner()); };
   const Window<Index> order = list(1);
   const Window<Index> chosen = list(1);
   const Window<Index> plan = list(cpu::plan_columns);
   graph.submit(priority, RankRows<T>{}, nominees.rows, order);
   graph.submit(priority, PickNames{}, order, Windows<Index>{nominees.names}, chosen);
-  graph.submit(priority, Plan{Plan::From::rows}, chosen, plan);
+  graph.submit(priority, PlanSwaps{PlanSwaps::From::rows}, chosen, plan);
 
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(count));
   graph.submit(priority, Visit<Index>{[=](Block<const Index> p) { std::copy_n(&p(0, 2), p.rows, swaps->begin()); }},
@@ -56,7 +59,8 @@ Permutation factor_pivoted(Graph& graph, const Tiled<T>& a, Householder<T>& q, s
                            const Ranges& stages) {
   const auto [m, n] = a.shape();
   if (a.empty()) return {};
-  const Index widest = std::min({tuning::pivoted_panel(*graph.team(), a.shape()), a.distribution().tile.cols, m, n});
+  const Index widest = std::min(
+      {tuning::pivoted_panel(*graph.team(), a.shape(), a.distribution().grid), a.distribution().tile.cols, m, n});
   const Tiling tiling = a.tiling();
   const Tiled<T> g = allocate_panel<T>(graph, tiling.rows, a.distribution(), widest + tuning::oversampling);
   const Tiled<T> sketch = allocate_panel<T>(graph, tiling.cols, transposed(a.distribution()), g.cols());

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/qr/state.hpp"
@@ -55,6 +56,7 @@ Matrix<T> form_q(const QrState<T>& state, Index cols, const View<T>* out) {
   if (out != nullptr) call.expect_shape("Q", out->region(), {state.rows(), std::min(cols, state.rows())});
   const auto direct = out == nullptr ? std::nullopt : aligned(call, state, out->region());
   const Tiled<T> q = direct ? *direct : allocate_beside(call.graph(), state.factors.matrix(), cols);
+  call.expect_work<T>(effort::reflection({state.rows(), state.cols()}, cols));
   state.factors.form_q(call.graph(), q);
 
   Matrix<T> result;
@@ -109,6 +111,7 @@ Qr<T> qr(const Input<T>& a, const QrOptions& options) {
             Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32, options.seed));
   const QrPlan plan =
       plan_qr(call, shape_of(a.region), sizeof(T), working_distribution(a.region, options.tile), options);
+  if (plan.method != QrMethod::givens) call.expect_work<T>(effort::qr(shape_of(a.region)));
   const Tiled<T> work = working_matrix(call, a, Op::none, plan);
   const Sizes sizes = check_input(call, work, {"A"});
   const Exponents exponents = plan.method == QrMethod::pivoted ? taming_in_order<T>(sizes) : taming<T>(sizes);
@@ -194,6 +197,7 @@ void Qr<T>::apply_q(Side side, Op op, const View<T>& c) const {
   const Op turn = left ? Op::none : Op::adjoint;
   call.expect_shape("C", c.region(), left ? Shape{rows(), c.cols()} : Shape{c.rows(), rows()});
 
+  call.expect_work<T>(effort::reflection({rows(), cols()}, left ? c.cols() : c.rows()));
   const auto direct = left ? aligned(call, state(), c.region()) : std::nullopt;
   const Tiled<T> work = direct ? *direct : allocate_beside(graph, state().factors.matrix(), left ? c.cols() : c.rows());
   if (!direct) load(call, c.region(), work, turn);

@@ -1,10 +1,31 @@
 #include "algorithms/qr/tsqr.hpp"
 
+#include <map>
+
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/tuning.hpp"
 #include "codelets/leaves.hpp"
 
 namespace tegula::detail {
+
+template <Scalar T>
+Windows<T> leaves_of(Graph& graph, const Tiled<T>& column, Index width) {
+  column.drop_copies(graph);
+  const Range all{0, column.cols()};
+  const Ranges rows = column.row_ranges();
+  std::map<int, Index> heights;
+  for (const Range i : rows) heights[column.owner(i, all)] += i.size();
+
+  Windows<T> blocks;
+  for (const Range i : rows) {
+    if (const int owner = column.owner(i, all); graph.concerns(owner)) {
+      blocks.push_back(column(i, all));
+    } else if (const Index height = std::exchange(heights[owner], 0); height > 0) {
+      blocks.push_back(workspace<T>(std::min(height, width), all.end, owner));
+    }
+  }
+  return blocks;
+}
 
 template <Scalar T>
 std::pair<Window<T>, Windows<T>> Tsqr<T>::stack(const std::vector<std::size_t>& children, Index cols, int owner) const {
@@ -70,7 +91,9 @@ void Tsqr<T>::apply(Graph& graph, int priority, Op op, const Windows<T>& c) cons
   for (std::size_t leaf = 0; leaf < c.size(); ++leaf) act(Op::none, leaf);
 }
 
-#define INSTANTIATE(T) template class Tsqr<T>;
+#define INSTANTIATE(T)                                              \
+  template Windows<T> leaves_of<T>(Graph&, const Tiled<T>&, Index); \
+  template class Tsqr<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

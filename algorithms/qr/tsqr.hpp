@@ -5,9 +5,14 @@
 #pragma once
 
 #include "algorithms/basic/reduction_tree.hpp"
-#include "runtime/graph.hpp"
+#include "tiles/tiled.hpp"
 
 namespace tegula::detail {
+
+/// The blocks of a column of tiles, for a tree of the given width. All those of another rank are stood in for by one,
+/// since only its top rows can concern this rank.
+template <Scalar T>
+Windows<T> leaves_of(Graph& graph, const Tiled<T>& column, Index width);
 
 template <Scalar T>
 class Tsqr {

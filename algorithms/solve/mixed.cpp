@@ -7,6 +7,7 @@
 
 #include "algorithms/basic/converted.hpp"
 #include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/generators.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
@@ -89,6 +90,7 @@ Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Ti
 
   const std::vector<T> entries = diagonal(graph, a);
   const bool hermitian = may_be_definite(graph, a, entries);
+  call.expect_work<T>((hermitian ? 1 : 2) * effort::cholesky(a.rows()));
   Tiled<T> scaled = a;
   Balance scaling{{}, {}, sizes};
   const Sizes row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();

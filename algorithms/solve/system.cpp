@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/triangles.hpp"
@@ -55,6 +56,8 @@ Answer<T> System<T>::by_triangles(const Loaded& loaded, const std::vector<T>* he
   Graph& graph = call_->graph();
   const auto& [a, sizes, b] = loaded;
   const Precision precision = precision_of(options_.tf32);
+  call_->expect_work<T>(((hermitian_diagonal == nullptr ? 2 : 1) * effort::cholesky(a.rows())) +
+                        effort::product(a.rows(), a.rows(), b.cols()));
   const auto factors = hermitian_diagonal == nullptr
                            ? Triangles<T>::by_lu(*call_, a, balance(graph, a, sizes), precision)
                            : Triangles<T>::by_cholesky(
@@ -92,6 +95,7 @@ Answer<T> System<T>::by_qr() const {
   const Balance scaling = m == n ? balance(graph, a, sizes) : Balance{{}, taming<T>(sizes), {}};
   if (m != n) scale(graph, a, {}, scaling.cols);
 
+  call_->expect_work<T>(effort::qr(a.shape()) + effort::reflection(a.shape(), c.cols()));
   const QrFactors<T> factors(graph, a, scaling.cols, chosen);
   const FullRank<T> solver(graph, factors);
   const double rcond = solver.rcond();
@@ -111,6 +115,7 @@ Answer<T> System<T>::by_pivoted() const {
       options_.rank_tolerance >= 0 ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, chosen.precision);
   const auto [m, n] = shape();
   for (RowScaling rows = m == n ? RowScaling::always : RowScaling::if_far_apart;; rows = RowScaling::never) {
+    call_->expect_work<T>(effort::qr(shape()) + effort::reflection(shape(), loaded.b.cols()));
     const AnyRank<T> solver(*call_, {loaded.a}, chosen, rows, cut);
     const Tiled<T> x = solver.solve(loaded.b);
     if (m <= n || !solver.has_scaled_rows() || !cancels(call_->graph(), loaded.sizes, x, loaded.b, cut))
@@ -134,6 +139,7 @@ Answer<T> System<T>::by_svd() const {
   if (uneven) scaling = m == n ? balance(graph, w, sizes) : balance_columns(graph, w, sizes);
   if (m < n) std::swap(scaling.rows, scaling.cols);
 
+  call_->expect_work<T>(effort::svd(w.shape(), chosen.triangle.has_value(), w.cols(), w.cols()));
   const PseudoInverse<T> inverse(
       *call_, w, scaling.sizes, chosen,
       as_it_is ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, Precision::full));

@@ -1,5 +1,6 @@
 #include "algorithms/spectrum/band_panel.hpp"
 
+#include "algorithms/basic/broadcast.hpp"
 #include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/panels.hpp"
@@ -40,10 +41,13 @@ Tiled<T> BandPanel<T>::factor() {
 }
 
 template <Scalar T>
-Window<T> BandPanel<T>::scaled(Range rows, int owner) const {
-  const Window<T> product = workspace<T>(t_.rows, rows.size(), owner);
-  graph_->submit(priority_, Gemm<T>{Op::adjoint, Op::adjoint, 1, 0}, t_, v(rows), product);
-  return product;
+Windows<T> BandPanel<T>::scaled(const Stripes& stripes) const {
+  const Broadcast<T> t(*graph_, priority_, t_, stripes.homes());
+  return stripes.each<T>([&](const Cut& rows, int home) {
+    const Window<T> product = workspace<T>(t_.rows, rows.size(), home);
+    graph_->submit(priority_, Gemm<T>{Op::adjoint, Op::adjoint, 1, 0}, t.on(home), v(rows), product);
+    return product;
+  });
 }
 
 template <Scalar T>

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "tiles/tiled.hpp"
+#include "algorithms/spectrum/stripes.hpp"
 
 namespace tegula::detail {
 
@@ -18,7 +18,7 @@ template <Scalar T>
 Tiled<T> band_block(Graph& graph, const Tiled<T>& a, Range panel, Index bandwidth, Windows<T>& blocks) {
   const Range corner{panel.begin, panel.begin + 1};
   const Shape shape{std::min(2 * bandwidth, a.cols() - panel.begin), panel.size()};
-  const Tiled<T> block = allocate_on<T>(graph, a(corner, corner).owner(), shape);
+  const Tiled<T> block = allocate_on<T>(graph, a.owner(corner, corner), shape);
   blocks.push_back(block({0, shape.rows}, {0, shape.cols}));
   return block;
 }
@@ -39,8 +39,8 @@ class BandPanel {
   [[nodiscard]] Window<T> v(Range rows) const { return v_(rows, {0, v_.cols()}); }
   [[nodiscard]] const Window<T>& t() const { return t_; }
 
-  /// Some rows of V T, as their adjoint, on a given rank.
-  [[nodiscard]] Window<T> scaled(Range rows, int owner) const;
+  /// The rows of V T in each stripe, as their adjoint, on its home.
+  [[nodiscard]] Windows<T> scaled(const Stripes& stripes) const;
 
  private:
   Graph* graph_;

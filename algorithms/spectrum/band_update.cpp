@@ -8,14 +8,18 @@
 namespace tegula::detail {
 
 template <Scalar T>
-Window<T> sum_of_products(Graph& graph, int priority, const Windows<T>& x, const Windows<T>& y) {
+Window<T> sum_of_products(Graph& graph, int priority, const Stripes& stripes, Shape shape, const Windows<T>& x,
+                          const Windows<T>& y) {
   constexpr std::size_t chains = 4;
-  PartialSums<T> sums({x.front().rows, y.front().rows}, y.front().owner());
-  for (std::size_t k = 0; k < x.size(); ++k) {
+  PartialSums<T> sums(shape, stripes.homes().front());
+  sums.expect(stripes.homes());
+  for (const Cut& cut : stripes.near()) {
+    const std::size_t k = cut.number;
+    if (!graph.concerns(y[k].owner())) continue;
     const auto term = sums.term(y[k].owner(), static_cast<int>(k % chains));
     graph.submit(priority, Gemm<T>{Op::none, Op::adjoint, 1, term.beta()}, x[k], y[k], term.sum);
   }
-  return sums.total(graph, priority);
+  return std::move(sums).total(graph, priority);
 }
 
 template <Scalar T>
@@ -50,8 +54,8 @@ void OuterUpdate<T>::subtract_hermitian(int priority, const Window<T>& x, const 
   graph_->submit(priority, Her2k<T>{}, x.col_range(0, x.cols / 2), y.col_range(0, x.cols / 2), c);
 }
 
-#define INSTANTIATE(T)                                                                      \
-  template Window<T> sum_of_products<T>(Graph&, int, const Windows<T>&, const Windows<T>&); \
+#define INSTANTIATE(T)                                                                                             \
+  template Window<T> sum_of_products<T>(Graph&, int, const Stripes&, Shape, const Windows<T>&, const Windows<T>&); \
   template class OuterUpdate<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

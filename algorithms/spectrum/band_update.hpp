@@ -1,13 +1,16 @@
 // What the two reductions to a band share in a step: products with the trailing matrix, and its update.
 #pragma once
 
+#include "algorithms/basic/broadcast.hpp"
 #include "algorithms/basic/partial_sums.hpp"
+#include "algorithms/spectrum/stripes.hpp"
 
 namespace tegula::detail {
 
-/// The sum of X[k] Y[k]^H. Each term is computed on the owner of its Y.
+/// The sum of X[k] Y[k]^H, which has the given shape, on the home of the first stripe.
 template <Scalar T>
-Window<T> sum_of_products(Graph& graph, int priority, const Windows<T>& x, const Windows<T>& y);
+Window<T> sum_of_products(Graph& graph, int priority, const Stripes& stripes, Shape shape, const Windows<T>& x,
+                          const Windows<T>& y);
 
 /// C -= X Y^H, where each X and each Y serves many blocks.
 template <Scalar T>

@@ -11,7 +11,7 @@ namespace tegula::detail {
 
 template <std::floating_point R>
 BasisRows<R>::BasisRows(Graph& graph, int priority, Window<R> leaf)
-    : graph_(&graph), priority_(priority), rows_(leaf.rows), blocks_{std::move(leaf)} {
+    : graph_(&graph), priority_(priority), rows_(leaf.rows), owner_(leaf.owner()), blocks_{std::move(leaf)} {
   for (Index j = 0; j < rows_; ++j) places_.push_back({0, j});
 }
 
@@ -24,7 +24,7 @@ void BasisRows<R>::mix(const cpu::Mixing& mixing, Index first, Index task_column
   for (std::size_t j = 0; j < nonzero.size(); ++j) {
     if (nonzero[j]) sources[static_cast<std::size_t>(gathered->places[j])] = static_cast<Index>(j) - first;
   }
-  const Window<R> y = workspace<R>(rows_, gathered->width, graph_->rank());
+  const Window<R> y = workspace<R>(rows_, gathered->width, owner_);
   write(sources, y);
   if (!gathered->rotations.empty()) graph_->submit(priority_, RotateColumns<R>{gathered}, y);
 
@@ -45,7 +45,7 @@ void BasisRows<R>::mix(const cpu::Mixing& mixing, Index first, Index task_column
   for (const Range part : cut_panels({roots}, task_columns)) {
     for (Index j = 0; j < part.size(); ++j)
       places_[static_cast<std::size_t>(part.begin + j)] = {std::ssize(blocks_), j};
-    blocks_.push_back(workspace<R>(rows_, part.size(), graph_->rank()));
+    blocks_.push_back(workspace<R>(rows_, part.size(), owner_));
     graph_->submit(priority_, MultiplyCauchy<R>{gathered, part.begin}, y.col_range(0, depth), blocks_.back());
   }
 }

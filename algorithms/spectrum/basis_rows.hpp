@@ -30,6 +30,7 @@ class BasisRows {
   Graph* graph_;
   int priority_;
   Index rows_;
+  int owner_;
   Windows<R> blocks_;
   std::vector<Place> places_;
 };

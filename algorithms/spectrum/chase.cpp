@@ -36,11 +36,13 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
     for (Window<T>& side : reflectors) side = workspace<T>(sweeps.size() * band.width, band.steps(sweeps.begin), owner);
 
     const auto first = static_cast<std::size_t>(sweeps.begin / (group * band.width));
-    for (std::size_t k = first; k < cuts.size(); ++k) {
+    // Once a turn has begun, its parts are where they belong.
+    for (std::size_t k = first; k < cuts.size() && (graph.concerns(owner) || sweeps.begin % turn == 0); ++k) {
       if (parts[k].owner() != owner) {
         const Window<R> before = std::exchange(parts[k], workspace<R>(parts[k].rows, parts[k].cols, owner));
-        copy(graph, priority, before, parts[k]);
+        if (graph.concerns(before.owner(), owner)) copy(graph, priority, before, parts[k]);
       }
+      if (!graph.concerns(owner)) continue;
       const Stretch stretch{sweeps.begin, sweeps.size(), cuts[k].begin,
                             cuts[k].end + (k + 1 == cuts.size() ? group * band.width : 0)};
       const std::size_t from = k == first ? k : k - 1;

@@ -43,6 +43,7 @@ void DivideAndConquer<R>::solve_leaves(Graph& graph, std::size_t bases) {
   Gathering<double> gathering(graph);
   for (std::size_t k = 0; k < leaves_.size(); ++k) {
     const Index size = leaves_[k].size();
+    nodes_[k].needed = bases > 0 && graph.concerns(rank(k));
     while (nodes_[k].bases.size() < bases) nodes_[k].bases.push_back(workspace<R>(size, size, rank(k)));
     const Window<double> spectrum = workspace<double>(size, 3, rank(k));
     graph.submit(0, Conquer<R>{t_, leaves_[k].begin}, spectrum, nodes_[k].bases);
@@ -81,7 +82,13 @@ void DivideAndConquer<R>::merge_level(Graph& graph, std::size_t height) {
     }
   }
   for (Node& node : nodes_) {
-    if (node.height == height) node.spectrum = node.merge->spectrum();
+    if (node.height != height) continue;
+    node.spectrum = node.merge->spectrum();
+    for (const std::size_t half : node.halves) {
+      nodes_[half].spectrum = {nodes_[half].spectrum.begin, {}, {}, {}};
+      node.needed = node.needed || nodes_[half].needed;
+    }
+    if (!node.needed) node.merge.reset();
   }
 }
 
@@ -93,7 +100,7 @@ Tiled<R> DivideAndConquer<R>::vectors(Graph& graph, cpu::Basis basis, const std:
   const Tiled<R> result = allocate<R>(graph, {leaves_.back().end, std::ssize(columns)}, by_leaves);
   std::map<std::size_t, cpu::Mixing> mixings;
   for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-    if (rank(leaf) != graph.rank()) continue;
+    if (!graph.concerns(rank(leaf))) continue;
     BasisRows<R> rows(graph, -static_cast<int>(leaf), std::move(nodes_[leaf].bases[static_cast<std::size_t>(basis)]));
     for (std::size_t k = leaf; k + 1 < nodes_.size(); k = nodes_[k].parent) {
       const std::size_t parent = nodes_[k].parent;

@@ -1,8 +1,8 @@
 // Divide and conquer for a tridiagonal or a bidiagonal matrix (see `codelets/cpu/merge.hpp`), in two passes.
 //
-// The first finds all values in O(n^2), level by level, and leaves every rank with O(n) numbers a level that say how
-// each basis follows from the two before. In the second, the rows of a leaf go from there to the root without regard to
-// any others. So it sends nothing, and its tasks have the exact sizes that deflation has left.
+// The first finds all values in O(n^2), level by level, and leaves a rank with the O(n) numbers that say how
+// each basis above its leaves follows from the two before. In the second, the rows of a leaf go from there to the root
+// without regard to any others. So it sends nothing, and its tasks have the exact sizes that deflation has left.
 #pragma once
 
 #include <memory>
@@ -32,6 +32,7 @@ class DivideAndConquer {
     std::vector<std::size_t> halves{};
     std::size_t height = 0;
     std::size_t parent = 0;
+    bool needed = false;  ///< Whether rows of this rank's go through it.
     std::shared_ptr<cpu::Merge> merge{};
     Windows<R> bases{};
   };

@@ -40,7 +40,7 @@ void Sweeps<T>::keep(Graph& graph, int priority, Range sweeps, const Window<T>& 
   const Index row = (sweeps.begin - bundles_.back().sweeps.begin) * b;
   for (const auto& [steps, piece] : bundles_.back().pieces) {
     const Index count = std::min(steps.end, reflectors.cols) - steps.begin;
-    if (count > 0)
+    if (count > 0 && graph.concerns(reflectors.owner(), piece.owner()))
       copy(graph, priority, reflectors.col_range(steps.begin, count), piece.block(row, 0, reflectors.rows, count));
   }
 }
@@ -70,8 +70,11 @@ void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
                        std::min(sweeps.end + (steps.end * b), n) - slabs_[k].begin};
       const Index over = rows.end - height;
       if (over > 0) copy(graph, parts[k + 1].row_range(0, over), parts[k].row_range(height, rows.end));
-      for (const Range j : parts[k].col_ranges())
-        graph.submit(priority, ApplySweeps<T>{b}, reflectors, parts[k](rows, j));
+      for (const Range j :
+           parts[k].holds_any() || graph.concerns(reflectors.owner()) ? parts[k].col_ranges() : Ranges()) {
+        if (graph.concerns(reflectors.owner(), parts[k].owner(rows, j)))
+          graph.submit(priority, ApplySweeps<T>{b}, reflectors, parts[k](rows, j));
+      }
       if (over > 0) copy(graph, parts[k].row_range(height, rows.end), parts[k + 1].row_range(0, over));
     }
   }

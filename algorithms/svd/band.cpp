@@ -10,6 +10,7 @@
 #include "codelets/complete_pair.hpp"
 #include "codelets/flat_products.hpp"
 #include "codelets/gemm.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -18,78 +19,112 @@ namespace {
 template <Scalar T>
 class Trailing {
  public:
-  /// The first `top` rows are those of the panel. The columns are cut as the rows of `row_panel` too.
-  Trailing(Graph& graph, std::size_t step, const Tiled<T>& a, Index top, const Tiled<T>& row_panel)
+  /// The first rows are those of the left panel. The columns are cut as the rows of the right one too.
+  Trailing(Graph& graph, std::size_t step, const Tiled<T>& a, const BandPanel<T>& left, const BandPanel<T>& right)
       : graph_(&graph),
         step_(step),
         a_(a),
-        top_(top),
-        rows_(cut_panels(a.row_ranges(), tuning::product_rows(a.distribution().tile))),
-        cols_(common_cuts(a.col_ranges(), row_panel.row_ranges())) {}
+        left_(&left),
+        right_(&right),
+        top_(right.entries().cols()),
+        row_cuts_(cut_panels(a.row_ranges(), tuning::product_rows(a.distribution().tile))),
+        col_cuts_(common_cuts(a.col_ranges(), right.entries().row_ranges())),
+        cols_(columns()) {}
 
-  /// Finds Y, and writes the adjoint of the panel's rows as the reflection from the left leaves them.
-  void project(const BandPanel<T>& left, const Tiled<T>& row_panel) {
-    Windows<T> u;
-    for (const Range i : rows_) u.push_back(left.scaled(i, a_(i, cols_.front()).owner()));
-    copy(*graph_, a_.row_range(0, top_), row_panel, transform_of(Op::adjoint));
-    for (const Range j : cols_) {
-      y_.push_back(product(Op::none, u, rows_, j, y_.size()));
-      graph_->submit(priority() + 2, Gemm<T>{Op::adjoint, Op::adjoint, -1, 1}, y_.back(), left.v({0, top_}),
-                     row_panel(j, {0, top_}));
+  /// Finds Y, and writes to the right panel the adjoint of the first rows, as the reflection from the left leaves them.
+  void project() {
+    const Tiled<T>& panel = right_->entries();
+    const Windows<T> u = left_->scaled(rows(row_cuts_));
+    copy(*graph_, a_.row_range(0, top_), panel, transform_of(Op::adjoint));
+    y_ = product(Op::none, u, row_cuts_, cols_);
+
+    const Window<T> head = workspace<T>(top_, top_, left_->t().owner());
+    copy(*graph_, priority() + 2, left_->v({0, top_}), head);
+    const Broadcast<T> v(*graph_, priority() + 2, head, panel.owners());
+    for (const Cut& j : cols_.near()) {
+      const Window<T> block = panel(j, {0, top_});
+      graph_->submit(priority() + 2, Gemm<T>{Op::adjoint, Op::adjoint, -1, 1}, y_[j.number], v.on(block.owner()),
+                     block);
     }
   }
 
-  /// Finds Z, and updates the rows below the panel.
-  void reflect(const BandPanel<T>& left, const BandPanel<T>& right, const OuterUpdate<T>& update) {
-    const Index w = right.t().cols;
-    Windows<T> ps;
-    Windows<T> by_column;
-    for (std::size_t k = 0; k < cols_.size(); ++k) {
-      ps.push_back(right.scaled(cols_[k], y_[k].owner()));
-      const Window<T> pair = workspace<T>(cols_[k].size(), top_ + w, y_[k].owner());
-      copy(*graph_, priority() + 2, y_[k], pair.col_range(0, top_), transform_of(Op::adjoint));
-      copy(*graph_, priority() + 2, right.v(cols_[k]), pair.col_range(top_, w));
-      by_column.push_back(update.prepare(priority() + 3, pair));
-    }
-    const Window<T> middle = sum_of_products(*graph_, priority() + 2, y_, ps);
+  /// Finds Z, and updates the rows below the first.
+  void reflect(const OuterUpdate<T>& update) {
+    const Index w = right_->t().cols;
+    const Windows<T> ps = right_->scaled(cols_);
+    const Windows<T> by_column = cols_.each<T>([&](const Cut& j, int home) {
+      const Window<T> pair = workspace<T>(j.size(), top_ + w, home);
+      copy(*graph_, priority() + 2, y_[j.number], pair.col_range(0, top_), transform_of(Op::adjoint));
+      copy(*graph_, priority() + 2, right_->v(j), pair.col_range(top_, w));
+      return update.prepare(priority() + 3, pair);
+    });
 
-    const Ranges rows = clipped(rows_, {top_, a_.rows()});
-    Windows<T> by_row;
-    for (const Range i : rows) {
-      const Window<T> z = product(Op::adjoint, ps, cols_, i, by_row.size());
-      const Window<T> pair = workspace<T>(i.size(), top_ + w, z.owner());
-      graph_->submit(priority() + 2, CompletePair<T>{1}, left.v(i), z, middle, pair);
-      by_row.push_back(update.prepare(priority() + 3, pair));
+    const Stripes lower = rows(clipped(row_cuts_, {top_, a_.rows()}));
+    const Broadcast<T> middle(*graph_, priority() + 2,
+                              sum_of_products(*graph_, priority() + 2, cols_, {top_, w}, y_, ps), lower.homes());
+    const Windows<T> z = product(Op::adjoint, ps, col_cuts_, lower);
+    const Windows<T> by_row = lower.each<T>([&](const Cut& i, int home) {
+      const Window<T> pair = workspace<T>(i.size(), top_ + w, home);
+      graph_->submit(priority() + 2, CompletePair<T>{1}, left_->v(i), z[i.number], middle.on(home), pair);
+      return update.prepare(priority() + 3, pair);
+    });
+
+    const Concern mine(*graph_, lower.cuts(), col_cuts_, a_, row_pieces(*graph_, owner_in(by_row)),
+                       column_pieces(*graph_, owner_in(by_column)));
+    for (const Cut& j : mine.cols()) {
+      const int urgency = j.begin < top_ ? panel_priority(step_ + 1) : priority();
+      for (const Cut& i : mine.rows(j)) update.subtract(urgency, by_row[i.number], by_column[j.number], a_(i, j));
     }
-    for (std::size_t j = 0; j < cols_.size(); ++j) {
-      const int urgency = cols_[j].begin < top_ ? panel_priority(step_ + 1) : priority();
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        update.subtract(urgency, by_row[i], by_column[j], a_(rows[i], cols_[j]));
-    }
-    graph_->done_with(left.t());
-    graph_->done_with(right.t());
   }
 
  private:
   [[nodiscard]] int priority() const { return update_priority(step_); }
 
-  /// The columns `line` of X op(A), for an X that is cut at `cuts`. The ranks that add to it own it in turn.
-  [[nodiscard]] Window<T> product(Op op, const Windows<T>& x, const Ranges& cuts, Range line, std::size_t turn) const {
-    const auto block = [&](Range cut) { return op == Op::none ? a_(cut, line) : a_(line, cut); };
-    PartialSums<T> sums({x.front().rows, line.size()}, block(cuts[turn % cuts.size()]).owner());
-    for (std::size_t k = 0; k < cuts.size(); ++k) {
-      const auto term = sums.term(block(cuts[k]).owner());
-      graph_->submit(priority() + 1, FlatProduct<T>{op, term.fresh}, x[k], block(cuts[k]), term.sum);
+  [[nodiscard]] Stripes rows(const Ranges& cuts) const {
+    const auto [p, q] = a_.distribution().grid;
+    return {cuts, p, q, [&](Range i, std::size_t turn) { return a_.owner(i, col_cuts_[turn % col_cuts_.size()]); },
+            [&](Range i) { return a_.holds_rows(i) || left_->entries().holds_rows(i); }};
+  }
+
+  [[nodiscard]] Stripes columns() const {
+    const auto [p, q] = a_.distribution().grid;
+    return {col_cuts_, q, p, [&](Range j, std::size_t turn) { return a_.owner(row_cuts_[turn % row_cuts_.size()], j); },
+            [&](Range j) { return a_.holds_cols(j) || right_->entries().holds_rows(j); }};
+  }
+
+  /// X op(A) in each stripe of the columns of op(A), for an X that is cut at `cuts`.
+  [[nodiscard]] Windows<T> product(Op op, const Windows<T>& x, const Ranges& cuts, const Stripes& stripes) const {
+    const bool turned = op != Op::none;
+    const Index height = (turned ? right_ : left_)->t().cols;
+    const Concern mine(*graph_, cuts, stripes.cuts(), Oriented<T>{a_, turned}, row_pieces(*graph_, owner_in(x)));
+    Windows<T> products(stripes.cuts().size(), elsewhere<T>());
+    for (const Cut& line : mine.cols()) {
+      PartialSums<T> sums({height, line.size()}, stripes.homes()[line.number]);
+      for (const Cut& k : mine.rows(line)) {
+        const Window<T> block = turned ? a_(line, k) : a_(k, line);
+        const auto term = sums.term(block.owner());
+        graph_->submit(priority() + 1, FlatProduct<T>{op, term.fresh}, x[k.number], block, term.sum);
+      }
+      const Tiled<T> blocks = turned ? a_.row_range(line.begin, line.end) : a_.col_range(line.begin, line.end);
+      if (!blocks.holds_any()) continue;
+      sums.expect(blocks.owners());
+      products[line.number] = std::move(sums).total(*graph_, priority() + 2);
     }
-    return sums.total(*graph_, priority() + 2);
+    // A rank that is sent a product must know its shape.
+    return stripes.each<T>([&](const Cut& line, int home) {
+      return products[line.number].owner() == home ? products[line.number] : workspace<T>(height, line.size(), home);
+    });
   }
 
   Graph* graph_;
   std::size_t step_;
   Tiled<T> a_;
+  const BandPanel<T>* left_;
+  const BandPanel<T>* right_;
   Index top_;
-  Ranges rows_;
-  Ranges cols_;
+  Ranges row_cuts_;
+  Ranges col_cuts_;
+  Stripes cols_;
   Windows<T> y_;
 };
 
@@ -100,6 +135,7 @@ Windows<T> reduce_to_upper_band(Graph& graph, const Tiled<T>& a, Index bandwidth
                                 BandReflectors<T>* p) {
   const auto [m, n] = a.shape();
   const OuterUpdate<T> update(graph);
+  a.drop_copies(graph);
   Windows<T> blocks;
   for (std::size_t step = 0; const Range k : even_cuts({0, n}, bandwidth)) {
     const Tiled<T> block = band_block(graph, a, k, bandwidth, blocks);
@@ -109,10 +145,10 @@ Windows<T> reduce_to_upper_band(Graph& graph, const Tiled<T>& a, Index bandwidth
 
     if (const Range rest{k.end, n}; rest.size() > 0) {
       BandPanel<T> right(graph, panel_priority(step), a.block(rest, k).tiling());
-      Trailing<T> trailing(graph, step++, a.block({k.begin, m}, rest), k.size(), right.entries());
-      trailing.project(left, right.entries());
+      Trailing<T> trailing(graph, step++, a.block({k.begin, m}, rest), left, right);
+      trailing.project();
       copy(graph, right.factor(), block.row_range(k.size(), block.rows()));
-      trailing.reflect(left, right, update);
+      trailing.reflect(update);
       if (p != nullptr) p->keep(graph, right);
     }
     if (q != nullptr) q->keep(graph, left);

@@ -4,6 +4,7 @@
 #include <tegula/svd.hpp>
 
 #include "algorithms/basic/condition.hpp"
+#include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/svd/jacobi.hpp"
@@ -29,6 +30,7 @@ std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOp
   const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
   const auto [w, sizes] = take_up(call, a, plan);
   if (w.empty()) return {};
+  call.expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), 0, 0));
   return Decomposition<T>(call, w, sizes, plan, {.count = w.cols(), .tamed = true}).values();
 }
 
@@ -93,6 +95,9 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
                            .right = (wide ? shapes.u : shapes.vh).area() > 0,
                            .placement = options.placement,
                            .jacobi = options.jacobi};
+  const Index left_count = wide ? shapes.vh.rows : shapes.u.cols;
+  const Index right_count = wide ? shapes.u.cols : shapes.vh.rows;
+  if (!jacobi) call.expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), left_count, right_count));
   return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, plan, request))
                 : factors_by(Decomposition<T>(call, w, sizes, plan, request));
 }

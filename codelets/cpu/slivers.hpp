@@ -21,6 +21,12 @@ Shape sliced_shape(Shape panel) {
   return {(((panel.cols + step - 1) / step * step) + 2) * rows, (panel.rows + rows - 1) / rows};
 }
 
+/// Those of the panel, rounded up.
+template <class R>
+Index sliced_cols(Shape slivers) {
+  return (slivers.rows * Index{sizeof(R)} / sliver_bytes()) - 2;
+}
+
 template <std::floating_point R>
 void slice(Block<const R> x, Block<R> slivers);
 

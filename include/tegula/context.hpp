@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tegula/types.hpp>
@@ -21,6 +24,15 @@ inline constexpr bool is_communicator = false;
 /// Leaves a count to Tegula.
 inline constexpr int any_count = -1;
 
+/// How far a call has come on this rank. The texts last until the callback returns.
+struct Progress {
+  std::string_view routine;
+  std::string_view stage;  ///< Empty for a routine of one stage.
+  double seconds = 0;      ///< Since the call began.
+  /// An estimate from the work done, below 1, which never falls. There is none where the work depends on the entries.
+  std::optional<double> fraction{};
+};
+
 /// What one rank asks for. Ranks may ask for different things.
 struct ContextOptions {
   /// Worker threads. By default one per core that the calling thread may run on, shared out among the ranks that may
@@ -34,8 +46,14 @@ struct ContextOptions {
   std::vector<int> gpu_ids{};
   /// The most bytes of tiles to keep on each GPU; the rest wait on the host. Zero is most of what is free.
   std::size_t device_memory = 0;
-  /// The most bytes that this rank's share of the context's own matrices may take. Zero is the machine's memory.
+  /// The most bytes that the context's matrices and workspace may take on this rank. Zero is the machine's memory.
   std::size_t host_memory = 0;
+  /// Called on the thread that made a call, at about the given interval while that lasts. It may `cancel`, but make
+  /// no call of its own. If it throws, the call fails on every rank.
+  std::function<void(const Progress&)> progress{};
+  double progress_seconds = 0.1;
+  /// Keeps the times of all tasks and messages, for `write_trace`.
+  bool trace = false;
 };
 
 /// A cheap, shared handle. Matrices and results keep their context alive.
@@ -66,6 +84,10 @@ class TEGULA_API Context {
 
   /// Returns the memory that is kept for reuse. Local.
   void free_caches() const;
+
+  /// Makes the calls that are running, or else the next one, throw `Cancelled` on every rank. What they were to write
+  /// or overwrite is then unspecified. Local, and safe on any thread and in a signal handler.
+  void cancel() const noexcept;
 
   bool operator==(const Context&) const = default;
 

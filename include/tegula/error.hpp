@@ -33,6 +33,12 @@ class TEGULA_API ResourceError : public Error {
   using Error::Error;
 };
 
+/// See `Context::cancel`.
+class TEGULA_API Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The input is valid, but no answer exists or none was reached.
 class TEGULA_API NumericalError : public Error {
  public:

@@ -61,4 +61,8 @@ void write(const Batch<T>& a, const std::filesystem::path& path) {
 /// Writes rank 0's indices, such as a permutation, as a vector of integers.
 TEGULA_API void write(const Context& context, std::span<const Index> indices, const std::filesystem::path& path);
 
+/// Writes one timeline of all workers and ranks, in the JSON that Perfetto and Chrome read, and starts a new one. The
+/// context must have been made with `trace`.
+TEGULA_API void write_trace(const Context& context, const std::filesystem::path& path);
+
 }  // namespace tegula

@@ -28,6 +28,10 @@ struct Report {
   bool tf32 = false;            ///< Whether any product was rounded to TF32.
   std::vector<Stage> stages{};  ///< Empty for a routine of one stage.
   int sweeps = 0;  ///< Those of Jacobi's method that rotated anything; for a batch, the most of any matrix.
+  /// The most bytes that the context's matrices and workspace took on the host at any time: summed, and on the rank
+  /// that took the most. The caller's own arrays are not counted.
+  std::int64_t memory = 0;
+  std::int64_t most_memory = 0;
 };
 
 }  // namespace tegula

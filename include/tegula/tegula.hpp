@@ -17,6 +17,7 @@
 #include <tegula/jacobi.hpp>
 #include <tegula/lu.hpp>
 #include <tegula/matrix.hpp>
+#include <tegula/plan.hpp>
 #include <tegula/qr.hpp>
 #include <tegula/report.hpp>
 #include <tegula/solve.hpp>

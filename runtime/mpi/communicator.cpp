@@ -109,6 +109,19 @@ class MpiCommunicator final : public Communicator {
     return mine;
   }
 
+  [[nodiscard]] std::string fetch(std::string bytes, int from) const override {
+    if (from == 0) return rank_ == 0 ? std::move(bytes) : std::string();
+    const auto pass = [&](void* data, int count) {
+      if (rank_ == from) MPI_Send(data, count, MPI_BYTE, 0, 0, comm_);
+      if (rank_ == 0) MPI_Recv(data, count, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE);
+    };
+    std::size_t length = bytes.size();
+    pass(&length, sizeof length);
+    bytes.resize(length);
+    in_pieces(std::span(bytes), pass);
+    return rank_ == 0 ? std::move(bytes) : std::string();
+  }
+
   [[nodiscard]] std::pair<std::vector<Index>, int> gather_on_node(Index value) const override {
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);

@@ -42,17 +42,32 @@ void Transport::queue(Tile& tile, bool outgoing, int peer, Ledger& ledger) {
 }
 
 void Transport::start(std::unique_ptr<Message> message) {
-  const auto& tile = *static_cast<const Replica*>(starpu_data_get_interface_on_node(message->handle, STARPU_MAIN_RAM));
+  const Replica& tile = on_host(message->handle);
+  if (message->ledger->recording) message->started = Clock::now();
   if (tile.lost) message->ledger->fail(lost_tile());
   MPI_Datatype type = describe(tile);
   MPI_Request& request = requests_.emplace_back();
   if (message->outgoing) {  // Synchronously, so that no rank can bury a slower one in messages.
-    MPI_Issend(tile.data, 1, type, message->peer, message->tag, comm_, &request);
+    MPI_Issend(tile.data, message->ledger->failed() ? 0 : 1, type, message->peer, message->tag, comm_, &request);
   } else {
     MPI_Irecv(tile.data, 1, type, message->peer, message->tag, comm_, &request);
   }
   MPI_Type_free(&type);
   started_.push_back(std::move(message));
+}
+
+void Transport::finish(const Message& message, const MPI_Status& status) {
+  Ledger& ledger = *message.ledger;
+  const auto bytes = static_cast<Index>(on_host(message.handle).bytes());
+  if (!message.outgoing) {
+    MPI_Count received = 0;
+    MPI_Get_elements_x(&status, MPI_BYTE, &received);
+    if (received != bytes) ledger.fail({Failure::Kind::echo, "a tile did not arrive"});
+  } else if (ledger.recording) {
+    ledger.recording->message(message.peer, bytes, message.started);
+  }
+  starpu_data_release_on_node(message.handle, STARPU_MAIN_RAM);
+  ledger.end(1);
 }
 
 Traffic Transport::progress() {
@@ -66,14 +81,12 @@ Traffic Transport::progress() {
 
   int count = 0;
   finished_.resize(requests_.size());
-  MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count, finished_.data(), MPI_STATUSES_IGNORE);
+  statuses_.resize(requests_.size());
+  MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count, finished_.data(), statuses_.data());
   if (count == 0) return acquired.empty() ? Traffic::waiting : Traffic::moving;
 
-  for (const int index : std::span(finished_.data(), static_cast<std::size_t>(count))) {
-    const auto message = std::move(started_[static_cast<std::size_t>(index)]);
-    starpu_data_release_on_node(message->handle, STARPU_MAIN_RAM);
-    message->ledger->end(1);
-  }
+  for (std::size_t k = 0; k < static_cast<std::size_t>(count); ++k)
+    finish(*std::exchange(started_[static_cast<std::size_t>(finished_[k])], nullptr), statuses_[k]);
   std::erase(started_, nullptr);
   std::erase(requests_, MPI_REQUEST_NULL);
   return Traffic::moving;

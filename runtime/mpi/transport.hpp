@@ -1,6 +1,9 @@
 // Tile messages. Each is a node of StarPU's graph: it acquires its tile in turn with the tasks, and releases it when
 // MPI is done. Only the thread that submits the graph calls MPI.
 //
+// A rank whose graph has failed sends empty messages, which fail the graphs that receive them. So the news spreads with
+// the data, and what is left of the call costs next to nothing.
+//
 // StarPU's own MPI layer is not used. It makes datatypes on the submitting thread while its own thread polls, which no
 // thread level below MPI_THREAD_MULTIPLE allows, and it can stop listening on a communicator that it meets late.
 #pragma once
@@ -35,9 +38,11 @@ class Transport {
     bool outgoing;
     int peer;
     int tag;
+    Clock::time_point started{};
   };
 
   void start(std::unique_ptr<Message> message);
+  static void finish(const Message& message, const MPI_Status& status);
 
   MPI_Comm comm_;
   Index tags_ = 0;
@@ -50,6 +55,7 @@ class Transport {
   std::vector<std::unique_ptr<Message>> started_;
   std::vector<MPI_Request> requests_;
   std::vector<int> finished_;
+  std::vector<MPI_Status> statuses_;
 };
 
 }  // namespace tegula::detail

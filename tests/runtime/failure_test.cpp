@@ -3,19 +3,12 @@
 
 #include <fstream>
 
-#include "tests/support/dense.hpp"
+#include "tests/support/calls.hpp"
 
 namespace tegula::test {
 namespace {
 
 using testing::HasSubstr;
-
-bool on_last_rank() { return ctx().rank() == ctx().ranks() - 1; }
-
-void expect_usable(const Context& context) {
-  const Dense a = noise(Type::f64, 20, 12);
-  expect_qr(a, qr(matrix_of<double>(a, small_tiles(), context)));
-}
 
 /// Leaves this process little more address space than it has.
 class Squeeze {
@@ -37,19 +30,35 @@ class Squeeze {
   rlimit before_{};
 };
 
-TEST(Failure, OneRanksMemoryCapStopsAllAndLosesNothing) {
-  ContextOptions capped = options();
-  if (on_last_rank()) capped.host_memory = 60 * 60 * 8 * 3 / 2 / static_cast<std::size_t>(ctx().ranks());
-  const Context context = make_context(capped);
-  const Dense a = noise(Type::f64, 60, 60);
-  {
-    const auto matrix = matrix_of<double>(a, small_tiles(5), context);
-    const std::string message = thrown<ResourceError>([&] { (void)qr(matrix); });
-    EXPECT_THAT(message, HasSubstr("out of memory"));
-    EXPECT_EQ(message.ends_with("(on rank " + std::to_string(ctx().ranks() - 1) + ")"), ctx().ranks() > 1);
-    EXPECT_EQ(norm(matrix.block(59, 59, 1, 1)), std::abs(a(59, 59)));
+// The caps run out on the first copy, on workspace, and on a result.
+TEST(Failure, OneRanksMemoryCapStopsEachRoutineOnAllAndLosesNothing) {
+  constexpr Index n = 48;
+  const Dense a = definite(Type::f64, n);
+  const auto share = static_cast<std::size_t>(n * n * 8 / ctx().ranks());
+  for (const double shares : {1.5, 2.1}) {
+    ContextOptions capped = options();
+    if (ctx().rank() == 0) capped.host_memory = static_cast<std::size_t>(shares * static_cast<double>(share));
+    const auto matrix = matrix_of<double>(a, small_tiles(), make_context(capped));
+    for (const auto& [routine, call] : each_routine()) {
+      SCOPED_TRACE(routine);
+      const std::string message = thrown<ResourceError>([&] { call(matrix); });
+      EXPECT_THAT(message, HasSubstr("out of memory"));
+      EXPECT_EQ(message.ends_with("(on rank 0)"), ctx().ranks() > 1);
+    }
+    EXPECT_EQ(norm(matrix.block(n - 1, n - 1, 1, 1)), std::abs(a(n - 1, n - 1)));
+    EXPECT_NEAR(norm(matrix, Norm::one), norm1(a), 1e-13 * norm1(a));
   }
-  expect_usable(context);
+}
+
+TEST(Failure, TheCapOnMemoryCountsWorkspace) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "it lies on the GPU";
+  ContextOptions capped = options();
+  if (on_last_rank()) capped.host_memory = 1000;
+  const Context context = make_context(capped);
+  const Distribution last{48, {1, 1}, 0, 0, {ctx().ranks() - 1}};
+  std::vector<double> array = array_of<double>(noise(Type::f64, 48, 48));
+  const auto in_place = [&] { (void)qr(overwrite(block_cyclic_view(context, array.data(), 48, 48, 48, last))); };
+  EXPECT_THAT(thrown<ResourceError>(in_place), HasSubstr("cap"));
 }
 
 TEST(Failure, ARealFailedAllocationStopsAllRanks) {

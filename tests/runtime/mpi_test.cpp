@@ -5,7 +5,7 @@
 
 #include <tegula/mpi.hpp>
 
-#include "tests/support/dense.hpp"
+#include "tests/support/calls.hpp"
 
 namespace tegula::test {
 namespace {
@@ -63,6 +63,25 @@ TEST_F(OnRanks, InvolvesNoRankOutsideItsCommunicatorWhichMayBeFreed) {
     expect_working(context);
   }
   expect_working(ctx());
+}
+
+TEST_F(OnRanks, TwoHalvesWorkAtOnceAndThenTheWorld) {
+  const int half = ctx().rank() % 2;
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, half, 0, &part);
+  const Context ours(part, options());
+  MPI_Comm_free(&part);
+  const Dense a = regular(Type::f64, 24 + (7 * half));
+  const auto matrix = matrix_of<double>(a, {5}, ours);
+  for (int turn = 0; turn < 2; ++turn) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (half == turn) {
+      expect_qr(a, qr(matrix));
+    } else {
+      expect_solution(Type::f64, a, a, dense_of(solve(matrix, matrix).x()));
+    }
+    expect_working(make_context(options()));
+  }
 }
 
 TEST_F(OnRanks, NoticesArgumentsThatDiffer) {

@@ -11,7 +11,8 @@ add_executable(tegula-cli-tests
   output_test.cpp
   qr_test.cpp
   solve_test.cpp
-  svd_test.cpp)
+  svd_test.cpp
+  watching_test.cpp)
 add_dependencies(tegula-cli-tests tegula-cli)
 target_include_directories(tegula-cli-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tegula-cli-tests PRIVATE GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)

@@ -54,6 +54,9 @@ std::vector<double> moduli(const std::string& text);
 /// The m x n matrix of entries min(i, j), counted from one, as text.
 std::string min_matrix(int rows, int cols);
 
+/// A small Matrix Market file whose SVD takes many seconds.
+inline std::string slow_matrix() { return "%%MatrixMarket matrix coordinate real general\n6000 6000 1\n1 1 1.0\n"; }
+
 /// A NumPy file. `descr` and `shape` are as in its header.
 template <class T>
 std::string npy(const std::string& descr, const std::string& shape, const std::vector<T>& values) {

@@ -26,7 +26,7 @@ TEST_F(Failure, CholeskyOfAnIndefiniteMatrixGivesOne) {
 }
 
 TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
-  expect_failure("tegula", 2, "qr, solve, eigh, svd or info");
+  expect_failure("tegula", 2, "qr, solve, eigh, svd, plan or info");
   expect_failure("tegula factor", 2, "factor");
   expect_failure("tegula solve a.txt", 2, "B is required");
   expect_failure("tegula qr a.txt --fast", 2, "--fast");

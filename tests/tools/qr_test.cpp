@@ -36,12 +36,14 @@ TEST_F(QrCommand, JsonDescribesTheRun) {
   put("a.txt", min_matrix(40, 30));
   const auto summary = json_of("tegula qr a.txt --method householder --tile 8 --grid 1x1 --cpus 1 --gpus 0 --tf32");
   const auto expected = R"({"routine": "qr", "method": "householder", "type": "f64", "m": 40, "n": 30, "tile": 8,
-                            "tile_rows": 8, "grid": "1x1", "tf32": false, "bytes_sent": 0})"_json;
+                            "tile_rows": 8, "grid": "1x1", "tf32": false, "bytes_sent": 0, "messages": 0})"_json;
   for (const auto& [key, value] : expected.items()) EXPECT_EQ(summary.at(key), value) << key;
   EXPECT_GT(summary.at("seconds").get<double>(), 0);
   EXPECT_GT(summary.at("tasks").at("cpu").get<int>(), 10);
   EXPECT_EQ(summary.at("tasks").at("cuda"), 0);
-  EXPECT_EQ(summary.size(), expected.size() + 2) << summary;
+  EXPECT_GT(summary.at("memory").get<int>(), 40 * 30 * 8);
+  EXPECT_EQ(summary.at("most_memory"), summary.at("memory"));
+  EXPECT_EQ(summary.size(), expected.size() + 4) << summary;
 }
 
 TEST_F(QrCommand, UsesTheTypeAndMethodAskedFor) {

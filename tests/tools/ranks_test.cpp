@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "tests/tools/command_line.hpp"
 
@@ -77,6 +78,30 @@ TEST_F(OnRanks, ChecksSomePairsOfAGeneralizedEigenproblem) {
   const auto summary = json_of(tegula("eigh a.txt --b a.txt --index 3:20 --values w.txt --tile 8 --grid 2x2 --check"));
   EXPECT_THAT(numbers(get("w.txt")), are_near(std::vector(17, 1.0), 1e-10));
   expect_accurate(summary, 2);
+}
+
+TEST_F(OnRanks, WritesOneTraceOfAllRanks) {
+  put("a.txt", min_matrix(40, 40));
+  const auto summary = json_of(tegula("qr a.txt --tile 8 --trace t.json"));
+  std::set<int> ranks;
+  int messages = 0;
+  for (const auto& event : nlohmann::json::parse(get("t.json")).value("traceEvents", nlohmann::json())) {
+    if (event.at("name") == "project") ranks.insert(event.at("pid").get<int>());
+    if (event.at("ph") == "b") ++messages;
+  }
+  EXPECT_THAT(ranks, testing::ElementsAre(0, 1, 2, 3));
+  EXPECT_GE(messages, summary.at("messages").get<int>());
+}
+
+TEST_F(OnRanks, ARankThatIsKilledEndsTheJob) {
+  put("a.mtx", slow_matrix());
+  const Outcome outcome = run(fmt::format(R"(mkdir out
+    {} sh -c 'echo $$ > pid.$PMIX_RANK$PMI_RANK; exec tegula svd a.mtx --u out/u.npy --progress' 2>log &
+    until grep -qs 'svd: band' log; do sleep 0.05; done
+    kill -KILL $(cat pid.2); wait $! || echo failed; ls -A out)",
+                                          mpirun));
+  EXPECT_EQ(outcome.status, 0) << "it hung";
+  EXPECT_THAT(outcome.out, testing::EndsWith("failed\n"));
 }
 
 TEST_F(OnRanks, EveryRankExitsWithTheSameStatus) {

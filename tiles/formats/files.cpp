@@ -1,5 +1,6 @@
 #include "tiles/formats/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +42,8 @@ fs::path follow_links(fs::path path) {
     path = path.parent_path() / next;
   }
 }
+
+std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
 
 }  // namespace
 
@@ -95,18 +98,40 @@ void OutputFile::commit() {
   require_open();
   // Without the sync, a crash could leave the new name on data that never reached the disk.
   if (std::fflush(file_.get()) != 0 || (::fsync(::fileno(file_.get())) != 0 && errno != EINVAL)) abandon();
+  if (temporary_.empty()) {
+    const std::string link = link_to(::fileno(file_.get()));
+    if (!name_temporary(
+            [&](const char* name) { return ::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; }))
+      abandon();
+  }
   if (std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) abandon();
   temporary_.clear();
 }
 
-// `mkstemp` would ignore the umask, which cannot be read without a race.
+// A file without a name goes with the process, however that ends. Not every file system has them.
 void OutputFile::create_temporary() {
-  std::random_device random;
-  while (!file_) {
-    temporary_ = target_.parent_path() / fmt::format(".tegula-{:08x}.tmp", random());
-    std::FILE* const created = std::fopen(temporary_.c_str(), "wbxe");
-    if (created == nullptr && errno != EEXIST) fail_system(path_, "create", errno);
-    file_.reset(created);
+  const int nameless = ::open((target_.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+  if (nameless >= 0) {
+    if (::access(link_to(nameless).c_str(), F_OK) == 0) file_.reset(::fdopen(nameless, "wb"));
+    if (file_) return;
+    ::close(nameless);
+  }
+  const auto create = [this](const char* name) {
+    file_.reset(std::fopen(name, "wbxe"));
+    return file_ != nullptr;
+  };
+  if (!name_temporary(create)) fail_system(path_, "create", errno);
+}
+
+// `mkstemp` would ignore the umask, which cannot be read without a race.
+bool OutputFile::name_temporary(const std::function<bool(const char*)>& create) {
+  for (std::random_device random;;) {
+    fs::path name = target_.parent_path() / fmt::format(".tegula-{:08x}.tmp", random());
+    if (create(name.c_str())) {
+      temporary_ = std::move(name);
+      return true;
+    }
+    if (errno != EEXIST) return false;
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -51,13 +52,15 @@ class OutputFile {
 
  private:
   void create_temporary();
+  /// Tries names until one is free. Leaves `errno` set if `create` fails for another reason.
+  bool name_temporary(const std::function<bool(const char*)>& create);
   void require_open() const;
   /// Closes the file, so that a write with a gap in it can never be committed, and throws for `errno`.
   [[noreturn]] void abandon();
 
   std::filesystem::path path_;
   std::filesystem::path target_;     ///< `path_` with its links followed.
-  std::filesystem::path temporary_;  ///< Empty once renamed.
+  std::filesystem::path temporary_;  ///< Empty while it has no name, and once renamed.
   FileHandle file_;
 };
 

@@ -8,9 +8,12 @@ add_executable(tegula-cli
   eigh_command.cpp
   files.cpp
   info_command.cpp
+  interruption.cpp
   launch.cpp
   main.cpp
+  plan_command.cpp
   print_matrix.cpp
+  progress.cpp
   qr_command.cpp
   solve_command.cpp
   summary.cpp

@@ -69,8 +69,8 @@ CLI::Option* add_count(CLI::App& app, const std::string& flag, Target& target, I
 }
 
 template <class Choice, class Target>
-void add_choice(CLI::App& app, const std::string& flag, Target& target,
-                const std::vector<std::pair<std::string_view, Choice>>& choices, const std::string& help) {
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Target& target,
+                        const std::vector<std::pair<std::string_view, Choice>>& choices, const std::string& help) {
   std::string names;
   for (const auto& choice : choices) names += fmt::format("{}{}", names.empty() ? "" : "|", choice.first);
   const auto convert = [choices](std::string_view text) -> std::optional<Choice> {
@@ -79,7 +79,7 @@ void add_choice(CLI::App& app, const std::string& flag, Target& target,
     }
     return std::nullopt;
   };
-  add_value(app, flag, target, convert, names, help)->type_name(names);
+  return add_value(app, flag, target, convert, names, help)->type_name(names);
 }
 
 template <class Target>
@@ -93,19 +93,31 @@ CLI::App& add_command(CLI::App& app, const std::string& word, Command command, A
   return *app.add_subcommand(word, help)->callback([&args, command] { args.command = command; });
 }
 
-void add_shared_options(CLI::App& app, Arguments& args) {
-  add_count(app, "--cpus", args.context.cpus, 0, "Worker threads on each rank (default: one for each core)");
-  add_count(app, "--gpus", args.context.gpus, 0, "GPUs on each rank (default: a share of all that are visible)");
+void add_json(CLI::App& app, Arguments& args) {
   app.add_flag("--json", args.json, "Print one JSON object on stdout, and nothing else");
 }
 
-void add_routine_options(CLI::App& app, Arguments& args) {
+void add_shared_options(CLI::App& app, Arguments& args) {
+  add_count(app, "--cpus", args.context.cpus, 0, "Worker threads on each rank (default: one for each core)");
+  add_count(app, "--gpus", args.context.gpus, 0, "GPUs on each rank (default: a share of all that are visible)");
+  add_json(app, args);
+}
+
+void add_problem_options(CLI::App& app, Arguments& args) {
   std::vector<std::pair<std::string_view, Type>> types;
   for (const Type type : {Type::f32, Type::f64, Type::c64, Type::c128}) types.emplace_back(name(type), type);
-  add_choice(app, "--type", args.type, types, "The type to compute in (default: that of the input)");
+  add_choice(app, "--type", args.type, types, "The type to compute in (default: that of the input, or f64)");
   add_count(app, "--tile", args.distribution.tile, Index{1}, "The order of a tile (default: chosen)");
   add_value(app, "--grid", args.distribution.grid, &to_grid, "PxQ, such as 2x3", "The grid of ranks (default: chosen)")
       ->type_name("PxQ");
+  app.add_flag_callback(
+      "--progress", [&args] { args.progress = true; }, "Report progress on stderr, even if that is no terminal");
+  app.add_flag_callback("--no-progress", [&args] { args.progress = false; }, "Show no progress bar");
+}
+
+void add_routine_options(CLI::App& app, Arguments& args) {
+  add_problem_options(app, args);
+  add_file(app, "--trace", args.trace, "Write a timeline of all workers and ranks, for Perfetto");
   app.add_flag("--tf32", args.tf32, "Let GPUs round the updates of an f32 or c64 factorization to TF32");
   app.add_flag("--check", args.check, "Report scaled residuals; under 30 is accurate");
   add_shared_options(app, args);
@@ -207,6 +219,24 @@ void add_svd(CLI::App& app, Arguments& args) {
   add_routine_options(svd, args);
 }
 
+void add_plan(CLI::App& app, Arguments& args) {
+  CLI::App& plan =
+      add_command(app, "plan", Command::plan, args, "Predict a job's memory, messages and balance, without running it");
+  PlanOptions& options = args.plan.options;
+  add_choice<Routine>(plan, "ROUTINE", args.plan.routine, {routines.begin(), routines.end()}, "With its default method")
+      ->required();
+  add_count(plan, "M", args.plan.rows, Index{0}, "The rows of A")->required();
+  add_count(plan, "N", args.plan.cols, Index{0}, "Its columns (default: M)");
+  plan.add_flag("--vectors", options.vectors, "Also the thin Q, the eigenvectors, or the thin U and V^H");
+  add_count(plan, "--rhs", options.right_hand_sides, Index{0}, "The right-hand sides of a solve (default: 1)");
+  add_count(plan, "--ranks", options.ranks, 1, "The ranks of the job (default: those of the grid, or 1)");
+  add_count(plan, "--cpus", options.cpus, 1, "Cores on each rank (default: 1)");
+  add_count(plan, "--gpus", options.gpus, 0, "GPUs on each rank (default: 0)");
+  add_count(plan, "--rank", options.rank, 0, "Only the figures of this rank, which is far quicker on a large grid");
+  add_problem_options(plan, args);
+  add_json(plan, args);
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const char* const* argv) {
@@ -222,6 +252,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   add_solve(app, args);
   add_eigh(app, args);
   add_svd(app, args);
+  add_plan(app, args);
   add_shared_options(add_command(app, "info", Command::info, args, "Show the build, and its cores, GPUs and ranks"),
                      args);
 
@@ -238,7 +269,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
     throw InvalidArgument(fmt::format("{}; see tegula {}--help", error.what(), command));
   }
   if (app.get_subcommands().empty())
-    throw InvalidArgument("name a command: qr, solve, eigh, svd or info; see tegula --help");
+    throw InvalidArgument("name a command: qr, solve, eigh, svd, plan or info; see tegula --help");
   if (args.perm && args.qr_method == QrMethod::automatic) args.qr_method = QrMethod::pivoted;
   return args;
 }

@@ -1,9 +1,12 @@
 // What the command line asks for.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string_view>
+#include <utility>
 
 #include <tegula/tegula.hpp>
 
@@ -11,10 +14,25 @@
 
 namespace tegula::cli {
 
-enum class Command : std::uint8_t { qr, solve, eigh, svd, info };
+enum class Command : std::uint8_t { qr, solve, eigh, svd, plan, info };
 
 /// A file to write, if one was named.
 using Output = std::optional<std::filesystem::path>;
+
+/// Its options lack what it shares with the other commands.
+struct PlanRequest {
+  Routine routine = Routine::qr;
+  Index rows = 0;
+  std::optional<Index> cols;
+  PlanOptions options;
+};
+
+inline constexpr std::array<std::pair<std::string_view, Routine>, 6> routines{{{"qr", Routine::qr},
+                                                                               {"cholesky", Routine::cholesky},
+                                                                               {"lu", Routine::lu},
+                                                                               {"solve", Routine::solve},
+                                                                               {"eigh", Routine::eigh},
+                                                                               {"svd", Routine::svd}}};
 
 struct Arguments {
   Command command = Command::info;
@@ -28,6 +46,7 @@ struct Arguments {
   Output vectors;
   Output u;
   Output vh;
+  Output trace;
   bool full = false;
   QrMethod qr_method = QrMethod::automatic;
   SolveMethod solve_method = SolveMethod::automatic;
@@ -46,6 +65,8 @@ struct Arguments {
   bool tf32 = false;
   bool check = false;
   bool json = false;
+  std::optional<bool> progress;
+  PlanRequest plan;
 };
 
 /// Returns nothing if it has printed the help or the version. Throws `InvalidArgument` for bad usage.

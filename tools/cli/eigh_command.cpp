@@ -93,9 +93,7 @@ void run_eigh_as(const Launch& launch, const Context& context, const Arguments& 
 
 }  // namespace
 
-void run_eigh(const Launch& launch, const Arguments& args) {
-  check_outputs(launch, {args.values, args.vectors});
-  const Context context = launch.context(args.context);
+void run_eigh(const Launch& launch, const Context& context, const Arguments& args) {
   const FileInfo a = inspect_input(launch, context, args.a);
   if (a.count) return run_on_batch(launch, context, args, a);
   const FileInfo b = is_generalized(args) ? inspect_input(launch, context, args.b) : a;

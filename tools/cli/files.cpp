@@ -26,13 +26,13 @@ std::string lower_case_extension(const fs::path& path) {
 }
 
 /// Why `path`, which leads to `target`, cannot be written; empty if nothing is seen to stand in the way.
-std::string obstacle(const fs::path& path, const fs::path& target) {
+std::string obstacle(const fs::path& path, const fs::path& target, bool is_matrix) {
   const auto cannot = [](std::string_view action) {
     return fmt::format("cannot {}: {}", action, std::generic_category().message(errno));
   };
   std::error_code unknown;
   if (fs::is_directory(target, unknown)) return "this is a directory, not a file";
-  if (std::ranges::count(extensions, lower_case_extension(path)) == 0) {
+  if (is_matrix && std::ranges::count(extensions, lower_case_extension(path)) == 0) {
     return fmt::format("unknown extension; use one of {}", fmt::join(extensions, " "));
   }
   // A result is written beside its target and renamed, so the folder must be writable even if the file is.
@@ -41,13 +41,15 @@ std::string obstacle(const fs::path& path, const fs::path& target) {
   return {};
 }
 
-std::string first_objection(std::initializer_list<Output> outputs) {
+std::string first_objection(const Arguments& args) {
   std::set<fs::path> targets;
-  for (const Output& output : outputs) {
+  for (const Output* named :
+       {&args.q, &args.r, &args.perm, &args.x, &args.values, &args.vectors, &args.u, &args.vh, &args.trace}) {
+    const Output& output = *named;
     if (!output) continue;
     std::error_code error;
     const fs::path target = fs::weakly_canonical("." / *output, error);
-    std::string reason = error ? "cannot create: " + error.message() : obstacle(*output, target);
+    std::string reason = error ? "cannot create: " + error.message() : obstacle(*output, target, named != &args.trace);
     if (reason.empty() && !targets.insert(target).second) reason = "this file is named for two results";
     if (!reason.empty()) return fmt::format("{}: {}", output->string(), reason);
   }
@@ -68,9 +70,9 @@ bool holds_vector(const fs::path& path, const FileInfo& info) {
   return info.vector || (info.cols == 1 && !is_npy(path));
 }
 
-void check_outputs(const Launch& launch, std::initializer_list<Output> outputs) {
+void check_outputs(const Launch& launch, const Arguments& args) {
   // Only rank 0 writes, and the others may not see its file system.
-  const std::string objection = launch.broadcast(launch.is_root() ? first_objection(outputs) : "");
+  const std::string objection = launch.broadcast(launch.is_root() ? first_objection(args) : "");
   if (!objection.empty()) throw FileError(objection);
 }
 

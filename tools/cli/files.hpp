@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 
 #include <tegula/io.hpp>
 
@@ -21,6 +20,6 @@ bool holds_vector(const std::filesystem::path& path, const FileInfo& info);
 bool is_npy(const std::filesystem::path& path);
 
 /// Throws `FileError` for an output that plainly cannot be written, or that is named twice. Collective.
-void check_outputs(const Launch& launch, std::initializer_list<Output> outputs);
+void check_outputs(const Launch& launch, const Arguments& args);
 
 }  // namespace tegula::cli

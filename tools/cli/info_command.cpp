@@ -10,8 +10,7 @@
 
 namespace tegula::cli {
 
-void run_info(const Launch& launch, const Arguments& args) {
-  const Context context = launch.context(args.context);
+void run_info(const Launch& launch, const Context& context, const Arguments& args) {
   const BuildInfo build = build_info();
   nlohmann::ordered_json object;
   std::string text;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
 #include <tegula/error.hpp>
 #ifdef TEGULA_MPI
@@ -30,14 +31,27 @@ const char* launcher_rank() {
 bool Launch::on_terminal() const { return !launched_ && ::isatty(STDOUT_FILENO) != 0; }
 
 void Launch::print(std::string_view text) const {
+  erase_shown();
   if (is_root()) std::cout << text;
 }
 
 void Launch::say(std::string_view line) const {
+  erase_shown();
   if (is_root()) std::cerr << "tegula: " + std::string(line) + '\n';
 }
 
+// Wrapping is off meanwhile, since a return goes back one line only.
+void Launch::show(std::string_view line) const {
+  std::cerr << "\r\x1b[?7l" + std::string(line) + "\x1b[K\x1b[?7h";
+  showing_ = true;
+}
+
+void Launch::erase_shown() const {
+  if (std::exchange(showing_, false)) std::cerr << "\r\x1b[K";
+}
+
 void Launch::flush() const {
+  erase_shown();
   if (gather(std::cout.flush().fail() ? 1 : 0).front() != 0) throw ResourceError("cannot write to standard output");
 }
 
@@ -79,6 +93,7 @@ std::string Launch::broadcast(std::string text) const {
 }
 
 void Launch::abort(std::string_view reason, int status) const {
+  erase_shown();
   std::cerr << "tegula: " << reason << '\n';
   if (launched_) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);

@@ -26,6 +26,8 @@ class Launch {
   void print(std::string_view text) const;
   /// Writes a line to stderr, on rank 0 only.
   void say(std::string_view line) const;
+  /// Shows a line on a terminal's stderr, until anything else is written.
+  void show(std::string_view line) const;
   /// Throws `ResourceError` if stdout did not take everything. Collective.
   void flush() const;
 
@@ -40,7 +42,10 @@ class Launch {
   [[noreturn]] void abort(std::string_view reason, int status) const;
 
  private:
+  void erase_shown() const;
+
   bool launched_;
+  mutable bool showing_ = false;
   int rank_ = 0;
   int ranks_ = 1;
 };

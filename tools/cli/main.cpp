@@ -3,6 +3,9 @@
 #include <new>
 
 #include "tools/cli/commands.hpp"
+#include "tools/cli/files.hpp"
+#include "tools/cli/interruption.hpp"
+#include "tools/cli/progress.hpp"
 
 namespace tegula::cli {
 namespace {
@@ -20,13 +23,21 @@ int status_of(const Error& error) {
 }
 
 void run_command(const Launch& launch, const Arguments& args) {
+  if (args.command == Command::plan) return run_plan(launch, args);
+  check_outputs(launch, args);
+  ContextOptions options = args.context;
+  options.progress = progress_display(launch, args.progress);
+  options.trace = args.trace.has_value();
+  const Context context = launch.context(options);
+  const Interruption interruption(context);
   switch (args.command) {
-    case Command::qr: run_qr(launch, args); break;
-    case Command::solve: run_solve(launch, args); break;
-    case Command::eigh: run_eigh(launch, args); break;
-    case Command::svd: run_svd(launch, args); break;
-    case Command::info: run_info(launch, args); break;
+    case Command::qr: run_qr(launch, context, args); break;
+    case Command::solve: run_solve(launch, context, args); break;
+    case Command::eigh: run_eigh(launch, context, args); break;
+    case Command::svd: run_svd(launch, context, args); break;
+    default: run_info(launch, context, args);
   }
+  if (args.trace) write_trace(context, *args.trace);
 }
 
 int run(int argc, const char* const* argv) {
@@ -35,6 +46,9 @@ int run(int argc, const char* const* argv) {
     if (const auto args = parse_arguments(launch, argc, argv)) run_command(launch, *args);
     launch.flush();
     return done;
+  } catch (const Cancelled&) {
+    launch.say("interrupted");
+    return Interruption::status();
   } catch (const Error& error) {  // Only these are thrown on every rank.
     launch.say(error.what());
     return status_of(error);
@@ -48,4 +62,8 @@ int run(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace tegula::cli
 
-int main(int argc, char** argv) { return tegula::cli::run(argc, argv); }
+int main(int argc, char** argv) {
+  const int status = tegula::cli::run(argc, argv);
+  if (status == tegula::cli::Interruption::status()) tegula::cli::Interruption::pass_on();
+  return status;
+}

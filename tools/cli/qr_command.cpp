@@ -64,9 +64,7 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args)
 
 }  // namespace
 
-void run_qr(const Launch& launch, const Arguments& args) {
-  check_outputs(launch, {args.q, args.r, args.perm});
-  const Context context = launch.context(args.context);
+void run_qr(const Launch& launch, const Context& context, const Arguments& args) {
   const FileInfo a = inspect_input(launch, context, args.a);
   if (a.count) return run_on_batch(launch, context, args, a);
   with_type(args.type.value_or(a.type), [&]<Scalar T>() { run_as<T>(launch, context, args); });

@@ -48,9 +48,7 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args,
 
 }  // namespace
 
-void run_solve(const Launch& launch, const Arguments& args) {
-  check_outputs(launch, {args.x});
-  const Context context = launch.context(args.context);
+void run_solve(const Launch& launch, const Context& context, const Arguments& args) {
   const FileInfo a = inspect_input(launch, context, args.a);
   if (a.count) return run_on_batch(launch, context, args, a);
   const FileInfo b = inspect_input(launch, context, args.b);

@@ -16,8 +16,6 @@ namespace {
 /// LAPACK's tests pass a ratio under this.
 constexpr double accurate_ratio = 30;
 
-std::string to_text(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.cols); }
-
 std::map<Status, std::vector<Index>> failures_by_status(const BatchInfo& batch) {
   std::map<Status, std::vector<Index>> places;
   for (const Index k : batch.failures()) places[batch.statuses()[k]].push_back(k);
@@ -45,11 +43,14 @@ std::string as_json(const Summary& summary) {
                                 {"n", summary.cols},
                                 {"tile", report.tile.cols},
                                 {"tile_rows", report.tile.rows},
-                                {"grid", to_text(report.grid)},
+                                {"grid", grid_name(report.grid)},
                                 {"tf32", report.tf32},
                                 {"seconds", report.seconds},
                                 {"tasks", {{"cpu", report.cpu_tasks}, {"cuda", report.cuda_tasks}}},
-                                {"bytes_sent", report.bytes_sent}};
+                                {"bytes_sent", report.bytes_sent},
+                                {"messages", report.messages},
+                                {"memory", report.memory},
+                                {"most_memory", report.most_memory}};
   for (const auto& [stage, seconds] : report.stages) object["stages"][stage] = seconds;
   if (summary.batch) {
     object["batch"] = summary.batch->statuses().size();
@@ -72,7 +73,7 @@ std::string as_comments(const Summary& summary) {
   const Report& report = summary.report;
   std::string text = fmt::format("# {} of {} x {} {}: method {}, tile {} x {}, grid {}, {:.3g} s\n", summary.routine,
                                  summary.rows, summary.cols, name(summary.type), report.method, report.tile.rows,
-                                 report.tile.cols, to_text(report.grid), report.seconds);
+                                 report.tile.cols, grid_name(report.grid), report.seconds);
   std::vector<std::string> findings;
   if (summary.batch) findings.push_back(fmt::format("batch {}", summary.batch->statuses().size()));
   if (report.method == "jacobi") findings.push_back(fmt::format("sweeps {}", report.sweeps));
@@ -90,6 +91,8 @@ std::string as_comments(const Summary& summary) {
 }
 
 }  // namespace
+
+std::string grid_name(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.cols); }
 
 void print_summary(const Launch& launch, const Summary& summary, bool json) {
   if (json) {

@@ -40,4 +40,7 @@ void print_summary(const Launch& launch, const Summary& summary, bool json);
 /// Throws a `NumericalError` that lists the matrices that failed, if there are any.
 void expect_no_failures(const BatchInfo& batch);
 
+/// As `--grid` takes it.
+std::string grid_name(Grid grid);
+
 }  // namespace tegula::cli

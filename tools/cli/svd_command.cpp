@@ -57,9 +57,7 @@ void run_svd_as(const Launch& launch, const Context& context, const Arguments& a
 
 }  // namespace
 
-void run_svd(const Launch& launch, const Arguments& args) {
-  check_outputs(launch, {args.values, args.u, args.vh});
-  const Context context = launch.context(args.context);
+void run_svd(const Launch& launch, const Context& context, const Arguments& args) {
   const FileInfo a = inspect_input(launch, context, args.a);
   if (a.count) return run_on_batch(launch, context, args, a);
   with_type(args.type.value_or(a.type), [&]<Scalar T>() { run_svd_as<T>(launch, context, args); });

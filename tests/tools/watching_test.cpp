@@ -1,0 +1,69 @@
+// Plans, progress, traces and interruptions.
+#include <map>
+
+#include "tests/tools/command_line.hpp"
+
+namespace tegula::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Watching : public CommandLine {};
+
+TEST_F(Watching, APlanAgreesWithTheRun) {
+  put("a.txt", min_matrix(60, 40));
+  const auto run = json_of("tegula qr a.txt --tile 8");
+  const auto plan = json_of("tegula plan qr 60 40 --tile 8");
+  for (const char* key : {"routine", "method", "type", "m", "n", "tile", "grid"}) EXPECT_EQ(plan.at(key), run.at(key));
+  EXPECT_EQ(plan.at("tasks"), run.at("tasks").at("cpu"));
+}
+
+TEST_F(Watching, APlanForManyRanksNeedsNone) {
+  const auto plan = json_of("tegula plan eigh 3000 --vectors --ranks 64 --type c64");
+  EXPECT_EQ(plan.at("grid"), "8x8");
+  EXPECT_GT(plan.at("most").at("memory").get<double>(), 2 * 3000.0 * 3000 * 8 / 64);
+  EXPECT_EQ(plan.at("bytes_sent"), plan.at("bytes_received"));
+  EXPECT_GT(plan.at("stages").at("band").at("critical_path").at("messages").get<int>(), 0);
+  EXPECT_THAT(output_of("tegula plan lu 1000 --grid 2x3"),
+              testing::AllOf(HasSubstr("A prediction"), HasSubstr("imbalance")));
+  EXPECT_THAT(output_of("tegula plan lu 1000 --grid 2x3 --rank 4"),
+              testing::AllOf(HasSubstr("rank 4"), testing::Not(HasSubstr("imbalance"))));
+  expect_failure("tegula plan schur 100", 2, "qr|cholesky");
+  expect_failure("tegula plan eigh 100 50", 2, "must be 100 x 100");
+}
+
+TEST_F(Watching, ATraceHasEveryTaskOnANamedWorker) {
+  put("a.txt", min_matrix(40, 40));
+  const auto summary = json_of("tegula eigh a.txt --uplo lower --tile 8 --cpus 2 --trace t.json");
+  std::map<int, std::string> lanes;
+  std::map<std::string, int> slices;
+  for (const auto& event : nlohmann::json::parse(get("t.json")).value("traceEvents", nlohmann::json())) {
+    if (event.at("name") == "thread_name") lanes[event.at("tid")] = event.at("args").at("name");
+    if (event.at("ph") == "X") ++slices[lanes.at(event.at("tid"))];
+  }
+  EXPECT_GE(slices["core 0"] + slices["core 1"], summary.at("tasks").at("cpu").get<int>());
+  EXPECT_EQ(slices["stages"], summary.at("stages").size());
+  expect_failure("tegula eigh a.txt --trace nowhere/t.json", 2, "nowhere/t.json");
+}
+
+TEST_F(Watching, ATerminalShowsABarUntilCtrlCEndsTheRunWithoutAFile) {
+  put("a.mtx", slow_matrix());
+  const Outcome outcome = run(R"(mkdir out
+    (until grep -qs ' left' screen; do sleep 0.05; done; printf '\003') |
+      TERM=xterm script -qefc 'exec tegula svd a.mtx --u out/u.npy --trace out/t.json' screen; echo " status $?"; ls -A out)");
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(R"(\[#* *\] +[0-9]+% 0:[0-9]+, [0-9:]+ left  svd: band)"));
+  EXPECT_THAT(outcome.out, testing::EndsWith("\x1b[Ktegula: interrupted\r\n status 130\n"));
+}
+
+TEST_F(Watching, WithoutATerminalProgressIsShownOnlyOnRequest) {
+  put("a.mtx", slow_matrix());
+  const Outcome outcome =
+      run(R"(tegula svd a.mtx --u u.npy --progress 2>log & until grep -qs ' left' log; do sleep 0.05; done
+    kill $!; wait $!; echo $?)");
+  EXPECT_EQ(outcome.out, "143\n");
+  EXPECT_THAT(get("log"), testing::AllOf(HasSubstr("left  svd: band\n"), testing::Not(HasSubstr("\r"))));
+  EXPECT_FALSE(exists("u.npy"));
+}
+
+}  // namespace
+}  // namespace tegula::test
