@@ -55,6 +55,7 @@ struct Planner::Shadow {
   int owner;
   Index bytes;
   std::optional<Index> born;  ///< When it was first written, by its owner's `submitted`.
+  bool was_sent = false;
   std::pmr::vector<int> holders{&planner->arena_};
   Plan::Path sent;  ///< When the first copy sets out.
   Plan::Path written;
@@ -69,11 +70,12 @@ struct Planner::Shadow {
   ~Shadow() {
     forget_copies();
     if (!born) return;
-    // A step overlaps the next, so what lasts for a step is there for two.
+    // A step overlaps the next, so what lasts for a step is there for two. A send may wait for as long as a receive.
     Rank& rank = planner->state(owner);
     rank.own_bytes -= bytes;
     rank.other_bytes += bytes;
-    rank.lingering.emplace(rank.submitted + (rank.submitted - *born < lead::most ? rank.submitted - *born : 0), bytes);
+    const Index age = rank.submitted - *born;
+    rank.lingering.emplace(rank.submitted + (age >= lead::most ? 0 : (was_sent ? lead::most : age)), bytes);
   }
 
   void forget_copies() {
@@ -129,6 +131,7 @@ Plan::Path Planner::fetch(Shadow& tile, int to, Index& weight) {
     advance(to, 1);
   }
   tile.holders.push_back(to);
+  tile.was_sent = true;
   return arrival;
 }
 
@@ -183,8 +186,12 @@ void Planner::wait() {
   }
 }
 
+// The longest chain may now be another one, with fewer of anything but seconds.
 void Planner::close_stage() {
-  if (!stages_.empty()) stages_.back().critical_path = extended(longest_, std::exchange(before_stage_, longest_), -1);
+  if (stages_.empty()) return;
+  const Plan::Path added = extended(longest_, std::exchange(before_stage_, longest_), -1);
+  stages_.back().critical_path = {std::max<Index>(added.tasks, 0), std::max(added.flops, 0.0), added.seconds,
+                                  std::max<Index>(added.messages, 0)};
 }
 
 void Planner::next_stage(std::string_view name) {
@@ -197,7 +204,6 @@ Plan Planner::take() {
   close_stage();
   Plan plan{{}, {}, {}, {"all", std::vector<Plan::Load>(ranks_.size()), {}}, std::exchange(stages_, {}), walked_};
   for (const Plan::Part& stage : plan.stages) {
-    plan.whole.critical_path = extended(plan.whole.critical_path, stage.critical_path);
     for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
       Plan::Load& sum = plan.whole.ranks[rank];
       const Index peak = std::max(sum.memory, stage.ranks[rank].memory);
@@ -205,6 +211,7 @@ Plan Planner::take() {
       sum.memory = peak;
     }
   }
+  plan.whole.critical_path = extended(longest_, std::exchange(before_plan_, longest_), -1);
   walked_ = 0;
   next_stage("input");
   return plan;

@@ -59,6 +59,7 @@ class Planner {
   Plan::Path floor_;  ///< No task starts before it.
   Plan::Path longest_;
   Plan::Path before_stage_;
+  Plan::Path before_plan_;
 };
 
 }  // namespace tegula::detail

@@ -2,7 +2,7 @@
 
 if(TEGULA_SANITIZE)
   set(large "RealData.*:Io.Streams*:QrLimits.Long*:*WithDefaultTiles:*.NoticesEverySingularMatrix:*/c64.*HardSpectra:Eigh.AndTheSvd*")
-  string(APPEND large ":Endurance.*:OnPaper.What*:Plan.*")
+  string(APPEND large ":Endurance.*:OnPaper.What*:OnPaper.Default*:Plan.*")
   tegula_run(alone tegula-test FILTER "-${large}:*/f32.*:*/c128.*")
   tegula_run(ranks.2 tegula-test RANKS 2 FILTER "*Test/c64.*:Property/f64.*:Graph.*:Failure.*:OnRanks.*:View.*:Watched.*:Traced.*")
   return()

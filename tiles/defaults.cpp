@@ -67,7 +67,13 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.
 
-  const Index down = std::max<Index>(1, slack * workers * cols / std::max(cols, shape.cols) / 2);
+  Index down = std::max<Index>(1, slack * workers * cols / std::max(cols, shape.cols) / 2);
+  // A task of the next panel's update must be short beside a step's work for one core. Narrower tiles than this would
+  // leave the reductions to a band waiting for the one thread that submits them.
+  if (const Index cores = totals.cpus / grid.cols; totals.gpus == 0 && cores > likes.fewest_workers) {
+    cols = std::min(cols, std::max(likes.widest / 2, round_up(shape.cols * 3 / 4 / totals.cpus, likes.step)));
+    down = std::max(down, std::min(cores / 2, shape.rows / (2 * cols)));
+  }
   const Index rows = std::min({likes.tallest, shape.rows / down, most_entries / cols});
   return {round_up(std::max(rows, cols), cols), cols};
 }

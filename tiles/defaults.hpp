@@ -13,7 +13,7 @@ namespace tegula::detail {
 bool is_tall_and_skinny(Shape shape);
 
 /// Up to this order one core is done with a matrix before a second could be of help.
-inline constexpr Index small_order = 384;
+inline constexpr Index small_order = 512;
 inline bool is_small(Shape shape) { return std::max(shape.rows, shape.cols) <= small_order; }
 
 /// Throws `InvalidArgument` if the distribution cannot be used with so many ranks. What is left open is not checked.

@@ -10,30 +10,42 @@
 
 namespace tegula::detail::tuning {
 
-/// On a grid of several rows, a rank has only its share of each update to do while the next panel goes through its
-/// tree, whose time is cubic in the width. So there the rows of a rank bound the width too.
-inline Index across_ranks(Index widest, Shape shape, Grid grid, Index narrowest) {
-  return grid.rows == 1 ? widest
-                        : std::min(widest, std::max<Index>(shape.rows / grid.rows / 64 / narrowest, 1) * narrowest);
+/// Whether a rank's columns are cut into many short tiles, which is how they are chosen for many cores. Then more is
+/// spent on a short critical path.
+inline bool is_for_many_cores(Index rows, const Distribution& d) {
+  return d.grid.rows == 1 && d.tile.rows <= 1536 && rows > 3 * d.tile.rows;
+}
+
+/// A worker has only its share of each update to do while the next panel is factored, in a time that grows with the
+/// square of its width. So the rows of a rank, or those of a tile, bound the width too.
+inline Index hidden_panel(Index widest, Index narrowest, Shape shape, const Distribution& d) {
+  Index bound = widest;
+  if (d.grid.rows > 1) bound = shape.rows / d.grid.rows / 64 / narrowest * narrowest;
+  if (d.grid.rows == 1 && shape.rows > 3 * d.tile.rows) bound = d.tile.rows / 6 / 48 * 48;
+  return std::min(widest, std::max(bound, d.grid.rows > 1 ? narrowest : 96));
 }
 
 /// A panel of width w adds about 1.5 w/n to the flops of a QR, and is the depth of the update's products.
-inline Index qr_panel(const Team& team, Shape shape, Grid grid) {
+inline Index qr_panel(const Team& team, Shape shape, const Distribution& d) {
   if (team.totals().gpus > 0) return 512;
   constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
-  return across_ranks(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, shape, grid,
-                      2 * step);
+  return hidden_panel(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, 96, shape, d);
 }
 
 /// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
 inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
-inline Index lu_panel(const Team& team, Shape shape, Grid grid) {
-  return team.totals().gpus > 0 ? 512 : across_ranks(384, shape, grid, 128);
+inline Index lu_panel(const Team& team, Shape shape, const Distribution& d) {
+  return team.totals().gpus > 0 ? 512 : hidden_panel(384, 128, shape, d);
 }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
-inline Index pivoted_panel(const Team& team, Shape shape, Grid grid) {
-  return std::min<Index>(qr_panel(team, shape, grid), 128);
+inline Index pivoted_panel(const Team& team, Shape shape, const Distribution& d) {
+  return std::min<Index>(qr_panel(team, shape, d), 128);
+}
+
+/// Up to this size a pivoted QR of one tile goes column by column.
+inline bool pivots_in_cache(const Team& team, Shape shape) {
+  return team.totals().gpus == 0 && shape.area() <= 384 * 384;
 }
 
 /// The sketch has this many columns more than a panel, so that even the last pivot's norm is known within a fifth.
@@ -57,8 +69,10 @@ struct Bundle {
 inline constexpr Bundle group{.tiles = 8, .rows = 1536};
 
 /// One task factors a QR panel up to this height. Beyond it TSQR, which doubles the panel's flops, pays by its
-/// parallelism. A panel that spans ranks takes a tree anyway, and so has short leaves.
-inline Bundle qr_strip(Grid grid) { return grid.rows > 1 ? group : Bundle{.tiles = 32, .rows = 16384}; }
+/// parallelism. A panel that spans ranks takes a tree anyway, and so has short leaves, as has one for many cores.
+inline Bundle qr_strip(Index rows, const Distribution& d) {
+  return d.grid.rows > 1 || is_for_many_cores(rows, d) ? group : Bundle{.tiles = 32, .rows = 16384};
+}
 
 /// Partial pivoting needs all of an LU panel in one tile.
 inline Bundle lu_strip(Grid grid) { return grid.rows > 1 ? group : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX}; }

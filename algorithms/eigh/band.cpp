@@ -3,6 +3,7 @@
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/panels.hpp"
 #include "algorithms/spectrum/band_update.hpp"
+#include "algorithms/spectrum/tuning.hpp"
 #include "codelets/complete_pair.hpp"
 #include "codelets/flat_products.hpp"
 #include "codelets/hemm.hpp"
@@ -29,14 +30,15 @@ Windows<T> multiply_hermitian(Graph& graph, int priority, const Windows<T>& u, c
   }
 
   for (std::size_t distance = cuts.size(); distance-- > 0;) {
+    const auto chain = static_cast<int>(2 * (distance % tuning::chains(a.rows(), a.distribution())));
     for (const std::size_t j : diagonals[distance]) {
       const std::size_t i = j + distance;
       const Window<T> block = a(cuts[i], cuts[j]);
-      const auto y = sums[j].term(block.owner(), 0);
+      const auto y = sums[j].term(block.owner(), chain);
       if (i == j) {
         graph.submit(priority, Hemm<T>{1, y.beta()}, u[j], block, y.sum);
       } else {
-        const auto z = sums[i].term(block.owner(), 1);
+        const auto z = sums[i].term(block.owner(), chain + 1);
         graph.submit(priority, MirroredProducts<T>{y.fresh, z.fresh}, block, u[i], y.sum, u[j], z.sum);
       }
     }

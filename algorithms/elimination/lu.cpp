@@ -123,8 +123,7 @@ Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPane
 template <Scalar T>
 std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision, bool allow_singular) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
-  const Ranges panels =
-      cut_panels(diagonal_ranges(a), tuning::lu_panel(*graph.team(), a.shape(), a.distribution().grid));
+  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::lu_panel(*graph.team(), a.shape(), a.distribution()));
   const bool sliced = !is_complex<T> && prefers_slivers(graph);
   a.drop_copies(graph);
 

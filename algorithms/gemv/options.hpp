@@ -12,6 +12,9 @@ Digest digest_of(const GemvOptions& options, const Packed& a, const Packed& x, c
 /// context could not make.
 GemvPlan plan_gemv(Call& call, const GemvOptions& options, bool transposed);
 
+/// The same without its checks.
+GemvPlan plan_of(const GemvOptions& options, bool transposed);
+
 /// Refuses a matrix unless it is one row or one column of this length.
 void expect_vector(const Call& call, std::string_view name, Shape shape, Index length);
 

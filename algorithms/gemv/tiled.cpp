@@ -5,6 +5,7 @@
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/partial_sums.hpp"
 #include "algorithms/basic/range.hpp"
+#include "algorithms/gemv/direct.hpp"
 #include "algorithms/gemv/options.hpp"
 #include "algorithms/gemv/packing.hpp"
 #include "codelets/gemv.hpp"
@@ -86,6 +87,7 @@ void blame(Call& call, std::string_view name, const Packed& operand) {
 // Looking for NaN beforehand would take as long as the product, and any shows in the result.
 template <Scalar T>
 void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options) {
+  if (gemv_directly(alpha, a, x, beta, y, options)) return;
   const Region& matrix = a.stack.entries;
   Call call("gemv", {{"A", &matrix}, {"x", &x.stack.entries}, {"y", &y.stack.entries, true}},
             digest_of(options, a, x, y).add(alpha, beta), Call::Cost::one_pass);

@@ -10,7 +10,7 @@ class BlockReflector {
  public:
   /// Copies a panel within one column of tiles, whose first tile holds the whole diagonal block.
   BlockReflector(Graph& graph, int priority, const Tiled<T>& panel, Part part = {})
-      : v_(graph, priority, panel, tuning::qr_strip(panel.distribution().grid), part) {}
+      : v_(graph, priority, panel, tuning::qr_strip(panel.rows(), panel.distribution()), part) {}
 
   /// Factors the copy. Returns T and R.
   std::pair<Window<T>, Window<T>> factor(Graph& graph, int priority);

@@ -9,7 +9,7 @@ namespace tegula::detail {
 
 template <Scalar T>
 Ranges Householder<T>::plain_panels(const Graph& graph) const {
-  return cut_panels(diagonal_ranges(a_), tuning::qr_panel(*graph.team(), a_.shape(), a_.distribution().grid));
+  return cut_panels(diagonal_ranges(a_), tuning::qr_panel(*graph.team(), a_.shape(), a_.distribution()));
 }
 
 template <Scalar T>

@@ -1,10 +1,12 @@
 #include "algorithms/qr/pivoted.hpp"
 
 #include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/gathering.hpp"
 #include "algorithms/basic/generators.hpp"
 #include "algorithms/basic/panels.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/tournament.hpp"
+#include "codelets/factor_pivoted.hpp"
 #include "codelets/host.hpp"
 #include "codelets/pivots.hpp"
 #include "runtime/digest.hpp"
@@ -23,7 +25,7 @@ template <Scalar T>
 void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled<T>& sketch, std::uint64_t seed) {
   generate(graph, g, uniform<T>(seed));
   sketch.drop_copies(graph);
-  const PackedPanel<T> packed(graph, 0, g, tuning::qr_strip(g.distribution().grid));
+  const PackedPanel<T> packed(graph, 0, g, tuning::qr_strip(g.rows(), g.distribution()));
   for (const Range j : a.col_ranges()) {
     if (!packed.concerns(below(a, 0, j)) && !sketch.row_range(j.begin, j.end).holds_any()) continue;
     const Window<T> product = packed.project(graph, 0, below(a, 0, j), Precision::full);
@@ -31,11 +33,21 @@ void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled
   }
 }
 
+/// Collective. Waits. The first column of a window, on every rank.
+std::vector<Index> read_indices(Graph& graph, int priority, const Window<Index>& list) {
+  const auto indices = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(list.rows));
+  graph.submit(priority, Visit<Index>{[=](Block<const Index> x) { std::copy_n(x.data, x.rows, indices->begin()); }},
+               list);
+  graph.wait();
+  graph.ranks().sum(*indices);
+  return *indices;
+}
+
 /// Collective. Waits. The swaps that bring the best `count` rows to the top.
 template <Scalar T>
 std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, Index count) {
   const Winners<T> nominees = tournament(
-      graph, priority, PackedPanel<T>(graph, priority, sketch, tuning::qr_strip(sketch.distribution().grid)));
+      graph, priority, PackedPanel<T>(graph, priority, sketch, tuning::qr_strip(sketch.rows(), sketch.distribution())));
   const auto list = [&](Index cols) { return workspace<Index>(count, cols, nominees.rows.owner()); };
   const Window<Index> order = list(1);
   const Window<Index> chosen = list(1);
@@ -43,13 +55,21 @@ std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, In
   graph.submit(priority, RankRows<T>{}, nominees.rows, order);
   graph.submit(priority, PickNames{}, order, Windows<Index>{nominees.names}, chosen);
   graph.submit(priority, PlanSwaps{PlanSwaps::From::rows}, chosen, plan);
+  return read_indices(graph, priority, plan.col_range(2, 1));
+}
 
-  const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(count));
-  graph.submit(priority, Visit<Index>{[=](Block<const Index> p) { std::copy_n(&p(0, 2), p.rows, swaps->begin()); }},
-               plan);
-  graph.wait();
-  graph.ranks().sum(*swaps);
-  return *swaps;
+/// Collective. Waits. In the cache, a sketch costs more than the norms of the columns themselves.
+template <Scalar T>
+Permutation factor_one_tile(Graph& graph, const Tiled<T>& a, Householder<T>& q) {
+  const Window<T> whole = a({0, a.rows()}, {0, a.cols()});
+  const auto tau = workspace<T>(std::min(a.rows(), a.cols()), 1, whole.owner());
+  const auto swaps = workspace<Index>(tau.rows, 1, whole.owner());
+  graph.submit(0, FactorPivoted<T>{}, whole, tau, swaps);
+  Gathering<T> scalars(graph);
+  scalars.add(tau);
+  const std::vector<Index> chosen = read_indices(graph, 0, swaps);
+  q = Householder<T>(graph, a, scalars.get());
+  return from_swaps(a.cols(), chosen);
 }
 
 }  // namespace
@@ -59,8 +79,11 @@ Permutation factor_pivoted(Graph& graph, const Tiled<T>& a, Householder<T>& q, s
                            const Ranges& stages) {
   const auto [m, n] = a.shape();
   if (a.empty()) return {};
-  const Index widest = std::min(
-      {tuning::pivoted_panel(*graph.team(), a.shape(), a.distribution().grid), a.distribution().tile.cols, m, n});
+  if (stages.size() <= 1 && a.row_ranges().size() + a.col_ranges().size() == 2 &&
+      tuning::pivots_in_cache(*graph.team(), a.shape()))
+    return factor_one_tile(graph, a, q);
+  const Index widest =
+      std::min({tuning::pivoted_panel(*graph.team(), a.shape(), a.distribution()), a.distribution().tile.cols, m, n});
   const Tiling tiling = a.tiling();
   const Tiled<T> g = allocate_panel<T>(graph, tiling.rows, a.distribution(), widest + tuning::oversampling);
   const Tiled<T> sketch = allocate_panel<T>(graph, tiling.cols, transposed(a.distribution()), g.cols());

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "algorithms/basic/tuning.hpp"
 #include "codelets/band.hpp"
 #include "runtime/team.hpp"
 
@@ -22,6 +23,9 @@ inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >=
 
 /// Products with a tall tile are cut into tasks of so many rows.
 inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
+
+/// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
+inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 4 : 1; }
 
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
 /// number of stretches can be in work at once.

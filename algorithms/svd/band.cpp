@@ -94,6 +94,7 @@ class Trailing {
 
   /// X op(A) in each stripe of the columns of op(A), for an X that is cut at `cuts`.
   [[nodiscard]] Windows<T> product(Op op, const Windows<T>& x, const Ranges& cuts, const Stripes& stripes) const {
+    const std::size_t chains = tuning::chains(a_.rows(), a_.distribution());
     const bool turned = op != Op::none;
     const Index height = (turned ? right_ : left_)->t().cols;
     const Concern mine(*graph_, cuts, stripes.cuts(), Oriented<T>{a_, turned}, row_pieces(*graph_, owner_in(x)));
@@ -102,7 +103,7 @@ class Trailing {
       PartialSums<T> sums({height, line.size()}, stripes.homes()[line.number]);
       for (const Cut& k : mine.rows(line)) {
         const Window<T> block = turned ? a_(line, k) : a_(k, line);
-        const auto term = sums.term(block.owner());
+        const auto term = sums.term(block.owner(), static_cast<int>(k.number % chains));
         graph_->submit(priority() + 1, FlatProduct<T>{op, term.fresh}, x[k.number], block, term.sum);
       }
       const Tiled<T> blocks = turned ? a_.row_range(line.begin, line.end) : a_.col_range(line.begin, line.end);

@@ -43,11 +43,8 @@ Spectrum joined(const Spectrum& upper, const Spectrum& lower) {
 Spectrum Spectrum::of(const Diagonals& t, Index row) {
   const bool last = row + 1 == std::ssize(t.d);
   const double d = at(t.d, row);
-  if (t.bidiagonal) {
-    const double sign = last && d < 0 ? -1 : 1;
-    return {row, {last ? std::abs(d) : 0}, {sign}, {sign}};
-  }
-  return {row, {d - ((row == 0 ? 0 : std::abs(at(t.e, row - 1))) + (last ? 0 : std::abs(at(t.e, row))))}, {1}, {1}};
+  const double sign = last && d < 0 ? -1 : 1;
+  return {row, {last ? std::abs(d) : 0}, {sign}, {sign}};
 }
 
 Gathered::Gathered(const Mixing& mixing, std::vector<bool> nonzero)

@@ -32,7 +32,7 @@ struct Spectrum {
   std::vector<double> first;
   std::vector<double> last;
 
-  /// Of a single row.
+  /// Of a single row of a bidiagonal matrix.
   static Spectrum of(const Diagonals& t, Index row);
   [[nodiscard]] Index end() const { return begin + std::ssize(values); }
 };

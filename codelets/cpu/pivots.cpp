@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <unordered_map>
 #include <vector>
 
 #include "codelets/cpu/blas.hpp"
@@ -11,22 +10,14 @@
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cpu {
-namespace {
-
-/// A permutation that moves few rows.
-class SparseMap {
- public:
-  Index& operator[](Index row) { return moved_.try_emplace(row, row).first->second; }
-
- private:
-  std::unordered_map<Index, Index> moved_;
-};
-
-}  // namespace
 
 void complete_plan(Index known, const Index* given, Block<Index> plan) {
-  SparseMap row_at;
-  SparseMap place_of;
+  const Index reach = std::max(*std::max_element(given, given + plan.rows) + 1, plan.rows);
+  std::vector<Index> storage(static_cast<std::size_t>(2 * reach));
+  Index* const row_at = storage.data();
+  Index* const place_of = row_at + reach;
+  std::iota(row_at, row_at + reach, 0);
+  std::iota(place_of, place_of + reach, 0);
   for (Index r = 0; r < plan.rows; ++r) {
     const Index other = plan(r, 2) = known == 2 ? given[r] : place_of[given[r]];
     std::swap(place_of[row_at[r]], place_of[row_at[other]]);

@@ -26,6 +26,7 @@
 // After the leaves, whose vectors they use.
 #include "codelets/cpu/simd/inner_products-inl.hpp"
 #include "codelets/cpu/simd/largest-inl.hpp"
+#include "codelets/cpu/simd/pivoted-inl.hpp"
 #include "codelets/cpu/simd/rotations-inl.hpp"
 #include "codelets/cpu/simd/slivers-inl.hpp"
 
@@ -34,7 +35,7 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <Scalar T>
 TypedKernels<T> typed() {
-  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>, annihilate<T>, rotate<T>};
+  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>, factor_pivoted<T>, annihilate<T>, rotate<T>};
 }
 
 template <std::floating_point R>
@@ -107,6 +108,11 @@ void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r) {
 }
 
 template <Scalar T>
+void factor_pivoted(Block<T> a, T* tau, Index* swaps) {
+  std::get<TypedKernels<T>>(best().typed).factor_pivoted(a, tau, swaps);
+}
+
+template <Scalar T>
 void annihilate(bool seed, Block<T> r, ConstBlock<T> a, Block<T> rotations) {
   std::get<TypedKernels<T>>(best().typed).annihilate(seed, r, a, rotations);
 }
@@ -149,6 +155,7 @@ INSTANTIATE(double)
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
   template void annihilate<T>(bool, Block<T>, ConstBlock<T>, Block<T>);             \
   template void rotate<T>(Op, ConstBlock<T>, Block<T>, Block<T>);                   \
+  template void factor_pivoted<T>(Block<T>, T*, Index*);                            \
   template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -33,6 +33,10 @@ void apply_leaves(Op op, Index leaf_rows, ConstBlock<T> v, ConstBlock<T> tau, Bl
 template <Scalar T>
 void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r);
 
+/// A P = Q R in LAPACK's packed form. Step j swaps column j with the longest of those left, `swaps[j]`.
+template <Scalar T>
+void factor_pivoted(Block<T> a, T* tau, Index* swaps);
+
 /// See `codelets/cuda/givens.hpp`.
 template <Scalar T>
 void annihilate(bool seed, Block<T> r, ConstBlock<T> a, Block<T> rotations);

@@ -37,7 +37,7 @@ struct PlanOptions {
 /// regular and not Hermitian. Seconds are nominal: they compare plans, and are no forecast.
 struct Plan {
   struct Load {
-    Index memory = 0;  ///< The most bytes of tiles at any time, the input's included.
+    Index memory = 0;  ///< The most bytes of tiles at any time, the input's included. It errs on the high side.
     Index tasks = 0;
     double flops = 0;
     double seconds = 0;  ///< Of the tasks, one after another.
@@ -58,7 +58,7 @@ struct Plan {
   struct TEGULA_API Part {
     std::string name;
     std::vector<Load> ranks;
-    Path critical_path;
+    Path critical_path;  ///< Of a stage, what it adds to that of the stages before, beside which it may run.
 
     /// Each figure's sum, and its largest, over the ranks.
     [[nodiscard]] Load total() const;

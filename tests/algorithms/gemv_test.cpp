@@ -83,6 +83,28 @@ TYPED_TEST(GemvTest, IsExactOnIntegersForEveryOpLayoutAndGrid) {
   }
 }
 
+TYPED_TEST(GemvTest, HasTheSameBitsInPlainArraysAsInAGraph) {
+  using T = TypeParam;
+  if (!is_quick()) GTEST_SKIP() << "only a process on its own and without GPUs has both ways";
+  const Context in_graphs({.gpus = 0, .trace = true});
+  const std::vector<T> a = array_of<T>(dense_noise(type_of<T>, 40, 40, 1));
+  const std::vector<T> x = array_of<T>(dense_noise(type_of<T>, 40, 1, 2));
+  for (const Layout layout : layouts) {
+    for (const Op how : ops) {
+      const auto product = [&](const Context& context) {
+        std::vector<T> y = x;
+        const Index m = how == Op::none ? 33 : 21;
+        gemv(T{2}, view(context, a.data(), 40, 40, 40, {.layout = layout}).block(5, 2, 33, 21),
+             vector_view(context, x.data(), 54 - m), T{3}, vector_view(context, y.data(), 40).block(1, 0, m, 1),
+             {.op = how});
+        return y;
+      };
+      EXPECT_EQ(product(ctx()), product(in_graphs));
+      EXPECT_NE(product(ctx()), x);
+    }
+  }
+}
+
 TYPED_TEST(GemvTest, InOrderHasTheBitsOfItsDefinitionForAnyTilesAndLaunch) {
   using T = TypeParam;
   const T alpha = narrow<T>({0.7, -0.3});

@@ -43,7 +43,7 @@ Report run_for_real(const Context& context, const PlannedJob& job, const Distrib
 
 testing::Matcher<double> within_share(double share, double of) { return testing::DoubleNear(of, share * of); }
 
-// Pivots, scaling and deflation are guessed, memory depends on the schedule, and the rest is exact.
+// Pivots, scaling and deflation are guessed, memory errs on the safe side, and the rest is exact.
 TEST(Plan, ForetellsARealRun) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "tiles on a GPU take no memory of the host's";
   ContextOptions traced = options();
@@ -66,7 +66,7 @@ TEST(Plan, ForetellsARealRun) {
     EXPECT_THAT(double(report.bytes_sent), within_share(pivots ? 0.02 : 0, double(all.bytes_sent)));
     EXPECT_THAT(double(report.cpu_tasks), within_share(pivots || deflates || scales ? 0.2 : 0, double(all.tasks)));
     EXPECT_THAT(double(report.most_memory) / double(expected.whole.most().memory),
-                testing::AllOf(testing::Gt(0.6), testing::Lt(1.3)));
+                testing::AllOf(testing::Gt(0.4), testing::Lt(1.1)));
 
     const detail::Trace::Events events = context.team()->trace()->take();
     double flops = 0;
@@ -164,6 +164,13 @@ TEST(OnPaper, CholeskyHasTheFlopsAndTheCriticalPathOfTheTextbook) {
               testing::AllOf(testing::Ge(21.33 * std::pow(384, 3)), testing::Le(29.34 * std::pow(384, 3))));
   EXPECT_EQ(found.whole.total().messages, 0);
   EXPECT_EQ(found.whole.imbalance(), 1);
+}
+
+TEST(OnPaper, DefaultTilesGiveEveryCoreWork) {
+  for (const int cpus : {8, 16, 32}) {
+    for (const Routine routine : {Routine::qr, Routine::cholesky, Routine::lu, Routine::eigh})
+      EXPECT_GT(plan(routine, 8000, 8000, {.cpus = cpus}).whole.parallelism(), 0.9 * cpus) << static_cast<int>(routine);
+  }
 }
 
 TEST(OnPaper, NeedsNoMemoryForWhatItPlans) {

@@ -30,6 +30,7 @@ TYPED_TEST(SolveAnyRank, GivesTheLeastNormForEveryShape) {
     EXPECT_EQ(s.rank(), rank);
     EXPECT_EQ(s.report().method, "pivoted");
     expect_close(type_of<T>, dense_of(s.x()), expected);
+    expect_close(type_of<T>, dense_of(least_norm<T>(left * right, b, 100).x()), expected);
 
     const auto f = qr(matrix_of<T>(left * right), {.method = QrMethod::pivoted});
     EXPECT_EQ(f.rank(), rank);

@@ -75,16 +75,16 @@ TEST(View, OfSmallBlocksIsCopiedByWholeTilesAndTurnedOnTheWay) {
 
 TEST(View, OfSmallBlocksGetsTilesOfItsOwnIfItIsLarge) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
-  const Dense a = second_difference(400);
+  const Dense a = second_difference(520);
   Distribution d = small_tiles(5);
   for (int rank = 0; rank < ctx().ranks(); ++rank) d.ranks.push_back(rank);
   LocalArray<double> local(triangle_of(a, Uplo::upper, NAN), d, Layout::column_major);
-  const auto v = block_cyclic_view(ctx(), local.entries.data(), 400, 400, local.ld, d);
+  const auto v = block_cyclic_view(ctx(), local.entries.data(), 520, 520, local.ld, d);
   const auto f = cholesky(overwrite(v), {.uplo = Uplo::upper});
   EXPECT_GT(f.report().tile.rows, 40);
   f.factor(v);
   const Dense l = dense_of(v);
-  EXPECT_LT(ratio(Type::f64, a - l * op(Op::adjoint, l), 4, 400), threshold);
+  EXPECT_LT(ratio(Type::f64, a - l * op(Op::adjoint, l), 4, 520), threshold);
 }
 
 TYPED_TEST(ViewTest, FactorsPaddedArraysOfEitherLayoutWithoutReadingThePadding) {

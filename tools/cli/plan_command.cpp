@@ -40,7 +40,7 @@ std::string plan_table(const Plan& plan, bool one) {
         line({part.name, prefixed(most.memory, "B"), prefixed(most.bytes_sent, "B"), prefixed(most.bytes_received, "B"),
               prefixed(most.messages), prefixed(most.flops), prefixed(part.total().bytes_sent, "B"),
               fmt::format("{:.2f}", part.imbalance()), prefixed(part.critical_path.flops),
-              prefixed(part.critical_path.messages), prefixed(part.parallelism())});
+              prefixed(part.critical_path.messages), part.parallelism() > 0 ? prefixed(part.parallelism()) : "-"});
   };
   if (plan.stages.size() > 1) std::ranges::for_each(plan.stages, add);
   add(plan.whole);

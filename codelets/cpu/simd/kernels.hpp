@@ -12,6 +12,7 @@ struct TypedKernels {
   void (*factor_leaves)(Index, Block<T>, Block<T>);
   void (*apply_leaves)(Op, Index, Block<const T>, Block<const T>, Block<T>);
   void (*factor_narrow_panel)(Block<T>, Block<T>, Block<T>);
+  void (*factor_pivoted)(Block<T>, T*, Index*);
   void (*annihilate)(bool, Block<T>, Block<const T>, Block<T>);
   void (*rotate)(Op, Block<const T>, Block<T>, Block<T>);
 };

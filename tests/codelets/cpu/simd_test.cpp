@@ -33,6 +33,24 @@ TYPED_TEST(CpuKernel, FactorsAndAppliesChainsOfLeaves) {
   });
 }
 
+TYPED_TEST(CpuKernel, PivotsOneTileByTheLongestColumn) {
+  using T = TypeParam;
+  constexpr Type type = type_of<T>;
+  if (ctx().gpus() > 0) GTEST_SKIP() << "with a GPU the sketch serves all sizes";
+  const auto graded = [](Index j) { return std::ldexp(1.0, static_cast<int>(j * 7 % 23) - 11); };
+  on_every_target([&] {
+    for (const Dense& a : {noise(type, 1, 1), noise(type, 5, 19), noise(type, 70, 33), Dense(9, 9), eye(17, 17),
+                           integers(type, 30, 4) * integers(type, 4, 21, 2), scaled(noise(type, 40, 40), {}, graded),
+                           Wide{1 / huge(type)} * noise(type, 12, 12)}) {
+      const auto f = qr(matrix_of<T>(a, {100}), {.method = QrMethod::pivoted});
+      expect_qr(a, f);
+      const Dense r = dense_of(f.r());
+      for (Index j = 1; j < r.rows; ++j)
+        EXPECT_LE(std::abs(r(j, j)), std::abs(r(j - 1, j - 1)) * (1 + (30 * epsilon(type))));
+    }
+  });
+}
+
 TYPED_TEST(CpuKernel, GivesLeavesTheSameBitsWhereverTheyLie) {
   using T = TypeParam;
   const auto factored = [](Index offset, Index ld) {
