@@ -43,6 +43,7 @@ struct Dispatcher::Job {
 
 void Dispatcher::Job::record(Recording& recording, starpu_task* task) const {
   std::vector<Recording::Use> uses;
+  uses.reserve(STARPU_TASK_GET_NBUFFERS(task));
   for (unsigned k = 0; k < STARPU_TASK_GET_NBUFFERS(task); ++k)
     uses.push_back(
         {&on_host(STARPU_TASK_GET_HANDLE(task, k)).readiness, (STARPU_TASK_GET_MODE(task, k) & STARPU_W) != 0});

@@ -87,6 +87,7 @@ std::optional<Index> Graph::gather() {
 void Graph::take_here(const Body& body) {
   if (++submitted_ % tasks_per_poll == 0) look();
   if (on_paper()) {
+    if (ledger_.failed()) agree(ranks(), ledger_.failure());  // No other rank is waiting.
     const double flops = planner_->submit(body.traits, arguments_, [this](const auto& tile) { note_copied(tile); });
     ledger_.flops.store(ledger_.flops + flops, std::memory_order_relaxed);
     return;
@@ -165,7 +166,6 @@ void Graph::look() {
     const std::size_t stage = ledger_.pending() > 0 ? ledger_.running_stage.load() : ledger_.stage();
     watch_.look(stages_.size() > 1 ? stages_[stage] : std::string_view());
   } catch (...) {
-    if (on_paper()) throw;  // No other rank is waiting.
     ledger_.fail(Failure::current());
   }
 }

@@ -48,7 +48,7 @@ class Graph {
   }
 
   /// Frees the other ranks' copies of a tile once their tasks have run.
-  void done_with(const Patch& window) { forget_copies(*window.tile); }
+  void done_with(const Patch& window) const { forget_copies(*window.tile); }
   void forget_copies(Tile& tile) const;
 
   /// The tasks that follow yield to all earlier ones, whatever their priorities.

@@ -67,6 +67,7 @@ void permute(Graph& graph, Lines lines, const Permutation& permutation, const Ti
   const Axis& axis = rows ? tiling.rows : tiling.cols;
   const Oriented<T> as_rows{a, !rows};
   std::vector<bool> held;
+  held.reserve(axis.pieces.size());
   for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
   const auto routes = routes_of(permutation, axis, held);
 

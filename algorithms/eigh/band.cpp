@@ -67,7 +67,7 @@ void reflect_both_sides(Graph& graph, std::size_t step, const BandPanel<T>& h, c
   const Broadcast<T> s(graph, priority + 2, sum_of_products(graph, priority + 2, stripes, {w, w}, y, u),
                        stripes.homes());
   const Windows<T> pairs = stripes.each<T>([&](const Cut& i, int home) {
-    const Window<T> x = workspace<T>(i.size(), 3 * w, home);
+    Window<T> x = workspace<T>(i.size(), 3 * w, home);
     graph.submit(priority + 2, CompletePair<T>{0.5}, h.v(i), y[i.number], s.on(home), x);
     return x;
   });

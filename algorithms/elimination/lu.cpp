@@ -33,7 +33,7 @@ Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const 
     const int owner = owner_of(group);
     if (picked.empty() || picked.back().owner() != owner) {
       picked.push_back(workspace<T>(top.rows, top.cols, owner));
-      if (shared) graph.submit(priority, Fill<T>{0, 0}, picked.back());
+      if (shared && graph.concerns(owner)) graph.submit(priority, Fill<T>{0, 0}, picked.back());
     }
     if (!graph.concerns(plan.owner(), top.owner(), owner)) continue;
     ExchangeRows<T> task;

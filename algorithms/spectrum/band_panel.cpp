@@ -44,7 +44,7 @@ template <Scalar T>
 Windows<T> BandPanel<T>::scaled(const Stripes& stripes) const {
   const Broadcast<T> t(*graph_, priority_, t_, stripes.homes());
   return stripes.each<T>([&](const Cut& rows, int home) {
-    const Window<T> product = workspace<T>(t_.rows, rows.size(), home);
+    Window<T> product = workspace<T>(t_.rows, rows.size(), home);
     graph_->submit(priority_, Gemm<T>{Op::adjoint, Op::adjoint, 1, 0}, t.on(home), v(rows), product);
     return product;
   });

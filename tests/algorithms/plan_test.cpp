@@ -101,17 +101,18 @@ void expect_pruned_walks_to_agree(Grid grid, TileSize tile, Index offset) {
   constexpr Index n = 77;
   const Distribution ours{tile, grid, grid.rows - 1, 0};
   const Distribution other{{7, 9}, {grid.cols, grid.rows}};
-  using Calls = std::function<void(const View<T>& a, const View<T>& b)>;
+  using A = const View<T>&;
+  using Calls = std::function<void(A, A)>;
   const std::vector<Calls> all{
-      [](auto a, auto b) { qr(overwrite(a)).apply_q(Side::right, Op::none, b); },
-      [](auto a, auto b) { (void)qr(a.block(0, 0, n, 3), {.method = QrMethod::tsqr}).solve(b); },
-      [](auto a, auto /*b*/) { (void)cholesky(overwrite(a)).inverse(); },
-      [](auto a, auto b) { (void)cholesky(overwrite(a), {.uplo = Uplo::upper}).solve(b); },
-      [](auto a, auto b) { (void)lu(overwrite(a)).solve(b, Op::adjoint); },
-      [](auto a, auto b) { (void)eigh(overwrite(a), b); },
-      [](auto a, auto /*b*/) { (void)svd(overwrite(a.block(0, 0, n, 60))); },
-      [](auto a, auto b) { (void)multiply(a, b, {.op_b = Op::adjoint}); },
-      [](auto a, auto b) { (void)solve_triangular(Uplo::upper, a, b, {.side = Side::right}); },
+      [](A a, A b) { qr(overwrite(a)).apply_q(Side::right, Op::none, b); },
+      [](A a, A b) { (void)qr(a.block(0, 0, n, 3), {.method = QrMethod::tsqr}).solve(b); },
+      [](A a, A /*b*/) { (void)cholesky(overwrite(a)).inverse(); },
+      [](A a, A b) { (void)cholesky(overwrite(a), {.uplo = Uplo::upper}).solve(b); },
+      [](A a, A b) { (void)lu(overwrite(a)).solve(b, Op::adjoint); },
+      [](A a, A b) { (void)eigh(overwrite(a), b); },
+      [](A a, A /*b*/) { (void)svd(overwrite(a.block(0, 0, n, 60))); },
+      [](A a, A b) { (void)multiply(a, b, {.op_b = Op::adjoint}); },
+      [](A a, A b) { (void)solve_triangular(Uplo::upper, a, b, {.side = Side::right}); },
   };
   for (std::size_t k = 0; k < all.size(); ++k) {
     SCOPED_TRACE(testing::PrintToString(std::tuple(k, grid.rows, grid.cols, tile.rows, tile.cols, offset)));
@@ -141,7 +142,7 @@ TEST(OnPaper, WhatARankWalksAndSendsFallsAsTheGridGrows) {
                   {.grid = {side, side}, .tile = 32, .vectors = job.vectors, .rank = rank});
     };
     EXPECT_LT(on(8, 9).walked, on(2, 1).walked / 2);
-    // A quarter, if the factors of the smaller grid, which has one neighbour each way, are allowed for.
+    // It falls as (side - 1) / side^2, to a third, but small grids are less even.
     EXPECT_LT(double(on(12, {}).whole.most().bytes_sent), 0.55 * double(on(3, {}).whole.most().bytes_sent));
   }
 }

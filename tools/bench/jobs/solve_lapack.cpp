@@ -39,7 +39,8 @@ class Gels final : public LapackSolve {
  private:
   void call(Buffer& work, Index size) { solve("N", m, n, 1, a.data(), m, x, m, work, size); }
 
-  Buffer work_ = workspace(type, std::bind_front(&Gels::call, this));
+  /// MKL's gelst answers a query with zero, so each gets at least what LAPACK's own asks for.
+  Buffer work_{type, std::max(workspace(type, std::bind_front(&Gels::call, this)).size(), 128 * (std::min(m, n) + 1))};
 };
 
 class Gesv final : public LapackSolve {
