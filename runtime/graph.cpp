@@ -160,8 +160,8 @@ void Graph::next_stage(std::string name) {
   ledger_.next_stage();
 }
 
+// Even after a failure, so that a request to cancel is not left over for the next call.
 void Graph::look() {
-  if (ledger_.failed()) return;
   try {
     const std::size_t stage = ledger_.pending() > 0 ? ledger_.running_stage.load() : ledger_.stage();
     watch_.look(stages_.size() > 1 ? stages_[stage] : std::string_view());

@@ -68,6 +68,15 @@ TEST_F(Watched, ACancelledCallSkipsTheRestOfItsWork) {
   EXPECT_LT(entries, 60 * 60 / ctx().ranks());
 }
 
+TEST_F(Watched, ACallThatHasFailedStillTakesItsCancellation) {
+  const auto entry = [&](Index, Index) -> double {
+    context.cancel();
+    throw std::runtime_error("failed first");
+  };
+  EXPECT_THROW((void)generate<double>(context, 8, 8, entry, small_tiles(2)), Error);
+  expect_usable(context);
+}
+
 TEST_F(Watched, CancellingBetweenCallsStopsTheNextBeforeItChangesAnything) {
   const Dense entries = noise(Type::f64, 20, 20);
   auto a = matrix_of<double>(entries, small_tiles(), context);
