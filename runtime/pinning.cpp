@@ -21,7 +21,7 @@ struct Use {
 
 std::mutex uses_mutex;
 std::condition_variable released;
-std::list<Use> uses;
+std::list<Use> all_uses;
 
 std::vector<Extent> merge(std::vector<Extent> extents) {
   std::ranges::sort(extents, std::less(), &Extent::begin);
@@ -36,7 +36,7 @@ std::vector<Extent> merge(std::vector<Extent> extents) {
 bool worth_pinning(const Extent& extent) { return extent.end - extent.begin >= smallest_pinned; }
 
 bool in_the_way(const Extent& extent) {
-  return std::ranges::any_of(uses, [&](const Use& use) {
+  return std::ranges::any_of(all_uses, [&](const Use& use) {
     return use.extent != extent && use.extent.overlaps(extent) && (use.pinned || worth_pinning(extent));
   });
 }
@@ -48,20 +48,20 @@ std::shared_ptr<void> pin(std::vector<Extent> extents) {
   std::unique_lock lock(uses_mutex);
   released.wait(lock, [&] { return std::ranges::none_of(extents, in_the_way); });
   for (const Extent& extent : extents) {
-    if (const auto use = std::ranges::find(uses, extent, &Use::extent); use != uses.end()) {
+    if (const auto use = std::ranges::find(all_uses, extent, &Use::extent); use != all_uses.end()) {
       ++use->calls;
     } else {
       const auto bytes = static_cast<std::size_t>(extent.end - extent.begin);
-      uses.push_back({extent, 1, worth_pinning(extent) && devices::pin(extent.begin, bytes)});
+      all_uses.push_back({extent, 1, worth_pinning(extent) && devices::pin(extent.begin, bytes)});
     }
   }
   return {nullptr, [extents](void*) {
             const std::scoped_lock leaving(uses_mutex);
             for (const Extent& extent : extents) {
-              const auto use = std::ranges::find(uses, extent, &Use::extent);
+              const auto use = std::ranges::find(all_uses, extent, &Use::extent);
               if (--use->calls > 0) continue;
               if (use->pinned) devices::unpin(extent.begin);
-              uses.erase(use);
+              all_uses.erase(use);
             }
             released.notify_all();
           }};
