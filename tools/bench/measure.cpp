@@ -45,15 +45,17 @@ std::string describe(const tg::Report& report) {
 class Runner {
  public:
   Runner(const Problem& problem, Contender contender)
-      : ranks_(problem.platform.ranks), contender_(std::move(contender)), warm_(warm_up(problem, contender_)) {
+      : problem_(problem), contender_(std::move(contender)), warm_(warm_up(problem, contender_)) {
     result_ = {contender_.library, contender_.routine, describe(contender_.knobs, warm_.tuning), warm_.memory,
                contender_.apart};
   }
 
   void run_round() {
     let_threads_settle();
+    const auto meter = result_.memory ? nullptr : std::make_unique<MemoryMeter>();
     const auto trial = contender_.make_trial(warm_.tuning);
-    result_.samples.push_back(seconds_per_call(ranks_, *trial));
+    result_.samples.push_back(seconds_per_call(problem_.platform.ranks, *trial));
+    if (meter) result_.memory = read_memory(problem_, *meter);
     if (result_.passed()) result_.remark = trial->remark();  // That of a round that failed is kept.
     result_.error = worse(result_.error, trial->error());
     result_.report = trial->report();
@@ -73,7 +75,7 @@ class Runner {
   }
 
  private:
-  const Ranks& ranks_;
+  const Problem& problem_;
   Contender contender_;
   WarmUp warm_;
   Result result_;

@@ -80,6 +80,7 @@ void declare(CLI::App& app, Options& options, RawOptions& raw) {
       ->capture_default_str();
   app.add_option("--count", options.count, "The matrices of a batch")->check(positive)->capture_default_str();
   app.add_option("--repeats", options.repeats, "Timed rounds")->check(positive)->capture_default_str();
+  app.add_flag("--quick", options.quick, "Above order 2000, tune on a smaller matrix and time the very first run");
   app.add_option("--tile", raw.tile, "Tegula's tile size, N or RxC");
   app.add_option("--grid", raw.grid, "Tegula's grid of ranks, PxQ");
   app.add_option("--cpus", options.context.cpus, "Threads on each rank (default: one a core)")->check(count);

@@ -19,6 +19,7 @@ struct Options {
   std::vector<Shape> shapes;
   std::vector<Type> types;
   int repeats = 5;
+  bool quick = false;       ///< Whether large problems go without a run to warm up.
   Index count = 100000;     ///< Of the matrices in a batch.
   int lowest_percent = 20;  ///< Of the pairs of a generalized eigenproblem.
   tg::TileSize tile;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <thread>
 
 namespace bench {
@@ -11,7 +12,8 @@ namespace {
 constexpr double shortest_sample = 0.05;
 
 /// OpenBLAS spins for about 100 ms after a call, and Intel's OpenMP for 200.
-constexpr std::chrono::milliseconds settling_time{250};
+constexpr std::chrono::milliseconds nap{10};
+constexpr int most_naps = 25;
 
 }  // namespace
 
@@ -30,7 +32,14 @@ double seconds_per_call(const Ranks& ranks, Trial& trial) {
   return total / calls;
 }
 
-void let_threads_settle() { std::this_thread::sleep_for(settling_time); }
+void let_threads_settle() {
+  for (int naps = 0; naps < most_naps; ++naps) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(nap);
+    const std::chrono::duration<double> burnt(static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
+    if (burnt < nap / 10) return;
+  }
+}
 
 double median(std::vector<double> samples) {
   std::ranges::sort(samples);

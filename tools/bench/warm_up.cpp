@@ -5,7 +5,6 @@
 #include <limits>
 #include <vector>
 
-#include "memory_meter.hpp"
 #include "timing.hpp"
 
 namespace bench {
@@ -15,20 +14,12 @@ namespace {
 constexpr std::size_t finalists = 3;
 constexpr int final_rounds = 2;
 
+constexpr Index quick_order = 2000;
+
 struct Attempt {
   WarmUp outcome;
   double seconds = 0;
 };
-
-std::optional<Memory> read_memory(const Problem& problem, const MemoryMeter& meter) {
-  const Ranks& ranks = problem.platform.ranks;
-  const double own = meter.peak().value_or(std::numeric_limits<double>::quiet_NaN());
-  const double total = ranks.sum(own);
-  if (std::isnan(total) || problem.platform.on_device()) return std::nullopt;
-  const auto input =
-      static_cast<double>(bytes_of(problem.type, problem.count * problem.shape.rows * problem.shape.cols));
-  return Memory{total / input, total > 0 ? ranks.max(own) * ranks.count() / total : 1};
-}
 
 Attempt attempt(const Problem& problem, const Contender& contender, const Tuning& tuning) {
   const MemoryMeter meter;
@@ -67,25 +58,37 @@ WarmUp search(const Problem& problem, const Contender& contender) {
   return attempts.front().outcome;
 }
 
-Tuning search_scaled_down(const Problem& problem, const Contender& contender) {
-  const Job& job = *problem.platform.options.job;
+Tuning search_scaled_down(const Problem& problem, const Contender& contender, Index order) {
+  if (contender.knobs.empty()) return {};
   const auto [m, n] = problem.shape;
-  const auto scaled = [&, larger = std::max(m, n)](Index size) {
-    return std::max<Index>(size * job.search_order / larger, 1);
-  };
+  const auto scaled = [&, larger = std::max(m, n)](Index size) { return std::max<Index>(size * order / larger, 1); };
   const Problem small(problem.platform, problem.type, {scaled(m), scaled(n)});
-  for (const Contender& twin : job.contenders(small))
+  for (const Contender& twin : problem.platform.options.job->contenders(small))
     if (twin.library == contender.library && twin.routine == contender.routine) return search(small, twin).tuning;
   return middle_of(contender.knobs);
 }
 
 }  // namespace
 
+std::optional<Memory> read_memory(const Problem& problem, const MemoryMeter& meter) {
+  const Ranks& ranks = problem.platform.ranks;
+  const double own = meter.peak().value_or(std::numeric_limits<double>::quiet_NaN());
+  const double total = ranks.sum(own);
+  if (std::isnan(total) || problem.platform.on_device()) return std::nullopt;
+  const auto input =
+      static_cast<double>(bytes_of(problem.type, problem.count * problem.shape.rows * problem.shape.cols));
+  return Memory{total / input, total > 0 ? ranks.max(own) * ranks.count() / total : 1};
+}
+
 WarmUp warm_up(const Problem& problem, const Contender& contender) {
   let_threads_settle();
-  const bool large = std::max(problem.shape.rows, problem.shape.cols) > problem.platform.options.job->search_order;
-  if (!large || contender.knobs.empty()) return search(problem, contender);
-  return attempt(problem, contender, search_scaled_down(problem, contender)).outcome;
+  const Options& options = problem.platform.options;
+  const Index order = options.job->search_order;
+  const auto [least, most] = std::minmax(problem.shape.rows, problem.shape.cols);
+  if (options.quick && least > quick_order)
+    return {search_scaled_down(problem, contender, std::min(order, quick_order)), std::nullopt};
+  if (most <= order) return search(problem, contender);
+  return attempt(problem, contender, search_scaled_down(problem, contender, order)).outcome;
 }
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "job.hpp"
+#include "memory_meter.hpp"
 
 namespace bench {
 
@@ -13,9 +14,12 @@ struct Memory {
   double imbalance = 0;  ///< The busiest rank's over the mean.
 };
 
+/// Collective. Unknown on a GPU, where nothing records the peak within a call.
+std::optional<Memory> read_memory(const Problem& problem, const MemoryMeter& meter);
+
 struct WarmUp {
   Tuning tuning;
-  /// Unknown on a GPU, where nothing records the peak within a call.
+  /// Unknown too if the problem itself was not run.
   std::optional<Memory> memory;
 };
 
