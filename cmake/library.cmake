@@ -10,8 +10,8 @@ target_link_libraries(tegula_core PUBLIC
 set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
 
 # These include themselves.
-set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/gemv.cpp codelets/cpu/simd.cpp
-  codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/direct.cpp codelets/cpu/gemv.cpp
+  codelets/cpu/simd.cpp codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Code that only builds graphs gains nothing from the optimiser's slowest passes.
 if(NOT TEGULA_SANITIZE)

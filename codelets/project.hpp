@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codelets/cpu/simd.hpp"
+#include "codelets/cpu/blas.hpp"
 #include "codelets/cuda/blas.hpp"
 #include "runtime/scalars.hpp"
 
@@ -14,7 +14,7 @@ struct Project {
 
   void cpu(In<T> v, List<In<T>> c, Out<T> w) const {
     for (Index row = 0; const In<T>& block : c) {
-      cpu::simd::project<T>(v.row_range(row, block.rows), block, row > 0, w);
+      cpu::gemm<T>(Op::adjoint, Op::none, 1, v.row_range(row, block.rows), block, row == 0 ? 0 : 1, w);
       row += block.rows;
     }
   }

@@ -23,7 +23,11 @@ Index first_infinite(const Sizes& sizes) {
 }
 
 Exponents exponents_beyond(const Sizes& sizes, int limit) {
+  const double least = std::ldexp(1.0, -limit);
+  const double most = std::ldexp(2.0, limit);
+  if (std::ranges::all_of(sizes, [=](double size) { return size >= least && size < most; })) return {};
   Exponents exponents;
+  exponents.reserve(sizes.size());
   for (const double size : sizes) {
     const int exponent = size > 0 && std::isfinite(size) ? std::ilogb(size) : 0;
     exponents.push_back(std::abs(exponent) > limit ? -exponent : 0);

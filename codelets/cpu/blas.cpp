@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codelets/cpu/binding.hpp"
+#include "codelets/cpu/direct.hpp"
 
 namespace tegula::detail::cpu {
 namespace {
@@ -27,12 +28,51 @@ CBLAS_TRANSPOSE code(Op op) {
 
 CBLAS_UPLO code(Uplo uplo) { return uplo == Uplo::lower ? CblasLower : CblasUpper; }
 
+/// Our kernels, if their products are the fastest for any shape.
 template <Scalar T>
-void triangular(auto routine, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
+const DirectKernels<T>* own_products() {
+  const DirectKernels<T>* const own = direct<T>();
+  return own != nullptr && own->always_faster ? own : nullptr;
+}
+
+template <Scalar T>
+void triangular(bool inverse, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
   if (b.rows == 0 || b.cols == 0) return;
-  routine(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, code(uplo), code(op),
-          diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.cols), pass(alpha), a.data,
-          narrow(a.ld), b.data, narrow(b.ld));
+  const CBLAS_DIAG unit = diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit;
+  if (side == Side::left && b.cols == 1 && alpha == T{1}) {
+    const auto routine = inverse ? pick<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)
+                                 : pick<T>(cblas_strmv, cblas_dtrmv, cblas_ctrmv, cblas_ztrmv);
+    return routine(CblasColMajor, code(uplo), code(op), unit, narrow(b.rows), a.data, narrow(a.ld), b.data, 1);
+  }
+  if (const DirectKernels<T>* const own = direct<T>()) {
+    const Uplo half = (uplo == Uplo::lower) == (op == Op::none) ? Uplo::lower : Uplo::upper;
+    return own->apply_triangle(inverse, side, half, diagonal, alpha, Strided<T>::of(op, a), b);
+  }
+  const auto routine = inverse ? pick<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)
+                               : pick<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm);
+  routine(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, code(uplo), code(op), unit, narrow(b.rows),
+          narrow(b.cols), pass(alpha), a.data, narrow(a.ld), b.data, narrow(b.ld));
+}
+
+/// `gemm` for a column or two, where packing A would cost more than using it.
+template <Scalar T>
+void multiply_columns(Op op, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
+  for (Index j = 0; j < c.cols && beta == T{}; ++j) std::fill_n(&c(0, j), c.rows, T{});
+  // The second column finds its part of A in the cache.
+  const Index step = c.cols == 1 || op != Op::none ? a.cols : 8;
+  for (Index k = 0; k < a.cols; k += step) {
+    const T keep = k == 0 ? beta : T{1};
+    for (Index j = 0; j < c.cols; ++j) {
+      pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
+          CblasColMajor, code(op), narrow(a.rows), narrow(std::min(step, a.cols - k)), pass(alpha), &a(0, k),
+          narrow(a.ld), &b(k, j), 1, pass(keep), &c(0, j), 1);
+    }
+  }
+}
+
+template <Scalar T>
+void make_diagonal_real(Block<T> c) {
+  for (Index j = 0; j < c.rows && is_complex<T>; ++j) c(j, j) = std::real(c(j, j));
 }
 
 }  // namespace
@@ -41,20 +81,10 @@ template <Scalar T>
 void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
   if (c.rows == 0 || c.cols == 0) return;
   const Index depth = op_a == Op::none ? a.cols : a.rows;
-  if (c.cols <= 2 && op_b == Op::none && depth > 0) {  // GEMM would repack A to use it once or twice.
-    for (Index j = 0; j < c.cols && beta == T{}; ++j) std::fill_n(&c(0, j), c.rows, T{});
-    // The second column finds its part of A in the cache.
-    const Index step = c.cols == 1 || op_a != Op::none ? a.cols : 8;
-    for (Index k = 0; k < a.cols; k += step) {
-      const T keep = k == 0 ? beta : T{1};
-      for (Index j = 0; j < c.cols; ++j) {
-        pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
-            CblasColMajor, code(op_a), narrow(a.rows), narrow(std::min(step, a.cols - k)), pass(alpha), &a(0, k),
-            narrow(a.ld), &b(k, j), 1, pass(keep), &c(0, j), 1);
-      }
-    }
-    return;
-  }
+  if (c.cols <= 2 && op_b == Op::none && depth > 0) return multiply_columns(op_a, alpha, a, b, beta, c);
+  const bool projects = !is_complex<T> && op_a != Op::none && op_b == Op::none && c.rows <= 192;
+  if (const DirectKernels<T>* const own = projects ? direct<T>() : own_products<T>())
+    return own->multiply(alpha, op_a, a, Strided<T>::of(op_b, b), beta, {}, c);
   pick<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
       CblasColMajor, code(op_a), code(op_b), narrow(c.rows), narrow(c.cols), narrow(depth), pass(alpha), a.data,
       narrow(a.ld), b.data, narrow(b.ld), pass(beta), c.data, narrow(c.ld));
@@ -63,6 +93,11 @@ void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, B
 template <Scalar T>
 void herk(Uplo uplo, Op op, ConstBlock<T> a, Block<T> c) {
   if (c.rows == 0) return;
+  if (const DirectKernels<T>* const own = own_products<T>()) {
+    const Part part{uplo == Uplo::lower ? Part::Kind::lower : Part::Kind::upper};
+    own->multiply(-1, op, a, Strided<T>::of(op == Op::none ? Op::adjoint : Op::none, a), 1, part, c);
+    return make_diagonal_real(c);
+  }
   pick<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(CblasColMajor, code(uplo), code(op), narrow(c.rows),
                                                               narrow(op == Op::none ? a.cols : a.rows), -1, a.data,
                                                               narrow(a.ld), 1, c.data, narrow(c.ld));
@@ -72,6 +107,11 @@ template <Scalar T>
 void her2k(ConstBlock<T> a, ConstBlock<T> b, Block<T> c) {
   if (c.rows == 0) return;
   const T alpha = -1;
+  if (const DirectKernels<T>* const own = own_products<T>()) {
+    own->multiply(alpha, Op::none, a, Strided<T>::of(Op::adjoint, b), 1, {Part::Kind::lower}, c);
+    own->multiply(alpha, Op::none, b, Strided<T>::of(Op::adjoint, a), 1, {Part::Kind::lower}, c);
+    return make_diagonal_real(c);
+  }
   pick<T>(cblas_ssyr2k, cblas_dsyr2k, cblas_cher2k, cblas_zher2k)(
       CblasColMajor, CblasLower, CblasNoTrans, narrow(c.rows), narrow(a.cols), pass(alpha), a.data, narrow(a.ld),
       b.data, narrow(b.ld), 1, c.data, narrow(c.ld));
@@ -93,12 +133,12 @@ Index iamax(ConstBlock<T> x) {
 
 template <Scalar T>
 void trsm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
-  triangular(pick<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm), side, uplo, op, diagonal, a, b, T{1});
+  triangular(true, side, uplo, op, diagonal, a, b, T{1});
 }
 
 template <Scalar T>
 void trmm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
-  triangular(pick<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm), side, uplo, op, diagonal, a, b, alpha);
+  triangular(false, side, uplo, op, diagonal, a, b, alpha);
 }
 
 std::string blas_version() {

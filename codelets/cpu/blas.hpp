@@ -1,4 +1,4 @@
-// BLAS on blocks of host memory. Empty blocks are valid.
+// BLAS on blocks of host memory, by the kernels of `direct.hpp` where those are faster. Empty blocks are valid.
 #pragma once
 
 #include "runtime/block.hpp"

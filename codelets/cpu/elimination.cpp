@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "codelets/cpu/blas.hpp"
+#include "codelets/cpu/direct.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cpu {
 namespace {
 
-/// Up to this many columns, a product would spend longer on packing than on arithmetic.
-constexpr Index unblocked = 16;
+/// The columns of a register tile. Fewer would not fill a product.
+constexpr Index unblocked = 8;
 
 Index left_half(Index cols) { return ((cols / 2) + unblocked - 1) / unblocked * unblocked; }
 
@@ -35,11 +36,20 @@ Index cholesky_by_columns(Uplo uplo, Block<T> a) {
   return -1;
 }
 
+/// The swaps within a column may depend on each other, so several columns go side by side.
 template <Scalar T>
 void swap_rows(const Index* pivots, Index count, Block<T> a) {
-  for (Index j = 0; j < a.cols; ++j) {
-    for (Index i = 0; i < count; ++i) std::swap(a(i, j), a(pivots[i], j));
-  }
+  constexpr Index abreast = 4;
+  const auto swap = [&](Index first, auto width) {
+    for (Index i = 0; i < count; ++i) {
+      T* const here = &a(i, first);
+      T* const there = &a(pivots[i], first);
+      for (Index j = 0; j < width; ++j) std::swap(here[j * a.ld], there[j * a.ld]);
+    }
+  };
+  Index j = 0;
+  for (; j + abreast <= a.cols; j += abreast) swap(j, std::integral_constant<Index, abreast>());
+  if (j < a.cols) swap(j, a.cols - j);
 }
 
 template <Scalar T>
@@ -47,22 +57,32 @@ void divide(Block<T> x, T pivot) {
   using Limits = std::numeric_limits<Real<T>>;
   if (const Real<T> size = std::abs(pivot); size >= Limits::min() && size < Limits::max() / 16) {
     const T reciprocal = T{1} / pivot;
+    if (const DirectKernels<T>* const own = direct<T>()) return own->scale_column(reciprocal, x);
     for (Index i = 0; i < x.rows; ++i) x(i, 0) *= reciprocal;
   } else if (size != 0) {
     for (Index i = 0; i < x.rows; ++i) x(i, 0) /= pivot;
   }
 }
 
+/// x -= L u. Returns the row of the pivot.
+template <Scalar T>
+Index update_column(ConstBlock<T> l, ConstBlock<T> u, Block<T> x) {
+  if (const DirectKernels<T>* const own = direct<T>()) return own->update_column(l, u.data, x.data);
+  if (l.cols > 0) gemm<T>(Op::none, Op::none, -1, l, u, 1, x);
+  return iamax<T>(x);
+}
+
 /// Each column is written once, when its turn comes.
 template <Scalar T>
 void lu_by_columns(Block<T> a, Index* pivots) {
   for (Index j = 0; j < a.cols; ++j) {
-    for (Index k = 0; k < j; ++k) {
-      for (Index i = k + 1; i < j; ++i) a(i, j) -= a(i, k) * a(k, j);
+    for (Index i = 1; i < j; ++i) {
+      T entry = a(i, j);
+      for (Index k = 0; k < i; ++k) entry -= a(i, k) * a(k, j);
+      a(i, j) = entry;
     }
     const Block<T> x = a.block(j, j, a.rows - j, 1);
-    if (j > 0) gemm<T>(Op::none, Op::none, -1, a.block(j, 0, x.rows, j), a.block(0, j, j, 1), 1, x);
-    pivots[j] = j + iamax<T>(x);
+    pivots[j] = j + update_column<T>(a.block(j, 0, x.rows, j), a.block(0, j, j, 1), x);
     for (Index k = 0; k < a.cols; ++k) std::swap(a(j, k), a(pivots[j], k));
     divide(x.row_range(1, x.rows - 1), a(j, j));
   }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "codelets/cpu/direct.hpp"
 #include "codelets/cpu/simd.hpp"
 #include "runtime/scalars.hpp"
 
@@ -90,6 +91,8 @@ void measure_euclidean(Lines lines, Part part, Block<const T> a, std::span<doubl
 template <Scalar T>
 void copy(Transform transform, ConstBlock<T> from, Block<T> to) {
   const Part part = transform.part;
+  if (transform.transpose && part.kind == Part::Kind::all && direct<T>() != nullptr)
+    return direct<T>()->transpose(transform.conjugate, from, to);
   const Index width = transform.transpose ? square : to.cols;
   const Index height = transform.transpose ? square : to.rows;
   for (Index j0 = 0; j0 < to.cols; j0 += width) {

@@ -50,7 +50,7 @@ void factor_panel(Block<T> v, Block<T> t, Block<T> r) {
   const Block<T> t22 = t.block(n1, n1, n2, n2);
 
   factor_panel(left, t11, r.block(0, 0, n1, n1));
-  simd::project(left, right, false, t12);
+  gemm(Op::adjoint, Op::none, T{1}, left, right, T{0}, t12);
   trmm(Side::left, Uplo::upper, Op::adjoint, Diagonal::stored, t11, t12);
   gemm(Op::none, Op::none, T{-1}, left, t12, T{1}, right);
   copy<T>({}, right.row_range(0, n1), r.block(0, n1, n1, n2));
@@ -59,7 +59,7 @@ void factor_panel(Block<T> v, Block<T> t, Block<T> r) {
 
   const Block<T> v2 = right.row_range(n1, v.rows - n1);
   factor_panel(v2, t22, r.block(n1, n1, n2, n2));
-  simd::project(left.row_range(n1, v2.rows), v2, false, t12);
+  gemm(Op::adjoint, Op::none, T{1}, left.row_range(n1, v2.rows), v2, T{0}, t12);
   trmm(Side::left, Uplo::upper, Op::none, Diagonal::stored, t11, t12, T{-1});
   trmm(Side::right, Uplo::upper, Op::none, Diagonal::stored, t22, t12);
 }

@@ -24,7 +24,6 @@
 
 #include "codelets/cpu/simd/leaves-inl.hpp"
 // After the leaves, whose vectors they use.
-#include "codelets/cpu/simd/inner_products-inl.hpp"
 #include "codelets/cpu/simd/largest-inl.hpp"
 #include "codelets/cpu/simd/pivoted-inl.hpp"
 #include "codelets/cpu/simd/rotations-inl.hpp"
@@ -41,8 +40,7 @@ TypedKernels<T> typed() {
 template <std::floating_point R>
 RealKernels<R> real() {
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3  // Only there are our products known to win.
-  return {largest<R>,        largest_of_rows<R>, InnerProducts<R>::run,
-          Slivers<R>::slice, Slivers<R>::solve,  Slivers<R>::subtract};
+  return {largest<R>, largest_of_rows<R>, Slivers<R>::slice, Slivers<R>::solve, Slivers<R>::subtract};
 #else
   return {largest<R>, largest_of_rows<R>};
 #endif
@@ -80,16 +78,6 @@ R largest(const R* values, Index count) {
 template <std::floating_point R>
 void largest_of_rows(Block<const R> a, R* most) {
   std::get<RealKernels<R>>(best().real).largest_of_rows(a, most);
-}
-
-template <Scalar T>
-void project(ConstBlock<T> v, ConstBlock<T> c, bool accumulate, Block<T> w) {
-  if constexpr (!is_complex<T>) {
-    constexpr Index fewest_columns = 12;  // Fewer do not pay for packing V.
-    const auto own = std::get<RealKernels<T>>(best().real).inner_products;
-    if (own != nullptr && c.cols >= fewest_columns && v.rows > 0) return own(v, c, accumulate, w);
-  }
-  gemm<T>(Op::adjoint, Op::none, 1, v, c, accumulate ? 1 : 0, w);
 }
 
 template <Scalar T>
@@ -150,7 +138,6 @@ INSTANTIATE(double)
 #undef INSTANTIATE
 
 #define INSTANTIATE(T)                                                              \
-  template void project<T>(ConstBlock<T>, ConstBlock<T>, bool, Block<T>);           \
   template void factor_leaves<T>(Index, Block<T>, Block<T>);                        \
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
   template void annihilate<T>(bool, Block<T>, ConstBlock<T>, Block<T>);             \

@@ -18,10 +18,6 @@ R largest(const R* values, Index count);
 template <std::floating_point R>
 void largest_of_rows(Block<const R> a, R* most);
 
-/// W = V^H C, or W += V^H C, for a V of few columns.
-template <Scalar T>
-void project(ConstBlock<T> v, ConstBlock<T> c, bool accumulate, Block<T> w);
-
 /// The representation is that of `codelets/cuda/householder.hpp`.
 template <Scalar T>
 void factor_leaves(Index leaf_rows, Block<T> a, Block<T> tau);

@@ -11,25 +11,28 @@ inline constexpr Index streams = 4;
 template <std::floating_point R>
 R largest(const R* values, Index count) {
   constexpr Index lanes = Pack<R>::lanes;
+  if (count < lanes) {
+    R result = 0;
+    for (Index i = 0; i < count; ++i) result = std::max(result, std::abs(values[i])) + (values[i] * 0);
+    return result;
+  }
   const hn::ScalableTag<R> d;
   const Index length = count / (streams * lanes) * lanes;
   std::array<Pack<R>, streams> most{};
   std::array<Pack<R>, streams> poison{};
+  const auto raise = [&](Index k, Index i) HWY_ATTR {
+    const auto x = hn::LoadU(d, values + i);
+    most[k].re = hn::Max(most[k].re, hn::Abs(x));
+    poison[k].re = hn::MulAdd(x, hn::Zero(d), poison[k].re);
+  };
   for (Index i = 0; i < length; i += lanes) {
 #pragma GCC unroll 4
-    for (Index k = 0; k < streams; ++k) {
-      const auto x = hn::LoadU(d, values + (k * length) + i);
-      most[k].re = hn::Max(most[k].re, hn::Abs(x));
-      poison[k].re = hn::MulAdd(x, hn::Zero(d), poison[k].re);
-    }
+    for (Index k = 0; k < streams; ++k) raise(k, (k * length) + i);
   }
-  R result = hn::GetLane(hn::MaxOfLanes(d, hn::Max(hn::Max(most[0].re, most[1].re), hn::Max(most[2].re, most[3].re))));
-  R flag = poison[0].sum() + poison[1].sum() + poison[2].sum() + poison[3].sum();
-  for (Index i = streams * length; i < count; ++i) {
-    result = std::max(result, std::abs(values[i]));
-    flag += values[i] * 0;
-  }
-  return result + flag;
+  // The last vector may overlap the one before.
+  for (Index i = streams * length; i < count; i += lanes) raise(0, std::min(i, count - lanes));
+  const auto all = hn::Max(hn::Max(most[0].re, most[1].re), hn::Max(most[2].re, most[3].re));
+  return hn::GetLane(hn::MaxOfLanes(d, all)) + poison[0].plus(poison[1]).plus(poison[2].plus(poison[3])).sum();
 }
 
 template <std::floating_point R>

@@ -1,0 +1,60 @@
+// Vectors of entries as they lie in a block, real and imaginary parts side by side. Included once per instruction set.
+
+HWY_BEFORE_NAMESPACE();
+namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
+
+template <Scalar T>
+struct Entries {
+  using R = Real<T>;
+  using Tag = hn::ScalableTag<R>;
+  using Vector = hn::Vec<Tag>;
+  using Mask = hn::Mask<Tag>;
+  static constexpr Index parts = is_complex<T> ? 2 : 1;
+  static constexpr Index lanes = Pack<T>::lanes / parts;
+
+  HWY_INLINE static const R* reals(const T* x) { return reinterpret_cast<const R*>(x); }
+  HWY_INLINE static R* reals(T* x) { return reinterpret_cast<R*>(x); }
+
+  /// Any count will do.
+  HWY_INLINE static Mask first(Index count) {
+    return hn::FirstN(Tag(), static_cast<std::size_t>(std::clamp<Index>(count, 0, lanes) * parts));
+  }
+
+  HWY_INLINE static Vector load(const T* from) { return hn::LoadU(Tag(), reals(from)); }
+  HWY_INLINE static Vector load(const T* from, Mask mask) { return hn::MaskedLoad(mask, Tag(), reals(from)); }
+  HWY_INLINE static void store(Vector x, T* to) { hn::StoreU(x, Tag(), reals(to)); }
+  HWY_INLINE static void store(Vector x, T* to, Mask mask) { hn::BlendedStore(x, mask, Tag(), reals(to)); }
+
+  /// Calls `body(i)` for each whole vector of a column, and then `body(i, mask)` for what is left.
+  HWY_INLINE static void for_each_vector(Index rows, const auto& body) {
+    Index i = 0;
+    for (; i + lanes <= rows; i += lanes) body(i);
+    if (i < rows) body(i, first(rows - i));
+  }
+
+  /// The sign bits that negate the real parts, or the imaginary ones.
+  HWY_INLINE static Vector signs(bool imaginary) {
+    const auto sign = hn::SignBit(Tag());
+    return imaginary ? hn::OddEven(sign, hn::Zero(Tag())) : hn::OddEven(hn::Zero(Tag()), sign);
+  }
+
+  HWY_INLINE static Vector conjugated(Vector x) { return is_complex<T> ? hn::Xor(x, signs(true)) : x; }
+
+  /// i x, or -i x if the signs are those of the imaginary parts.
+  HWY_INLINE static Vector turned(Vector x, Vector sign = signs(false)) {
+    return hn::Xor(hn::Reverse2(Tag(), x), sign);
+  }
+
+  HWY_INLINE static Vector times(Vector x, T factor) {
+    const Vector product = hn::Mul(x, hn::Set(Tag(), std::real(factor)));
+    return is_complex<T> ? hn::MulAdd(turned(x), hn::Set(Tag(), std::imag(factor)), product) : product;
+  }
+
+  HWY_INLINE static Vector plus_product(Vector sum, Vector x, T factor) {
+    sum = hn::MulAdd(x, hn::Set(Tag(), std::real(factor)), sum);
+    return is_complex<T> ? hn::MulAdd(turned(x), hn::Set(Tag(), std::imag(factor)), sum) : sum;
+  }
+};
+
+}  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
