@@ -14,6 +14,10 @@ struct Gemv {
 
   void cpu(In<S> a, In<T> x, InOut<T> y) const { cpu::gemv<S>(plan, a, x, y); }
   void cuda(Gpu& gpu, In<S> a, In<T> x, InOut<T> y) const { cuda::gemv<S>(gpu, plan, a, x, y); }
+
+  [[nodiscard]] double flops(Shape a, Shape x, Shape /*y*/) const {
+    return fma_flops<T> * a.area() * static_cast<double>(plan.each.rows == 0 ? x.cols : 1);
+  }
 };
 
 /// Y = alpha S + beta Y, where S is the Y of a `Gemv`.

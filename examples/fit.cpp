@@ -16,7 +16,7 @@ int main() try {
 
   const tg::Context ctx;
   const auto view = [&](auto& a) { return tg::view(ctx, a.data(), a.rows(), a.cols(), a.outerStride()); };
-  const tg::SolveInfo info = tg::solve(view(powers), view(heights), view(coefficients));
+  const tg::SolveInfo info = tg::solve_into(view(coefficients), view(powers), view(heights));
 
   std::cout << "rank " << info.rank() << ", coefficients " << coefficients.transpose().format({3, Eigen::DontAlignCols})
             << '\n';

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 
 #include <tegula/distribution.hpp>
@@ -33,6 +34,8 @@ class Digest {
   void mix(const V& value) {
     if constexpr (std::ranges::range<V>) {
       for (const auto& item : value) mix(item);
+    } else if constexpr (std::same_as<V, std::optional<double>>) {
+      add(value.has_value(), value.value_or(0));
     } else if constexpr (std::floating_point<V>) {
       mix(std::bit_cast<std::uint64_t>(static_cast<double>(value)));
     } else if constexpr (Scalar<V>) {

@@ -128,10 +128,10 @@ class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
   }
 
  private:
-  static constexpr bool is_panel = requires { Codelet::panel; };
-  static constexpr bool on_device = requires { Codelet::on_device; };
-  static constexpr bool has_cuda =
-      built_with_cuda && requires(const Codelet c, Gpu& gpu, Ps... ps) { c.cuda(gpu, ps...); };
+  // What is optional is found by its name alone, so that a wrong signature does not compile.
+  static constexpr bool is_panel = requires { requires Codelet::panel; };
+  static constexpr bool on_device = requires { requires Codelet::on_device; };
+  static constexpr bool has_cuda = built_with_cuda && requires { &Codelet::cuda; };
 
   static Shape stacked(const auto& windows) {
     Shape shape;
@@ -140,7 +140,7 @@ class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
   }
 
   static double flops([[maybe_unused]] const Codelet& codelet, [[maybe_unused]] auto... shapes) {
-    if constexpr (requires { codelet.flops(shapes...); }) return codelet.flops(shapes...);
+    if constexpr (requires { &Codelet::flops; }) return codelet.flops(shapes...);
     return 0;
   }
 

@@ -35,10 +35,10 @@ void expect_hermitian(Call& call, const Tiled<T>& a, std::string_view name) {
         const Sizes rows =
             Measurement(graph, asymmetry(graph, a, {column, column + 1}), Measure::largest_part, Lines::rows).get();
         const Index row = column + (std::ranges::max_element(rows) - rows.begin());
-        call.refuse(
-            fmt::format("{} is not Hermitian: the entry at row {}, column {} (counting from 0) differs from the "
+        throw NotHermitian(
+            fmt::format("{}: {} is not Hermitian: the entry at row {}, column {} (counting from 0) differs from the "
                         "conjugate of its mirror image by {:.3g}",
-                        name, row, column, size));
+                        call.routine(), name, row, column, size));
       }
       ++column;
     }

@@ -66,9 +66,11 @@ Part read_part(Uplo uplo, Diagonal diagonal) {
 template <Scalar T>
 Real<T> norm(const View<const T>& a, Norm which) {
   Call call("norm", {{"A", &a.region()}}, Digest().add(which));
-  const bool flipped = is_transposed(a.region());
-  const Tiled<T> tiles = open<T>(
-      a.region(), complete<T>(call, a.distribution(), shape_of(a.region(), flipped ? Op::transpose : Op::none)).tile);
+  const bool copied = working_distribution(a.region()) != a.distribution();
+  const bool flipped = !copied && is_transposed(a.region());
+  const Shape stored = shape_of(a.region(), flipped ? Op::transpose : Op::none);
+  const Tiled<T> tiles =
+      copied ? readable<T>(call, a.region()) : open<T>(a.region(), complete<T>(call, a.distribution(), stored).tile);
 
   const bool sums = which == Norm::one || which == Norm::infinity;
   const Lines lines = sums && (which == Norm::infinity) != flipped ? Lines::rows : Lines::columns;
@@ -95,7 +97,7 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
   const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
   const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
 
-  const Distribution distribution = complete<T>(call, c.distribution(), shape);
+  const Distribution distribution = complete<T>(call, working_distribution(c.region()), shape);
   const auto direct = call.aliased() ? std::nullopt : in_place<T>(call, c.region(), distribution);
   const Tiled<T> sum = direct ? *direct : allocate<T>(call.graph(), shape, distribution);
   if (beta != T{0}) {

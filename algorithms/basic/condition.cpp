@@ -64,8 +64,9 @@ double rank_tolerance(Shape shape, Type type, Precision updates) {
                   noise_of(type, updates));
 }
 
-void check_tolerance(const Call& call, double tolerance) {
-  if (!(tolerance < 1)) call.refuse(fmt::format("rank_tolerance is {}, but must be below 1", tolerance));
+void check_tolerance(const Call& call, std::optional<double> tolerance, std::string_view name) {
+  if (!tolerance || (*tolerance >= 0 && *tolerance < 1)) return;
+  call.refuse(fmt::format("{} is {}, but must be at least 0 and below 1", name, *tolerance));
 }
 
 void expect_regular(const Call& call, Shape shape, double rcond, double tolerance) {

@@ -35,7 +35,7 @@ double singular_tolerance(Index order, Type type, Precision updates);
 double rank_tolerance(Shape shape, Type type, Precision updates);
 
 /// Refuses a tolerance of the caller's that no matrix could meet.
-void check_tolerance(const Call& call, double tolerance);
+void check_tolerance(const Call& call, std::optional<double> tolerance, std::string_view name = "rank_tolerance");
 
 /// Throws `Singular` unless `rcond` is above the tolerance.
 void expect_regular(const Call& call, Shape shape, double rcond, double tolerance);

@@ -5,6 +5,7 @@
 #include "algorithms/batch/work.hpp"
 #include "algorithms/eigh/options.hpp"
 #include "algorithms/jacobi/stopping.hpp"
+#include "algorithms/spectrum/condensed.hpp"
 #include "algorithms/svd/options.hpp"
 #include "runtime/scalars.hpp"
 
@@ -16,6 +17,7 @@ template <Scalar T, class Options>
 std::string choose_method(const Call& call, const Options& options, double roundings, SmallJob& job) {
   if (options.method == decltype(options.method)::two_stage)
     call.refuse("a batch is not cut into tiles, so its method is auto or jacobi");
+  check_placement(call, options.placement);
   job.by_lapack = !asks_for_jacobi(call, options) && tuning::lapack_is_faster<T>(call.team(), job);
   job.stopping = stopping_of<T>(options.jacobi, roundings);
   return job.by_lapack ? "divide-and-conquer" : "jacobi";
@@ -103,7 +105,7 @@ BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const Solv
                .b = placing_of(b),
                .x = work.output("X", x, {a.cols, b.cols}),
                .values = 1,
-               .least_rcond = options.rank_tolerance >= 0 ? options.rank_tolerance : tolerance,
+               .least_rcond = options.rank_tolerance.value_or(tolerance),
                .wide = wide};
   job.by_lapack = tuning::lapack_is_faster<T>(call.team(), job);
   return work.run(job, "qr", &b);

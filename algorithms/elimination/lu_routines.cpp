@@ -150,7 +150,7 @@ std::vector<Index> Lu<T>::permutation() const {
 }
 
 template <Scalar T>
-const std::vector<Index>& Lu<T>::pivots() const {
+std::vector<Index> Lu<T>::pivots() const {
   return detail::state_of(state_).factors.swaps();
 }
 

@@ -7,6 +7,7 @@
 
 #include <tegula/jacobi.hpp>
 
+#include "algorithms/basic/condition.hpp"
 #include "codelets/small/job.hpp"
 #include "tiles/call.hpp"
 
@@ -21,7 +22,7 @@ template <class Options>
 bool asks_for_jacobi(const Call& call, const Options& options) {
   using Method = decltype(options.method);
   const auto& [relative, absolute, sweeps] = options.jacobi;
-  if (!(relative < 1)) call.refuse(fmt::format("relative_tolerance is {}, but must be below 1", relative));
+  check_tolerance(call, relative, "relative_tolerance");
   if (!(absolute >= 0) || std::isinf(absolute))
     call.refuse(fmt::format("absolute_tolerance is {}, but must be finite and not negative", absolute));
   if (sweeps < 0) call.refuse(fmt::format("max_sweeps is {}, but must not be negative", sweeps));
@@ -33,8 +34,7 @@ bool asks_for_jacobi(const Call& call, const Options& options) {
 /// For a matrix that has been scaled by 2^exponent. The default tolerance is so many of `T`'s epsilon.
 template <Scalar T>
 Stopping stopping_of(const JacobiOptions& options, double roundings, int exponent = 0) {
-  const double relative = options.relative_tolerance;
-  return {.relative = relative >= 0 ? relative : roundings * std::numeric_limits<Real<T>>::epsilon(),
+  return {.relative = options.relative_tolerance.value_or(roundings * std::numeric_limits<Real<T>>::epsilon()),
           .absolute = std::ldexp(options.absolute_tolerance, exponent),
           .most_sweeps = options.max_sweeps};
 }

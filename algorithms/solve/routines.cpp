@@ -85,11 +85,11 @@ void Qr<T>::solve(const View<const T>& b, const View<T>& x) const {
 
 // Pivots that were chosen among columns of like size serve as they are.
 template <Scalar T>
-Index Qr<T>::rank(double tolerance) const {
+Index Qr<T>::rank(std::optional<double> given) const {
   using namespace detail;
-  Call call("Qr::rank", {state().operand()}, Digest().add(tolerance));
-  check_tolerance(call, tolerance);
-  if (tolerance < 0) tolerance = rank_tolerance({rows(), cols()}, type_of<T>, precision_of(report().tf32));
+  Call call("Qr::rank", {state().operand()}, Digest().add(given));
+  check_tolerance(call, given);
+  const double tolerance = given.value_or(rank_tolerance({rows(), cols()}, type_of<T>, precision_of(report().tf32)));
   if (!state().factors.permutation().empty()) {
     const Equilibrated<T> triangle(call.graph(), state().factors.r());
     if (spread(triangle.exponents) <= 3) return reveal_rank(call, triangle, tolerance).count;
@@ -102,7 +102,7 @@ Index Qr<T>::rank(double tolerance) const {
   template Solution<T> detail::solve<T>(const Input<T>&, const View<const T>&, const View<T>*, const SolveOptions&); \
   template Matrix<T> Qr<T>::solve(const View<const T>&) const;                                                       \
   template void Qr<T>::solve(const View<const T>&, const View<T>&) const;                                            \
-  template Index Qr<T>::rank(double) const;
+  template Index Qr<T>::rank(std::optional<double>) const;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

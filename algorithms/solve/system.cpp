@@ -41,7 +41,7 @@ typename System<T>::Loaded System<T>::load(const QrPlan& plan, Op op) const {
 
 template <Scalar T>
 double System<T>::tolerance(bool singular) const {
-  if (options_.rank_tolerance >= 0) return options_.rank_tolerance;
+  if (options_.rank_tolerance) return *options_.rank_tolerance;
   Report so_far;
   if (options_.tf32) {
     call_->graph().wait();
@@ -111,8 +111,7 @@ Answer<T> System<T>::by_pivoted() const {
   QrPlan chosen = plan(Op::none, QrMethod::pivoted);
   chosen.precision = Precision::full;
   const Loaded loaded = check(readable<T>(*call_, a_->region), Op::none);
-  const double cut =
-      options_.rank_tolerance >= 0 ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, chosen.precision);
+  const double cut = options_.rank_tolerance.value_or(rank_tolerance(shape(), type_of<T>, chosen.precision));
   const auto [m, n] = shape();
   for (RowScaling rows = m == n ? RowScaling::always : RowScaling::if_far_apart;; rows = RowScaling::never) {
     call_->expect_work<T>(effort::qr(shape()) + effort::reflection(shape(), loaded.b.cols()));
@@ -132,7 +131,7 @@ Answer<T> System<T>::by_svd() const {
   if (shape().area() == 0) return by_pivoted();
   const SvdPlan chosen = plan_svd(*call_, a_->region, sizeof(T), options_.tile, options_.grid);
   const auto [w, sizes, c] = load(chosen.layout, chosen.op);
-  const bool as_it_is = options_.rank_tolerance >= 0;
+  const bool as_it_is = options_.rank_tolerance.has_value();
   const auto row_sizes = [&] { return Measurement(graph, w, Measure::largest_part, Lines::rows).get(); };
   const bool uneven = !as_it_is && (far_apart(normalising(sizes)) || (m == n && far_apart(normalising(row_sizes()))));
   Balance scaling{{}, {}, sizes};
@@ -142,7 +141,7 @@ Answer<T> System<T>::by_svd() const {
   call_->expect_work<T>(effort::svd(w.shape(), chosen.triangle.has_value(), w.cols(), w.cols()));
   const PseudoInverse<T> inverse(
       *call_, w, scaling.sizes, chosen,
-      as_it_is ? options_.rank_tolerance : rank_tolerance(shape(), type_of<T>, Precision::full));
+      options_.rank_tolerance.value_or(rank_tolerance(shape(), type_of<T>, Precision::full)));
   const bool full = inverse.rank() == w.cols();
   Answer<T> answer{{}, {inverse.rank(), full ? inverse.rcond() : 0}, "svd", chosen.layout.distribution, sizes};
   if ((uneven && !full) || (!as_it_is && m != n && needs_small_rows(answer))) {

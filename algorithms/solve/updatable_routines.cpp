@@ -58,13 +58,13 @@ Matrix<T> form_triangle(const UpdatableQrState<T>& state, const View<T>* out) {
 }
 
 template <Scalar T>
-Solution<T> solve_reduced(const UpdatableQrState<T>& state, const View<T>* out, double tolerance) {
-  Call call("UpdatableQr::solve", {state.operand(), {"X", region_of(out), true}}, Digest().add(tolerance));
+Solution<T> solve_reduced(const UpdatableQrState<T>& state, const View<T>* out, std::optional<double> given) {
+  Call call("UpdatableQr::solve", {state.operand(), {"X", region_of(out), true}}, Digest().add(given));
   Graph& graph = call.graph();
   const auto& [r, c] = state.reduced;
   if (out != nullptr) call.expect_shape("X", out->region(), c.shape());
-  check_tolerance(call, tolerance);
-  if (tolerance < 0) tolerance = rank_tolerance({state.rows, state.cols()}, type_of<T>, Precision::full);
+  check_tolerance(call, given);
+  const double tolerance = given.value_or(rank_tolerance({state.rows, state.cols()}, type_of<T>, Precision::full));
 
   const Equilibrated<T> even(graph, r);
   Rank rank{state.cols(), even.rcond(graph)};
@@ -150,12 +150,12 @@ void UpdatableQr<T>::r(const View<T>& out) const {
 }
 
 template <Scalar T>
-Solution<T> UpdatableQr<T>::solve(double rank_tolerance) const {
+Solution<T> UpdatableQr<T>::solve(std::optional<double> rank_tolerance) const {
   return detail::solve_reduced<T>(detail::state_of(state_), nullptr, rank_tolerance);
 }
 
 template <Scalar T>
-SolveInfo UpdatableQr<T>::solve(const View<T>& x, double rank_tolerance) const {
+SolveInfo UpdatableQr<T>::solve_into(const View<T>& x, std::optional<double> rank_tolerance) const {
   return detail::solve_reduced(detail::state_of(state_), &x, rank_tolerance);
 }
 

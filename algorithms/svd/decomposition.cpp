@@ -22,7 +22,8 @@ void complete_with_identity(Graph& graph, const Tiled<T>& c, Index first) {
 SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi) {
   const Op op = a.rows < a.cols ? Op::adjoint : Op::none;
   const Shape shape = shape_of(a, op);
-  Distribution has = op == Op::none ? a.distribution() : transposed(a.distribution());
+  Distribution has = working_distribution(a, tile);
+  if (op != Op::none) has = transposed(has);
   if (op != Op::none && has.tile.cols > has.tile.rows) has.tile = {};  // Tiles that suited A do not suit its adjoint.
   const bool qr_first = !jacobi && tuning::qr_comes_first(shape);
   const QrMethod method = jacobi ? QrMethod::pivoted : (qr_first ? QrMethod::automatic : QrMethod::householder);

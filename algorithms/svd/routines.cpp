@@ -37,8 +37,7 @@ std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOp
 template <Scalar T>
 double tolerance_of(const Call& call, const Input<T>& a, const RankOptions& options) {
   check_tolerance(call, options.rank_tolerance);
-  if (options.rank_tolerance >= 0) return options.rank_tolerance;
-  return rank_tolerance(shape_of(a.region), type_of<T>, Precision::full);
+  return options.rank_tolerance.value_or(rank_tolerance(shape_of(a.region), type_of<T>, Precision::full));
 }
 
 Digest digest_of(const RankOptions& options) {

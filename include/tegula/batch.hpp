@@ -92,11 +92,13 @@ Batch<T> batch_view(const Context& context, T* data, Index count, Index rows, In
 /// What became of each matrix. The same on every rank.
 class [[nodiscard]] BatchInfo {
  public:
-  [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
+  [[nodiscard]] const std::vector<Status>& statuses() const& { return statuses_; }
+  [[nodiscard]] std::vector<Status> statuses() && { return statuses_; }
   /// The places of those that are not `ok`.
   [[nodiscard]] TEGULA_API std::vector<Index> failures() const;
   /// The sweeps of Jacobi's method that rotated anything; zeros for other methods.
-  [[nodiscard]] const std::vector<int>& sweeps() const { return sweeps_; }
+  [[nodiscard]] const std::vector<int>& sweeps() const& { return sweeps_; }
+  [[nodiscard]] std::vector<int> sweeps() && { return std::move(sweeps_); }
   /// The columns of its tile are the matrices of one task.
   [[nodiscard]] const Report& report() const { return report_; }
 

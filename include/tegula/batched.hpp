@@ -59,6 +59,7 @@ class [[nodiscard]] BatchValues : public BatchInfo {
     const std::size_t each = values_.size() / statuses().size();
     return std::span(values_).subspan(static_cast<std::size_t>(k) * each, each);
   }
+  void values(Index k) && = delete;  ///< The span would outlive them.
 
   /// For Tegula's own use.
   explicit BatchValues(detail::BatchResults<T>& results)
@@ -119,7 +120,8 @@ class [[nodiscard]] BatchSolution : public BatchInfo {
   [[nodiscard]] Batch<T> x() const { return x_; }
   /// For each matrix, its least singular value over its largest after equilibration, within a factor of the square root
   /// of its shorter side.
-  [[nodiscard]] const std::vector<Real<T>>& rconds() const { return rconds_; }
+  [[nodiscard]] const std::vector<Real<T>>& rconds() const& { return rconds_; }
+  [[nodiscard]] std::vector<Real<T>> rconds() && { return std::move(rconds_); }
 
   /// For Tegula's own use.
   explicit BatchSolution(detail::BatchResults<T> results)
@@ -173,9 +175,9 @@ BatchSolution<detail::Plain<T>> solve(const Batch<T>& a, const Batch<const detai
   return BatchSolution(detail::solve<detail::Plain<T>>(a.stack(), b.stack(), nullptr, options));
 }
 
-template <class T, std::convertible_to<Batch<detail::Plain<T>>> X>
-BatchSolution<detail::Plain<T>> solve(const Batch<T>& a, const Batch<const detail::Plain<T>>& b, const X& x,
-                                      const SolveOptions& options = {}) {
+template <class T>
+BatchSolution<detail::Plain<T>> solve_into(const Batch<detail::Plain<T>>& x, const Batch<T>& a,
+                                           const Batch<const detail::Plain<T>>& b, const SolveOptions& options = {}) {
   return BatchSolution(detail::solve<detail::Plain<T>>(a.stack(), b.stack(), &x.stack(), options));
 }
 

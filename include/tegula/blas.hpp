@@ -68,11 +68,10 @@ Matrix<ScalarOf<A>> solve_triangular(Uplo uplo, const A& a, const View<const Sca
 }
 
 /// The same into `x`, which may be `b`.
-template <Readable A, std::convertible_to<View<ScalarOf<A>>> X>
-void solve_triangular(Uplo uplo, const A& a, const View<const ScalarOf<A>>& b, X&& x,
-                      const TriangularOptions& options = {}) {
-  const View<ScalarOf<A>> out = std::forward<X>(x);
-  detail::solve_triangular<ScalarOf<A>>(uplo, a, b, &out, options);
+template <Readable A>
+void solve_triangular_into(const View<ScalarOf<A>>& x, Uplo uplo, const A& a, const View<const ScalarOf<A>>& b,
+                           const TriangularOptions& options = {}) {
+  detail::solve_triangular<ScalarOf<A>>(uplo, a, b, &x, options);
 }
 
 }  // namespace tegula

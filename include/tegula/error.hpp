@@ -21,6 +21,12 @@ class TEGULA_API InvalidArgument : public Error {
   using Error::Error;
 };
 
+/// What `EighOptions::check_hermitian` finds.
+class TEGULA_API NotHermitian : public InvalidArgument {
+ public:
+  using InvalidArgument::InvalidArgument;
+};
+
 /// A file that is missing, unreadable or malformed, or a path that cannot be created.
 class TEGULA_API FileError : public Error {
  public:

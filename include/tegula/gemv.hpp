@@ -5,7 +5,7 @@
 
 namespace tegula {
 
-/// The shape of a launch on a GPU. Zero infers a number from the device.
+/// The shape of a launch on a GPU: a hint, which a later kernel may ignore. Zero infers a number from the device.
 struct GemvLaunch {
   int warps = 0;     ///< In a thread block: 4, 8 or 16.
   Index blocks = 0;  ///< Up to the device's limit. Too few take several turns.

@@ -58,7 +58,7 @@ class TEGULA_API Lu {
   [[nodiscard]] Matrix<T> packed() const;
   void packed(const View<T>& out) const;
   /// P swaps row i with row `pivots()[i]`, for i from 0 to k - 1. LAPACK's are greater by one.
-  [[nodiscard]] const std::vector<Index>& pivots() const;
+  [[nodiscard]] std::vector<Index> pivots() const;
   /// The first place where U has a zero on its diagonal, to working precision. Only `allow_singular` lets there be one.
   [[nodiscard]] std::optional<Index> zero_pivot() const;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <tegula/matrix.hpp>
@@ -52,8 +53,8 @@ class TEGULA_API Qr {
   /// Column j of A P is column `permutation()[j]` of A.
   [[nodiscard]] std::vector<Index> permutation() const;
 
-  /// The numerical rank of A with its columns equilibrated. Negative chooses the tolerance as `solve` does. Collective.
-  [[nodiscard]] Index rank(double tolerance = -1) const;
+  /// The numerical rank of A with its columns equilibrated. The default tolerance is that of `solve`. Collective.
+  [[nodiscard]] Index rank(std::optional<double> tolerance = {}) const;
 
   /// R: k x n if thin, m x n if full.
   [[nodiscard]] Matrix<T> r(Vectors shape = Vectors::thin) const;

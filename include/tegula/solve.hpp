@@ -1,6 +1,7 @@
 // Linear systems and least squares.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <tegula/matrix.hpp>
@@ -25,9 +26,9 @@ struct SolveOptions {
   Grid grid{};
   /// Lets GPUs with tensor cores round the trailing updates of an f32 or c64 factorization to TF32.
   bool tf32 = false;
-  /// Singular values up to this times the largest, after equilibration, count as zero. Negative chooses it from the
-  /// size and the type.
-  double rank_tolerance = -1;
+  /// Singular values up to this times the largest, after equilibration, count as zero. By default it follows from
+  /// the size and the type.
+  std::optional<double> rank_tolerance{};
 };
 
 namespace detail {
@@ -63,10 +64,11 @@ class SolveInfo {
 template <Scalar T>
 class Solution : public SolveInfo {
  public:
-  Solution(Matrix<T> x, SolveInfo info) : SolveInfo(std::move(info)), x_(std::move(x)) {}
-
   [[nodiscard]] const Matrix<T>& x() const& { return x_; }
   [[nodiscard]] Matrix<T> x() && { return std::move(x_); }
+
+  /// For Tegula's own use.
+  Solution(Matrix<T> x, SolveInfo info) : SolveInfo(std::move(info)), x_(std::move(x)) {}
 
  private:
   Matrix<T> x_;
@@ -88,10 +90,10 @@ Solution<ScalarOf<A>> solve(A&& a, const View<const ScalarOf<A>>& b, const Solve
 }
 
 /// The same into `x`, which may overlap `b` and is written only on success.
-template <Factorable A, std::convertible_to<View<ScalarOf<A>>> X>
-SolveInfo solve(A&& a, const View<const ScalarOf<A>>& b, X&& x, const SolveOptions& options = {}) {
-  const View<ScalarOf<A>> out = std::forward<X>(x);
-  return detail::solve<ScalarOf<A>>(std::forward<A>(a), b, &out, options);
+template <Factorable A>
+SolveInfo solve_into(const View<ScalarOf<A>>& x, A&& a, const View<const ScalarOf<A>>& b,
+                     const SolveOptions& options = {}) {
+  return detail::solve<ScalarOf<A>>(std::forward<A>(a), b, &x, options);
 }
 
 }  // namespace tegula

@@ -70,8 +70,8 @@ class Svd : public SingularValues<T> {
 };
 
 struct RankOptions {
-  /// Singular values up to this times the largest count as zero. Negative chooses it from the size and the type.
-  double rank_tolerance = -1;
+  /// Singular values up to this times the largest count as zero. By default it follows from the size and the type.
+  std::optional<double> rank_tolerance{};
   TileSize tile{};
   Grid grid{};
 };

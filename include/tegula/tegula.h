@@ -58,6 +58,7 @@ typedef struct tegula_array {
   int flags;
   int grid_rows, grid_cols;  ///< Zero unless it is block-cyclic.
   int source_row, source_col;
+  int64_t reserved[4];  ///< Zeros, which leave room for later members.
 } tegula_array;
 
 /// A plain array. Of several ranks the first is read, and a result goes to each whose pointer is not null.

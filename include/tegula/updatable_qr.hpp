@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <optional>
 
 #include <tegula/solve.hpp>
 
@@ -33,9 +33,10 @@ class TEGULA_API UpdatableQr {
   [[nodiscard]] Matrix<T> r() const;
   void r(const View<T>& out) const;
 
-  /// The X of least norm that minimises |A X - B|. Negative chooses the tolerance as `tegula::solve` does.
-  [[nodiscard]] Solution<T> solve(double rank_tolerance = -1) const;
-  SolveInfo solve(const View<T>& x, double rank_tolerance = -1) const;  // NOLINT(modernize-use-nodiscard)
+  /// The X of least norm that minimises |A X - B|. The default tolerance is that of `tegula::solve`.
+  [[nodiscard]] Solution<T> solve(std::optional<double> rank_tolerance = {}) const;
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  SolveInfo solve_into(const View<T>& x, std::optional<double> rank_tolerance = {}) const;
 
   /// For Tegula's own use.
   explicit UpdatableQr(std::shared_ptr<const detail::UpdatableQrState<T>> state) : state_(std::move(state)) {}

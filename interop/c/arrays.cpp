@@ -2,14 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
+
 namespace tegula::c {
 namespace {
 
 Type stated_type(const tegula_array* a, std::string_view argument) {
   constexpr int all_flags = TEGULA_ROW_MAJOR | TEGULA_OVERWRITE | TEGULA_COLUMN_MAJOR_GRID | TEGULA_UPPER;
   if (a == nullptr) throw InvalidArgument(fmt::format("{} is null", argument));
-  if (a->type < TEGULA_F32 || a->type > TEGULA_C128 || (a->flags & ~all_flags) != 0)
-    throw InvalidArgument(fmt::format("{} has an unknown type or flag", argument));
+  if (a->type < TEGULA_F32 || a->type > TEGULA_C128 || (a->flags & ~all_flags) != 0 ||
+      std::ranges::any_of(a->reserved, std::identity{}))
+    throw InvalidArgument(fmt::format("{} has an unknown type or flag, or is not initialised", argument));
   return static_cast<Type>(a->type - TEGULA_F32);
 }
 
@@ -40,5 +44,5 @@ tegula_array tegula_local(tegula_type type, void* data, int64_t rows, int64_t co
 
 tegula_array tegula_block_cyclic(tegula_type type, void* data, int64_t rows, int64_t cols, int64_t ld,
                                  int64_t block_rows, int64_t block_cols, int grid_rows, int grid_cols) {
-  return {data, rows, cols, ld, block_rows, block_cols, type, 0, grid_rows, grid_cols, 0, 0};
+  return {data, rows, cols, ld, block_rows, block_cols, type, 0, grid_rows, grid_cols, 0, 0, {}};
 }

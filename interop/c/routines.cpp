@@ -113,8 +113,9 @@ void tegula_destroy(tegula_context* context) { delete context; }
 tegula_status tegula_solve(tegula_context* context, const tegula_array* a, const tegula_array* b, const tegula_array* x,
                            int64_t* rank, double* rcond) {
   return call(context, a, [&]<class T>(const Context& on) {
-    const SolveInfo info = with_input<T>(
-        on, a, "A", [&](const auto& input) { return solve(input, view_of<T>(on, b, "B"), view_of<T>(on, x, "X")); });
+    const SolveInfo info = with_input<T>(on, a, "A", [&](const auto& input) {
+      return solve_into(view_of<T>(on, x, "X"), input, view_of<T>(on, b, "B"));
+    });
     if (rank != nullptr) *rank = info.rank();
     if (rcond != nullptr) *rcond = info.rcond();
   });

@@ -19,6 +19,7 @@ module tegula
     type(c_ptr) :: data = c_null_ptr
     integer(c_int64_t) :: rows = 0, cols = 0, ld = 0, block_rows = 0, block_cols = 0
     integer(c_int) :: type = 0, flags = 0, grid_rows = 0, grid_cols = 0, source_row = 0, source_col = 0
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   interface

@@ -142,7 +142,8 @@ template <Scalar T>
 Index solve_by_cholesky(Uplo uplo, const Matrix<T>& factor, const View<T>& b) {
   const auto [first, second] =
       uplo == Uplo::lower ? std::pair(Op::none, Op::adjoint) : std::pair(Op::adjoint, Op::none);
-  solve_triangular(uplo, factor, solve_triangular(uplo, factor, redistribute(b), {.op = first}), b, {.op = second});
+  solve_triangular_into(b, uplo, factor, solve_triangular(uplo, factor, redistribute(b), {.op = first}),
+                        {.op = second});
   return 0;
 }
 

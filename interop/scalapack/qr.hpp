@@ -32,9 +32,10 @@ void solve_by_qr(const Qr<T>& f, bool least_squares, const View<T>& b) {
   if (least_squares) {
     tegula::copy(b, c.view());
     f.apply_q(Side::left, Op::adjoint, c);
-    solve_triangular(Uplo::upper, f.r(), top, top);
+    solve_triangular_into(top, Uplo::upper, f.r(), top);
   } else {
-    solve_triangular(Uplo::upper, f.r(), redistribute(b.block(0, 0, f.cols(), b.cols())), top, {.op = Op::adjoint});
+    solve_triangular_into(top, Uplo::upper, f.r(), redistribute(b.block(0, 0, f.cols(), b.cols())),
+                          {.op = Op::adjoint});
     f.apply_q(Side::left, Op::none, c);
   }
   tegula::copy(c, b);

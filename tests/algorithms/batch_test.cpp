@@ -249,7 +249,7 @@ TEST(Batch, PutsResultsIntoTheCallersBatches) {
   expect_qr(Type::f64, all[6], denses_of(tall)[6], denses_of(square)[6]);
   const auto d = svd_into(tall, square, a);
   expect_triplets(Type::f64, all[6], values_of(d, 6), denses_of(tall)[6], denses_of(square)[6]);
-  EXPECT_THAT(solve(a, a, square).failures(), IsEmpty());
+  EXPECT_THAT(solve_into(square, a, a).failures(), IsEmpty());
   expect_solution(Type::f64, all[6], all[6], denses_of(square)[6]);
 }
 
@@ -277,6 +277,7 @@ TEST(Batch, RefusesWhatItCannotDo) {
   expect_refusal("auto or qr", [&] { (void)solve(a, a, {.method = SolveMethod::mixed}); });
   expect_refusal("range of indices", [&] { (void)eigh(a, {.subset = ValueRange{0, 1}}); });
   expect_refusal("max_sweeps", [&] { (void)eigh(a, {.jacobi = {.max_sweeps = -1}}); });
+  if (ctx().gpus() == 0) expect_refusal("no GPU", [&] { (void)svd(a, {.placement = Placement::device}); });
   expect_refusal("relative_tolerance", [&] { (void)svd(a, {.jacobi = {.relative_tolerance = NAN}}); });
   expect_refusal("overlap", [&] { (void)batch_view(ctx(), memory.data(), 4, 3, 3, 3, 8); });
   expect_refusal("negative", [&] { (void)Batch<double>(ctx(), -1, 3, 3); });

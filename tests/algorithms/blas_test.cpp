@@ -63,7 +63,7 @@ TYPED_TEST(BlasTest, SolvesWithSubnormalPivots) {
   for (const Side side : {Side::left, Side::right}) {
     for (const Op how : {Op::none, Op::adjoint}) {
       auto x = matrix_of<T>(op(how, a));
-      solve_triangular(Uplo::upper, matrix_of<T>(a), x, x, {side, how});
+      solve_triangular_into(x, Uplo::upper, matrix_of<T>(a), x, {side, how});
       EXPECT_EQ(dense_of(x), eye(12, 12));
     }
   }

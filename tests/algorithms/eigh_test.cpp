@@ -200,6 +200,7 @@ TEST(Eigh, RefusesWhatItCannotDoAndLosesNothing) {
   EXPECT_THAT(refusal(b, {.subset = ValueRange{NAN, 1}}), HasSubstr("numbers in order"));
   b(2, 10) = 0.5;
   EXPECT_THAT(refusal(b, {.check_hermitian = true}), HasSubstr("B is not Hermitian"));
+  EXPECT_THROW((void)eigh(matrix_of<double>(noise(Type::f64, 3, 3)), {.check_hermitian = true}), NotHermitian);
   b(2, 10) = NAN;
   EXPECT_THAT(refusal(b, {.uplo = Uplo::upper}), HasSubstr("B has a NaN at row 2, column 10"));
   b(9, 9) = -1;

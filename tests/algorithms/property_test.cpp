@@ -98,7 +98,7 @@ TYPED_TEST(Property, SolveTakesOperandsOfDifferentDistributions) {
     const Embedded<TypeParam> b(a.dense.rows, draw(0, 9));
     const Embedded<TypeParam> x(a.dense.cols, b.dense.cols);
     constexpr std::array methods{SolveMethod::automatic, SolveMethod::qr, SolveMethod::pivoted};
-    solve(overwrite(a.view), b.view, x.view, {.method = methods.at(static_cast<std::size_t>(draw(0, 2)))});
+    solve_into(x.view, overwrite(a.view), b.view, {.method = methods.at(static_cast<std::size_t>(draw(0, 2)))});
     expect_solution(type_of<TypeParam>, a.dense, b.dense, dense_of(x.view));
     x.expect_margin_untouched();
   });

@@ -283,9 +283,9 @@ TEST(Solve, WritesOverItsRightHandSideOnlyOnSuccess) {
   const Dense b = noise(Type::f64, 13, 2, 2);
   auto array = array_of<double>(b);
   const auto both = view(ctx(), array.data(), 13, 2);
-  EXPECT_THROW(solve(Matrix<double>(ctx(), 13, 13), both, both), Singular);
+  EXPECT_THROW(solve_into(both, Matrix<double>(ctx(), 13, 13), both), Singular);
   EXPECT_EQ(dense_of(array, 13, 2), b);
-  EXPECT_EQ(solve(matrix_of<double>(a), both, both).rank(), 13);
+  EXPECT_EQ(solve_into(both, matrix_of<double>(a), both).rank(), 13);
   expect_solution(Type::f64, a, b, dense_of(array, 13, 2));
 }
 
@@ -301,7 +301,8 @@ TEST(Solve, RefusesBadArgumentsBeforeChangingAnything) {
   EXPECT_EQ(message(Dense(12, 1), {}), "solve: A has 13 rows, but B has 12");
   EXPECT_THAT(message(Dense(13, 1), {.tile = -1}), HasSubstr("tile size is -1"));
   EXPECT_THAT(message(Dense(13, 1), {.grid = {7, 1}}), HasSubstr("a 7 x 1 grid"));
-  EXPECT_THAT(message(Dense(13, 1), {.rank_tolerance = NAN}), HasSubstr("rank_tolerance"));
+  for (const double wrong : {std::nan(""), -1e-9, 1.0})
+    EXPECT_THAT(message(Dense(13, 1), {.rank_tolerance = wrong}), HasSubstr("rank_tolerance"));
   EXPECT_THAT(message(b, {.method = SolveMethod::lu}), HasSubstr("B has a NaN"));
   EXPECT_THAT(message(Dense(13, 1), {.method = SolveMethod::cholesky}), HasSubstr("needs a Hermitian matrix"));
   EXPECT_EQ(dense_of(matrix), a);

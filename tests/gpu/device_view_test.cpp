@@ -33,7 +33,7 @@ TYPED_TEST(GpuView, SolvesWithOneShardPerGpu) {
     const DeviceArray<T> second(stacked ? a.block(13, 0, 18, 12) : a.block(0, 5, 31, 7), ctx().gpu_ids().back());
     const DeviceArray<T> rhs(b, ctx().gpu_ids().back());
     const auto whole = sharded_view<T>(ctx(), {first.shard(), second.shard()}, split);
-    solve(overwrite(whole), rhs.view(), rhs.view().block(0, 0, 12, 2), {.tile = 8});
+    solve_into(rhs.view().block(0, 0, 12, 2), overwrite(whole), rhs.view(), {.tile = 8});
     expect_solution(type_of<T>, a, b, rhs.download().block(0, 0, 12, 2));
   }
 }
@@ -47,7 +47,7 @@ TYPED_TEST(GpuView, SolvesABatchInPlaceAndMultipliesItBack) {
   const Shard<T> s = matrices.shard();
   const auto batch = batch_view(ctx(), s.data, 3, 4, 4, 4, s.ld, {.stream = s.stream});
   const Batch<T> x(vectors.view(), 4, 1);
-  EXPECT_TRUE(solve(batch, x, x).failures().empty());
+  EXPECT_TRUE(solve_into(x, batch, x).failures().empty());
   expect_solution(type_of<T>, a[1], b.block(0, 1, 4, 1), vectors.download().block(0, 1, 4, 1));
   EXPECT_TRUE(gemv(1, batch, x, 0, x).failures().empty());
   EXPECT_LT(ratio(type_of<T>, vectors.download() - b, norm1(b), 16), threshold);

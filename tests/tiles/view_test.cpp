@@ -85,6 +85,10 @@ TEST(View, OfSmallBlocksGetsTilesOfItsOwnIfItIsLarge) {
   f.factor(v);
   const Dense l = dense_of(v);
   EXPECT_LT(ratio(Type::f64, a - l * op(Op::adjoint, l), 4, 520), threshold);
+  EXPECT_DOUBLE_EQ(norm(v, Norm::one), norm1(l));
+  EXPECT_GT(svd(v.block(0, 0, 520, 90), {Vectors::none, Vectors::none}).report().tile.rows, 40);
+  multiply(1.0, matrix_of<double>(a.block(0, 0, 520, 2), {}), matrix_of<double>(a.block(0, 0, 2, 520), {}), 0.0, v);
+  EXPECT_EQ(dense_of(v), a.block(0, 0, 520, 2) * a.block(0, 0, 2, 520));
 }
 
 TYPED_TEST(ViewTest, FactorsPaddedArraysOfEitherLayoutWithoutReadingThePadding) {

@@ -118,9 +118,12 @@ void add_problem_options(CLI::App& app, Arguments& args) {
 void add_routine_options(CLI::App& app, Arguments& args) {
   add_problem_options(app, args);
   add_file(app, "--trace", args.trace, "Write a timeline of all workers and ranks, for Perfetto");
-  app.add_flag("--tf32", args.tf32, "Let GPUs round the updates of an f32 or c64 factorization to TF32");
   app.add_flag("--check", args.check, "Report scaled residuals; under 30 is accurate");
   add_shared_options(app, args);
+}
+
+void add_tf32(CLI::App& app, Arguments& args) {
+  app.add_flag("--tf32", args.tf32, "Let GPUs round the updates of an f32 or c64 factorization to TF32");
 }
 
 void add_qr(CLI::App& app, Arguments& args) {
@@ -139,6 +142,7 @@ void add_qr(CLI::App& app, Arguments& args) {
        {"pivoted", QrMethod::pivoted}},
       "The algorithm (default: pivoted with --perm, else TSQR for a tall matrix of few columns, else Householder)");
   add_count(qr, "--seed", args.seed, std::uint64_t{0}, "Of the random sketch that chooses the pivots (default: 0)");
+  add_tf32(qr, args);
   add_routine_options(qr, args);
 }
 
@@ -160,6 +164,7 @@ void add_solve(CLI::App& app, Arguments& args) {
   add_value(solve, "--rank-tolerance", args.rank_tolerance, &to_tolerance, "a number of at least 0 and below 1",
             "Singular values up to X times the largest count as zero (default: by size and type)")
       ->type_name("X");
+  add_tf32(solve, args);
   add_routine_options(solve, args);
 }
 

@@ -58,7 +58,7 @@ struct Arguments {
   Placement placement = Placement::automatic;
   JacobiOptions jacobi;
   std::uint64_t seed = 0;
-  double rank_tolerance = SolveOptions{}.rank_tolerance;
+  std::optional<double> rank_tolerance;
   std::optional<Type> type;
   Distribution distribution;
   ContextOptions context;

@@ -25,8 +25,7 @@ Eigh<T> eigh_as_asked(Matrix<T>& a, Matrix<T>& b, const Arguments& args) {
   try {
     if (!is_generalized(args)) return args.check ? eigh(a, options) : eigh(std::move(a), options);
     return args.check ? eigh(a, b, options) : eigh(std::move(a), std::move(b), options);
-  } catch (const InvalidArgument& error) {
-    if (std::string_view(error.what()).find("is not Hermitian") == std::string_view::npos) throw;
+  } catch (const NotHermitian& error) {
     throw InvalidArgument(fmt::format("{}; --uplo lower or --uplo upper reads one triangle only", error.what()));
   }
 }

@@ -42,7 +42,7 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args,
 
   if (args.x) write(solution.x(), *args.x, x_options);
   if (!args.x && !args.json) print_matrix(launch, solution.x());
-  if (args.check) summary.residuals = {solution_residual(a, solution, b, args.rank_tolerance)};
+  if (args.check) summary.residuals = {solution_residual(a, solution, b, args.rank_tolerance.value_or(0))};
   print_summary(launch, summary, args.json);
 }
 

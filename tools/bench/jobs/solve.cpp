@@ -22,7 +22,7 @@ class TegulaSolve final : public OperandTrial {
   TegulaSolve(const Problem& source, const std::optional<tg::Distribution>& distribution, tg::SolveMethod method)
       : OperandTrial(source, distribution), options_(as_asked(source, tg::SolveOptions{.method = method})) {}
 
-  void run() override { info_ = tg::solve(tg::overwrite(a.view<T>()), column(b_), column(x_), options_); }
+  void run() override { info_ = tg::solve_into(column(x_), tg::overwrite(a.view<T>()), column(b_), options_); }
 
   /// Refinement has to make up for TF32, and a fallback's time is not that of `mixed`.
   double error() override {
