@@ -6,13 +6,12 @@
 
 namespace tegula::detail {
 
-/// Makes a plan (see `codelets/cpu/pivots.hpp`) from swaps, or from the rows that are to come first.
+/// Makes a plan (see `codelets/swap_plan.hpp`) from swaps, or from the rows that are to come first.
 struct PlanSwaps {
   static constexpr auto name = "plan_swaps";
-  enum class From { rows = 0, swaps = 2 };
-  From from;
+  PlanColumn from;
 
-  void cpu(In<Index> given, Out<Index> plan) const { cpu::complete_plan(static_cast<Index>(from), given.data, plan); }
+  void cpu(In<Index> given, Out<Index> plan) const { cpu::complete_plan(from, given.data, plan); }
 };
 
 /// Entry r of `picked` becomes entry `choice(r, 0)` of the stacked lists.

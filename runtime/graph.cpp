@@ -116,7 +116,7 @@ void Graph::run(const Body& body) {
 }
 
 void Graph::use(const std::shared_ptr<Tile>& tile) {
-  if (!tile->borrowed() || !borrowed_.insert(tile).second) return;
+  if (!tile->has_home() || !borrowed_.insert(tile).second) return;
   tile->borrow(team_->budget());
   borrowed_bytes_ += tile->bytes();
 }

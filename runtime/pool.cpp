@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 #include "runtime/devices.hpp"
@@ -24,17 +25,22 @@ constexpr std::size_t largest_recent = std::size_t{32} << 20;
 constexpr std::ptrdiff_t most_recent = 8;
 constexpr std::size_t recent_share = 3;
 
-void* allocate_on_host(std::size_t bytes) {
-  if (bytes < smallest_mapped)
-    return std::aligned_alloc(cache_line, (bytes + cache_line - 1) / cache_line * cache_line);
+// `aligned_alloc` would take several times as long, which shows in small calls.
+Pool::Buffer allocate_on_host(std::size_t bytes) {
+  if (bytes < smallest_mapped) {
+    std::size_t room = bytes + cache_line;
+    void* const block = std::malloc(room);
+    void* data = block;
+    return {.data = std::align(cache_line, bytes, data, room), .bytes = bytes, .block = block};
+  }
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) return nullptr;
+  if (data == MAP_FAILED) return {};
   madvise(data, bytes, MADV_HUGEPAGE);  // It makes first touches several times cheaper.
-  return data;
+  return {data, bytes};
 }
 
 void free_on_host(const Pool::Buffer& buffer) {
-  if (buffer.bytes < smallest_mapped) return std::free(buffer.data);
+  if (buffer.bytes < smallest_mapped) return std::free(buffer.block);
   munmap(buffer.data, buffer.bytes);
 }
 
@@ -74,7 +80,7 @@ Pool::Buffer Pool::find(std::size_t bytes) {
       return buffer;
     }
   }
-  return {device_ == devices::host ? allocate_on_host(bytes) : nullptr, bytes, false};
+  return device_ == devices::host ? allocate_on_host(bytes) : Buffer{};
 }
 
 void* Pool::allocate_reusable(std::size_t bytes) {

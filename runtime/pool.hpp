@@ -21,6 +21,7 @@ class Pool {
     bool reusable = false;
     Payer payer{};
     std::size_t paid = 0;
+    void* block = nullptr;  ///< What `malloc` gave, if the data lies in that.
   };
 
   /// A pool lives as long as the process.

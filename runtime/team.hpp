@@ -68,7 +68,7 @@ class Team {
   void reserve(std::size_t bytes, int ranks);
   [[nodiscard]] Budget& budget() const { return *budget_; }
 
-  /// Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
+  /// For tests. Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
   bool alternate_devices = false;
 
  private:

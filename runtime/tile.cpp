@@ -19,7 +19,7 @@ void Tile::enrol(Budget& budget, bool doomed) {
                   .buffer = {},
                   .payer = {&budget, promised_},
                   .lost = doomed};
-  starpu_data_register(&handle_, borrowed() ? memory_node(home_.device) : -1, &replica, &replica_interface());
+  starpu_data_register(&handle_, has_home() ? memory_node(home_.device) : -1, &replica, &replica_interface());
 }
 
 void Tile::define(Budget& budget, bool doomed) {
@@ -52,7 +52,7 @@ void Tile::settle(Budget& budget) {
 }
 
 Block<std::byte> Tile::at_hand() {
-  if (borrowed()) return {static_cast<std::byte*>(home_.data), shape_.rows, shape_.cols, home_.ld};
+  if (has_home()) return {static_cast<std::byte*>(home_.data), shape_.rows, shape_.cols, home_.ld};
   if (is_lost(handle_)) lost_tile().raise();
   const Replica& replica = on_host(handle_);
   return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};

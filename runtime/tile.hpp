@@ -42,7 +42,7 @@ class Tile {
   [[nodiscard]] std::size_t element() const { return element_; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(shape_.rows * shape_.cols) * element_; }
   [[nodiscard]] int owner() const { return owner_; }
-  [[nodiscard]] bool borrowed() const { return home_.data != nullptr; }
+  [[nodiscard]] bool has_home() const { return home_.data != nullptr; }
   [[nodiscard]] _starpu_data_state* handle() const { return handle_; }
 
   /// Whether any task or message has been queued that gives this rank's entries a value.
@@ -67,7 +67,7 @@ class Tile {
   /// Gives a tile that has no entries yet a home of its own, of which StarPU knows nothing.
   void settle(Budget& budget);
 
-  /// The entries, in a process without GPUs, while no task is queued that writes them.
+  /// The entries on the host, which must be current: in a process with GPUs only `acquire` sees to that.
   Block<std::byte> at_hand();
 
   /// The entries on the host, for use outside any graph until `release`. Throws if they were lost.

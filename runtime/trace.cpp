@@ -44,6 +44,12 @@ std::string Trace::json(const Events& events, int rank) const {
   return text;
 }
 
+std::string Trace::json(Trace* trace, int rank, int ranks) {
+  std::string text = trace == nullptr ? "" : trace->json(trace->take(), rank);
+  if (rank == 0) text.replace(0, 1, R"({"traceEvents":[)");
+  return rank + 1 == ranks ? text + "\n]}\n" : text;
+}
+
 // No readiness is later than the real time, so each stretch between two waits can start afresh from there.
 void Recording::queueing() {
   if (std::exchange(queued_, true)) return;

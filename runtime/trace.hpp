@@ -58,11 +58,15 @@ class Trace {
   /// Empties the timeline.
   Events take();
 
-  /// Some events of a rank in Chrome's trace format, each after a comma.
-  [[nodiscard]] std::string json(const Events& events, int rank) const;
+  /// A rank's piece of a file in Chrome's trace format, which is those of all the ranks, in order. Empties the
+  /// timeline. Only rank 0 must have one.
+  [[nodiscard]] static std::string json(Trace* trace, int rank, int ranks);
 
  private:
   friend class Recording;
+
+  /// Each event comes after a comma.
+  [[nodiscard]] std::string json(const Events& events, int rank) const;
 
   Clock::time_point origin_ = Clock::now();
   std::map<int, std::string> lanes_;

@@ -141,7 +141,7 @@ class Dealer final : public formats::Sink<T> {
 }  // namespace
 
 template <Scalar T>
-void spread(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read) {
+void deal_out(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read) {
   const Communicator& ranks = graph.ranks();
   Held<T> held;
   together(ranks, [&] { held.acquire(graph, a); });
@@ -165,7 +165,7 @@ void spread(Graph& graph, const Tiled<T>& a, const std::function<void(formats::S
   });
 }
 
-#define INSTANTIATE(T) template void spread(Graph&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
+#define INSTANTIATE(T) template void deal_out(Graph&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -70,6 +70,10 @@ Distribution working_distribution(const Region& a, TileSize asked) {
   return is_interleaved(a) && !is_small({a.rows, a.cols}) && asked != has.tile ? Distribution{} : has;
 }
 
+Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid) {
+  return overridden(working_distribution(a, tile), tile, grid);
+}
+
 bool suits_blas(const Region& a) {
   const auto& loan = a.storage->loan;
   return !loan ||

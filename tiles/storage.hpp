@@ -58,6 +58,9 @@ bool is_interleaved(const Region& a);
 /// What to work in unless options say otherwise: that of the matrix, or none if it is large and interleaved.
 Distribution working_distribution(const Region& a, TileSize asked = {});
 
+/// The same, with the tile size and grid of a call's options where they are given.
+Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid);
+
 /// Whether BLAS can work on the tiles of `open` as they lie. Local: ranks may differ in their leading dimensions.
 bool suits_blas(const Region& a);
 

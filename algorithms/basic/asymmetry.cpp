@@ -5,8 +5,9 @@
 #include <cmath>
 #include <limits>
 
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/range.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -29,11 +30,9 @@ void expect_hermitian(Call& call, const Tiled<T>& a, std::string_view name) {
   const double rounding = 16 * std::sqrt(static_cast<double>(a.rows())) * epsilon * std::ranges::max(sizes);
   for (const Range j : a.col_ranges()) {
     const Tiled<T> difference = asymmetry(graph, a, j);
-    for (Index column = j.begin;
-         const double size : Measurement(graph, difference, Measure::largest_part, Lines::columns).get()) {
+    for (Index column = j.begin; const double size : largest_parts(graph, difference, Lines::columns)) {
       if (size > std::max(rounding, std::sqrt(epsilon) * sizes[static_cast<std::size_t>(column)])) {
-        const Sizes rows =
-            Measurement(graph, asymmetry(graph, a, {column, column + 1}), Measure::largest_part, Lines::rows).get();
+        const Sizes rows = largest_parts(graph, asymmetry(graph, a, {column, column + 1}), Lines::rows);
         const Index row = column + (std::ranges::max_element(rows) - rows.begin());
         throw NotHermitian(
             fmt::format("{}: {} is not Hermitian: the entry at row {}, column {} (counting from 0) differs from the "

@@ -24,7 +24,7 @@ int spread(const Exponents& exponents) {
 
 template <Scalar T>
 bool is_even(const Sizes& sizes) {
-  return spread(normalising(sizes)) <= 3 && taming<T>(sizes).empty();
+  return are_alike(normalising(sizes)) && taming<T>(sizes).empty();
 }
 
 // Scaling rows when the columns are at fault, or the reverse, can make a sound matrix singular to working precision. So
@@ -32,7 +32,7 @@ bool is_even(const Sizes& sizes) {
 // that explains the scaling leaves the least of the bound unused.
 template <Scalar T>
 Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes) {
-  const auto sizes = [&](Lines lines) { return Measurement(graph, a, Measure::largest_part, lines).get(); };
+  const auto sizes = [&](Lines lines) { return largest_parts(graph, a, lines); };
   Balance result{normalising(row_sizes), normalising(column_sizes), Sizes(column_sizes.size(), 1)};
   if (mean(result.cols) > mean(result.rows)) {
     scale(graph, a, {}, result.cols);
@@ -48,7 +48,7 @@ Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, con
 
 template <Scalar T>
 Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
-  const Sizes row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  const Sizes row_sizes = largest_parts(graph, a, Lines::rows);
   if (is_even<T>(row_sizes) && is_even<T>(column_sizes)) return {{}, {}, column_sizes};
   return equilibrate(graph, a, row_sizes, column_sizes);
 }

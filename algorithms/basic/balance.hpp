@@ -16,8 +16,10 @@ struct Balance {
 /// The bits between the largest and the least.
 int spread(const Exponents& exponents);
 
-/// Whether lines of these sizes can be left alone in type `T`: they differ by a few bits, which cost no more than those
-/// bits, and are far from the ends of its range.
+/// Whether lines differ by only a few bits. Left as they are, they cost no more than those bits.
+inline bool are_alike(const Exponents& exponents) { return spread(exponents) <= 3; }
+
+/// Whether lines of these sizes are alike, and far from the ends of the range of `T`.
 template <Scalar T>
 bool is_even(const Sizes& sizes);
 

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
@@ -145,8 +146,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
   check_input(call, solution, {"B"});
 
   if (options.diagonal == Diagonal::stored) {
-    const Sizes pivots =
-        Measurement(graph, triangle, Measure::largest_part, Lines::columns, {Part::Kind::diagonal_only}).get();
+    const Sizes pivots = largest_parts(graph, triangle, Lines::columns, {Part::Kind::diagonal_only});
     if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
       throw Singular(
           fmt::format("solve_triangular: A has a zero on its diagonal at {} (counting from 0)", zero - pivots.begin()),

@@ -28,6 +28,7 @@ NormEstimate::NormEstimate(Graph& graph, const Tiled<T>& rows,
                            const std::type_identity_t<std::function<Tiled<T>(Op, const Tiled<T>&)>>& step) {
   Tiled<T> x = allocate_beside(graph, rows, 1);
   generate(graph, x, uniform<T>(scramble(1)));
+  norms_.reserve(4);
   norms_.emplace_back(graph, x, Measure::euclidean, Lines::columns);
   for (const Op op : {Op::adjoint, Op::none, Op::adjoint}) {
     x = step(op, x);

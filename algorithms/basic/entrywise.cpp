@@ -4,6 +4,7 @@
 
 #include "codelets/add.hpp"
 #include "codelets/copy.hpp"
+#include "codelets/divide_columns.hpp"
 #include "codelets/fill.hpp"
 #include "codelets/scale.hpp"
 #include "runtime/scalars.hpp"
@@ -105,13 +106,32 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
   }
 }
 
-#define INSTANTIATE(T)                                                               \
-  template void copy<T>(Graph&, int, const Window<T>&, const Window<T>&, Transform); \
-  template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);        \
-  template Tiled<T> clone<T>(Graph&, const Tiled<T>&, Transform);                    \
-  template void add<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Real<T>);           \
-  template Window<T> zero_workspace<T>(Graph&, Shape, int);                          \
-  template void fill<T>(Graph&, const Tiled<T>&, T);                                 \
+template <Scalar T>
+void mirror_lower(Graph& graph, const Tiled<T>& a) {
+  const Tiled<T> half = clone(graph, a, {.part = triangle(Uplo::lower)});
+  copy(graph, half, a, transform_of(Op::adjoint));
+  add(graph, half, a);
+  scale(graph, a, {}, Exponents(static_cast<std::size_t>(a.cols()), -1), {Part::Kind::diagonal_only});
+}
+
+template <Scalar T>
+void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>& divisors) {
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    const DivideColumns<T> divide{{divisors.begin() + j.begin, divisors.begin() + j.end}};
+    for (const Range i : mine.rows(j)) graph.submit(0, divide, a(i, j));
+  }
+}
+
+#define INSTANTIATE(T)                                                                   \
+  template void mirror_lower<T>(Graph&, const Tiled<T>&);                                \
+  template void divide_columns<T>(Graph&, const Tiled<T>&, const std::vector<Real<T>>&); \
+  template void copy<T>(Graph&, int, const Window<T>&, const Window<T>&, Transform);     \
+  template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);            \
+  template Tiled<T> clone<T>(Graph&, const Tiled<T>&, Transform);                        \
+  template void add<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Real<T>);               \
+  template Window<T> zero_workspace<T>(Graph&, Shape, int);                              \
+  template void fill<T>(Graph&, const Tiled<T>&, T);                                     \
   template void scale<T>(Graph&, const Tiled<T>&, const Exponents&, const Exponents&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -37,6 +37,14 @@ Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform = {});
 template <Scalar T>
 void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha = 1);
 
+/// A = L + L^H for the lower triangle L of A, with the real part of its diagonal.
+template <Scalar T>
+void mirror_lower(Graph& graph, const Tiled<T>& a);
+
+/// Column j is divided by `divisors[j]`.
+template <Scalar T>
+void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>& divisors);
+
 /// Zeros, with `diagonal` on the diagonal.
 template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal = 0);

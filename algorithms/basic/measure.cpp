@@ -30,10 +30,14 @@ Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines
       if (!here.meets({i.size(), j.size()})) continue;
       const Range range = lines == Lines::rows ? i : Range(j);
       const Window<T> window = a(i, j);
+      const auto& piece = pieces_.emplace_back(std::make_shared<Piece>(Piece{range.begin, {}}));
+      const MeasureLines<T> task{measure, lines, here};
+      if (graph.team()->totals().gpus == 0) {
+        graph.submit(0, MeasureOnHost<T>{task, {piece, &piece->sizes}}, window);
+        continue;
+      }
       const auto sizes = workspace<double>(range.size(), 1, window.owner());
-      // The pointer shares ownership of all the pieces, which a task may then outlive this object with.
-      const std::shared_ptr<Piece> piece(pieces_, &pieces_->emplace_back(Piece{range.begin, {}}));
-      graph.submit(0, MeasureLines<T>{measure, lines, here}, window, sizes);
+      graph.submit(0, task, window, sizes);
       graph.submit(1, Visit<double>{[piece](Block<const double> x) { piece->sizes.assign(x.data, x.data + x.rows); }},
                    sizes);
     }
@@ -49,7 +53,8 @@ Sizes Measurement::get() const {
     graph_->fail(Failure::current());
   }
   graph_->wait();
-  for (auto& [first, sizes] : *pieces_) {
+  for (const auto& piece : pieces_) {
+    auto& [first, sizes] = *piece;
     std::ranges::replace_if(sizes, [](double x) { return std::isnan(x); }, std::numeric_limits<double>::infinity());
     reduce(how_, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));
   }

@@ -1,7 +1,6 @@
 // The sizes of a matrix's rows or columns, on the host of every rank.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <vector>
 
@@ -32,7 +31,13 @@ class Measurement {
   Graph* graph_;
   Reduction how_;
   Index count_;
-  std::shared_ptr<std::deque<Piece>> pieces_ = std::make_shared<std::deque<Piece>>();
+  std::vector<std::shared_ptr<Piece>> pieces_;  ///< Shared with the tasks, which may outlive this object.
 };
+
+/// Collective. Waits. The largest real or imaginary part of each line.
+template <Scalar T>
+Sizes largest_parts(Graph& graph, const Tiled<T>& a, Lines lines, Part part = {}) {
+  return Measurement(graph, a, Measure::largest_part, lines, part).get();
+}
 
 }  // namespace tegula::detail

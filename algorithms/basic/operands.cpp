@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/interleaved.hpp"
-#include "algorithms/basic/range.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/reduction_tree.hpp"
-#include "codelets/add.hpp"
+#include "algorithms/basic/partial_sums.hpp"
 #include "codelets/project.hpp"
 #include "codelets/subtract.hpp"
 
@@ -47,16 +46,6 @@ std::vector<Ranges> rows_by_rank(const Tiled<T>& panel) {
 }
 
 }  // namespace
-
-template <Scalar T>
-Window<T> sum(Graph& graph, int priority, Windows<T> terms) {
-  for (const auto& children : reduction_tree(owners_of(terms), 2)) {
-    if (graph.concerns(terms[children[0]].owner(), terms[children[1]].owner()))
-      graph.submit(priority, Add<T>{}, terms[children[1]], terms[children[0]]);
-    terms.push_back(Window<T>(terms[children[0]]));
-  }
-  return terms.front();
-}
 
 template <Scalar T>
 PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part) {
@@ -121,9 +110,7 @@ void PackedPanel<T>::subtract(Graph& graph, int priority, const Window<T>& w, co
   }
 }
 
-#define INSTANTIATE(T)                                \
-  template Window<T> sum<T>(Graph&, int, Windows<T>); \
-  template class PackedPanel<T>;
+#define INSTANTIATE(T) template class PackedPanel<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

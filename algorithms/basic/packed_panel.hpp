@@ -10,10 +10,6 @@
 
 namespace tegula::detail {
 
-/// Adds the terms into the first, in a fixed order.
-template <Scalar T>
-Window<T> sum(Graph& graph, int priority, Windows<T> terms);
-
 template <Scalar T>
 class PackedPanel {
  public:

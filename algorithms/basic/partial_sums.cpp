@@ -2,12 +2,21 @@
 
 #include <algorithm>
 
-#include "algorithms/basic/packed_panel.hpp"
 #include "algorithms/basic/reduction_tree.hpp"
 #include "codelets/add.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
+
+template <Scalar T>
+Window<T> sum(Graph& graph, int priority, Windows<T> terms) {
+  for (const auto& children : reduction_tree(owners_of(terms), 2)) {
+    if (graph.concerns(terms[children[0]].owner(), terms[children[1]].owner()))
+      graph.submit(priority, Add<T>{}, terms[children[1]], terms[children[0]]);
+    terms.push_back(Window<T>(terms[children[0]]));
+  }
+  return terms.front();
+}
 
 template <Scalar T>
 typename PartialSums<T>::Term PartialSums<T>::term(int rank, int chain) {
@@ -42,7 +51,9 @@ Window<T> PartialSums<T>::total(Graph& graph, int priority) && {
   return result;
 }
 
-#define INSTANTIATE(T) template class PartialSums<T>;
+#define INSTANTIATE(T)                                \
+  template Window<T> sum<T>(Graph&, int, Windows<T>); \
+  template class PartialSums<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -7,6 +7,10 @@
 
 namespace tegula::detail {
 
+/// Adds the terms into the first, in a fixed order.
+template <Scalar T>
+Window<T> sum(Graph& graph, int priority, Windows<T> terms);
+
 /// A sum to which each rank adds in chains of its own. Tasks of one chain run in the order of their submission. The
 /// chains of a rank are then added up, and the ranks' sums in pairs.
 template <Scalar T>

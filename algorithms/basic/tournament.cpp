@@ -38,12 +38,12 @@ Winners<T> play(Graph& graph, int priority, const Window<T>& rows, const Windows
 
   const auto factors = workspace<T>(rows.rows, w, owner);
   const auto swaps = workspace<Index>(w, 1, owner);
-  const auto plan = workspace<Index>(w, cpu::plan_columns, owner);
+  const auto plan = workspace<Index>(w, plan_columns, owner);
   winners.rows = workspace<T>(w, w, owner);
   winners.factors = factors.row_range(0, w);
   copy(graph, priority, rows, factors);
   graph.submit(priority, Getrf<T>{}, factors, swaps);
-  graph.submit(priority, PlanSwaps{PlanSwaps::From::swaps}, swaps, plan);
+  graph.submit(priority, PlanSwaps{plan_swap}, swaps, plan);
   graph.submit(priority, PickRows<T>{}, plan, rows, winners.rows);
   graph.submit(priority, PickNames{}, plan, names, winners.names);
   return winners;

@@ -39,7 +39,7 @@ int balance_like(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Expo
     scale(graph, a, {}, aimed(sizes, {}, 0, total), lower);
   } else {
     scale(graph, a, {}, aimed(sizes, d, std::numeric_limits<Real<T>>::max_exponent - 2, total), lower);
-    const Sizes rows = Measurement(graph, a, Measure::largest_part, Lines::rows, lower).get();
+    const Sizes rows = largest_parts(graph, a, Lines::rows, lower);
     scale(graph, a, aimed(rows, d, 0, total), {}, lower);
   }
   return total;

@@ -4,6 +4,7 @@
 #include "algorithms/basic/asymmetry.hpp"
 #include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/eigh/generalized.hpp"
@@ -76,7 +77,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   if (out != nullptr) call.expect_shape("X", out->region(), {n, std::max(out->cols(), places.size())});
   check_placement(call, options.placement);
   const bool jacobi = asks_for_jacobi(call, options);
-  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
+  const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
   const Distribution distribution = complete<T>(call, wanted, {n, n});
 
   const Index vector_count = with_vectors ? places.size() : 0;

@@ -8,18 +8,6 @@
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
-namespace {
-
-/// L + L^H, with the real part of L's diagonal.
-template <Scalar T>
-Tiled<T> mirrored(Graph& graph, const Tiled<T>& a) {
-  const Tiled<T> whole = clone(graph, a, {.part = triangle(Uplo::lower)});
-  add(graph, clone(graph, whole, transform_of(Op::adjoint)), whole);
-  scale(graph, whole, {}, Exponents(static_cast<std::size_t>(a.cols()), -1), {Part::Kind::diagonal_only});
-  return whole;
-}
-
-}  // namespace
 
 template <Scalar T>
 TwoStageEigh<T>::TwoStageEigh(Call& call, const StandardProblem<T>& problem, const EighOptions& options) {
@@ -52,8 +40,10 @@ template <Scalar T>
 JacobiEigh<T>::JacobiEigh(Call& call, const StandardProblem<T>& problem, const EighOptions& options)
     : places_(problem.places) {
   call.stage("sweeps");
-  rotated_ = rotate_blocks(call, Sides::two, mirrored(call.graph(), problem.a), options.vectors != Vectors::none,
-                           options.jacobi, problem.exponent);
+  Tiled<T> whole = clone(call.graph(), problem.a, {.part = triangle(Uplo::lower)});
+  mirror_lower(call.graph(), whole);
+  rotated_ = rotate_blocks(call, Sides::two, std::exchange(whole, {}), options.vectors != Vectors::none, options.jacobi,
+                           problem.exponent);
   const std::vector<T> entries = diagonal(call.graph(), std::exchange(rotated_.a, {}));
   order_ = sorting(entries, [](T x) { return std::real(x); });
   for (const T x : permuted(entries, order_)) values_.push_back(std::ldexp(std::real(x), -problem.exponent));

@@ -3,6 +3,7 @@
 
 #include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/state.hpp"
@@ -16,7 +17,7 @@ template <Scalar T>
 Tiled<T> working_triangle(Call& call, std::string_view name, const Input<T>& a, const CholeskyOptions& options) {
   const Index n = a.region.rows;
   call.expect_shape(name, a.region, {n, n});
-  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
+  const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
   Distribution distribution = complete<T>(call, wanted, {n, n});
   // The panels of the upper triangle are rows.
   if (options.uplo == Uplo::upper && wanted.tile == TileSize{})

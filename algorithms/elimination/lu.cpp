@@ -2,6 +2,7 @@
 
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/partial_sums.hpp"
 #include "algorithms/basic/permute.hpp"
 #include "algorithms/basic/slivers.hpp"
 #include "algorithms/basic/tournament.hpp"
@@ -48,17 +49,17 @@ template <Scalar T>
 Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& panel, bool allow_singular) {
   const Window<T> first = panel.strips().front().v;
   const Index w = first.cols;
-  const auto plan = workspace<Index>(w, cpu::plan_columns, first.owner());
+  const auto plan = workspace<Index>(w, plan_columns, first.owner());
   if (!panel.is_here()) return plan;
   if (panel.strips().size() == 1) {
     const auto swaps = workspace<Index>(w, 1, first.owner());
     graph.submit(priority, Getrf<T>{}, first, swaps);
-    graph.submit(priority, PlanSwaps{PlanSwaps::From::swaps}, swaps, plan);
+    graph.submit(priority, PlanSwaps{plan_swap}, swaps, plan);
     return plan;
   }
 
   const Winners<T> winners = tournament(graph, priority, panel);
-  graph.submit(priority, PlanSwaps{PlanSwaps::From::rows}, winners.names, plan);
+  graph.submit(priority, PlanSwaps{plan_source}, winners.names, plan);
   const auto tiles = [](const auto& group) {
     Windows<T> blocks;
     PackedPanel<T>::for_each_tile(group, [&](Range /*i*/, const Window<T>& v) { blocks.push_back(v); });
@@ -148,7 +149,8 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
       copy(graph, priority + 1, u, a(p, j));
     }
     const auto note = [swaps, p](Block<const Index> steps) {
-      for (Index r = 0; r < steps.rows; ++r) (*swaps)[static_cast<std::size_t>(p.begin + r)] = p.begin + steps(r, 2);
+      for (Index r = 0; r < steps.rows; ++r)
+        (*swaps)[static_cast<std::size_t>(p.begin + r)] = p.begin + steps(r, plan_swap);
     };
     graph.submit(update_priority(k++), Visit<Index>{note}, plan);
   }

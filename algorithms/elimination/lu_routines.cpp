@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
-#include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/state.hpp"
 
 namespace tegula {
@@ -40,7 +41,7 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   Call call("lu", {{"A", &a.region}},
             Digest().add(a.expendable, options.tile, options.grid, options.tf32, options.equilibrate,
                          options.allow_singular));
-  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
+  const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
   call.expect_work<T>(effort::lu(shape_of(a.region)));
   const Tiled<T> work = working_matrix(call, a, complete<T>(call, wanted, shape_of(a.region)));
   const Sizes sizes = check_input(call, work, {"A"});
@@ -67,7 +68,7 @@ Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) 
   check_input(call, work, {"the packed matrix"});
   factors.consume();
   const Part upper = triangle(Uplo::upper);
-  const Sizes sizes = Measurement(call.graph(), work, Measure::largest_part, Lines::columns, upper).get();
+  const Sizes sizes = largest_parts(call.graph(), work, Lines::columns, upper);
   const Triangles<T> taken(call, work, pivots, balance_columns(call.graph(), work, sizes, upper));
   return Lu<T>(std::make_shared<EliminationState<T>>(call, factors, taken));
 }

@@ -124,12 +124,7 @@ Tiled<T> Triangles<T>::inverse(Graph& graph) const {
   fill(graph, x, T{1});
   solve_triangular(graph, action(Uplo::lower, Op::none), packed_, x, lower);
   solve_triangular(graph, action(Uplo::upper, Op::none), packed_, x, hermitian_ ? lower : Part{});
-  if (hermitian_) {
-    scale(graph, x, {}, Exponents(pivots_.size(), -1), {Part::Kind::diagonal_only});
-    const Tiled<T> half = clone(graph, x, {.part = lower});
-    copy(graph, half, x, transform_of(Op::adjoint));
-    add(graph, half, x);
-  }
+  if (hermitian_) mirror_lower(graph, x);
   permute(graph, Lines::columns, detail::inverse(permutation()), x);
   scale(graph, x, scaling_.cols, scaling_.rows);
   return x;
@@ -138,9 +133,7 @@ Tiled<T> Triangles<T>::inverse(Graph& graph) const {
 template <Scalar T>
 double Triangles<T>::growth(Graph& graph, Index rows) const {
   if (hermitian_) return 1;
-  const Sizes now =
-      Measurement(graph, packed_.row_range(0, rows), Measure::largest_part, Lines::columns, triangle(Uplo::upper))
-          .get();
+  const Sizes now = largest_parts(graph, packed_.row_range(0, rows), Lines::columns, triangle(Uplo::upper));
   double most = 1;
   for (std::size_t j = 0; j < now.size(); ++j) most = std::max(most, now[j] > 0 ? now[j] / scaling_.sizes[j] : 0);
   return most;

@@ -41,8 +41,7 @@ void multiply_chunks(Graph& graph, const GemvPlan& plan, const Tiled<S>& a, cons
 template <Scalar T>
 bool mark(Graph& graph, const Tiled<T>& a, double size, Status status, std::vector<Status>& statuses) {
   bool any = false;
-  for (auto own = statuses.begin();
-       const double largest : Measurement(graph, a, Measure::largest_part, Lines::columns).get()) {
+  for (auto own = statuses.begin(); const double largest : largest_parts(graph, a, Lines::columns)) {
     if (largest >= size) *own = status;
     any = any || largest >= size;
     ++own;

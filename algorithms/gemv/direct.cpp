@@ -1,18 +1,12 @@
 #include "algorithms/gemv/direct.hpp"
 
 #include "algorithms/gemv/options.hpp"
+#include "algorithms/gemv/tuning.hpp"
 #include "codelets/cpu/entrywise.hpp"
 #include "codelets/gemv.hpp"
 #include "tiles/untiled.hpp"
 
 namespace tegula::detail {
-namespace {
-
-/// Up to these a graph would have one tile, and so the same bits.
-constexpr Index most_direct_entries = 1 << 18;
-constexpr Index most_direct_rows = 1024;
-
-}  // namespace
 
 template <Scalar T>
 bool gemv_directly(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options) {
@@ -25,8 +19,7 @@ bool gemv_directly(T alpha, const Packed& a, const Packed& x, T beta, const Pack
   const auto matrix = array_of(a);
   const auto from = array_of(x);
   const auto to = array_of(y);
-  if (!matrix || !from || !to || matrix->rows > most_direct_rows || matrix->rows * matrix->cols > most_direct_entries)
-    return false;
+  if (!matrix || !from || !to || !tuning::gemv_is_one_task({matrix->rows, matrix->cols})) return false;
   const GemvPlan plan = plan_of(options, is_transposed(region));
   const Shape shape = plan.across ? Shape{matrix->cols, matrix->rows} : Shape{matrix->rows, matrix->cols};
   if (Shape{from->rows, from->cols} != Shape{shape.cols, 1} || Shape{to->rows, to->cols} != Shape{shape.rows, 1})

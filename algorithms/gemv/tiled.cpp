@@ -2,26 +2,18 @@
 #include <fmt/core.h>
 
 #include "algorithms/basic/converted.hpp"
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/partial_sums.hpp"
-#include "algorithms/basic/range.hpp"
 #include "algorithms/gemv/direct.hpp"
 #include "algorithms/gemv/options.hpp"
 #include "algorithms/gemv/packing.hpp"
+#include "algorithms/gemv/tuning.hpp"
 #include "codelets/gemv.hpp"
 
 namespace tegula::detail {
 namespace {
-
-/// On a core, the pieces of the vectors stay in the second cache, and a task is long enough to hide its cost. In order,
-/// the terms of an entry cannot be shared out, so the entries must be.
-TileSize product_tile(const Team& team, const GemvPlan& plan, Index rows, Index element) {
-  const bool gpus = team.totals().gpus > 0;
-  const Index bytes = gpus ? std::min(Index{1} << 30, team.totals().device_memory / 16) : Index{8} << 20;
-  const Index tallest = gpus ? Index{1} << 22 : (plan.ordered && !plan.across ? 16 << 10 : 128 << 10) / element;
-  const Index height = std::clamp<Index>(rows, 1, tallest);
-  return {height, std::max<Index>(bytes / element / height / ordered_parts, 1) * ordered_parts};
-}
 
 /// A vector on rank 0, with these cuts if there are any.
 template <Scalar T>
@@ -40,7 +32,6 @@ Window<T> piece_of(const Tiled<T>& vector, Range range) {
 /// Entries `outputs` of the product, or in order their partial sums.
 template <Storable S, class T>
 Window<T> sum_terms(Graph& graph, GemvPlan plan, const Tiled<S>& a, const Tiled<T>& x, Range outputs) {
-  constexpr int chains = 16;  // Enough cores to keep the memory of any machine busy.
   const auto tile = [&](Range terms) { return plan.across ? a(terms, outputs) : a(outputs, terms); };
   const Ranges cuts = x.row_ranges();
   PartialSums<T> unordered({outputs.size(), 1}, tile(cuts.front()).owner());
@@ -48,7 +39,7 @@ Window<T> sum_terms(Graph& graph, GemvPlan plan, const Tiled<S>& a, const Tiled<
   for (int step = 0; const Range terms : cuts) {
     const int owner = tile(terms).owner();
     if (!plan.ordered) {
-      const auto term = unordered.term(owner, step++ % chains);
+      const auto term = unordered.term(owner, step++ % tuning::gemv_chains);
       sums = term.sum;
       plan.fresh = term.fresh;
     } else {
@@ -101,7 +92,7 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
   Tiled<T> result;
   with_storage<T>(a, [&]<class S>() {
     const Tiled<S> tiles =
-        open<S>(matrix, product_tile(call.team(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
+        open<S>(matrix, tuning::gemv_tile(call.team(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
     const Tiled<T> factor = vector_along<T>(graph, shape.cols, plan.across ? tiles.row_ranges() : tiles.col_ranges());
     result = vector_along<T>(graph, shape.rows, plan.across ? tiles.col_ranges() : tiles.row_ranges());
     load_widened(call, x, factor, to_column(x));
@@ -113,7 +104,7 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
     }
   });
 
-  const Sizes largest = Measurement(graph, result, Measure::largest_part, Lines::columns).get();
+  const Sizes largest = largest_parts(graph, result, Lines::columns);
   if (!largest.empty() && largest.front() >= overflow_threshold(y)) {
     graph.return_borrowed();
     blame<T>(call, "x", x);

@@ -86,7 +86,7 @@ Region read_entries(Call& call, const std::filesystem::path& path, const formats
   } catch (const ResourceError& error) {
     throw ResourceError(fmt::format("{}: {}", path.string(), error.what()));
   }
-  spread<T>(graph, a, [&](formats::Sink<T>& sink) { formats::read_entries(path, header, sink); });
+  deal_out<T>(graph, a, [&](formats::Sink<T>& sink) { formats::read_entries(path, header, sink); });
   return own(a.tiles());
 }
 
@@ -146,14 +146,13 @@ void write_trace(const Context& context, const std::filesystem::path& path) {
   std::string mine;
   together(ranks, [&] {
     if (ranks.rank() == 0 && trace == nullptr) call.refuse("the context was made without `trace`");
-    if (ranks.rank() == 0) file.emplace(path).write(R"({"traceEvents":[)");
+    if (ranks.rank() == 0) file.emplace(path);
   });
-  together(ranks, [&] { mine = trace == nullptr ? "" : trace->json(trace->take(), ranks.rank()); });
+  together(ranks, [&] { mine = Trace::json(trace, ranks.rank(), ranks.size()); });
   for (int rank = 0; rank < ranks.size(); ++rank) {
     const std::string events = ranks.fetch(rank == ranks.rank() ? std::exchange(mine, {}) : std::string(), rank);
     together(ranks, [&] {
-      if (file) file->write(std::string_view(events).substr(rank == 0 ? 1 : 0));  // No comma comes first.
-      if (file && rank + 1 == ranks.size()) file->write("\n]}\n");
+      if (file) file->write(events);
     });
   }
   together(ranks, [&] {

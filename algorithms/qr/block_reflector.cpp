@@ -1,6 +1,7 @@
 #include "algorithms/qr/block_reflector.hpp"
 
 #include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/partial_sums.hpp"
 #include "algorithms/qr/tsqr.hpp"
 #include "codelets/add.hpp"
 #include "codelets/factor_panel.hpp"

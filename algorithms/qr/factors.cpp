@@ -2,9 +2,10 @@
 
 #include <climits>
 
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/range.hpp"
 #include "algorithms/qr/pivoted.hpp"
 #include "runtime/scalars.hpp"
 

@@ -51,10 +51,10 @@ std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, In
   const auto list = [&](Index cols) { return workspace<Index>(count, cols, nominees.rows.owner()); };
   const Window<Index> order = list(1);
   const Window<Index> chosen = list(1);
-  const Window<Index> plan = list(cpu::plan_columns);
+  const Window<Index> plan = list(plan_columns);
   graph.submit(priority, RankRows<T>{}, nominees.rows, order);
   graph.submit(priority, PickNames{}, order, Windows<Index>{nominees.names}, chosen);
-  graph.submit(priority, PlanSwaps{PlanSwaps::From::rows}, chosen, plan);
+  graph.submit(priority, PlanSwaps{plan_source}, chosen, plan);
   return read_indices(graph, priority, plan.col_range(2, 1));
 }
 

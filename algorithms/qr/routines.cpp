@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/qr/state.hpp"

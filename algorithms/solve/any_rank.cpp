@@ -8,6 +8,7 @@
 #include "algorithms/basic/condition.hpp"
 #include "algorithms/basic/range.hpp"
 #include "codelets/flush.hpp"
+#include "tiles/concern.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -22,7 +23,7 @@ template <Scalar T>
 QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, QrPlan plan, RowScaling wanted, Sizes& row_sizes,
                                  Exponents& rows) {
   const Sizes sizes = sizes_of(graph, a);
-  if (wanted != RowScaling::never) row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  if (wanted != RowScaling::never) row_sizes = largest_parts(graph, a, Lines::rows);
   Balance scaling = is_even<T>(row_sizes) ? balance_columns(graph, a, sizes) : equilibrate(graph, a, row_sizes, sizes);
   if (wanted == RowScaling::if_far_apart && !far_apart(scaling.rows) && !scaling.rows.empty()) {
     const int common = std::ranges::min(scaling.rows);  // It moves to the columns, since it may be large.
@@ -94,9 +95,12 @@ Tiled<T> AnyRank<T>::spread_out(const Tiled<T>& z, const Exponents& undo) const 
   solve_triangular(graph, {Side::right, Uplo::upper, Op::adjoint}, triangle_.leading(r), dependent);
   // Rounding errors of a large column would offer a cheap way to do what only a small one can.
   const bool uneven = far_apart(exponents_);
-  const Flush<T> flush{static_cast<Real<T>>(rank_tolerance(a_.matrix.shape(), type_of<T>, Precision::full))};
-  for (const Range j : uneven ? dependent.col_ranges() : Ranges{}) {
-    for (const Range i : dependent.row_ranges()) graph.submit(0, flush, dependent(i, j));
+  if (uneven) {
+    const Flush<T> flush{static_cast<Real<T>>(rank_tolerance(a_.matrix.shape(), type_of<T>, Precision::full))};
+    const Concern mine = tiles_to_write(graph, dependent);
+    for (const Cut& j : mine.cols()) {
+      for (const Range i : mine.rows(j)) graph.submit(0, flush, dependent(i, j));
+    }
   }
 
   const Exponents centre(exponents_.size(), (std::ranges::min(exponents_) + std::ranges::max(exponents_)) / 2);

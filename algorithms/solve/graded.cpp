@@ -12,7 +12,7 @@ namespace {
 
 /// Nothing where the rows are even.
 Permutation largest_first(const Exponents& sizes) {
-  if (spread(sizes) <= 3) return {};
+  if (are_alike(sizes)) return {};
   Permutation order = from_swaps(std::ssize(sizes));
   std::ranges::sort(order, {}, [&](Index i) { return std::pair(-sizes[static_cast<std::size_t>(i)], i); });
   return order;
@@ -34,7 +34,7 @@ QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& s
                              Permutation& rows, Permutation& cols) {
   rows = largest_first(sizes);
   permute(graph, Lines::rows, rows, m);
-  const Exponents exponents = taming_in_order<T>(Measurement(graph, m, Measure::largest_part, Lines::columns).get());
+  const Exponents exponents = taming_in_order<T>(largest_parts(graph, m, Lines::columns));
   scale(graph, m, {}, exponents);
   const QrPlan pivoted{.method = QrMethod::pivoted,
                        .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};

@@ -93,7 +93,7 @@ Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Ti
   call.expect_work<T>((hermitian ? 1 : 2) * effort::cholesky(a.rows()));
   Tiled<T> scaled = a;
   Balance scaling{{}, {}, sizes};
-  const Sizes row_sizes = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  const Sizes row_sizes = largest_parts(graph, a, Lines::rows);
   if (!is_even<Single<T>>(row_sizes) || !is_even<Single<T>>(sizes)) {
     scaled = clone(graph, a);
     scaling =

@@ -19,6 +19,10 @@ constexpr Part upper_part{Part::Kind::upper};
 template <Scalar T>
 NormEstimate norm_of(Graph& graph, const Tiled<T>& r) {
   return {graph, r, [&](Op op, const Tiled<T>& x) {
+            if (r.rows() == r.cols()) {
+              multiply_triangular(graph, {Side::left, Uplo::upper, op}, r, x);
+              return x;
+            }
             Tiled<T> y = allocate<T>(graph, {op == Op::none ? r.rows() : r.cols(), 1}, r.distribution());
             multiply<T>(graph, 1, {r, op, upper_part}, {x}, 0, y);
             return y;

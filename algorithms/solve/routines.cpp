@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "algorithms/basic/condition.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/qr/state.hpp"
@@ -92,7 +93,7 @@ Index Qr<T>::rank(std::optional<double> given) const {
   const double tolerance = given.value_or(rank_tolerance({rows(), cols()}, type_of<T>, precision_of(report().tf32)));
   if (!state().factors.permutation().empty()) {
     const Equilibrated<T> triangle(call.graph(), state().factors.r());
-    if (spread(triangle.exponents) <= 3) return reveal_rank(call, triangle, tolerance).count;
+    if (are_alike(triangle.exponents)) return reveal_rank(call, triangle, tolerance).count;
   }
   const Factor<T> r{state().factors.r(), Op::none, triangle(Uplo::upper)};
   return AnyRank<T>(call, r, {.distribution = state().distribution()}, RowScaling::never, tolerance).rank().count;

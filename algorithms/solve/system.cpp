@@ -6,6 +6,7 @@
 
 #include "algorithms/basic/diagonal.hpp"
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/triangles.hpp"
@@ -132,7 +133,7 @@ Answer<T> System<T>::by_svd() const {
   const SvdPlan chosen = plan_svd(*call_, a_->region, sizeof(T), options_.tile, options_.grid);
   const auto [w, sizes, c] = load(chosen.layout, chosen.op);
   const bool as_it_is = options_.rank_tolerance.has_value();
-  const auto row_sizes = [&] { return Measurement(graph, w, Measure::largest_part, Lines::rows).get(); };
+  const auto row_sizes = [&] { return largest_parts(graph, w, Lines::rows); };
   const bool uneven = !as_it_is && (far_apart(normalising(sizes)) || (m == n && far_apart(normalising(row_sizes()))));
   Balance scaling{{}, {}, sizes};
   if (uneven) scaling = m == n ? balance(graph, w, sizes) : balance_columns(graph, w, sizes);
@@ -208,7 +209,7 @@ bool System<T>::needs_small_rows(const Answer<T>& answer) const {
   Graph& graph = call_->graph();
   const Op op = wide ? Op::adjoint : Op::none;
   const Tiled<T> a = working_matrix<T>(*call_, View<const T>(a_->region), op, plan(op, QrMethod::automatic));
-  const Sizes rows = Measurement(graph, a, Measure::largest_part, Lines::rows).get();
+  const Sizes rows = largest_parts(graph, a, Lines::rows);
   if (!wide && hides_a_column(graph, a, rows, answer.column_sizes)) return true;
   return ill && far_apart(equilibrate(graph, a, rows, answer.column_sizes).rows);
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "algorithms/basic/condition.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/solve/any_rank.hpp"

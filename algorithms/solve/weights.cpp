@@ -16,18 +16,18 @@ bool hides_a_column(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, con
   const Tiled<T> weighted = clone(graph, a);
   const Exponents heaviest(column_sizes.size(), std::ilogb(std::ranges::max(row_sizes)));
   scale(graph, weighted, weights, normalising(column_sizes) + -heaviest);
-  const Sizes sizes = Measurement(graph, weighted, Measure::largest_part, Lines::columns).get();
+  const Sizes sizes = largest_parts(graph, weighted, Lines::columns);
   return std::ranges::min(sizes) < std::ldexp(1.0, -far_bits);
 }
 
 // One row of B holds about 1/sqrt(m) of it, and may hold a good deal less.
 template <Scalar T>
 bool cancels(Graph& graph, const Sizes& column_sizes, const Tiled<T>& x, const Tiled<T>& b, double noise) {
-  const Sizes sides = Measurement(graph, b, Measure::largest_part, Lines::columns).get();
+  const Sizes sides = largest_parts(graph, b, Lines::columns);
   const Tiled<T> terms = clone(graph, x);
   scale(graph, terms, -normalising(column_sizes), normalising(sides));
   const double most = 1 / (30 * std::sqrt(static_cast<double>(b.rows())) * noise);
-  return std::ranges::any_of(Measurement(graph, terms, Measure::largest_part, Lines::columns).get(),
+  return std::ranges::any_of(largest_parts(graph, terms, Lines::columns),
                              [&](double size) { return size > std::max(most, 100.0); });
 }
 

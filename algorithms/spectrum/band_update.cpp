@@ -2,6 +2,7 @@
 
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/slivers.hpp"
+#include "algorithms/spectrum/tuning.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/her2k.hpp"
 
@@ -10,13 +11,12 @@ namespace tegula::detail {
 template <Scalar T>
 Window<T> sum_of_products(Graph& graph, int priority, const Stripes& stripes, Shape shape, const Windows<T>& x,
                           const Windows<T>& y) {
-  constexpr std::size_t chains = 4;
   PartialSums<T> sums(shape, stripes.homes().front());
   sums.expect(stripes.homes());
   for (const Cut& cut : stripes.near()) {
     const std::size_t k = cut.number;
     if (!graph.concerns(y[k].owner())) continue;
-    const auto term = sums.term(y[k].owner(), static_cast<int>(k % chains));
+    const auto term = sums.term(y[k].owner(), static_cast<int>(k % tuning::square_chains));
     graph.submit(priority, Gemm<T>{Op::none, Op::adjoint, 1, term.beta()}, x[k], y[k], term.sum);
   }
   return std::move(sums).total(graph, priority);

@@ -26,9 +26,7 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
   }
   blocks.clear();
 
-  // A rank takes as many sweeps in a row as still leaves the others something to do, and enough to pay for its
-  // messages.
-  const Index turn = group * std::clamp<Index>(std::ssize(cuts) / 4 / std::ssize(ranks), 4, 8);
+  const Index turn = group * tuning::chase_turn(std::ssize(cuts), std::ssize(ranks));
   for (const Range sweeps : even_cuts({0, band.order - 1}, group)) {
     const int priority = -static_cast<int>(sweeps.begin / group);
     const int owner = ranks[static_cast<std::size_t>(sweeps.begin / turn) % ranks.size()];

@@ -1,4 +1,5 @@
-// The sizes that shape eigh and the SVD. None that changes a result depends on the number of threads.
+// The sizes that shape eigh and the SVD. They depend on the threads only through the tiles, unless they leave
+// the result as it is, or there is a GPU.
 #pragma once
 
 #include <algorithm>
@@ -27,9 +28,16 @@ inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
 /// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
 inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 4 : 1; }
 
+/// The same for a sum of one small square from each stripe.
+inline constexpr std::size_t square_chains = 4;
+
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
 /// number of stretches can be in work at once.
 inline Index chased_sweeps(TileSize tile) { return std::clamp<Index>(tile.cols / 12, 2, 8); }
+
+/// A rank runs so many tasks' sweeps in a row: as many as still leave the others something to do, and enough to pay for
+/// its messages.
+inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>(stretches / 4 / ranks, 4, 8); }
 
 /// The sweeps that one task applies to some vectors: enough that copying those costs a fiftieth.
 inline Index applied_sweeps(const Team& team, TileSize tile) {

@@ -1,5 +1,6 @@
 #include "algorithms/svd/decomposition.hpp"
 
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/spectrum/chase.hpp"

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
-#include "codelets/divide_columns.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -20,16 +20,13 @@ void orthonormalize(Graph& graph, const Tiled<T>& x, const Sizes& lengths, const
   const QrFactors<T> factors(graph, work, Exponents{}, QrPlan{});
   const std::vector<T> pivots = diagonal(graph, factors.r());
   factors.form_q(graph, c);
-  for (const Range j : c.col_ranges()) {
-    DivideColumns<T> signs;
-    for (const T pivot : std::span(pivots).subspan(j.begin, j.size()))
-      signs.divisors.push_back(std::real(pivot) < 0 ? -1 : 1);
-    for (const Range i : c.row_ranges()) graph.submit(0, signs, c(i, j));
-  }
+  std::vector<Real<T>> signs(pivots.size());
+  std::ranges::transform(pivots, signs.begin(), [](T pivot) { return Real<T>(std::real(pivot) < 0 ? -1 : 1); });
+  divide_columns(graph, c, signs);
 }
 
 /// The least that is not zero, over the largest.
-double spread(const Sizes& sizes) {
+double least_share(const Sizes& sizes) {
   const double largest = std::ranges::max(sizes);
   double least = 1;
   for (const double size : sizes) least = size > 0 ? std::min(least, size / largest) : least;
@@ -46,7 +43,7 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   const Index n = w.cols();
 
   call.stage("qr");
-  const Sizes row_sizes = Measurement(graph, w, Measure::largest_part, Lines::rows).get();
+  const Sizes row_sizes = largest_parts(graph, w, Lines::rows);
   row_order_ = sorting(row_sizes, std::negate());
   permute(graph, Lines::rows, row_order_, w);
   const Exponents exponents = taming_in_order<T>(sizes);
@@ -61,8 +58,8 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   Tiled<T> x = clone(graph, qr_->r(), {.transpose = true, .conjugate = true, .part = triangle(Uplo::lower)});
   scale(graph, x, Exponents(static_cast<std::size_t>(n), shift) + -qr_->exponents(), {});
   // A column in the span of the others would shrink for ever. No units of rows and columns explain one below the noise.
-  const double noise =
-      std::ldexp(largest, shift) * spread(sizes) * spread(row_sizes) * std::numeric_limits<Real<T>>::epsilon();
+  const double noise = std::ldexp(largest, shift) * least_share(sizes) * least_share(row_sizes) *
+                       std::numeric_limits<Real<T>>::epsilon();
   JacobiOptions options = request.jacobi;
   options.absolute_tolerance = std::max(noise, std::ldexp(options.absolute_tolerance, shift));
   rotated_ = rotate_blocks(call, Sides::one, std::move(x), request.left, options, 0);

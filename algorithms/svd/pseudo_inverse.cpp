@@ -1,7 +1,6 @@
 #include "algorithms/svd/pseudo_inverse.hpp"
 
 #include "algorithms/basic/products.hpp"
-#include "codelets/divide_columns.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -17,10 +16,7 @@ PseudoInverse<T>::PseudoInverse(Call& call, const Tiled<T>& w, const Sizes& size
   if (count > 0) rcond_ = static_cast<double>(svd.values().back()) / svd.values().front();
 
   outer_ = formed(*graph_, svd, cpu::Basis::right, count);
-  for (const Range j : outer_.col_ranges()) {
-    const DivideColumns<T> divide{{svd.values().begin() + j.begin, svd.values().begin() + j.end}};
-    for (const Range i : outer_.row_ranges()) graph_->submit(0, divide, outer_(i, j));
-  }
+  divide_columns(*graph_, outer_, svd.values());
   inner_ = formed(*graph_, svd, cpu::Basis::left, count);
   if (plan.op != Op::none) std::swap(outer_, inner_);
   call.stage("products");

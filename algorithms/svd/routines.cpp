@@ -5,8 +5,9 @@
 
 #include "algorithms/basic/condition.hpp"
 #include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
-#include "algorithms/basic/range.hpp"
 #include "algorithms/svd/jacobi.hpp"
 #include "algorithms/svd/options.hpp"
 #include "algorithms/svd/pseudo_inverse.hpp"
@@ -59,7 +60,7 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
   check_placement(call, options.placement);
   const bool jacobi = asks_for_jacobi(call, options);
   const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
-  const Distribution wanted = overridden(working_distribution(a.region, options.tile), options.tile, options.grid);
+  const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
 
   // One factor is written while the other still needs the reflectors in W.
   const auto [w, sizes] = take_up(call, a, plan, call.aliased());

@@ -10,7 +10,7 @@
 namespace tegula::detail::cpu {
 namespace {
 
-/// Up to this width our kernel, which packs nothing, is faster than products by the BLAS.
+/// Up to this width one reflector at a time is faster than halving the panel.
 constexpr Index narrow_panel = 32;
 
 /// Q - S = L U in place. Each sign is chosen against its pivot, so no pivot is smaller than one in modulus.

@@ -31,7 +31,7 @@ void move_lines(Lines lines, std::span<const Index> sources, std::span<const Ind
 template <Scalar T>
 void pick_rows(Block<const Index> plan, ConstBlock<T> a, Block<T> picked) {
   for (Index j = 0; j < picked.cols; ++j) {
-    for (Index r = 0; r < picked.rows; ++r) picked(r, j) = a(plan(r, 0), j);
+    for (Index r = 0; r < picked.rows; ++r) picked(r, j) = a(plan(r, plan_source), j);
   }
 }
 
@@ -42,8 +42,8 @@ void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Bloc
   };
   std::vector<Move> moves;
   for (Index r = 0; r < picked.rows; ++r) {
-    if (plan(r, 0) >= first && plan(r, 0) < first + a.rows && plan(r, 1) < top.rows)
-      moves.push_back({plan(r, 0) - first, r, plan(r, 1)});
+    if (plan(r, plan_source) >= first && plan(r, plan_source) < first + a.rows && plan(r, plan_displaced) < top.rows)
+      moves.push_back({plan(r, plan_source) - first, r, plan(r, plan_displaced)});
   }
   std::ranges::sort(moves, {}, &Move::row);
   for (Index j = 0; j < a.cols; ++j) {

@@ -11,7 +11,7 @@
 
 namespace tegula::detail::cpu {
 
-void complete_plan(Index known, const Index* given, Block<Index> plan) {
+void complete_plan(PlanColumn known, const Index* given, Block<Index> plan) {
   const Index reach = std::max(*std::max_element(given, given + plan.rows) + 1, plan.rows);
   std::vector<Index> storage(static_cast<std::size_t>(2 * reach));
   Index* const row_at = storage.data();
@@ -19,13 +19,13 @@ void complete_plan(Index known, const Index* given, Block<Index> plan) {
   std::iota(row_at, row_at + reach, 0);
   std::iota(place_of, place_of + reach, 0);
   for (Index r = 0; r < plan.rows; ++r) {
-    const Index other = plan(r, 2) = known == 2 ? given[r] : place_of[given[r]];
+    const Index other = plan(r, plan_swap) = known == plan_swap ? given[r] : place_of[given[r]];
     std::swap(place_of[row_at[r]], place_of[row_at[other]]);
     std::swap(row_at[r], row_at[other]);
   }
   for (Index r = 0; r < plan.rows; ++r) {
-    plan(r, 0) = row_at[r];
-    plan(r, 1) = plan(r, 0) < plan.rows ? -1 : row_at[plan(r, 0)];
+    plan(r, plan_source) = row_at[r];
+    plan(r, plan_displaced) = plan(r, plan_source) < plan.rows ? -1 : row_at[plan(r, plan_source)];
   }
 }
 

@@ -13,7 +13,7 @@ void rotate_columns(std::span<const ColumnRotation> rotations, Block<R> a);
 template <std::floating_point R>
 void multiply_cauchy(ConstBlock<R> a, const Cauchy& m, Index first, Block<R> c);
 
-/// Solves the rows [begin, end) by merging from single rows up. `bases` holds none, the right one, or both.
+/// Solves the rows [begin, end). `bases` holds none, the right one, or both.
 template <std::floating_point R>
 Spectrum conquer(const Diagonals& t, Index begin, Index end, std::span<const Block<R>> bases);
 

@@ -23,7 +23,7 @@ struct MoveEntry {
 struct PickEntry {
   template <class E>
   __device__ void operator()(Index r, Index j, Block<const Index> plan, Block<const E> a, Block<E> picked) const {
-    picked(r, j) = a(plan(r, 0), j);
+    picked(r, j) = a(plan(r, plan_source), j);
   }
 };
 
@@ -33,10 +33,10 @@ struct ExchangeEntry {
   template <class E>
   __device__ void operator()(Index r, Index j, Block<const Index> plan, Block<const E> top, Block<E> a,
                              Block<E> picked) const {
-    const Index i = plan(r, 0) - first;
+    const Index i = plan(r, plan_source) - first;
     if (i < 0 || i >= a.rows) return;
     picked(r, j) = a(i, j);
-    if (plan(r, 1) >= 0 && plan(r, 1) < top.rows) a(i, j) = top(plan(r, 1), j);
+    if (plan(r, plan_displaced) >= 0 && plan(r, plan_displaced) < top.rows) a(i, j) = top(plan(r, plan_displaced), j);
   }
 };
 

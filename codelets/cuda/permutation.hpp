@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codelets/modes.hpp"
+#include "codelets/swap_plan.hpp"
 #include "runtime/gpu.hpp"
 
 namespace tegula::detail::cuda {
@@ -12,15 +13,15 @@ template <Scalar T>
 void move_lines(Gpu& gpu, Lines lines, std::span<const Index> sources, std::span<const Index> targets,
                 ConstBlock<T> from, Block<T> to);
 
-/// Row r of `picked` becomes row `plan(r, 0)` of `a`.
+/// Row r of `picked` becomes row `plan(r, plan_source)` of `a`.
 template <Scalar T>
 void pick_rows(Gpu& gpu, Block<const Index> plan, ConstBlock<T> a, Block<T> picked);
 
-/// The part of a panel's row swaps that concerns a block `a`, which holds the panel's rows from `first` on. For each
-/// r whose row `plan(r, 0)` is among those, row r of `picked` becomes that row; and if `plan(r, 1)` is not negative,
-/// row `plan(r, 1)` of `top` then takes its place in `a`. Other rows of `picked` are left alone. The rows `plan(r, 0)`
-/// are all different. `top` may overlap `a`, but only in rows that are not replaced. After a failure on another rank
-/// the plan may hold anything, and even then nothing outside the blocks is touched.
+/// The part of a plan that concerns a block `a`, which holds the panel's rows from `first` on. For each r whose source
+/// is among those, row r of `picked` becomes that row; and the displaced row of `top`, if any, then takes its place in
+/// `a`. Other rows of `picked` are left alone. The sources are all different. `top` may overlap `a`, but only in rows
+/// that are not replaced. After a failure on another rank the plan may hold anything, and even then nothing outside the
+/// blocks is touched.
 template <Scalar T>
 void exchange_rows(Gpu& gpu, Block<const Index> plan, Index first, ConstBlock<T> top, Block<T> a, Block<T> picked);
 

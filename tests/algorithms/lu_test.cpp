@@ -121,7 +121,7 @@ TEST(Lu, AndItsKinWriteTheirResultsIntoViews) {
   const auto h = updatable_qr(matrix, matrix_of<double>(eye(11, 11)));
   const Dense r = after([&] { h.r(out); });
   expect_product(op(Op::adjoint, r), r, a * a);
-  expect_solution(Type::f64, a, eye(11, 11), after([&] { h.solve(out); }));
+  expect_solution(Type::f64, a, eye(11, 11), after([&] { h.solve_into(out); }));
 }
 
 TEST(Lu, NamesTheFirstZeroPivot) {
