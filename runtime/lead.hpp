@@ -12,7 +12,9 @@
 namespace tegula::detail::lead {
 
 inline constexpr Index most = 16384;
-inline constexpr Index heaviest_task = most / 16;
+
+/// However large the buffers, a few may be on their way: the next panel comes while this one is in use.
+inline constexpr Index heaviest_task = most / 3;
 
 /// With its handles a task takes some 5 KB, so there are a thousand for each core, and all that fit for a GPU.
 inline Index weight_of_task(Index cpus, bool gpus) {

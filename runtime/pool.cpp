@@ -19,11 +19,9 @@ constexpr std::size_t cache_line = 64;
 // which are all taken long before they are filled, would then add up to a second matrix.
 constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
 
-// Up to this size the last mapped buffers are kept, so that the next panel does not pay for fresh pages: a few of them,
-// and together no more than a few times the largest.
-constexpr std::size_t largest_recent = std::size_t{32} << 20;
-constexpr std::ptrdiff_t most_recent = 8;
-constexpr std::size_t recent_share = 3;
+// The last mapped buffers are kept, so that the next panel does not pay for fresh pages. They make way for any that is
+// mapped after all, and so add nothing to the peak.
+constexpr std::size_t most_recent_bytes = std::size_t{64} << 20;
 
 // `aligned_alloc` would take several times as long, which shows in small calls.
 Pool::Buffer allocate_on_host(std::size_t bytes) {
@@ -73,11 +71,17 @@ Pool::Buffer Pool::find(std::size_t bytes) {
     if (reusing_) {
       if (void* data = allocate_reusable(size_class(bytes))) return {data, size_class(bytes), true};
     }
-    const auto fits = [bytes](const Buffer& buffer) { return bytes <= buffer.bytes && buffer.bytes / 2 < bytes; };
-    if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end()) {
-      const Buffer buffer = *found;
-      recent_.erase(found);
-      return buffer;
+    if (bytes >= smallest_mapped) {
+      const auto fits = [bytes](const Buffer& buffer) {
+        return bytes <= buffer.bytes && buffer.bytes - bytes <= bytes / 8;
+      };
+      if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end()) {
+        const Buffer buffer = *found;
+        recent_bytes_ -= buffer.bytes;
+        recent_.erase(found);
+        return buffer;
+      }
+      trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
     }
   }
   return device_ == devices::host ? allocate_on_host(bytes) : Buffer{};
@@ -106,15 +110,19 @@ void Pool::release(const Buffer& buffer) {
     cache_[buffer.bytes].push_back(buffer.data);
     return;
   }
-  if (buffer.bytes < smallest_mapped || buffer.bytes > largest_recent) return free_on_host(buffer);
+  if (buffer.bytes < smallest_mapped || buffer.bytes > most_recent_bytes / 2) return free_on_host(buffer);
 
   const std::scoped_lock lock(mutex_);
   recent_.insert(recent_.begin(), buffer);
-  std::size_t room = recent_share * std::ranges::max(recent_, {}, &Buffer::bytes).bytes;
-  auto kept = recent_.begin();
-  while (kept != recent_.end() && kept - recent_.begin() < most_recent && kept->bytes <= room) room -= kept++->bytes;
-  std::for_each(kept, recent_.end(), free_on_host);
-  recent_.erase(kept, recent_.end());
+  recent_bytes_ += buffer.bytes;
+  trim_recent(most_recent_bytes);
+}
+
+void Pool::trim_recent(std::size_t bytes) {
+  for (; recent_bytes_ > bytes; recent_.pop_back()) {
+    recent_bytes_ -= recent_.back().bytes;
+    free_on_host(recent_.back());
+  }
 }
 
 void Pool::drop_cache() {
@@ -127,8 +135,7 @@ void Pool::drop_cache() {
 
 void Pool::free_cache() {
   const std::scoped_lock lock(mutex_);
-  std::ranges::for_each(recent_, free_on_host);
-  recent_.clear();
+  trim_recent(0);
   drop_cache();
 }
 

@@ -47,6 +47,7 @@ class Pool {
  private:
   Buffer find(std::size_t bytes);
   void* allocate_reusable(std::size_t bytes);
+  void trim_recent(std::size_t bytes);
   void drop_cache();
 
   std::mutex mutex_;
@@ -56,6 +57,7 @@ class Pool {
   std::size_t held_ = 0;
   std::map<std::size_t, std::vector<void*>> cache_;
   std::vector<Buffer> recent_;  ///< Ordinary host memory, the latest first.
+  std::size_t recent_bytes_ = 0;
 };
 
 }  // namespace tegula::detail

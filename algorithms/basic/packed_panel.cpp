@@ -68,6 +68,16 @@ PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, t
 }
 
 template <Scalar T>
+Windows<T> PackedPanel<T>::renew() {
+  Windows<T> old;
+  for (auto group = groups_.begin(); Rows & strip : strips_) {
+    old.push_back(std::exchange(strip.v, workspace<T>(strip.v.rows, strip.v.cols, strip.v.owner())));
+    for (; group != groups_.end() && group->v.tile == old.back().tile; ++group) group->v.tile = strip.v.tile;
+  }
+  return old;
+}
+
+template <Scalar T>
 void PackedPanel<T>::for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit) {
   for (Index row = 0; const Range i : rows.ranges) {
     visit(i, rows.v.row_range(row, i.size()));

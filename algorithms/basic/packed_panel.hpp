@@ -30,6 +30,9 @@ class PackedPanel {
   /// The pieces of the strips that one task of an update takes. Those of one rank are together.
   [[nodiscard]] const std::vector<Rows>& groups() const { return groups_; }
 
+  /// Gives up the strips, and takes new ones whose entries are undefined.
+  Windows<T> renew();
+
   /// Whether this rank has a strip.
   [[nodiscard]] bool is_here() const { return is_here_; }
 

@@ -34,9 +34,9 @@ Window<T> PartialSums<T>::total(Graph& graph, int priority) && {
   for (auto next = chains_.begin(); next != chains_.end(); next = chains_on(ranks_.back()).end()) {
     const auto chains = chains_on(ranks_.emplace_back(next->key.first));
     if (chains.size() == 1 || !graph.concerns(ranks_.back())) continue;
-    Windows<T> terms;
-    for (const Chain& chain : chains) terms.push_back(chain.sum);
-    sum(graph, priority, std::move(terms));
+    Windows<T> others;
+    for (const Chain& chain : chains.next()) others.push_back(chain.sum);
+    graph.submit(priority, AddAll<T>{}, others, chains.front().sum);
   }
   const auto sum_on = [&](int rank) { return chains_on(rank).empty() ? term(rank).sum : chains_on(rank).front().sum; };
   const std::vector<int> ranks = starting_with(owner_, std::move(ranks_));

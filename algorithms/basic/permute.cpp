@@ -3,6 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/tuning.hpp"
 #include "codelets/move_lines.hpp"
 #include "runtime/scalars.hpp"
 #include "tiles/concern.hpp"
@@ -71,19 +73,20 @@ void permute(Graph& graph, Lines lines, const Permutation& permutation, const Ti
   for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
   const auto routes = routes_of(permutation, axis, held);
 
-  for (const Range across : rows ? a.col_ranges() : a.row_ranges()) {
+  const Index widest = rows ? tuning::permuted_columns(a.rows(), a.distribution()) : a.rows();
+  for (const Range across : cut_panels(rows ? a.col_ranges() : a.row_ranges(), widest)) {
     if (!as_rows.holds_cols(across)) continue;
     const auto tile = [&](std::size_t k) {
       return rows ? a(axis.pieces[k].range, across) : a(across, axis.pieces[k].range);
     };
+    // A buffer that is begun is filled and emptied before more are.
     Windows<T> buffers;
     for (const auto& [places, route] : routes) {
       const Shape shape = rows ? Shape{route.count, across.size()} : Shape{across.size(), route.count};
       buffers.push_back(workspace<T>(shape.rows, shape.cols, tile(route.packing.begin()->first).owner()));
-      for (const auto& [k, moves] : route.packing)
-        graph.submit(priority, MoveLines<T>{lines, moves}, tile(k), buffers.back());
+      for (int urgency = priority; const auto& [k, moves] : route.packing)
+        graph.submit(std::exchange(urgency, priority + 1), MoveLines<T>{lines, moves}, tile(k), buffers.back());
     }
-    // Buffers are emptied before more are filled.
     for (auto buffer = buffers.begin(); const auto& [places, route] : routes) {
       for (const auto& [k, moves] : route.unpacking)
         graph.submit(priority + 1, MoveLines<T>{lines, moves}, *buffer, tile(k));

@@ -34,8 +34,12 @@ inline Index qr_panel(const Team& team, Shape shape, const Distribution& d) {
 
 /// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
 inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
+
+/// A rank holds four or five panels of LU at a time, which should come to a quarter of its part of the matrix.
 inline Index lu_panel(const Team& team, Shape shape, const Distribution& d) {
-  return team.totals().gpus > 0 ? 512 : hidden_panel(384, 128, shape, d);
+  if (team.totals().gpus > 0) return 512;
+  const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
+  return hidden_panel(std::clamp<Index>(affordable, 128, 384), 128, shape, d);
 }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
@@ -76,6 +80,11 @@ inline Bundle qr_strip(Index rows, const Distribution& d) {
 
 /// Partial pivoting needs all of an LU panel in one tile.
 inline Bundle lu_strip(Grid grid) { return grid.rows > 1 ? group : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX}; }
+
+/// The columns whose rows are permuted together. Their tiles fill a buffer one after another.
+inline Index permuted_columns(Index rows, const Distribution& d) {
+  return is_for_many_cores(rows, d) && rows > 4096 ? 32 : INT32_MAX;
+}
 
 /// Triangles that one task merges: few enough to add little work to the critical path.
 inline constexpr std::size_t fan_in = 8;

@@ -16,24 +16,21 @@ namespace tegula::detail {
 // and Solomonik, 2014): with S the signs of the reflections, Q - S = V U is an LU factorization, and a stable one.
 template <Scalar T>
 std::pair<Window<T>, Window<T>> BlockReflector<T>::factor(Graph& graph, int priority) {
-  const Windows<T> v = strips();
-  const Index w = v.front().cols;
-  const auto square = [&] { return workspace<T>(w, w, v.front().owner()); };
+  const Window<T> first = v_.strips().front().v;
+  const Index w = first.cols;
+  const auto square = [&] { return workspace<T>(w, w, first.owner()); };
   const Window<T> t = square();
   const Window<T> r = square();
   if (!v_.is_here()) return {t, r};
-  if (v.size() == 1) {
-    graph.submit(priority, FactorPanel<T>{}, v.front(), t, r);
+  if (v_.strips().size() == 1) {
+    graph.submit(priority, FactorPanel<T>{}, first, t, r);
     return {t, r};
   }
 
-  Windows<T> factored;
-  for (const Window<T>& strip : v) {
-    factored.push_back(workspace<T>(strip.rows, w, strip.owner()));
-    copy(graph, priority, strip, factored.back());
-    graph.submit(priority, Fill<T>{factored.size() == 1 ? T{1} : T{0}, 0}, strip);
-  }
-  const Tsqr<T> tree(graph, priority, factored);
+  const Tsqr<T> tree(graph, priority, v_.renew());
+  const Windows<T> v = strips();
+  for (T diagonal = 1; const Window<T>& strip : v)
+    graph.submit(priority, Fill<T>{std::exchange(diagonal, T{0}), 0}, strip);
   copy(graph, priority, tree.r(), r, {.part = {Part::Kind::upper}});
   tree.apply(graph, priority, Op::none, v);
 

@@ -55,7 +55,7 @@ std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, In
   graph.submit(priority, RankRows<T>{}, nominees.rows, order);
   graph.submit(priority, PickNames{}, order, Windows<Index>{nominees.names}, chosen);
   graph.submit(priority, PlanSwaps{plan_source}, chosen, plan);
-  return read_indices(graph, priority, plan.col_range(2, 1));
+  return read_indices(graph, priority, plan.col_range(plan_swap, 1));
 }
 
 /// Collective. Waits. In the cache, a sketch costs more than the norms of the columns themselves.

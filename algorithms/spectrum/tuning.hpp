@@ -26,10 +26,10 @@ inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >=
 inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
 
 /// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
-inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 4 : 1; }
+inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 8 : 1; }
 
 /// The same for a sum of one small square from each stripe.
-inline constexpr std::size_t square_chains = 4;
+inline constexpr std::size_t square_chains = 8;
 
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
 /// number of stretches can be in work at once.

@@ -52,6 +52,7 @@ class Runner {
 
   void run_round() {
     let_threads_settle();
+    if (!result_.memory) problem_.platform.context.free_caches();
     const auto meter = result_.memory ? nullptr : std::make_unique<MemoryMeter>();
     const auto trial = contender_.make_trial(warm_.tuning);
     result_.samples.push_back(seconds_per_call(problem_.platform.ranks, *trial));
