@@ -4,9 +4,9 @@ find_library(TEGULA_SCALAPACK NAMES scalapack-openmpi scalapack DOC "A shared Sc
 find_library(TEGULA_ELPA elpa DOC "A shared ELPA, of 2022.11 or later and on that ScaLAPACK, for the benchmark to time")
 
 add_executable(tegula-bench
-  array.cpp buffer.cpp elpa.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp memory_meter.cpp
-  operand.cpp options.cpp output.cpp platform.cpp ranks.cpp scalapack.cpp timing.cpp warm_up.cpp
-  resident.cpp
+  array.cpp blas_kernels.cpp buffer.cpp elpa.cpp gemm.cpp input.cpp job.cpp library.cpp main.cpp measure.cpp
+  memory_meter.cpp operand.cpp options.cpp output.cpp platform.cpp ranks.cpp resident.cpp scalapack.cpp timing.cpp
+  warm_up.cpp
   jobs/batch.cpp jobs/batch_lapack.cpp jobs/batch_trial.cpp
   jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp jobs/gemv.cpp
   jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp

@@ -7,6 +7,7 @@
 
 #include <tegula/error.hpp>
 
+#include "blas_kernels.hpp"
 #include "measure.hpp"
 #include "options.hpp"
 #include "output.hpp"
@@ -57,4 +58,7 @@ int exit_status(const Ranks& ranks, int argc, const char* const* argv) {
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) { return bench::exit_status(bench::Ranks(), argc, argv); }
+int main(int argc, char** argv) {
+  bench::insist_on_fast_blas_kernels(argv);
+  return bench::exit_status(bench::Ranks(), argc, argv);
+}

@@ -37,21 +37,9 @@ find_cuda_libraries() {
     "Name the CUDA toolkit in CUDA_HOME, or the folders of its libraries in LD_LIBRARY_PATH."
 }
 
-# On a processor newer than itself OpenBLAS may fall back to SSE3, which would make every time on the cores meaningless.
-choose_blas_kernels() {
-  [[ -z ${OPENBLAS_CORETYPE:-} ]] || return
-  [[ $(OPENBLAS_VERBOSE=2 "$bundle/bin/tegula" --help 2>&1) == *'Core: Prescott'* ]] || return
-  if grep -qw avx512vl /proc/cpuinfo; then
-    export OPENBLAS_CORETYPE=SkylakeX
-  elif grep -qw avx2 /proc/cpuinfo; then
-    export OPENBLAS_CORETYPE=Haswell
-  fi
-}
-
 prepare_host() {
   export HWLOC_PLUGINS_PATH=$bundle/no-plugins # The host's plugins were built for the host's hwloc.
   find_cuda_libraries
-  choose_blas_kernels
 }
 
 # Prints its path, or fails.

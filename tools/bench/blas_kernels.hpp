@@ -1,0 +1,9 @@
+// On a processor newer than itself OpenBLAS falls back to SSE3, which would make the peers several times too slow.
+#pragma once
+
+namespace bench {
+
+/// In that case, starts the program again with `OPENBLAS_CORETYPE` set by the processor's flags. Call it before MPI starts.
+void insist_on_fast_blas_kernels(char* const* argv);
+
+}  // namespace bench
