@@ -10,6 +10,7 @@ declare -A package_groups=(
   [bench]='libscalapack-openmpi-dev libelpa-dev'
   [lint]='clang-format-19 clang-tidy-19 shellcheck git jq'
   [bundle]='patchelf'
+  [survey]='jq'
   [fuzz]='clang-19 libclang-rt-19-dev llvm-19 libfmt-dev libfast-float-dev'
 )
 
