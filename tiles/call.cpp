@@ -37,7 +37,8 @@ bool are_small(const Operands& operands, Call::Cost cost) {
     const Region& a = *operand.region;
     const TileSize tile = a.storage ? a.storage->distribution.tile : TileSize{};
     const Shape shape{a.rows, a.cols};
-    return (cost == Call::Cost::cubic ? is_small(shape) : shape.area() <= most_for_one_pass) &&
+    const std::size_t element = a.storage && a.storage->loan ? a.storage->loan->element : 0;  // Else its tiles tell.
+    return (cost == Call::Cost::cubic ? is_small(shape, element) : shape.area() <= most_for_one_pass) &&
            (tile == TileSize{} || (tile.rows >= a.rows && tile.cols >= a.cols));
   });
 }

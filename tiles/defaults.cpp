@@ -48,7 +48,7 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   // A task may hold a column of tiles, and several tasks must fit under a cap on device memory.
   const Index most_entries = std::max<Index>(totals.device_memory / 64 / element, 1024);
 
-  if (is_small(shape) && totals.gpus == 0 && grid == Grid{1, 1}) return small_order;
+  if (is_small(shape, static_cast<std::size_t>(element)) && totals.gpus == 0 && grid == Grid{1, 1}) return small_order;
   if (is_tall_and_skinny(shape)) {
     const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
     const Index wanted = std::max<Index>(std::clamp(shape.rows / (slack * workers), most / 32, most), 1);

@@ -14,7 +14,11 @@ bool is_tall_and_skinny(Shape shape);
 
 /// Up to this order one core is done with a matrix before a second could be of help.
 inline constexpr Index small_order = 512;
-inline bool is_small(Shape shape) { return std::max(shape.rows, shape.cols) <= small_order; }
+
+/// The widest type takes four times the arithmetic.
+inline bool is_small(Shape shape, std::size_t element) {
+  return std::max(shape.rows, shape.cols) <= (element > sizeof(double) ? small_order * 5 / 8 : small_order);
+}
 
 /// Throws `InvalidArgument` if the distribution cannot be used with so many ranks. What is left open is not checked.
 void check(const Distribution& distribution, int ranks);

@@ -67,7 +67,9 @@ bool is_interleaved(const Region& a) {
 
 Distribution working_distribution(const Region& a, TileSize asked) {
   const Distribution has = a.distribution();
-  return is_interleaved(a) && !is_small({a.rows, a.cols}) && asked != has.tile ? Distribution{} : has;
+  return is_interleaved(a) && !is_small({a.rows, a.cols}, a.storage->loan->element) && asked != has.tile
+             ? Distribution{}
+             : has;
 }
 
 Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid) {

@@ -20,6 +20,13 @@ class Tiled {
   [[nodiscard]] Shape shape() const { return {rows(), cols()}; }
   [[nodiscard]] bool empty() const { return rows() == 0 || cols() == 0; }
 
+  /// Whether its tile set is a single tile. Setting up a loop over that would take longer than a small task.
+  [[nodiscard]] bool is_in_one_tile() const {
+    return !empty() && tiles_->tiling().rows.pieces.size() == 1 && tiles_->tiling().cols.pieces.size() == 1;
+  }
+  /// For a rectangle within one tile.
+  [[nodiscard]] Window<T> whole() const { return {tiles_->patch(rows_, cols_)}; }
+
   /// Where the tiles are cut.
   [[nodiscard]] Ranges row_ranges() const { return empty() ? Ranges{} : tiles_->tiling().rows.ranges(rows_); }
   [[nodiscard]] Ranges col_ranges() const { return empty() ? Ranges{} : tiles_->tiling().cols.ranges(cols_); }

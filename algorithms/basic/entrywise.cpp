@@ -42,6 +42,8 @@ void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to
 
 template <Scalar T>
 void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform) {
+  if (graph.ranks().size() == 1 && from.is_in_one_tile() && to.is_in_one_tile() && transform.part.meets(to.shape()))
+    return copy(graph, 0, from.whole(), to.whole(), {transform.transpose, transform.conjugate, transform.part});
   from.drop_copies(graph);
   to.drop_copies(graph);
   if (!from.holds_any() && !to.holds_any()) return;

@@ -23,24 +23,24 @@ template <Scalar T>
 Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part)
     : graph_(&graph), how_(reduction_for(measure)), count_(lines == Lines::rows ? a.rows() : a.cols()) {
   if (a.empty()) count_ = 0;
+  const auto add = [&](const Window<T>& window, Index row, Index col) {
+    const MeasureLines<T> task{measure, lines, part.from(row, col)};
+    if (!task.part.meets(window.shape())) return;
+    const auto& piece = pieces_.emplace_back(std::make_shared<Piece>(Piece{lines == Lines::rows ? row : col, {}}));
+    if (graph.team()->totals().gpus == 0)
+      return graph.submit(0, MeasureOnHost<T>{task, {piece, &piece->sizes}}, window);
+    const auto sizes = workspace<double>(lines == Lines::rows ? window.rows : window.cols, 1, window.owner());
+    graph.submit(0, task, window, sizes);
+    graph.submit(1, Visit<double>{[piece](Block<const double> x) { piece->sizes.assign(x.data, x.data + x.rows); }},
+                 sizes);
+  };
+  if (graph.ranks().size() == 1 && a.is_in_one_tile()) {
+    add(a.whole(), 0, 0);
+    return;
+  }
   const Concern mine = own_tiles(graph, a);
   for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) {
-      const Part here = part.from(i.begin, j.begin);
-      if (!here.meets({i.size(), j.size()})) continue;
-      const Range range = lines == Lines::rows ? i : Range(j);
-      const Window<T> window = a(i, j);
-      const auto& piece = pieces_.emplace_back(std::make_shared<Piece>(Piece{range.begin, {}}));
-      const MeasureLines<T> task{measure, lines, here};
-      if (graph.team()->totals().gpus == 0) {
-        graph.submit(0, MeasureOnHost<T>{task, {piece, &piece->sizes}}, window);
-        continue;
-      }
-      const auto sizes = workspace<double>(range.size(), 1, window.owner());
-      graph.submit(0, task, window, sizes);
-      graph.submit(1, Visit<double>{[piece](Block<const double> x) { piece->sizes.assign(x.data, x.data + x.rows); }},
-                   sizes);
-    }
+    for (const Range i : mine.rows(j)) add(a(i, j), i.begin, j.begin);
   }
 }
 

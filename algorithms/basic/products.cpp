@@ -26,6 +26,10 @@ void add_product(Graph& graph, int priority, const Gemm<T>& product, const Windo
 template <Scalar T>
 void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b,
                     Part part) {
+  if (graph.ranks().size() == 1 && a.is_in_one_tile() && b.is_in_one_tile() && part.kind == Part::Kind::all) {
+    if (solving) return graph.submit(1, Trsm<T>{action}, a.whole(), b.whole());
+    return graph.submit(1, Trmm<T>{action}, a.whole(), b.whole());
+  }
   const bool left = action.side == Side::left;
   const Factor<T> triangle{a, action.op};
   const auto x = [&](Range k, Range j) { return left ? b(k, j) : b(j, k); };

@@ -61,7 +61,7 @@ std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, In
 /// Collective. Waits. In the cache, a sketch costs more than the norms of the columns themselves.
 template <Scalar T>
 Permutation factor_one_tile(Graph& graph, const Tiled<T>& a, Householder<T>& q) {
-  const Window<T> whole = a({0, a.rows()}, {0, a.cols()});
+  const Window<T> whole = a.whole();
   const auto tau = workspace<T>(std::min(a.rows(), a.cols()), 1, whole.owner());
   const auto swaps = workspace<Index>(tau.rows, 1, whole.owner());
   graph.submit(0, FactorPivoted<T>{}, whole, tau, swaps);

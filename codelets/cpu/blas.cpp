@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "codelets/cpu/binding.hpp"
 #include "codelets/cpu/direct.hpp"
@@ -120,6 +121,15 @@ void her2k(ConstBlock<T> a, ConstBlock<T> b, Block<T> c) {
 template <Scalar T>
 void hemm(T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c) {
   if (c.rows == 0 || c.cols == 0) return;
+  if (const DirectKernels<T>* const own = own_products<T>()) {
+    const Index n = a.rows;
+    std::vector<T> entries(static_cast<std::size_t>(n * n));
+    const Block<T> whole{entries.data(), n, n, n};
+    own->transpose(true, a, whole);
+    for (Index j = 0; j < n; ++j) std::copy_n(&a(j, j), n - j, &whole(j, j));
+    make_diagonal_real(whole);
+    return own->multiply(alpha, Op::none, b, Strided<T>::of(Op::none, whole), beta, {}, c);
+  }
   pick<T>(cblas_ssymm, cblas_dsymm, cblas_chemm, cblas_zhemm)(CblasColMajor, CblasRight, CblasLower, narrow(c.rows),
                                                               narrow(c.cols), pass(alpha), a.data, narrow(a.ld), b.data,
                                                               narrow(b.ld), pass(beta), c.data, narrow(c.ld));

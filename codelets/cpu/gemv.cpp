@@ -15,7 +15,9 @@
 #include <hwy/highway.h>
 
 #include "codelets/cpu/simd/pack-inl.hpp"
-// This uses that.
+// Each uses those before it.
+#include "codelets/cpu/simd/any_order-inl.hpp"
+//
 #include "codelets/cpu/simd/gemv-inl.hpp"
 
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {

@@ -82,8 +82,10 @@ Context BlacsGrid::context() const {
     const Context made(by_rows, {.cpus = count_in("TEGULA_CPUS"), .gpus = count_in("TEGULA_GPUS")});
     MPI_Comm_set_attr(comm, context_key(), new Context(made));
     return made;
-  } catch (const InvalidArgument&) {
-    throw ResourceError("TEGULA_CPUS and TEGULA_GPUS must be whole numbers, and leave something to run on");
+  } catch (const InvalidArgument& error) {
+    throw ResourceError(
+        std::string("TEGULA_CPUS and TEGULA_GPUS must be whole numbers, and leave something to run on: ") +
+        error.what());
   }
 }
 

@@ -46,6 +46,13 @@ TEST_F(Watching, ATraceHasEveryTaskOnANamedWorker) {
   expect_failure("tegula eigh a.txt --trace nowhere/t.json", 2, "nowhere/t.json");
 }
 
+TEST_F(Watching, ARunWithoutAnAnswerLeavesItsTrace) {
+  put("a.txt", "1 2\n2 4\n");
+  put("b.txt", "1\n1\n");
+  expect_failure("tegula solve a.txt b.txt --trace t.json", 1, "singular");
+  EXPECT_THAT(get("t.json"), HasSubstr("getrf"));
+}
+
 TEST_F(Watching, ATerminalShowsABarUntilCtrlCEndsTheRunWithoutAFile) {
   put("a.mtx", slow_matrix());
   const Outcome outcome = run(R"(mkdir out

@@ -3,7 +3,8 @@
 
 namespace bench {
 
-/// In that case, starts the program again with `OPENBLAS_CORETYPE` set by the processor's flags. Call it before MPI starts.
+/// In that case, starts the program again with `OPENBLAS_CORETYPE` set by the processor's flags. Call it before MPI
+/// starts.
 void insist_on_fast_blas_kernels(char* const* argv);
 
 }  // namespace bench

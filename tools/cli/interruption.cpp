@@ -17,6 +17,7 @@ std::atomic<int> received = 0;
 void on_signal(int signal) {
   received = signal;
   if (const Context* context = interrupted) context->cancel();
+  std::ignore = std::signal(SIGALRM, [](int) { Interruption::pass_on(); });
   ::alarm(grace_seconds);
 }
 

@@ -59,10 +59,10 @@ void Launch::flush() const {
 
 Launch::Launch() : launched_(launcher_rank() != nullptr) {
   if (!launched_) return;
-  // With one core for each rank, a progress thread that spins takes half of it from the worker.
+  // A rank that spins in a collective would take the core from any other that shares it.
   ::setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
 }

@@ -22,6 +22,16 @@ int status_of(const Error& error) {
   return out_of_resources;
 }
 
+void run_routine(const Launch& launch, const Context& context, const Arguments& args) {
+  switch (args.command) {
+    case Command::qr: run_qr(launch, context, args); break;
+    case Command::solve: run_solve(launch, context, args); break;
+    case Command::eigh: run_eigh(launch, context, args); break;
+    case Command::svd: run_svd(launch, context, args); break;
+    default: run_info(launch, context, args);
+  }
+}
+
 void run_command(const Launch& launch, const Arguments& args) {
   if (args.command == Command::plan) return run_plan(launch, args);
   check_outputs(launch, args);
@@ -30,12 +40,11 @@ void run_command(const Launch& launch, const Arguments& args) {
   options.trace = args.trace.has_value();
   const Context context = launch.context(options);
   const Interruption interruption(context);
-  switch (args.command) {
-    case Command::qr: run_qr(launch, context, args); break;
-    case Command::solve: run_solve(launch, context, args); break;
-    case Command::eigh: run_eigh(launch, context, args); break;
-    case Command::svd: run_svd(launch, context, args); break;
-    default: run_info(launch, context, args);
+  try {
+    run_routine(launch, context, args);
+  } catch (const NumericalError&) {
+    if (args.trace) write_trace(context, *args.trace);
+    throw;
   }
   if (args.trace) write_trace(context, *args.trace);
 }

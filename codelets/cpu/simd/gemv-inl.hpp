@@ -33,7 +33,12 @@ class MatrixVector {
 
   explicit MatrixVector(const GemvPlan& plan) : plan_(plan) {}
 
+  [[nodiscard]] bool takes_any_order(Block<const S> a) const { return !plan_.ordered && a.rows >= lanes; }
+
   void down(Block<const S> a, const T* x, T* y) const {
+    if constexpr (lanes > 1 && !Half<S>) {
+      if (takes_any_order(a)) return AnyOrder<T>(plan_).down(a, x, y);
+    }
     if (!plan_.ordered) return add_columns(a, x, 1, y);
     for (int part = 0; part < ordered_parts; ++part) {
       const Index first = plan_.first_term(part);
@@ -44,6 +49,9 @@ class MatrixVector {
   }
 
   void across(Block<const S> a, const T* x, T* y) const {
+    if constexpr (lanes > 1 && !Half<S>) {
+      if (takes_any_order(a)) return AnyOrder<T>(plan_).across(a, x, y);
+    }
     Index j = 0;
     for (; !plan_.ordered && j + streams <= a.cols; j += streams)
       multiply_columns<streams>(a.col_range(j, streams), x, y + j);
