@@ -63,7 +63,9 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   // Past half the widest they grow more slowly, since the first panel and the last steps leave workers idle.
   const Index even = shape.cols / (4 * slack * grid.cols);
   const Index share = std::max(std::min(even, likes.widest / 2), even * 4 / 7);
-  Index cols = round_up(std::clamp(share, likes.narrowest, likes.widest), likes.step);
+  // On one rank there is no load to even out, and what cores pass to each other costs more than narrow tiles gain.
+  const Index narrowest = totals.gpus == 0 && grid == Grid{1, 1} ? 3 * likes.narrowest : likes.narrowest;
+  Index cols = round_up(std::clamp(share, narrowest, likes.widest), likes.step);
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.
 

@@ -69,17 +69,20 @@ struct Bundle {
   }
 };
 
-/// One task updates this much of a column: enough for the sum of the partial products to cost nothing.
-inline constexpr Bundle group{.tiles = 8, .rows = 1536};
+/// One task updates this much of a column: enough for the sum of the partial products to cost nothing. With many cores
+/// the next panel waits for one such task, so it is shorter.
+inline Bundle group(Index rows, const Distribution& d) {
+  return {.tiles = 8, .rows = is_for_many_cores(rows, d) ? 768 : 1536};
+}
 
 /// One task factors a QR panel up to this height. Beyond it TSQR, which doubles the panel's flops, pays by its
 /// parallelism. A panel that spans ranks takes a tree anyway, and so has short leaves, as has one for many cores.
 inline Bundle qr_strip(Index rows, const Distribution& d) {
-  return d.grid.rows > 1 || is_for_many_cores(rows, d) ? group : Bundle{.tiles = 32, .rows = 16384};
+  return d.grid.rows > 1 || is_for_many_cores(rows, d) ? group(rows, d) : Bundle{.tiles = 32, .rows = 16384};
 }
 
 /// Partial pivoting needs all of an LU panel in one tile.
-inline Bundle lu_strip(Grid grid) { return grid.rows > 1 ? group : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX}; }
+inline Bundle lu_strip(Index rows, const Distribution& d) { return d.grid.rows > 1 ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX}; }
 
 /// The columns whose rows are permuted together. Their tiles fill a buffer one after another.
 inline Index permuted_columns(Index rows, const Distribution& d) {

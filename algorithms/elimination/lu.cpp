@@ -133,7 +133,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
     const bool in_place = panel.row_ranges().size() == 1 && (sliced || stands_alone(a, a.col_ranges(), p));
     const PackedPanel<T> l =
         in_place ? PackedPanel<T>(graph, a({p.begin, a.rows()}, p))
-                 : PackedPanel<T>(graph, panel_priority(k), panel, tuning::lu_strip(a.distribution().grid));
+                 : PackedPanel<T>(graph, panel_priority(k), panel, tuning::lu_strip(panel.rows(), a.distribution()));
     const Window<Index> plan = factor_panel(graph, panel_priority(k), l, allow_singular);
     const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), precision);
     if (!in_place) l.write_back(graph, panel_priority(k), panel);

@@ -14,7 +14,7 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
                             Sweeps<T>* left, Sweeps<T>* right) {
   using R = Real<T>;
   const std::vector<int> ranks = ranks_of(distribution);
-  const Index group = tuning::chased_sweeps(distribution.tile);
+  const Index group = tuning::chased_sweeps(band.order, distribution);
   const Ranges cuts = even_cuts({0, band.order + band.width}, group * band.width);
   Windows<R> parts;
   for (const Range cut : cuts) {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <vector>
 
-#include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/entrywise.hpp"
+#include "codelets/cpu/simd.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cpu {
@@ -29,48 +30,25 @@ void complete_plan(PlanColumn known, const Index* given, Block<Index> plan) {
   }
 }
 
-// Gram-Schmidt on a copy whose largest entry is near one. The norms are summed afresh at each step, since they fall by
-// many orders of magnitude.
+// A pivoted QR of the transpose, scaled so that norms can fall by many orders of magnitude before their squares vanish.
 template <Scalar T>
 void rank_rows(Block<const T> a, Index count, Index* order) {
   const auto size = [](Index entries) { return static_cast<std::size_t>(entries); };
-  std::vector<T> storage(size((a.rows * (a.cols + 1)) + a.cols));
-  const Block<T> copied{storage.data(), a.rows, a.cols + 1, a.rows};
-  T* const direction = storage.data() + (a.rows * copied.cols);
+  std::vector<T> storage(size((a.cols + 1) * a.rows));
+  const Block<T> columns{storage.data(), a.cols, a.rows, a.cols};
+  copy<T>({.transpose = true}, a, columns);
+  double largest = 0;
+  const Index entries = a.cols * a.rows;
+  measure<T>(Measure::largest_part, Lines::columns, {}, {storage.data(), entries, 1, entries}, {&largest, 1, 1, 1});
+  constexpr int top = (std::numeric_limits<Real<T>>::max_exponent / 4) - 3;
+  if (largest > 0 && std::isfinite(largest))
+    scale<T>({}, std::vector(size(a.rows), top - std::ilogb(largest)), columns);
+
   std::vector<Index> names(size(a.rows));
   std::iota(names.begin(), names.end(), 0);
-  std::vector<double> sums(size(a.rows));
-  double* const squares = sums.data();
-
-  measure<T>(Measure::largest_part, Lines::rows, {}, a, {squares, a.rows, 1, a.rows});
-  const double largest = std::ranges::max(sums);
-  copy<T>({}, a, copied.col_range(0, a.cols));
-  if (largest > 0 && std::isfinite(largest))
-    scale<T>({}, std::vector(size(a.cols), -std::ilogb(largest)), copied.col_range(0, a.cols));
-
-  for (Index rows = a.rows; a.rows - rows < count; --rows) {
-    const Block<T> left = copied.block(0, 0, rows, a.cols);
-    const Block<T> along = copied.block(0, a.cols, rows, 1);
-    std::fill_n(squares, rows, 0);
-    for (Index j = 0; j < a.cols; ++j) {
-      for (Index i = 0; i < rows; ++i) {
-        const double re = std::real(left(i, j));
-        const double im = std::imag(left(i, j));
-        squares[i] += (re * re) + (im * im);
-      }
-    }
-    const Index best = std::max_element(squares, squares + rows) - squares;
-    const auto norm = static_cast<Real<T>>(std::sqrt(squares[best]));
-    *order++ = std::exchange(names[size(best)], names[size(rows - 1)]);
-    for (Index j = 0; j < a.cols; ++j)
-      direction[j] = conjugate(std::exchange(left(best, j), left(rows - 1, j))) / (norm > 0 ? norm : 1);
-
-    gemm<T>(Op::none, Op::none, 1, left, {direction, a.cols, 1, a.cols}, 0, along);
-    for (Index j = 0; j < a.cols; ++j) {
-      const T factor = conjugate(direction[j]);
-      for (Index i = 0; i < rows; ++i) left(i, j) -= along(i, 0) * factor;
-    }
-  }
+  std::vector<Index> swaps = names;
+  simd::factor_pivoted<T>(columns, storage.data() + entries, swaps.data());
+  for (Index k = 0; k < count; ++k) order[k] = std::exchange(names[size(swaps[size(k)])], names[size(k)]);
 }
 
 #define INSTANTIATE(T) template void rank_rows<T>(Block<const T>, Index, Index*);
