@@ -54,7 +54,8 @@ PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, t
   for (const Ranges& local : rows_by_rank(panel)) {
     for (const Ranges& rows : bundles(local, strip, tile)) {
       strips_.push_back({rows, workspace<T>(height(rows), panel.cols(), panel.owner(rows.front(), cols))});
-      for (Index row = 0; const Ranges& group : bundles(rows, tuning::group(panel.rows(), panel.distribution()), tile)) {
+      for (Index row = 0;
+           const Ranges& group : bundles(rows, tuning::group(panel.rows(), panel.distribution()), tile)) {
         groups_.push_back({group, strips_.back().v.row_range(row, height(group))});
         row += height(group);
       }

@@ -82,7 +82,9 @@ inline Bundle qr_strip(Index rows, const Distribution& d) {
 }
 
 /// Partial pivoting needs all of an LU panel in one tile.
-inline Bundle lu_strip(Index rows, const Distribution& d) { return d.grid.rows > 1 ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX}; }
+inline Bundle lu_strip(Index rows, const Distribution& d) {
+  return d.grid.rows > 1 ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
+}
 
 /// The columns whose rows are permuted together. Their tiles fill a buffer one after another.
 inline Index permuted_columns(Index rows, const Distribution& d) {

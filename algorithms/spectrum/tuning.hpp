@@ -32,9 +32,10 @@ inline std::size_t chains(Index rows, const Distribution& d) { return is_for_man
 inline constexpr std::size_t square_chains = 8;
 
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
-/// number of stretches can be in work at once.
+/// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several.
 inline Index chased_sweeps(Index order, const Distribution& d) {
-  return std::clamp<Index>(d.tile.cols / 12, 2, is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order) ? 4 : 8);
+  return std::clamp<Index>(d.tile.cols / 12, 2,
+                           is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order) ? 4 : 8);
 }
 
 /// A rank runs so many tasks' sweeps in a row: as many as still leave the others something to do, and enough to pay for

@@ -76,7 +76,7 @@ TEGULA_API tegula_array tegula_block_cyclic(tegula_type type, void* data, int64_
 TEGULA_API tegula_status tegula_solve(tegula_context* context, const tegula_array* a, const tegula_array* b,
                                       const tegula_array* x, int64_t* rank, double* rcond);
 
-/// A = Q R. Both are optional. Q has up to m columns, and R from min(m, n) to m rows.
+/// A = Q R. Both are optional. Q has up to m columns, and R from min(m, n) to m rows. They must not overlap.
 TEGULA_API tegula_status tegula_qr(tegula_context* context, const tegula_array* a, const tegula_array* q,
                                    const tegula_array* r);
 

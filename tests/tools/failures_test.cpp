@@ -35,6 +35,7 @@ TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
   expect_failure("tegula solve a.txt b.txt --rank-tolerance 1", 2, "--rank-tolerance");
   expect_failure("tegula solve a.txt b.txt --rank-tolerance nan", 2, "--rank-tolerance");
   expect_failure("tegula qr a.txt --seed=-1", 2, "--seed");
+  expect_failure("tegula qr a.txt --seed 1", 2, "--seed is only for the method pivoted");
   expect_failure("tegula qr a.txt --type f16", 2, "f32|f64|c64|c128");
   expect_failure("tegula qr a.txt --tile 0", 2, "--tile");
   expect_failure("tegula qr a.txt --tile 99999999999999999999", 2, "--tile");

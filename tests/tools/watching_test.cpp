@@ -28,6 +28,8 @@ TEST_F(Watching, APlanForManyRanksNeedsNone) {
               testing::AllOf(HasSubstr("A prediction"), HasSubstr("imbalance")));
   EXPECT_THAT(output_of("tegula plan lu 1000 --grid 2x3 --rank 4"),
               testing::AllOf(HasSubstr("rank 4"), testing::Not(HasSubstr("imbalance"))));
+  expect_failure("tegula plan lu 100 --vectors", 2, "--vectors is only for qr, eigh and svd");
+  expect_failure("tegula plan qr 100 --rhs 2", 2, "--rhs is only for solve");
   expect_failure("tegula plan schur 100", 2, "qr|cholesky");
   expect_failure("tegula plan eigh 100 50", 2, "must be 100 x 100");
 }

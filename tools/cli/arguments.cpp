@@ -98,7 +98,7 @@ void add_json(CLI::App& app, Arguments& args) {
 }
 
 void add_shared_options(CLI::App& app, Arguments& args) {
-  add_count(app, "--cpus", args.context.cpus, 0, "Worker threads on each rank (default: one for each core)");
+  add_count(app, "--cpus", args.context.cpus, 0, "Worker threads on each rank (default: one a core, less one a GPU)");
   add_count(app, "--gpus", args.context.gpus, 0, "GPUs on each rank (default: a share of all that are visible)");
   add_json(app, args);
 }
@@ -242,6 +242,19 @@ void add_plan(CLI::App& app, Arguments& args) {
   add_json(plan, args);
 }
 
+void refuse_idle_options(const CLI::App& command, const Arguments& args) {
+  const auto only = [&](const std::string& flag, bool applies, std::string_view purpose) {
+    const CLI::Option* const option = command.get_option_no_throw(flag);
+    if (option != nullptr && option->count() > 0 && !applies)
+      throw InvalidArgument(fmt::format("{} is only for {}", flag, purpose));
+  };
+  only("--seed", args.qr_method == QrMethod::pivoted, "the method pivoted");
+  if (args.command != Command::plan) return;
+  const Routine routine = args.plan.routine;
+  only("--rhs", routine == Routine::solve, "solve");
+  only("--vectors", routine == Routine::qr || routine == Routine::eigh || routine == Routine::svd, "qr, eigh and svd");
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const char* const* argv) {
@@ -276,6 +289,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   if (app.get_subcommands().empty())
     throw InvalidArgument("name a command: qr, solve, eigh, svd, plan or info; see tegula --help");
   if (args.perm && args.qr_method == QrMethod::automatic) args.qr_method = QrMethod::pivoted;
+  refuse_idle_options(*app.get_subcommands().front(), args);
   return args;
 }
 
