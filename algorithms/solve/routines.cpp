@@ -86,17 +86,17 @@ void Qr<T>::solve(const View<const T>& b, const View<T>& x) const {
 
 // Pivots that were chosen among columns of like size serve as they are.
 template <Scalar T>
-Index Qr<T>::rank(std::optional<double> given) const {
+Index Qr<T>::rank(std::optional<double> tolerance) const {
   using namespace detail;
-  Call call("Qr::rank", {state().operand()}, Digest().add(given));
-  check_tolerance(call, given);
-  const double tolerance = given.value_or(rank_tolerance({rows(), cols()}, type_of<T>, precision_of(report().tf32)));
+  Call call("Qr::rank", {state().operand()}, Digest().add(tolerance));
+  check_tolerance(call, tolerance);
+  const double cut = tolerance.value_or(rank_tolerance({rows(), cols()}, type_of<T>, precision_of(report().tf32)));
   if (!state().factors.permutation().empty()) {
     const Equilibrated<T> triangle(call.graph(), state().factors.r());
-    if (are_alike(triangle.exponents)) return reveal_rank(call, triangle, tolerance).count;
+    if (are_alike(triangle.exponents)) return reveal_rank(call, triangle, cut).count;
   }
   const Factor<T> r{state().factors.r(), Op::none, triangle(Uplo::upper)};
-  return AnyRank<T>(call, r, {.distribution = state().distribution()}, RowScaling::never, tolerance).rank().count;
+  return AnyRank<T>(call, r, {.distribution = state().distribution()}, RowScaling::never, cut).rank().count;
 }
 
 #define INSTANTIATE(T)                                                                                               \

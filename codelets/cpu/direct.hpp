@@ -42,8 +42,8 @@ struct DirectKernels {
   /// B = alpha A B or alpha B A, or with the inverse of A and an alpha of one, for the triangle `uplo` of A.
   void (*apply_triangle)(bool inverse, Side side, Uplo uplo, Diagonal diagonal, T alpha, Strided<T> a, Block<T> b);
 
-  /// x -= L u. Returns the row of the first entry with the largest |re| + |im|.
-  Index (*update_column)(Block<const T> l, const T* u, T* x);
+  /// x -= A u. Returns the row of the first entry with the largest |re| + |im|.
+  Index (*update_column)(Block<const T> a, const T* u, T* x);
 
   void (*scale_column)(T factor, Block<T> x);
 

@@ -9,10 +9,11 @@
 namespace bench {
 namespace {
 
-const char* best_kernels() {
+const char* faster_kernels([[maybe_unused]] std::string_view chosen) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl")) return "SkylakeX";
-  if (__builtin_cpu_supports("avx2")) return "Haswell";
+  const bool sse = chosen == "Prescott";
+  if (__builtin_cpu_supports("avx512vl") && (sse || chosen == "Haswell" || chosen == "Zen")) return "SkylakeX";
+  if (__builtin_cpu_supports("avx2") && sse) return "Haswell";
 #endif
   return nullptr;
 }
@@ -22,8 +23,9 @@ const char* best_kernels() {
 void insist_on_fast_blas_kernels(char* const* argv) {
   constexpr auto variable = "OPENBLAS_CORETYPE";
   const auto in_use = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_corename"));
-  if (std::getenv(variable) != nullptr || in_use == nullptr || std::string_view(in_use()) != "Prescott") return;
-  if (best_kernels() != nullptr && ::setenv(variable, best_kernels(), 0) == 0) ::execv("/proc/self/exe", argv);
+  if (std::getenv(variable) != nullptr || in_use == nullptr) return;
+  const char* const faster = faster_kernels(in_use());
+  if (faster != nullptr && ::setenv(variable, faster, 0) == 0) ::execv("/proc/self/exe", argv);
 }
 
 }  // namespace bench

@@ -1,4 +1,4 @@
-// On a processor newer than itself OpenBLAS falls back to SSE3, which would make the peers several times too slow.
+// On a processor newer than itself OpenBLAS falls back to SSE3 or AVX2, which would make the peers too slow.
 #pragma once
 
 namespace bench {

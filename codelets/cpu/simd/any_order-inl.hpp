@@ -51,7 +51,7 @@ class AnyOrder {
     }
     const auto sum_at = [&](Index i) HWY_ATTR __attribute__((always_inline)) {
       Vector sum = hn::LoadU(d, out + i);
-      Vector crossed = hn::Zero(d);
+      Vector crossed = hn::Zero(d);  // NOLINT(misc-const-correctness): complex types change it.
 #pragma GCC unroll 8
       for (Index j = 0; j < Count; ++j) {
         const Vector entries = hn::LoadU(d, &a(i, j));
