@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdlib>
 #include <memory>
@@ -20,8 +21,11 @@ constexpr std::size_t cache_line = 64;
 constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
 
 // The last mapped buffers are kept, so that the next panel does not pay for fresh pages. They make way for any that is
-// mapped after all, and so add nothing to the peak.
+// mapped after all, and so add nothing to a peak above `negligible_bytes`.
 constexpr std::size_t most_recent_bytes = std::size_t{64} << 20;
+constexpr std::size_t negligible_bytes = std::size_t{16} << 20;
+
+std::atomic<std::size_t> mapped_bytes;
 
 // `aligned_alloc` would take several times as long, which shows in small calls.
 Pool::Buffer allocate_on_host(std::size_t bytes) {
@@ -34,12 +38,14 @@ Pool::Buffer allocate_on_host(std::size_t bytes) {
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED) return {};
   madvise(data, bytes, MADV_HUGEPAGE);  // It makes first touches several times cheaper.
+  mapped_bytes += bytes;
   return {data, bytes};
 }
 
 void free_on_host(const Pool::Buffer& buffer) {
   if (buffer.bytes < smallest_mapped) return std::free(buffer.block);
   munmap(buffer.data, buffer.bytes);
+  mapped_bytes -= buffer.bytes;
 }
 
 }  // namespace
@@ -81,7 +87,7 @@ Pool::Buffer Pool::find(std::size_t bytes) {
         recent_.erase(found);
         return buffer;
       }
-      trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
+      if (mapped_bytes + bytes > negligible_bytes) trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
     }
   }
   return device_ == devices::host ? allocate_on_host(bytes) : Buffer{};

@@ -33,7 +33,9 @@ inline constexpr std::size_t square_chains = 8;
 
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
 /// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several.
+/// A very short band is done soonest in few tasks, one after another.
 inline Index chased_sweeps(Index order, const Distribution& d) {
+  if (order <= 1024) return std::clamp<Index>(d.tile.cols / 12, 2, 16);
   return std::clamp<Index>(d.tile.cols / 12, 2,
                            is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order) ? 4 : 8);
 }
@@ -50,7 +52,7 @@ inline Index applied_sweeps(const Team& team, TileSize tile) {
 /// The columns that it applies them to. On a core, 48 share each fetch of a reflector, and 192 its preparation.
 inline Index swept_columns(const Team& team, TileSize tile, Index columns) {
   if (team.totals().gpus > 0) return tile.cols;
-  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 4 / team.totals().cpus, 1, 4));
+  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 2 / team.totals().cpus, 1, 4));
 }
 
 /// The rows of a leaf of divide and conquer, which runs on a core. They share the division that an entry of a Cauchy
