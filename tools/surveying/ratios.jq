@@ -10,7 +10,7 @@ def titles: {
 def ours: first(.results[] | select(.library == "Tegula"));
 
 # Of each peer's fastest routine, in the order in which they ran.
-def ratios: [.results[] | select(.library | startswith("Tegula") | not) | .ratio | values];
+def ratios: [.results[] | select(.library | startswith("Tegula") or . == "Drop-in" | not) | .ratio | values];
 
 # The results of each job on so many ranks, in the order of the titles.
 def by_job:
