@@ -4,7 +4,7 @@ include "ratios";
 def columns: 5;
 def colour: {f64: "#0072b2", f32: "#d55e00", c128: "#009e73", c64: "#cc79a7"}[.];
 def text($x; $y; $more): "<text x='\($x)' y='\($y)' \($more)>\(.)</text>";
-def y: 100 - 22 * (log2 | fmax(.; -1.6) | fmin(.; 3.3)) | round;
+def y: 92 - 20 * (log2 | fmax(.; -2.2) | fmin(.; 3.4)) | round;
 
 map(select(.ranks == 1 and (.job | startswith("batch") | not) and (ratios | length > 0)))
 | (map(.order) | unique) as $orders
