@@ -35,9 +35,9 @@ inline constexpr std::size_t square_chains = 8;
 /// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several.
 /// A very short band is done soonest in few tasks, one after another.
 inline Index chased_sweeps(Index order, const Distribution& d) {
-  if (order <= 1024) return std::clamp<Index>(d.tile.cols / 12, 2, 16);
-  return std::clamp<Index>(d.tile.cols / 12, 2,
-                           is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order) ? 4 : 8);
+  const bool shorter = is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order);
+  const Index most = order <= 1024 ? 16 : (shorter ? 4 : 8);
+  return std::clamp<Index>(d.tile.cols / 12, 2, most);
 }
 
 /// A rank runs so many tasks' sweeps in a row: as many as still leave the others something to do, and enough to pay for
