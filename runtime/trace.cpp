@@ -28,9 +28,13 @@ std::string Trace::json(const Events& events, int rank) const {
 
   add('M', "process_name", caller, fmt::format(R"("args":{{"name":"rank {}"}})", rank));
   for (const auto& [lane, name] : lanes_) add('M', "thread_name", lane, fmt::format(R"("args":{{"name":"{}"}})", name));
-  for (const auto& [time, name, lane, work, path] : events.spans) {
+  for (const auto& [time, name, lane, work, path, on_path] : events.spans) {
     std::string args = lane == caller ? fmt::format(R"("work_s":{})", work) : "";
-    if (path) args += fmt::format(R"(,"critical_path_s":{})", *path);
+    if (path) {
+      args += fmt::format(R"(,"critical_path_s":{},"on_path_s":{{)", *path);
+      for (const auto& [task, share] : on_path) args += fmt::format(R"("{}":{},)", task, share);
+      args.back() = '}';
+    }
     add('X', name, lane, slice(time, args));
   }
   for (const auto& [time, name, lane, flops] : events.tasks)
@@ -56,12 +60,18 @@ void Recording::queueing() {
   const Clock::time_point now = Clock::now();
   work_ += now - since_;
   path_ += now - since_;
-  longest_ = since_ = now;
+  on_path_["caller"] += seconds(now - since_);
+  since_ = now;
+  longest_ = {now};
 }
 
 void Recording::drained() {
   if (!std::exchange(queued_, false)) return;
-  path_ += longest_ - since_;
+  path_ += longest_.time - since_;
+  // Another thread's call may have left a link of its own on a tile, so this goes only backwards.
+  for (std::size_t k = longest_.link, end = links_.size(); k < end; end = std::exchange(k, links_[k].before))
+    on_path_[links_[k].name] += seconds(links_[k].time);
+  links_.clear();
   since_ = Clock::now();
 }
 
@@ -73,9 +83,10 @@ void Recording::task(const char* name, int lane, double flops, Clock::time_point
   trace_->events_.tasks.push_back({{begin, end}, name, lane, flops});
   if (lane == Trace::caller) return;
 
-  Clock::time_point ready = since_;
+  ChainEnd ready{since_};
   for (const auto& [tile, written] : uses) ready = std::max({ready, tile->written, written ? tile->read : ready});
-  ready += end - begin;
+  links_.push_back({name, end - begin, ready.link});
+  ready = {ready.time + (end - begin), links_.size() - 1};
   for (const auto& [tile, written] : uses) (written ? tile->written : tile->read) = std::max(ready, tile->read);
   longest_ = std::max(longest_, ready);
   work_ += end - begin;
@@ -93,7 +104,10 @@ void Recording::close(std::string_view routine, std::span<const std::string> sta
   const std::scoped_lock lock(trace_->mutex_);
   std::vector<Trace::Span>& spans = trace_->events_.spans;
   spans.push_back({{begin_, since_}, std::string(routine), Trace::caller, seconds(work_)});
-  if (whole) spans.back().critical_path = seconds(path_);
+  if (whole) {
+    spans.back().critical_path = seconds(path_);
+    spans.back().on_path = std::move(on_path_);
+  }
   Clock::time_point from = begin_;
   for (std::size_t k = 0; k < stages.size() && stages.size() > 1; ++k) {
     const Clock::time_point until = k + 1 == stages.size() ? since_ : std::max(from, ends[k]);

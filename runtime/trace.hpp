@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tegula/types.hpp>
@@ -45,6 +46,7 @@ class Trace {
     int lane;
     double work = 0;
     std::optional<double> critical_path{};
+    std::map<std::string_view, double> on_path{};  ///< Its seconds, by the names of its tasks.
   };
   struct Events {
     std::vector<Task> tasks;
@@ -75,10 +77,18 @@ class Trace {
   std::map<int, Clock::time_point> busy_until_;
 };
 
-/// When a tile would have been last written and read, had there been a worker for every task.
+/// When a chain of tasks would have ended, had there been a worker for every task.
+struct ChainEnd {
+  Clock::time_point time;
+  std::size_t link = SIZE_MAX;  ///< Its last task, among those of a `Recording`.
+
+  auto operator<=>(const ChainEnd&) const = default;
+};
+
+/// The longest chains that have written and read a tile.
 struct Readiness {
-  Clock::time_point written;
-  Clock::time_point read;
+  ChainEnd written;
+  ChainEnd read;
 };
 
 /// One call's part in a trace. It also finds the critical path, by the measured times of the tasks. What the calling
@@ -105,13 +115,21 @@ class Recording {
              bool whole);
 
  private:
+  struct Link {
+    const char* name;
+    Clock::duration time;
+    std::size_t before;
+  };
+
   Trace* trace_;
   Clock::time_point begin_ = Clock::now();
   Clock::time_point since_ = begin_;  ///< The last change between queued and drained.
   bool queued_ = false;
-  Clock::time_point longest_;
+  std::vector<Link> links_;  ///< The tasks since then.
+  ChainEnd longest_;
   Clock::duration work_{};
   Clock::duration path_{};
+  std::map<std::string_view, double> on_path_;
 };
 
 }  // namespace tegula::detail

@@ -128,6 +128,9 @@ TEST(Traced, HoldsEveryTaskAndMessageOfItsRank) {
   for (const auto& task : tasks) ASSERT_TRUE(call.time.begin <= task.time.begin && task.time.end <= call.time.end);
   EXPECT_EQ(call.critical_path.has_value(), ctx().ranks() == 1 && report.cuda_tasks == 0);
   EXPECT_LE(call.critical_path.value_or(0), std::min(call.work, detail::seconds(call.time.end - call.time.begin)));
+  double on_path = 0;
+  for (const auto& [name, seconds] : call.on_path) on_path += seconds;
+  EXPECT_NEAR(on_path, call.critical_path.value_or(0), 1e-9);
 }
 
 TEST(Traced, IsRefusedWithoutTheOption) {
