@@ -1,6 +1,7 @@
 #include "runtime/pool.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -15,6 +16,7 @@ namespace tegula::detail {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 // From this size on a buffer is mapped by itself. `malloc` would keep what is freed resident, and receive buffers,
 // which are all taken long before they are filled, would then add up to a second matrix.
@@ -27,19 +29,48 @@ constexpr std::size_t negligible_bytes = std::size_t{16} << 20;
 
 std::atomic<std::size_t> mapped_bytes;
 
+/// The first touch of a huge page costs a quarter of that of as many small ones, so the mapping starts at one.
+void* map_aligned(std::size_t bytes) {
+  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t needed = (bytes + page - 1) / page * page;
+  const std::size_t whole = needed + (bytes < huge_page ? 0 : huge_page);
+  void* const start = mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  if (bytes < huge_page) return start;
+
+  void* data = start;
+  std::size_t room = whole;
+  std::align(huge_page, needed, data, room);
+  if (room < whole) munmap(start, whole - room);
+  munmap(static_cast<std::byte*>(data) + needed, room - needed);
+  madvise(data, needed, MADV_HUGEPAGE);
+  return data;
+}
+
 // `aligned_alloc` would take several times as long, which shows in small calls.
-Pool::Buffer allocate_on_host(std::size_t bytes) {
+Pool::Buffer allocate_on_host(std::size_t bytes, [[maybe_unused]] Pool::Use use) {
   if (bytes < smallest_mapped) {
     std::size_t room = bytes + cache_line;
     void* const block = std::malloc(room);
     void* data = block;
     return {.data = std::align(cache_line, bytes, data, room), .bytes = bytes, .block = block};
   }
-  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) return {};
-  madvise(data, bytes, MADV_HUGEPAGE);  // It makes first touches several times cheaper.
+  void* const data = map_aligned(bytes);
+  if (data == nullptr) return {};
+#ifdef MADV_POPULATE_WRITE
+  // Small pages cost half as much all at once as in a fault each.
+  if (const std::size_t rest = bytes % huge_page; use == Pool::Use::at_once)
+    madvise(static_cast<std::byte*>(data) + (bytes - rest), rest, MADV_POPULATE_WRITE);
+#endif
   mapped_bytes += bytes;
   return {data, bytes};
+}
+
+/// Gives back the end of a mapped buffer, if that is worth a call.
+Pool::Buffer shortened(Pool::Buffer buffer, std::size_t bytes) {
+  if (buffer.bytes - bytes > bytes / 8 && mremap(buffer.data, buffer.bytes, bytes, 0) != MAP_FAILED)
+    mapped_bytes -= std::exchange(buffer.bytes, bytes) - bytes;
+  return buffer;
 }
 
 void free_on_host(const Pool::Buffer& buffer) {
@@ -62,35 +93,37 @@ std::size_t Pool::size_class(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
-Pool::Buffer Pool::allocate(std::size_t bytes, Payer payer) {
+Pool::Buffer Pool::allocate(std::size_t bytes, Payer payer, Use use) {
   if (payer.budget != nullptr && !payer.budget->take(bytes, payer.promised)) return {};
-  Buffer buffer = find(bytes);
+  Buffer buffer = find(bytes, use);
   if (buffer.data == nullptr && payer.budget != nullptr) payer.budget->give_back(bytes, payer.promised);
   buffer.payer = payer;
   buffer.paid = bytes;
   return buffer;
 }
 
-Pool::Buffer Pool::find(std::size_t bytes) {
+Pool::Buffer Pool::find(std::size_t bytes, Use use) {
   {
     const std::scoped_lock lock(mutex_);
     if (reusing_) {
       if (void* data = allocate_reusable(size_class(bytes))) return {data, size_class(bytes), true};
     }
     if (bytes >= smallest_mapped) {
-      const auto fits = [bytes](const Buffer& buffer) {
-        return bytes <= buffer.bytes && buffer.bytes - bytes <= bytes / 8;
+      // The panels of a factorization shrink, so the next one fits into the last.
+      const auto excess = [bytes](const Buffer& buffer) {
+        return buffer.bytes < bytes ? SIZE_MAX : buffer.bytes - bytes;
       };
-      if (const auto found = std::ranges::find_if(recent_, fits); found != recent_.end()) {
+      if (const auto found = std::ranges::min_element(recent_, {}, excess);
+          found != recent_.end() && excess(*found) <= bytes) {
         const Buffer buffer = *found;
         recent_bytes_ -= buffer.bytes;
         recent_.erase(found);
-        return buffer;
+        return shortened(buffer, bytes);
       }
       if (mapped_bytes + bytes > negligible_bytes) trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
     }
   }
-  return device_ == devices::host ? allocate_on_host(bytes) : Buffer{};
+  return device_ == devices::host ? allocate_on_host(bytes, use) : Buffer{};
 }
 
 void* Pool::allocate_reusable(std::size_t bytes) {

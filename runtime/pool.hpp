@@ -24,6 +24,9 @@ class Pool {
     void* block = nullptr;  ///< What `malloc` gave, if the data lies in that.
   };
 
+  /// When a buffer will be filled.
+  enum class Use { at_once, later };
+
   /// A pool lives as long as the process.
   static Pool& of(int device);
 
@@ -31,7 +34,7 @@ class Pool {
   static std::size_t size_class(std::size_t bytes);
 
   /// An empty buffer means that there is no room.
-  Buffer allocate(std::size_t bytes, Payer payer = {});
+  Buffer allocate(std::size_t bytes, Payer payer, Use use);
   void release(const Buffer& buffer);
   void free_cache();
 
@@ -45,7 +48,7 @@ class Pool {
   explicit Pool(int device) : device_(device), reusing_(device >= 0) {}
 
  private:
-  Buffer find(std::size_t bytes);
+  Buffer find(std::size_t bytes, Use use);
   void* allocate_reusable(std::size_t bytes);
   void trim_recent(std::size_t bytes);
   void drop_cache();

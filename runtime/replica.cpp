@@ -34,9 +34,9 @@ starpu_ssize_t allocate(void* interface, unsigned node) {
   Replica& replica = as_replica(interface);
   const int device = device_of(node);
   const bool hopeless = replica.lost && device == devices::host;
-  replica.buffer = hopeless
-                       ? Pool::Buffer{}
-                       : Pool::of(device).allocate(replica.bytes(), device == devices::host ? replica.payer : Payer{});
+  const Payer payer = device == devices::host ? replica.payer : Payer{};
+  const Pool::Use use = starpu_worker_get_id() >= 0 ? Pool::Use::at_once : Pool::Use::later;  // Or it awaits a message.
+  replica.buffer = hopeless ? Pool::Buffer{} : Pool::of(device).allocate(replica.bytes(), payer, use);
   replica.data = replica.buffer.data;
   replica.ld = replica.shape.rows;
   if (replica.data == nullptr) {

@@ -45,7 +45,7 @@ void Tile::give_back() {
 
 void Tile::settle(Budget& budget) {
   if (defined_) return;
-  own_home_ = Pool::of(devices::host).allocate(std::max(bytes(), element_), {&budget, promised_});
+  own_home_ = Pool::of(devices::host).allocate(std::max(bytes(), element_), {&budget, promised_}, Pool::Use::at_once);
   if (own_home_.data == nullptr) lost_tile().raise();
   home_ = {own_home_.data, std::max<Index>(shape_.rows, 1)};
   defined_ = true;
