@@ -8,22 +8,46 @@ struct Entries {
   using R = Real<T>;
   using Tag = hn::ScalableTag<R>;
   using Vector = hn::Vec<Tag>;
-  using Mask = hn::Mask<Tag>;
   static constexpr Index parts = is_complex<T> ? 2 : 1;
   static constexpr Index lanes = Pack<T>::lanes / parts;
 
   HWY_INLINE static const R* reals(const T* x) { return reinterpret_cast<const R*>(x); }
   HWY_INLINE static R* reals(T* x) { return reinterpret_cast<R*>(x); }
 
+  /// The first lanes of a vector.
+  struct Mask {
+    hn::Mask<Tag> bits;
+    Index reals;
+  };
+
   /// Any count will do.
   HWY_INLINE static Mask first(Index count) {
-    return hn::FirstN(Tag(), static_cast<std::size_t>(std::clamp<Index>(count, 0, lanes) * parts));
+    const Index kept = std::clamp<Index>(count, 0, lanes) * parts;
+    return {hn::FirstN(Tag(), static_cast<std::size_t>(kept)), kept};
   }
 
   HWY_INLINE static Vector load(const T* from) { return hn::LoadU(Tag(), reals(from)); }
-  HWY_INLINE static Vector load(const T* from, Mask mask) { return hn::MaskedLoad(mask, Tag(), reals(from)); }
+  HWY_INLINE static Vector load(const T* from, const Mask& mask) {
+    return hn::MaskedLoad(mask.bits, Tag(), reals(from));
+  }
   HWY_INLINE static void store(Vector x, T* to) { hn::StoreU(x, Tag(), reals(to)); }
-  HWY_INLINE static void store(Vector x, T* to, Mask mask) { hn::BlendedStore(x, mask, Tag(), reals(to)); }
+  HWY_INLINE static void store(Vector x, T* to, const Mask& mask) {
+    if constexpr (HWY_TARGET == HWY_AVX2) return store_first(Tag(), x, reals(to), mask.reals);
+    hn::BlendedStore(x, mask.bits, Tag(), reals(to));
+  }
+
+  /// In halves, quarters and so on. The masked store of AVX2 takes AMD's cores some forty operations.
+  template <class D>
+  HWY_INLINE static void store_first(D d, hn::Vec<D> x, R* to, Index count) {
+    constexpr auto all = static_cast<Index>(hn::MaxLanes(D()));
+    if (count == all) return hn::StoreU(x, d, to);
+    if constexpr (all > 1) {
+      const hn::Half<D> half;
+      if (count <= all / 2) return store_first(half, hn::LowerHalf(half, x), to, count);
+      hn::StoreU(hn::LowerHalf(half, x), half, to);
+      store_first(half, hn::UpperHalf(half, x), to + (all / 2), count - (all / 2));
+    }
+  }
 
   /// Calls `body(i)` for each whole vector of a column, and then `body(i, mask)` for what is left.
   HWY_INLINE static void for_each_vector(Index rows, const auto& body) {

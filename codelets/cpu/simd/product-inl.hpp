@@ -131,10 +131,17 @@ class Product {
     return {out + leftmost, width, b.across, b.conjugated};
   }
 
-  /// A register tile of A B. Meanwhile it fetches its part of C, and a column of B.
+  /// A register tile of A B. Meanwhile it fetches its part of C, and a column of B. With only 16 registers it is a
+  /// function of its own, or GCC would spill a sum.
   template <Index Vectors, bool Ragged>
-  HWY_INLINE static Sums<Vectors> multiply(const Pass& pass, const T* a, Strided<T> b, const Offsets& offsets,
-                                           const T* ahead, Index ahead_step, Block<T> c) {
+#if HWY_TARGET == HWY_AVX2
+  HWY_NOINLINE
+#else
+  HWY_INLINE
+#endif
+      static Sums<Vectors>
+      multiply(const Pass& pass, const T* a, Strided<T> b, const Offsets& offsets, const T* ahead, Index ahead_step,
+               Block<T> c) {
     const Tag d;
     const auto last = E::first(c.rows - ((Vectors - 1) * lanes));
     const auto sign = E::signs(b.conjugated);
@@ -163,6 +170,7 @@ class Product {
       }
       a += pass.next_column;
       row += b.down * E::parts;
+      if constexpr (width == 4) asm("" : "+r"(a), "+r"(row));  // Or each unrolled step gets pointers of its own.
     };
     Index k = 0;
 #pragma GCC unroll 1
@@ -209,12 +217,11 @@ class Product {
   HWY_NOINLINE static void deliver_part(T alpha, Block<const T> sums, T beta, Part part, Block<T> c) {
     for (Index j = 0; j < c.cols; ++j) {
       const Index first = part.first_row(j, c.rows);
-      const Index end = part.end_row(j, c.rows);
-      for (Index i = first / lanes * lanes; i < end; i += lanes) {
-        const auto mask = hn::AndNot(E::first(first - i), E::first(end - i));
-        const auto kept = beta == T{} ? hn::Zero(Tag()) : E::times(E::load(&c(i, j), mask), beta);
-        E::store(E::plus_product(kept, E::load(&sums(i, j)), alpha), &c(i, j), mask);
-      }
+      E::for_each_vector(part.end_row(j, c.rows) - first, [&](Index i, auto... mask) HWY_ATTR {
+        T* const at = &c(first + i, j);
+        const auto kept = beta == T{} ? hn::Zero(Tag()) : E::times(E::load(at, mask...), beta);
+        E::store(E::plus_product(kept, E::load(&sums(first + i, j), mask...), alpha), at, mask...);
+      });
     }
   }
 };
