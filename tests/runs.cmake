@@ -1,7 +1,7 @@
 # The runs that ctest makes of the test programs.
 
 if(TEGULA_SANITIZE)
-  set(large "RealData.*:Io.Streams*:QrLimits.Long*:*WithDefaultTiles:*.NoticesEverySingularMatrix:*/c64.*HardSpectra:Eigh.AndTheSvd*")
+  set(large "RealData.*:Io.Streams*:QrLimits.Long*:*WithDefaultTiles:*WithLargeTiles:Solve.ChoosesMixed*:*.NoticesEverySingularMatrix:*/c64.*HardSpectra:Eigh.AndTheSvd*")
   string(APPEND large ":Endurance.*:OnPaper.What*:OnPaper.Default*:Plan.*")
   tegula_run(alone tegula-test FILTER "-${large}:*/f32.*:*/c128.*")
   tegula_run(ranks.2 tegula-test RANKS 2 FILTER "*Test/c64.*:Property/f64.*:Graph.*:Failure.*:OnRanks.*:View.*:Watched.*:Traced.*")

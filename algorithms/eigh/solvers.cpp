@@ -4,6 +4,7 @@
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/eigh/band.hpp"
 #include "algorithms/spectrum/chase.hpp"
+#include "algorithms/spectrum/one_stage.hpp"
 #include "algorithms/spectrum/tuning.hpp"
 #include "runtime/scalars.hpp"
 
@@ -17,15 +18,21 @@ TwoStageEigh<T>::TwoStageEigh(Call& call, const StandardProblem<T>& problem, con
   const bool with_vectors = options.vectors != Vectors::none;
 
   call.stage("band");
-  const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
-  q_ = std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(a.row_range(std::min(band.width, n), n)),
-                                          Sweeps<T>(call.team(), band, distribution));
-  Windows<T> blocks = reduce_to_band(graph, a, band.width, with_vectors ? &q_->panels : nullptr);
-  q_->panels.close(graph);
-
-  call.stage("chase");
-  cpu::Diagonals tridiagonal =
-      chase_bulges(graph, band, std::move(blocks), distribution, with_vectors ? &q_->sweeps : nullptr);
+  cpu::Diagonals tridiagonal;
+  if (takes_one_stage(graph, a, true)) {
+    OneStage<T> reduced = reduce_in_one_stage(graph, a, true);
+    q_ = std::make_unique<TwoStageBasis<T>>(std::move(reduced.left));
+    call.stage("chase");
+    tridiagonal = std::move(reduced.diagonals);
+  } else {
+    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
+    q_ = std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(a.row_range(std::min(band.width, n), n)),
+                                            std::make_unique<Sweeps<T>>(call.team(), band, distribution));
+    Windows<T> blocks = reduce_to_band(graph, a, band.width, with_vectors ? &q_->panels : nullptr);
+    q_->panels.close(graph);
+    call.stage("chase");
+    tridiagonal = chase_bulges(graph, band, std::move(blocks), distribution, with_vectors ? q_->sweeps.get() : nullptr);
+  }
   spectrum_ = std::make_unique<Condensed<T>>(call, std::move(tridiagonal), -exponent, places, distribution,
                                              options.placement, with_vectors ? 1 : 0);
 }

@@ -53,7 +53,9 @@ class BandPanel {
 template <Scalar T>
 class BandReflectors {
  public:
-  explicit BandReflectors(const Tiled<T>& packed) : packed_(packed) {}
+  /// With the scalars of those that lie there already.
+  explicit BandReflectors(const Tiled<T>& packed, std::vector<T> tau = {})
+      : packed_(packed), columns_(std::ssize(tau)), tau_(std::move(tau)) {}
 
   /// The panels come in order.
   void keep(Graph& graph, const BandPanel<T>& panel);
@@ -66,7 +68,7 @@ class BandReflectors {
 
  private:
   Tiled<T> packed_;
-  Index columns_ = 0;
+  Index columns_;
   Windows<T> t_;
   std::vector<T> tau_;
 };

@@ -19,6 +19,9 @@ Index bandwidth(const Team& team, Index order) {
   return is_complex<T> ? 32 : 48;
 }
 
+/// Up to this size, what one stage reads and writes for each reflector stays in the caches, and it beats two.
+inline constexpr double most_one_stage_bytes = 3 << 20;
+
 /// A QR saves flops from 5 : 3 on without U, and from 8 : 3 on with it. One rule for both gives both the same values.
 inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >= 2 * shape.cols; }
 

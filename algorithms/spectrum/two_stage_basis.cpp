@@ -9,7 +9,8 @@ template <Scalar T>
 void TwoStageBasis<T>::transform(Call& call, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) && {
   const auto [rows, cols] = z.shape();
   call.stage(prefix + "back through the chase");
-  std::move(sweeps).apply(call.graph(), std::move(z), c.block({0, rows}, {0, cols}));
+  const Tiled<T> top = c.block({0, rows}, {0, cols});
+  sweeps ? std::move(*sweeps).apply(call.graph(), std::move(z), top) : copy(call.graph(), z, top);
   call.stage(prefix + "back through the band");
   fill(call.graph(), c.block({rows, c.rows()}, {0, cols}));
   panels.apply(call.graph(), c);

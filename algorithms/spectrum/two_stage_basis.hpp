@@ -1,6 +1,8 @@
 // The way back from the vectors of a condensed matrix.
 #pragma once
 
+#include <memory>
+
 #include "algorithms/spectrum/band_panel.hpp"
 #include "algorithms/spectrum/sweeps.hpp"
 #include "tiles/call.hpp"
@@ -11,7 +13,7 @@ namespace tegula::detail {
 template <Scalar T>
 struct TwoStageBasis {
   BandReflectors<T> panels;
-  Sweeps<T> sweeps;
+  std::unique_ptr<Sweeps<T>> sweeps{};  ///< If there was a chase.
 
   /// C = Q [Z; 0] in the first columns, and Q C in the others. C has the rows that `panels` needs. The stages are named
   /// with the prefix.

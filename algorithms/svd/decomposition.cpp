@@ -4,6 +4,7 @@
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/spectrum/chase.hpp"
+#include "algorithms/spectrum/one_stage.hpp"
 #include "algorithms/spectrum/tuning.hpp"
 #include "algorithms/svd/band.hpp"
 
@@ -36,7 +37,6 @@ SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSiz
   return plan;
 }
 
-// The chase takes B^H to L T R^H, so its reflectors from the left belong to V, and those from the right to U.
 template <Scalar T>
 Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan,
                                 const SvdRequest& request)
@@ -51,9 +51,33 @@ Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& size
 
   call.stage("band");
   const Distribution distribution = plan.triangle.value_or(plan.layout.distribution);
-  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
+  cpu::Diagonals bidiagonal =
+      takes_one_stage(graph, reduced_, false) ? reduce_at_once(request) : reduce_in_two_stages(request, distribution);
+  spectrum_ = std::make_unique<Condensed<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
+                                             Range{0, request.count}, distribution, request.placement,
+                                             request.left ? 2 : (request.right ? 1 : 0));
+  check_values<T>(call, values());
+}
+
+template <Scalar T>
+cpu::Diagonals Decomposition<T>::reduce_at_once(const SvdRequest& request) {
+  OneStage<T> reduced = reduce_in_one_stage(call_->graph(), reduced_, false);
+  auto& [v, u] = bases_;
+  if (request.left) u = std::make_unique<TwoStageBasis<T>>(std::move(reduced.left));
+  if (request.right) v = std::make_unique<TwoStageBasis<T>>(std::move(reduced.right));
+  call_->stage("chase");
+  return std::move(reduced.diagonals);
+}
+
+// The chase takes B^H to L T R^H, so its reflectors from the left belong to V, and those from the right to U.
+template <Scalar T>
+cpu::Diagonals Decomposition<T>::reduce_in_two_stages(const SvdRequest& request, const Distribution& distribution) {
+  Graph& graph = call_->graph();
+  const Index n = reduced_.cols();
+  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call_->team(), n)};
   const auto basis = [&](const Tiled<T>& packed) {
-    return std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(packed), Sweeps<T>(call.team(), band, distribution));
+    return std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(packed),
+                                              std::make_unique<Sweeps<T>>(call_->team(), band, distribution));
   };
   auto& [v, u] = bases_;
   if (request.left) u = basis(reduced_);
@@ -64,13 +88,9 @@ Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& size
     if (side) side->panels.close(graph);
   }
 
-  call.stage("chase");
-  cpu::Diagonals bidiagonal =
-      chase_bulges(graph, band, std::move(blocks), distribution, v ? &v->sweeps : nullptr, u ? &u->sweeps : nullptr);
-  spectrum_ =
-      std::make_unique<Condensed<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
-                                     Range{0, request.count}, distribution, request.placement, u ? 2 : (v ? 1 : 0));
-  check_values<T>(call, values());
+  call_->stage("chase");
+  return chase_bulges(graph, band, std::move(blocks), distribution, v ? v->sweeps.get() : nullptr,
+                      u ? u->sweeps.get() : nullptr);
 }
 
 template <Scalar T>

@@ -53,6 +53,9 @@ class Decomposition {
   void form(cpu::Basis basis, const Tiled<T>& c);
 
  private:
+  cpu::Diagonals reduce_at_once(const SvdRequest& request);
+  cpu::Diagonals reduce_in_two_stages(const SvdRequest& request, const Distribution& distribution);
+
   Call* call_;
   Op op_;
   int exponent_;

@@ -40,13 +40,6 @@ Spectrum joined(const Spectrum& upper, const Spectrum& lower) {
 
 }  // namespace
 
-Spectrum Spectrum::of(const Diagonals& t, Index row) {
-  const bool last = row + 1 == std::ssize(t.d);
-  const double d = at(t.d, row);
-  const double sign = last && d < 0 ? -1 : 1;
-  return {row, {last ? std::abs(d) : 0}, {sign}, {sign}};
-}
-
 Gathered::Gathered(const Mixing& mixing, std::vector<bool> nonzero)
     : places(nonzero.size(), -1), cauchy(mixing.cauchy) {
   const auto flag = [&](Index column) { return nonzero.begin()[column]; };

@@ -32,8 +32,6 @@ struct Spectrum {
   std::vector<double> first;
   std::vector<double> last;
 
-  /// Of a single row of a bidiagonal matrix.
-  static Spectrum of(const Diagonals& t, Index row);
   [[nodiscard]] Index end() const { return begin + std::ssize(values); }
 };
 

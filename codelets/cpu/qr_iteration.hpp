@@ -1,4 +1,5 @@
-// The eigenproblem of a few rows of a tridiagonal matrix, for which merges would be mostly overhead.
+// The values and vectors of a few rows of a tridiagonal or bidiagonal matrix, for which merges would be mostly
+// overhead.
 #pragma once
 
 #include "codelets/cpu/merge.hpp"
@@ -7,9 +8,8 @@ namespace tegula::detail::cpu {
 
 inline constexpr Index most_iterated = 16;
 
-/// Of rows that are cut loose by taking the size of each cut entry off the diagonal. Writes their vectors, unless
-/// `basis` is empty.
+/// Of rows that are cut loose as `Merge` expects. `bases` holds none, the right one, or both.
 template <std::floating_point R>
-Spectrum iterate(const Diagonals& t, Index begin, Index end, Block<R> basis);
+Spectrum iterate(const Diagonals& t, Index begin, Index end, std::span<const Block<R>> bases);
 
 }  // namespace tegula::detail::cpu

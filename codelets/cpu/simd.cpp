@@ -24,6 +24,7 @@
 
 #include "codelets/cpu/simd/leaves-inl.hpp"
 // After the leaves, whose vectors they use.
+#include "codelets/cpu/simd/condensation-inl.hpp"
 #include "codelets/cpu/simd/largest-inl.hpp"
 #include "codelets/cpu/simd/pivoted-inl.hpp"
 #include "codelets/cpu/simd/rotations-inl.hpp"
@@ -34,7 +35,8 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <Scalar T>
 TypedKernels<T> typed() {
-  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>, factor_pivoted<T>, annihilate<T>, rotate<T>};
+  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>,          factor_pivoted<T>,
+          annihilate<T>,    rotate<T>,       Condensation<T>::tridiagonalize, Condensation<T>::bidiagonalize};
 }
 
 template <std::floating_point R>
@@ -110,6 +112,16 @@ void rotate(Op op, ConstBlock<T> rotations, Block<T> top, Block<T> c) {
   std::get<TypedKernels<T>>(best().typed).rotate(op, rotations, top, c);
 }
 
+template <Scalar T>
+void tridiagonalize(Block<T> a, Block<T> found) {
+  std::get<TypedKernels<T>>(best().typed).tridiagonalize(a, found);
+}
+
+template <Scalar T>
+void bidiagonalize(Block<T> a, Block<T> right, Block<T> found) {
+  std::get<TypedKernels<T>>(best().typed).bidiagonalize(a, right, found);
+}
+
 Index sliver_bytes() { return std::get<RealKernels<double>>(best().real).slice != nullptr ? best().vector_bytes : 0; }
 
 template <std::floating_point R>
@@ -142,6 +154,8 @@ INSTANTIATE(double)
   template void apply_leaves<T>(Op, Index, ConstBlock<T>, ConstBlock<T>, Block<T>); \
   template void annihilate<T>(bool, Block<T>, ConstBlock<T>, Block<T>);             \
   template void rotate<T>(Op, ConstBlock<T>, Block<T>, Block<T>);                   \
+  template void tridiagonalize<T>(Block<T>, Block<T>);                              \
+  template void bidiagonalize<T>(Block<T>, Block<T>, Block<T>);                     \
   template void factor_pivoted<T>(Block<T>, T*, Index*);                            \
   template void factor_narrow_panel<T>(Block<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -33,6 +33,18 @@ void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r);
 template <Scalar T>
 void factor_pivoted(Block<T> a, T* tau, Index* swaps);
 
+/// What a reduction to two diagonals finds, with a row for each step.
+enum FoundColumn : std::uint8_t { diagonal_entry, beside_entry, left_tau, right_tau, found_columns };
+
+/// Q^H A Q from the lower triangle of A, where it leaves Q as LAPACK's `hetrd` does.
+template <Scalar T>
+void tridiagonalize(Block<T> a, Block<T> found);
+
+/// Q^H A P, upper bidiagonal, for an A that is not wide. Leaves the reflectors of Q below the diagonal of A, and those
+/// of P, without its first row, below that of `right`.
+template <Scalar T>
+void bidiagonalize(Block<T> a, Block<T> right, Block<T> found);
+
 /// See `codelets/cuda/givens.hpp`.
 template <Scalar T>
 void annihilate(bool seed, Block<T> r, ConstBlock<T> a, Block<T> rotations);

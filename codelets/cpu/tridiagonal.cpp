@@ -79,12 +79,7 @@ void multiply_cauchy(ConstBlock<R> a, const Cauchy& m, Index first, Block<R> c) 
 template <std::floating_point R>
 Spectrum conquer(const Diagonals& t, Index begin, Index end, std::span<const Block<R>> bases) {
   const Index size = end - begin;
-  if (!t.bidiagonal && size <= most_iterated) return iterate(t, begin, end, bases.empty() ? Block<R>{} : bases.front());
-  if (size == 1) {
-    Spectrum single = Spectrum::of(t, begin);
-    for (const Block<R>& basis : bases) basis(0, 0) = &basis == bases.data() ? static_cast<R>(single.first[0]) : 1;
-    return single;
-  }
+  if (size <= most_iterated) return iterate(t, begin, end, bases);
 
   const auto half = [&](Index first, Index count) {
     std::array<Block<R>, 2> blocks;

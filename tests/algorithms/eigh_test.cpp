@@ -53,6 +53,16 @@ TYPED_TEST(EighTest, IsSoundForHardSpectra) {
   }
 }
 
+TYPED_TEST(EighTest, IsSoundForHardSpectraInOneRowOfTiles) {
+  for (const Index n : is_quick() ? std::vector<Index>{2, 3, 16, 45} : std::vector<Index>{19}) {
+    const Distribution layout{{n, n == 16 ? n : 7}, {1, 1}, 0, 0, {ctx().ranks() - 1}};
+    for (const auto& [name, a] : hermitian_families(type_of<TypeParam>, n)) {
+      SCOPED_TRACE(name);
+      expect_eigh(a, eigh(matrix_of<TypeParam>(triangle_of(a, Uplo::lower, NAN), layout)));
+    }
+  }
+}
+
 TYPED_TEST(EighTest, FindsTheSameValuesWithoutVectorsInEitherPlace) {
   const Dense a = hermitian_noise(type_of<TypeParam>, 30);
   const auto matrix = matrix_of<TypeParam>(a);
@@ -94,9 +104,9 @@ TYPED_TEST(EighTest, IsNotMisledByTheUnitsOfB) {
   expect_generalized(type_of<T>, a, b, values_of(e), scaled(dense_of(e.vectors()), unit));
 }
 
-TYPED_TEST(EighTest, WorksInTheCallersMemoryWithDefaultTiles) {
+TYPED_TEST(EighTest, WorksInTheCallersMemoryWithLargeTiles) {
   using T = TypeParam;
-  const Index n = is_quick() ? 401 : 40;  // Past the orders that get one tile and the narrowest band.
+  const Index n = is_quick() ? 401 : 40;  // Past the orders that get the narrowest band.
   const Dense a = hermitian_noise(type_of<T>, n);
   auto array = array_of<T>(triangle_of(a, Uplo::lower, 7));
   const auto memory = view(ctx(), array.data(), n, n);
@@ -104,7 +114,7 @@ TYPED_TEST(EighTest, WorksInTheCallersMemoryWithDefaultTiles) {
   EXPECT_EQ(dense_of(array, n, n), triangle_of(dense_of(array, n, n), Uplo::lower, 7));
 
   std::ranges::copy(array_of<T>(a), array.begin());
-  const auto e = eigh_into(memory, overwrite(memory));
+  const auto e = eigh_into(memory, overwrite(memory), {.tile = {200, 0}});  // So there are two stages.
   expect_eigenpairs(type_of<T>, a, values_of(e), dense_of(array, n, n));
 }
 

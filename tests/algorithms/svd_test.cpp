@@ -55,6 +55,17 @@ TYPED_TEST(SvdTest, IsSoundForHardSpectra) {
   }
 }
 
+TYPED_TEST(SvdTest, IsSoundForHardSpectraInOneRowOfTiles) {
+  for (const auto& [m, n] :
+       is_quick() ? std::vector<Extent>{{2, 2}, {5, 3}, {16, 16}, {59, 45}} : std::vector<Extent>{{21, 19}}) {
+    const Distribution layout{{m, n == 16 ? n : 7}, {1, 1}, 0, 0, {ctx().ranks() - 1}};
+    for (const auto& [name, a] : general_families(type_of<TypeParam>, m, n)) {
+      SCOPED_TRACE(name);
+      expect_svd(a, svd(matrix_of<TypeParam>(a, layout), {.u = Vectors::full}));
+    }
+  }
+}
+
 TYPED_TEST(SvdTest, FindsTheSameValuesWithoutVectorsInEitherPlace) {
   const Dense a = scaled(noise(type_of<TypeParam>, 33, 30), nullptr,
                          [](Index j) { return std::exp2(static_cast<double>(-3 * j)); });
@@ -86,9 +97,9 @@ TYPED_TEST(SvdTest, GivesOneSideOfTheLargest) {
   }
 }
 
-TYPED_TEST(SvdTest, WorksInTheCallersMemoryWithDefaultTiles) {
+TYPED_TEST(SvdTest, WorksInTheCallersMemoryWithLargeTiles) {
   using T = TypeParam;
-  const Index n = is_quick() ? 390 : 20;  // Past the orders that get one tile and the narrowest band.
+  const Index n = is_quick() ? 390 : 20;  // Past the orders that get the narrowest band.
   const Dense a = noise(type_of<T>, n + 5, n);
   auto array = array_of<T>(a);
   auto vh = array_of<T>({n, n});
@@ -96,7 +107,7 @@ TYPED_TEST(SvdTest, WorksInTheCallersMemoryWithDefaultTiles) {
   expect_svd(a, svd(overwrite(memory)));
 
   std::ranges::copy(array_of<T>(a), array.begin());
-  const auto d = svd_into(memory, view(ctx(), vh.data(), n, n), overwrite(memory));
+  const auto d = svd_into(memory, view(ctx(), vh.data(), n, n), overwrite(memory), {.tile = {200, 0}});  // Two stages.
   expect_triplets(type_of<T>, a, values_of(d), dense_of(array, n + 5, n), dense_of(vh, n, n));
 }
 

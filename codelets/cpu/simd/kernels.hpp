@@ -15,6 +15,8 @@ struct TypedKernels {
   void (*factor_pivoted)(Block<T>, T*, Index*);
   void (*annihilate)(bool, Block<T>, Block<const T>, Block<T>);
   void (*rotate)(Op, Block<const T>, Block<T>, Block<T>);
+  void (*tridiagonalize)(Block<T>, Block<T>);
+  void (*bidiagonalize)(Block<T>, Block<T>, Block<T>);
 };
 
 template <std::floating_point R>

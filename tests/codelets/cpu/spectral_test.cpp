@@ -36,10 +36,12 @@ TYPED_TEST(CpuSpectral, EveryInstructionSetGivesSoundDecompositions) {
   const Dense a = noise(type, 53, 53);
   const Dense h = rounded(type, a - Wide(-1) * op(Op::adjoint, a));
   on_every_target([&] {
-    const auto e = eigh(matrix_of<TypeParam>(h, small_tiles(24)));
-    expect_eigenpairs(type, h, values_of(e), dense_of(e.vectors()));
-    const auto d = svd(matrix_of<TypeParam>(a, small_tiles(24)));
-    expect_triplets(type, a, values_of(d), dense_of(d.u()), dense_of(d.vh()));
+    for (const Distribution& layout : {small_tiles(24), Distribution{53, {1, 1}}}) {  // Two stages, and one.
+      const auto e = eigh(matrix_of<TypeParam>(h, layout));
+      expect_eigenpairs(type, h, values_of(e), dense_of(e.vectors()));
+      const auto d = svd(matrix_of<TypeParam>(a, layout));
+      expect_triplets(type, a, values_of(d), dense_of(d.u()), dense_of(d.vh()));
+    }
   });
 }
 
