@@ -14,7 +14,8 @@ struct EachMatrix {
 
   void cpu(List<In<T>> a, List<In<T>> b, List<Out<T>> x, List<Out<T>> y, Out<Real<T>> findings) const {
     const Chunk<T, Real<T>> chunk{only(a), only(b), only(x), only(y), findings};
-    job.by_lapack || job.lone ? cpu::run_one_by_one(job, chunk) : cpu::run_across_lanes(job, chunk);
+    job.way == SmallJob::Way::by_lapack || job.way == SmallJob::Way::lone ? cpu::run_one_by_one(job, chunk)
+                                                                          : cpu::run_across_lanes(job, chunk);
   }
   void cuda(Gpu& gpu, List<In<T>> a, List<In<T>> b, List<Out<T>> x, List<Out<T>> y, Out<Real<T>> findings) const {
     cuda::run_small<T>(gpu, job, {only(a), only(b), only(x), only(y), findings});

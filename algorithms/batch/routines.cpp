@@ -18,9 +18,10 @@ std::string choose_method(const Call& call, const Options& options, double round
   if (options.method == decltype(options.method)::two_stage)
     call.refuse("a batch is not cut into tiles, so its method is auto or jacobi");
   check_placement(call, options.placement);
-  job.by_lapack = !asks_for_jacobi(call, options) && tuning::lapack_is_faster<T>(call.team(), job);
+  if (!asks_for_jacobi(call, options)) job.way = tuning::fastest_way<T>(call.team(), job);
   job.stopping = stopping_of<T>(options.jacobi, roundings);
-  return job.by_lapack ? "divide-and-conquer" : "jacobi";
+  if (job.by_jacobi()) return "jacobi";
+  return job.way == SmallJob::Way::by_lapack ? "divide-and-conquer" : "qr-iteration";
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ BatchResults<T> qr(const Stack& a, const Stack* q, const Stack* r, const BatchQr
                .a = placing_of(a),
                .x = work.output("Q", q, {a.rows, options.q == Vectors::none ? 0 : inner}),
                .y = work.output("R", r, {inner, a.cols})};
-  job.by_lapack = tuning::lapack_is_faster<T>(call.team(), job);
+  job.way = tuning::fastest_way<T>(call.team(), job);
   return work.run(job, "householder");
 }
 
@@ -107,7 +108,7 @@ BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const Solv
                .values = 1,
                .least_rcond = options.rank_tolerance.value_or(tolerance),
                .wide = wide};
-  job.by_lapack = tuning::lapack_is_faster<T>(call.team(), job);
+  job.way = tuning::fastest_way<T>(call.team(), job);
   return work.run(job, "qr", &b);
 }
 

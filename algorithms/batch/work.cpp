@@ -1,27 +1,65 @@
 #include "algorithms/batch/work.hpp"
 
-#include "algorithms/basic/gathering.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "codelets/batch.hpp"
+#include "codelets/host.hpp"
 
 namespace tegula::detail {
 namespace {
 
+/// The findings, taken apart on the host of every rank.
 template <Scalar T>
-BatchResults<T> sort_out(std::vector<Real<T>> findings, Index values, Report report) {
-  const Index each = SmallJob::first_value_row + values;
-  std::vector<Status> statuses;
-  std::vector<int> sweeps;
-  auto kept = findings.begin();
-  for (auto column = findings.begin(); column != findings.end(); column += each) {
-    statuses.push_back(static_cast<Status>(column[SmallJob::status_row]));
-    sweeps.push_back(static_cast<int>(column[SmallJob::sweeps_row]));
-    report.sweeps = std::max(report.sweeps, sweeps.back());
-    kept = std::copy(column + SmallJob::first_value_row, column + each, kept);
+class SortedFindings {
+ public:
+  /// Making the lists takes a while, so the workers should have their tasks by then.
+  SortedFindings(Graph& graph, const Tiled<Real<T>>& findings) : graph_(&graph) {
+    const Index values = findings.rows() - SmallJob::first_value_row;
+    count_ = static_cast<std::size_t>(findings.cols() * values);
+    lists_->values.resize(count_ + (count_ % 2));
+    lists_->outcomes.resize(static_cast<std::size_t>(findings.cols()));
+    for (const Range j : findings.col_ranges()) {
+      const auto keep = [lists = lists_, first = j.begin, values](Block<const Real<T>> x) {
+        for (Index k = 0; k < x.cols; ++k) {
+          lists->outcomes.begin()[first + k] = static_cast<Index>(x(SmallJob::status_row, k)) +
+                                               (statuses * static_cast<Index>(x(SmallJob::sweeps_row, k)));
+          std::copy_n(&x(0, k) + SmallJob::first_value_row, values, lists->values.begin() + ((first + k) * values));
+        }
+      };
+      graph.submit(1, Visit<Real<T>>{keep}, chunk_of(findings, j));
+    }
   }
-  findings.erase(kept, findings.end());
-  return {{std::move(statuses), std::move(sweeps), std::move(report)}, std::move(findings), {}, {}};
-}
+
+  /// Collective. Waits. Each entry is nonzero on one rank only, so a sum of integers carries every bit.
+  void share() {
+    graph_->wait();
+    auto& [outcomes, values] = *lists_;
+    graph_->ranks().sum(outcomes);
+    graph_->ranks().sum({reinterpret_cast<Index*>(values.data()), values.size() * sizeof(Real<T>) / sizeof(Index)});
+    values.resize(count_);
+  }
+
+  BatchResults<T> results(Report report) && {
+    const std::vector<Index>& outcomes = lists_->outcomes;
+    std::vector<Status> status(outcomes.size());
+    std::vector<int> sweeps(outcomes.size());
+    std::ranges::transform(outcomes, status.begin(), [](Index x) { return static_cast<Status>(x % statuses); });
+    std::ranges::transform(outcomes, sweeps.begin(), [](Index x) { return static_cast<int>(x / statuses); });
+    report.sweeps = sweeps.empty() ? 0 : std::ranges::max(sweeps);
+    return {{std::move(status), std::move(sweeps), std::move(report)}, std::move(lists_->values), {}, {}};
+  }
+
+ private:
+  static constexpr Index statuses = 256;
+
+  struct Lists {
+    std::vector<Index> outcomes;  ///< A status and a number of sweeps in one.
+    std::vector<Real<T>> values;
+  };
+
+  Graph* graph_;
+  std::size_t count_;
+  std::shared_ptr<Lists> lists_ = std::make_shared<Lists>();
+};
 
 }  // namespace
 
@@ -76,25 +114,24 @@ BatchResults<T> BatchWork<T>::run(const SmallJob& job, std::string method, const
   outputs_.resize(2);
   const std::array operands{input(&a_), input(b), outputs_[crossed ? 1 : 0].tiles, outputs_[crossed ? 0 : 1].tiles};
   const auto findings = chunks_.allocate<Real<T>>(SmallJob::first_value_row + job.values);
-  Gathering<Real<T>> gathering(graph);
   for (const Range j : Chunks::cuts(findings, operands[0], operands[1], operands[2], operands[3])) {
     const auto list = [&](std::size_t k) {
       return operands[k].empty() ? Windows<T>{} : Windows<T>{chunk_of(operands[k], j)};
     };
     graph.submit(0, EachMatrix<T>{job}, list(0), list(1), list(2), list(3), chunk_of(findings, j));
-    gathering.add(chunk_of(findings, j));
     for (const Tiled<T>& operand : std::span(operands).first(2)) {
       if (!operand.empty()) graph.done_with(chunk_of(operand, j));
     }
   }
 
-  std::vector<Real<T>> found = gathering.get();
+  SortedFindings<T> sorted(graph, findings);
+  sorted.share();
   graph.return_borrowed();  // An output may overlap an input, whose tiles must not come home over it.
   for (const Output& out : outputs_) {
     if (out.is_copy) store(*call_, out.tiles, out.stack.entries);
   }
-  BatchResults<T> results = sort_out<T>(std::move(found), job.values,
-                                        call_->finish(std::move(method), chunks_.distribution(a_.entries.rows)));
+  BatchResults<T> results =
+      std::move(sorted).results(call_->finish(std::move(method), chunks_.distribution(a_.entries.rows)));
   results.x = outputs_[0].stack;
   results.y = outputs_[1].stack;
   return results;

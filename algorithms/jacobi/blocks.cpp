@@ -30,7 +30,7 @@ Window<T> pivot(Graph& graph, int priority, Sides sides, const Window<T>& column
                      .x = square,
                      .stopping = stopping,
                      .reverse = true,
-                     .lone = true};
+                     .way = SmallJob::Way::lone};
   const Window<T> w = workspace<T>(order, order, columns.owner());
   const auto findings = workspace<Real<T>>(SmallJob::first_value_row, 1, columns.owner());
   graph.submit(priority, EachMatrix<T>{job}, Windows<T>{hermitian}, Windows<T>{}, Windows<T>{w}, Windows<T>{},

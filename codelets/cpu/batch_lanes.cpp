@@ -24,6 +24,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "codelets/cpu/serial_group-inl.hpp"
 #include "codelets/cpu/simd/lanes-inl.hpp"
 #include "codelets/small/routines-inl.hpp"
+//
+#include "codelets/small/iteration-inl.hpp"
 
 /// Lanes past the end of a chunk repeat its last matrix.
 template <Scalar T>
@@ -67,6 +69,15 @@ struct LaneGroup : SerialGroup {
   }
 };
 
+/// Small matrices only: the processor finds out for itself that a large one is being read.
+template <Scalar T>
+void prefetch(Block<const T> operand, Index first, Index end) {
+  constexpr Index line = 64 / sizeof(T);
+  for (Index j = first; j < end && operand.rows <= 32 * line; ++j) {
+    for (Index i = 0; i < operand.rows; i += line) __builtin_prefetch(&operand(i, j), 0, 2);
+  }
+}
+
 template <Scalar T>
 void run(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
   using Group = LaneGroup<T>;
@@ -77,6 +88,9 @@ void run(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
     for (Index first = 0; first < count; first += Group::lanes) {
       Group group{};
       for (int l = 0; l < Group::lanes; ++l) group.matrices[l] = std::min(first + l, count - 1);
+      const Index next = first + Group::lanes;
+      for (const Block<const T> operand : {chunk.a, chunk.b, Block<const T>(chunk.x), Block<const T>(chunk.y)})
+        prefetch(operand, next, std::min(next + Group::lanes, count));
       run_routine<Which>(Frame(group, job, chunk, reinterpret_cast<typename Group::Value*>(memory.get())));
     }
   });

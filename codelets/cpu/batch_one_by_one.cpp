@@ -49,7 +49,7 @@ Block<T> block_of(Small<Element<T>> a) {
 }
 
 template <class T, class V>
-void triangularize(Frame<WithLapack<T>>& /*frame*/, const Reflectors<V>& h) {
+void triangularize(Frame<WithLapack<T>>& /*frame*/, const Reflectors<V>& h, bool /*spared*/ = false) {
   geqrf(block_of<T>(h.a), reinterpret_cast<T*>(h.tau));
 }
 
@@ -103,7 +103,8 @@ template <Scalar T>
 void run_one_by_one(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
   using namespace one_by_one;
   std::vector<Element<T>> memory(static_cast<std::size_t>(job.room()));
-  if (job.lone) return run_routine<SmallJob::Routine::eigh>(Frame(Plain<T>{{}, 0}, job, chunk, memory.data()));
+  if (job.way == SmallJob::Way::lone)
+    return run_routine<SmallJob::Routine::eigh>(Frame(Plain<T>{{}, 0}, job, chunk, memory.data()));
   with_routine(job.routine, [&]<SmallJob::Routine Which>() {
     for (Index k = 0; k < chunk.findings.cols; ++k)
       run_routine<Which>(Frame(WithLapack<T>{{{}, k}}, job, chunk, memory.data()));

@@ -75,14 +75,17 @@ class Frame {
     });
   }
 
+  [[nodiscard]] TEGULA_DEVICE static Mask never() { return Number(0) > Number(0); }
+
   /// The first failure is kept.
   TEGULA_DEVICE void fail(Mask where, Status status) {
     status_ = choose(where && !is_lost(), Number(static_cast<int>(status)), status_);
   }
 
+  [[nodiscard]] TEGULA_DEVICE Mask is_ok() const { return status_ == Number(static_cast<int>(Status::ok)); }
+
   [[nodiscard]] TEGULA_DEVICE Mask is_lost() const {
-    return !(status_ == Number(static_cast<int>(Status::ok)) ||
-             status_ == Number(static_cast<int>(Status::not_converged)));
+    return !(is_ok() || status_ == Number(static_cast<int>(Status::not_converged)));
   }
 
   TEGULA_DEVICE void set_identity(Small<Value> a) const {

@@ -32,25 +32,33 @@ TEGULA_DEVICE void reflect(const G& group, const Reflectors<V>& h, int k, Op op,
   });
 }
 
+/// Makes reflector k, and leaves its real image on the diagonal. A matrix that is `spared` gets the identity.
+template <class G, class V>
+TEGULA_DEVICE void make_reflector(const G& group, const Reflectors<V>& h, int k,
+                                  typename Frame<G>::Mask spared = Frame<G>::never()) {
+  using N = RealPart<V>;
+  const Small<V> rest = h.a.from(k, k);
+  group.reduce(
+      rest.rows - 1, 1, N(0), [&](int i, int) { return squared_modulus(rest(i + 1, 0)); },
+      [&](int, N below) {
+        const V alpha = rest(0, 0);
+        const auto needed = !spared && below + (imag(alpha) * imag(alpha)) > N(Format<N>::least_square);
+        const N length = choose(needed, root(below + squared_modulus(alpha)), N(1));
+        const N beta = choose(real(alpha) < N(0), length, -length);
+        const V difference = alpha - from_real<V>(beta);
+        h.tau[k] = choose(needed, difference / -beta, from_real<V>(0));
+        h.scale[k] = reciprocal(difference);
+        rest(0, 0) = choose(spared, alpha, from_real<V>(choose(needed, beta, real(alpha))));
+      });
+}
+
 /// Leaves R in the upper triangle, with a real diagonal.
 template <class G, class V>
-TEGULA_DEVICE void triangularize(Frame<G>& frame, const Reflectors<V>& h) {
-  using N = RealPart<V>;
+TEGULA_DEVICE void triangularize(Frame<G>& frame, const Reflectors<V>& h,
+                                 typename Frame<G>::Mask spared = Frame<G>::never()) {
   for (int k = 0; k < h.count(); ++k) {
-    const Small<V> rest = h.a.from(k, k);
-    frame.group.reduce(
-        rest.rows - 1, 1, N(0), [&](int i, int) { return squared_modulus(rest(i + 1, 0)); },
-        [&](int, N below) {
-          const V alpha = rest(0, 0);
-          const auto needed = below + (imag(alpha) * imag(alpha)) > N(Format<N>::least_square);
-          const N length = choose(needed, root(below + squared_modulus(alpha)), N(1));
-          const N beta = choose(real(alpha) < N(0), length, -length);
-          const V difference = alpha - from_real<V>(beta);
-          h.tau[k] = choose(needed, difference / -beta, from_real<V>(0));
-          h.scale[k] = reciprocal(difference);
-          rest(0, 0) = from_real<V>(choose(needed, beta, real(alpha)));
-        });
-    reflect(frame.group, h, k, Op::adjoint, rest.from(0, 1));
+    make_reflector(frame.group, h, k, spared);
+    reflect(frame.group, h, k, Op::adjoint, h.a.from(k, k + 1));
   }
 }
 

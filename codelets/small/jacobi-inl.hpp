@@ -134,7 +134,7 @@ template <bool Hermitian, class G, class V, class N = RealPart<V>>
 TEGULA_DEVICE N sweep(Frame<G>& frame, const Thresholds<N>& limits, Small<V> a, Small<V> v) {
   const G& group = frame.group;
   auto* const rotations = frame.template list<Rotation<V>>();
-  const auto never = N(0) > N(0);
+  const auto never = Frame<G>::never();
   N sweeps = 0;
   for (int left = frame.job.stopping.most_sweeps;; --left) {
     auto moved = never;

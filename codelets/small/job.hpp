@@ -50,6 +50,13 @@ struct Stopping {
 struct SmallJob {
   enum class Routine { eigh, svd, qr, solve };
 
+  enum class Way {
+    by_default,    ///< Jacobi's method, or Householder's.
+    by_iteration,  ///< An eigenproblem is made tridiagonal for the QR iteration. Only in lanes.
+    by_lapack,     ///< A core takes the matrices one by one.
+    lone,          ///< Jacobi's method for an eigenproblem of one matrix, which would leave all lanes but one idle.
+  };
+
   /// The rows of the findings, which have a column for each matrix.
   enum Row { status_row, sweeps_row, first_value_row };
 
@@ -63,10 +70,11 @@ struct SmallJob {
   Stopping stopping{};
   double least_rcond = 0;
   bool check_hermitian = false;
-  bool reverse = false;    ///< The eigenpairs are not sorted, but come in the reverse order of the diagonal.
-  bool wide = false;       ///< Of a solve.
-  bool by_lapack = false;  ///< A core takes the matrices one by one, and not by Jacobi's method.
-  bool lone = false;       ///< An eigenproblem of one matrix, which would leave all lanes but one idle.
+  bool reverse = false;  ///< The eigenpairs are not sorted, but come in the reverse order of the diagonal.
+  bool wide = false;     ///< Of a solve.
+  Way way = Way::by_default;
+
+  [[nodiscard]] TEGULA_HOST_DEVICE bool by_jacobi() const { return way == Way::by_default || way == Way::lone; }
 
   /// The shapes of the three working matrices.
   [[nodiscard]] TEGULA_HOST_DEVICE Shape sheet(int which) const {

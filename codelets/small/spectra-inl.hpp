@@ -75,6 +75,12 @@ TEGULA_DEVICE void write_values(Frame<G>& frame, const Units<N>& units, N* value
 /// Finds the values, and the vectors if V has rows, in any order. Returns the number of sweeps.
 template <class G, class V, class N = RealPart<V>>
 TEGULA_DEVICE N diagonalize(Frame<G>& frame, const Units<N>& units, Small<V> a, Small<V> v, N* values) {
+  if constexpr (requires { G::lanes; }) {
+    if (frame.job.way == SmallJob::Way::by_iteration) {
+      iterate(frame, a, v, values);
+      return 0;
+    }
+  }
   const Stopping& stopping = frame.job.stopping;
   const Shift shift(units.exponent);
   const N floor = larger(units.noise, N(Format<N>::least_square));
@@ -107,7 +113,7 @@ TEGULA_DEVICE void eigh(Frame<G>& frame) {
     const V x = i >= j || job.check_hermitian ? frame.load(frame.chunk.a, job.a, i, j) : from_real<V>(0);
     a(i, j) = i == j && !job.check_hermitian ? from_real<V>(real(x)) : x;
   });
-  const int target = job.by_lapack ? 0 : Format<N>::top - 4 - bits_of(n);
+  const int target = !job.by_jacobi() ? 0 : Format<N>::top - 4 - bits_of(n);
   const Units<N> units = scale_to(frame, target, a);
   if (job.check_hermitian) {
     const N skew = frame.highest(n, n, [&](int i, int j) { return exponent_of(a(i, j) - conj(a(j, i))); });
@@ -146,12 +152,22 @@ TEGULA_DEVICE N decompose(Frame<G>& frame, const Units<N>& units, Small<V> a, Sm
   group.each(v.rows, v.cols, [&](int i, int j) { v(i, j) = spare(i, j); });
   if (!frame.job.x.wanted()) return sweeps;
 
-  // The Q of the sorted columns is they, where they are orthogonal, and completes the basis where they have vanished.
+  // Columns that have all been made orthogonal to rounding need only their lengths. Otherwise the Q of their QR is
+  // they, where they are orthogonal, and completes the basis where they have vanished.
+  const bool tight = stopping.relative <= 16 * Format<N>::epsilon && a.cols == v.cols && v.cols > 0;
+  const auto orthogonal =
+      frame.is_ok() && (tight ? values[v.cols - 1] * values[v.cols - 1] : N(0)) > N(2) * limits.diagonal;
   move_columns(group, places, columns, spare);
+  group.each(v.cols, [&](int j) { places[j] = N(1) / choose(orthogonal, values[j], N(1)); });
+  group.each(spare.rows, v.cols, [&](int i, int j) { a(i, j) = spare(i, j) = spare(i, j) * places[j]; });
+  if (!some(!orthogonal)) return sweeps;
+
   frame.normalize_columns(spare, places);
-  triangularize(frame, h);
+  triangularize(frame, h, orthogonal);
   form_q(frame, h, a);
-  group.each(a.rows, v.cols, [&](int i, int j) { a(i, j) = choose(real(spare(j, j)) < N(0), -a(i, j), a(i, j)); });
+  group.each(a.rows, v.cols, [&](int i, int j) {
+    a(i, j) = choose(orthogonal, Shift(places[j])(spare(i, j)), choose(real(spare(j, j)) < N(0), -a(i, j), a(i, j)));
+  });
   return sweeps;
 }
 
@@ -166,7 +182,7 @@ TEGULA_DEVICE void svd(Frame<G>& frame) {
   N* const values = frame.template list<N>();
 
   frame.read(frame.chunk.a, job.a, a);
-  const int target = job.by_lapack ? 0 : (Format<N>::top - 6 - bits_of(job.a.rows * job.a.cols)) / 2;
+  const int target = !job.by_jacobi() ? 0 : (Format<N>::top - 6 - bits_of(job.a.rows * job.a.cols)) / 2;
   const Units<N> units = scale_to(frame, target, a.leading(job.a.rows, job.a.cols));
   const N sweeps = decompose(frame, units, a, spare, v, values);
   write_values(frame, units, values, sweeps);

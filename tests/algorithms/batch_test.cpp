@@ -56,12 +56,15 @@ void expect_each(const Denses& all, const BatchQr<T>& f) {
 TEGULA_TYPED_SUITE(BatchTest);
 
 TYPED_TEST(BatchTest, EighIsSoundForHardSpectraOfEvenAndOddOrders) {
-  for (const Index n : is_quick() ? std::vector<Index>{2, 3, 8, 23, past_the_lanes} : std::vector<Index>{4, 5}) {
+  for (const Index n : is_quick() ? std::vector<Index>{2, 3, 8, 23, 64, past_the_lanes} : std::vector<Index>{4, 5}) {
     const Denses all = matrices_of(hermitian_families(type_of<TypeParam>, n));
-    const auto e = eigh(batch_of<TypeParam>(all), {.method = n == 23 ? EighMethod::jacobi : EighMethod::automatic});
-    EXPECT_EQ(e.report().method, n == past_the_lanes ? "divide-and-conquer" : "jacobi");
+    const auto e = eigh(batch_of<TypeParam>(all));
+    const auto* const on_cores = n == past_the_lanes ? "divide-and-conquer" : "qr-iteration";
+    EXPECT_EQ(e.report().method, ctx().gpus() > 0 ? "jacobi" : on_cores);
     expect_each(all, e);
     EXPECT_TRUE(ctx().cpus() > 0 || e.report().cuda_tasks > 0);
+    if (n < past_the_lanes && ctx().gpus() == 0)
+      expect_each(all, eigh(batch_of<TypeParam>(all), {.method = EighMethod::jacobi}));
   }
 }
 
@@ -159,6 +162,18 @@ TYPED_TEST(BatchTest, AMatrixThatFailsSpoilsNoOther) {
   }
 }
 
+// Neighbours in the lanes need other numbers of steps, and some need a basis completed.
+TYPED_TEST(BatchTest, GivesEachMatrixTheBitsThatItHasAlone) {
+  if (!is_quick()) GTEST_SKIP() << "the kernels are those of one rank";
+  const Denses all = matrices_of(hermitian_families(type_of<TypeParam>, 9));
+  const Denses x = denses_of(eigh(batch_of<TypeParam>(all), {.tile = 64}).vectors());
+  const Denses u = denses_of(svd(batch_of<TypeParam>(all), {.tile = 64}).u());
+  for_each_matrix(all, [&](std::size_t k) {
+    EXPECT_EQ(denses_of(eigh(batch_of<TypeParam>({all[k]})).vectors())[0], x[k]);
+    EXPECT_EQ(denses_of(svd(batch_of<TypeParam>({all[k]})).u())[0], u[k]);
+  });
+}
+
 TYPED_TEST(BatchTest, FindsSmallSingularValuesToFullRelativeAccuracy) {
   const Graded graded = graded_matrix(type_of<TypeParam>, 7, 4);
   for (const Op how : {Op::none, Op::adjoint}) {
@@ -196,7 +211,8 @@ TEST(Batch, CountsTheSweepsOfEachMatrixAndStopsAsAsked) {
     EXPECT_THAT(call({.relative_tolerance = 0.01}).sweeps(), ElementsAre(0, testing::Lt(free.sweeps()[1]), 0));
     EXPECT_THAT(call({.absolute_tolerance = 10}).sweeps(), Each(0));
   };
-  expect_stops([&](const JacobiOptions& options) { return eigh(a, {.jacobi = options}); });
+  expect_stops(
+      [&](const JacobiOptions& options) { return eigh(a, {.method = EighMethod::jacobi, .jacobi = options}); });
   expect_stops([&](const JacobiOptions& options) { return svd(a, {.jacobi = options}); });
 }
 
