@@ -79,6 +79,8 @@ TEST_F(QrCommand, CheckPassesZeroAndEmptyMatrices) {
   put("empty.npy", npy<double>("<f8", "(0, 3)", {}));
   expect_accurate(json_of("tegula qr zero.mtx --check"), 2);
   expect_accurate(json_of("tegula qr empty.npy --check"), 2);
+  put("wide.npy", npy<double>("<f8", "(0, 2000000000)", {}));
+  EXPECT_EQ(json_of("tegula qr wide.npy --r r.npy").at("n"), 2000000000);
 }
 
 TEST_F(QrCommand, CheckWorksNearOverflowAndUnderflow) {

@@ -36,8 +36,8 @@ Factors<T> factor(Matrix<T>& a, const Arguments& args) {
   const Qr<T> factorization = args.check ? qr(a, options) : qr(std::move(a), options);
 
   const auto start = std::chrono::steady_clock::now();
-  Factors<T> factors{
-      .q = {}, .r = {}, .permutation = factorization.permutation(), .rank = {}, .report = factorization.report()};
+  Factors<T> factors{.q = {}, .r = {}, .permutation = {}, .rank = {}, .report = factorization.report()};
+  if (args.perm || (args.check && factorization.rows() > 0)) factors.permutation = factorization.permutation();
   if (args.q || args.check) factors.q = factorization.q(shape);
   if (args.r || names_no_factor(args) || args.check) factors.r = factorization.r(shape);
   factors.report.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
