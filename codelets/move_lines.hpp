@@ -27,4 +27,13 @@ struct MoveLines {
   }
 };
 
+/// Permutes the rows of a stack of blocks where they lie.
+template <Scalar T>
+struct PermuteRows {
+  static constexpr auto name = "permute_rows";
+  std::shared_ptr<const std::vector<Index>> sources;
+
+  void cpu(List<InOut<T>> a) const { cpu::permute_rows<T>(*sources, a); }
+};
+
 }  // namespace tegula::detail

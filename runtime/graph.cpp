@@ -34,7 +34,7 @@ Graph::Graph(std::shared_ptr<Team> team, std::string_view routine, bool small)
   if (on_paper()) return;
   Engine& engine = team_->engine();
   if (!engine.devices().empty()) current_device_.emplace();
-  const bool alone = small && ranks().size() == 1 && engine.devices().empty();
+  const bool alone = small && is_alone();
   awake_.emplace(engine, alone ? std::vector<int>() : team_->cpu_workers());
   if (!alone) dispatcher_.emplace(*team_, ledger_);
   if (team_->trace() != nullptr) ledger_.recording.emplace(*team_->trace());

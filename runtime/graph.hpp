@@ -66,6 +66,11 @@ class Graph {
   /// Collective. Waits for all that was submitted, and throws on every rank if any has failed.
   void wait();
 
+  /// After `wait`. The rest of the graph is `small`.
+  void end_small() {
+    if (is_alone()) dispatcher_.reset();
+  }
+
   /// After `wait`. Makes the caller's memory current.
   void return_borrowed();
 
@@ -87,6 +92,10 @@ class Graph {
   [[nodiscard]] int rank() const { return rank_; }
 
  private:
+  [[nodiscard]] bool is_alone() const {
+    return !on_paper() && ranks().size() == 1 && team_->engine().devices().empty();
+  }
+
   // These act on `arguments_`.
   /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
   std::optional<Index> gather();

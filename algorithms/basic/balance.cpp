@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "algorithms/basic/range.hpp"
+#include "algorithms/basic/tuning.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -46,11 +47,24 @@ Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, con
   return result;
 }
 
+// A row's size lies between that of its first entries and that of the whole matrix, which mostly settles it.
+template <Scalar Low, Scalar T>
+std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
+  const bool even_columns = is_even<Low>(column_sizes);
+  if (even_columns && a.cols() > 2 * tuning::sampled_columns) {
+    Sizes bounds = largest_parts(graph, a.col_range(0, tuning::sampled_columns), Lines::rows);
+    bounds.push_back(std::ranges::max(column_sizes));
+    if (std::ranges::min(bounds) > 0 && is_even<Low>(bounds)) return std::nullopt;
+  }
+  Sizes sizes = largest_parts(graph, a, Lines::rows);
+  if (even_columns && is_even<Low>(sizes)) return std::nullopt;
+  return sizes;
+}
+
 template <Scalar T>
 Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
-  const Sizes row_sizes = largest_parts(graph, a, Lines::rows);
-  if (is_even<T>(row_sizes) && is_even<T>(column_sizes)) return {{}, {}, column_sizes};
-  return equilibrate(graph, a, row_sizes, column_sizes);
+  const std::optional<Sizes> row_sizes = rows_unless_even<T>(graph, a, column_sizes);
+  return row_sizes ? equilibrate(graph, a, *row_sizes, column_sizes) : Balance{{}, {}, column_sizes};
 }
 
 template <Scalar T>
@@ -80,5 +94,9 @@ Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_siz
   template Balance balance_columns<T>(Graph&, const Tiled<T>&, const Sizes&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
+
+template std::optional<Sizes> rows_unless_even<float>(Graph&, const Tiled<double>&, const Sizes&);
+template std::optional<Sizes> rows_unless_even<std::complex<float>>(Graph&, const Tiled<std::complex<double>>&,
+                                                                    const Sizes&);
 
 }  // namespace tegula::detail

@@ -1,6 +1,8 @@
 // Equilibration by powers of two, which is exact. All of these are collective, and wait.
 #pragma once
 
+#include <optional>
+
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/measure.hpp"
 
@@ -22,6 +24,10 @@ inline bool are_alike(const Exponents& exponents) { return spread(exponents) <= 
 /// Whether lines of these sizes are alike, and far from the ends of the range of `T`.
 template <Scalar T>
 bool is_even(const Sizes& sizes);
+
+/// The sizes of the rows, unless they and the columns are even for the type `Low`.
+template <Scalar Low, Scalar T>
+std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
 
 /// Brings the largest part of each row and column near one. The sizes are those parts beforehand.
 template <Scalar T>

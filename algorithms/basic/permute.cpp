@@ -3,8 +3,6 @@
 #include <map>
 #include <numeric>
 
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/tuning.hpp"
 #include "codelets/move_lines.hpp"
 #include "runtime/scalars.hpp"
 #include "tiles/concern.hpp"
@@ -65,6 +63,16 @@ void permute(Graph& graph, Lines lines, const Permutation& permutation, const Ti
   a.drop_copies(graph);
   if (!a.holds_any()) return;
   const bool rows = lines == Lines::rows;
+  if (std::ranges::is_sorted(permutation)) return;
+  if (rows && a.distribution().grid.rows == 1 && graph.team()->totals().gpus == 0) {
+    const PermuteRows<T> task{std::make_shared<const Permutation>(permutation)};
+    const Ranges down = clipped(a.row_ranges(), {0, std::ssize(permutation)});
+    for (const Range j : a.col_ranges()) {
+      if (a.holds_cols(j)) graph.submit(priority, task, a(down, j));
+    }
+    return;
+  }
+
   const Tiling tiling = a.tiling();
   const Axis& axis = rows ? tiling.rows : tiling.cols;
   const Oriented<T> as_rows{a, !rows};
@@ -73,8 +81,7 @@ void permute(Graph& graph, Lines lines, const Permutation& permutation, const Ti
   for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
   const auto routes = routes_of(permutation, axis, held);
 
-  const Index widest = rows ? tuning::permuted_columns(a.rows(), a.distribution()) : a.rows();
-  for (const Range across : cut_panels(rows ? a.col_ranges() : a.row_ranges(), widest)) {
+  for (const Range across : rows ? a.col_ranges() : a.row_ranges()) {
     if (!as_rows.holds_cols(across)) continue;
     const auto tile = [&](std::size_t k) {
       return rows ? a(axis.pieces[k].range, across) : a(across, axis.pieces[k].range);

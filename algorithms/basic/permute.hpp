@@ -34,7 +34,7 @@ std::vector<Value> permuted(const std::vector<Value>& values, const Permutation&
   return result;
 }
 
-/// Permutes rows or columns in place. Only those that move are touched, and each is sent at most once.
+/// Permutes rows or columns in place. Only those that move are sent, and each at most once.
 template <Scalar T>
 void permute(Graph& graph, Lines lines, const Permutation& permutation, const Tiled<T>& a, int priority = 0);
 

@@ -86,10 +86,14 @@ inline Bundle lu_strip(Index rows, const Distribution& d) {
   return d.grid.rows > 1 ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
 }
 
-/// The columns whose rows are permuted together. Their tiles fill a buffer one after another.
-inline Index permuted_columns(Index rows, const Distribution& d) {
-  return is_for_many_cores(rows, d) && rows > 4096 ? 32 : INT32_MAX;
+/// Single precision saves half of a factorization, and some five steps of refinement must cost less than that.
+inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {
+  const Index least = cholesky ? 3000 : 1200;
+  return order >= (complex ? least * 2 / 3 : least) && right_hand_sides <= order / 200;
 }
+
+/// Among so many columns, every row of a dense matrix has an entry near its largest.
+inline constexpr Index sampled_columns = 64;
 
 /// Triangles that one task merges: few enough to add little work to the critical path.
 inline constexpr std::size_t fan_in = 8;

@@ -102,7 +102,7 @@ Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
     graph.submit(priority, TrsmSliced<R>{unit_lower}, top, u, y);
     for (const auto& [rows, x] : groups) {
       if (graph.concerns(x.owner(), y.owner(), c.owner(rows.front(), {0, c.cols()})))
-        graph.submit(priority, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
+        graph.submit(priority + 1, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
     }
   };
 }
@@ -142,6 +142,12 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
       const int priority = update_priority(k, p, j);
       const Tiled<T> c = below(a, p.begin, j);
       if (!l.concerns(c)) continue;
+      if (sliced &&
+          a.distribution().grid.rows == 1) {  // Early, while the last update has left the column in the cache.
+        graph.submit(panel_priority(k), SwapRows<T>{}, plan, c(c.row_ranges(), {0, c.cols()}));
+        update(priority, a(p, j), c);
+        continue;
+      }
       const Window<T> u = exchange(
           graph, priority, plan, l, [&](const auto& group) { return c(group.ranges, {0, c.cols()}); },
           [&](const auto& group) { return c.owner(group.ranges.front(), {0, c.cols()}); });

@@ -112,6 +112,7 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
     blame<T>(call, "A", a);
     throw NumericalError("gemv: the product overflows the range of its type");
   }
+  graph.end_small();
   store_rounded(call, result, y, to_column(y));
   graph.wait();
 }

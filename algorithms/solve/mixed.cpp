@@ -36,9 +36,11 @@ Triangles<Single<T>> factor_in_single(Call& call, const Tiled<T>& a, const Sizes
 
 /// Returns X, and leaves what it finds in `findings`.
 template <Scalar T>
-Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& factors, const Tiled<T>& b,
+Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& factors, const Tiled<T>& b, Aim aim,
                 Findings& findings) {
-  const double goal = std::max(2.0, std::sqrt(static_cast<double>(a.rows()))) * std::numeric_limits<double>::epsilon();
+  constexpr double epsilon = std::numeric_limits<double>::epsilon();
+  const double enough = std::max(2.0, std::sqrt(static_cast<double>(a.rows()))) * epsilon;
+  const double goal = aim == Aim::enough ? enough : std::min(enough, 8 * epsilon);
   const auto norms_of = [&](const Tiled<T>& y) { return Measurement(graph, y, Measure::euclidean, Lines::columns); };
   const Tiled<T> x = allocate<T>(graph, b.tiling());
   const Tiled<T> residual = clone(graph, b);
@@ -72,7 +74,8 @@ Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& fac
     }
     if (error <= goal) return x;
     if (!(error < before / 2) || findings.refinements == most_refinements) {
-      findings.fallback = fmt::format("the refinement of mixed stalled at a backward error of {:.2g}", error);
+      if (!(error <= enough))
+        findings.fallback = fmt::format("the refinement of mixed stalled at a backward error of {:.2g}", error);
       return x;
     }
     before = error;
@@ -83,7 +86,8 @@ Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& fac
 
 // A random right-hand side is refined with the others. They might lie in the range of a singular matrix; it does not.
 template <Scalar T>
-Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Precision precision) {
+Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Precision precision,
+                     Aim aim) {
   Graph& graph = call.graph();
   Findings findings{a.rows()};
   if (a.empty()) return findings;
@@ -93,11 +97,10 @@ Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Ti
   call.expect_work<T>((hermitian ? 1 : 2) * effort::cholesky(a.rows()));
   Tiled<T> scaled = a;
   Balance scaling{{}, {}, sizes};
-  const Sizes row_sizes = largest_parts(graph, a, Lines::rows);
-  if (!is_even<Single<T>>(row_sizes) || !is_even<Single<T>>(sizes)) {
+  if (const std::optional<Sizes> row_sizes = rows_unless_even<Single<T>>(graph, a, sizes)) {
     scaled = clone(graph, a);
     scaling =
-        hermitian ? balance_hermitian<T>(graph, scaled, entries, {}) : equilibrate(graph, scaled, row_sizes, sizes);
+        hermitian ? balance_hermitian<T>(graph, scaled, entries, {}) : equilibrate(graph, scaled, *row_sizes, sizes);
   }
 
   try {
@@ -106,7 +109,7 @@ Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Ti
     copy(graph, b, sides.col_range(0, b.cols()));
     const Exponents undo = scale_equations(graph, sides.col_range(0, b.cols()), scaling.rows);
     generate(graph, sides.col_range(b.cols(), sides.cols()), uniform<T>(scramble(2)));
-    const Tiled<T> x = refine(graph, scaled, factors, sides, findings);
+    const Tiled<T> x = refine(graph, scaled, factors, sides, aim, findings);
     if (!findings.fallback.empty()) return findings;
     copy(graph, x.col_range(0, b.cols()), b);
     scale(graph, b, scaling.cols, undo);
@@ -116,8 +119,8 @@ Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Ti
   return findings;
 }
 
-template Findings solve_mixed(Call&, const Tiled<double>&, const Sizes&, const Tiled<double>&, Precision);
+template Findings solve_mixed(Call&, const Tiled<double>&, const Sizes&, const Tiled<double>&, Precision, Aim);
 template Findings solve_mixed(Call&, const Tiled<std::complex<double>>&, const Sizes&,
-                              const Tiled<std::complex<double>>&, Precision);
+                              const Tiled<std::complex<double>>&, Precision, Aim);
 
 }  // namespace tegula::detail

@@ -8,9 +8,14 @@
 
 namespace tegula::detail {
 
+/// A backward error of √n ε is enough. A factorization in double often leaves less, so one who has not asked for
+/// refinement gets it for as long as it gains.
+enum class Aim { enough, rounding };
+
 /// Collective. Replaces B by the solution, and only reads A, whose columns have the given sizes. If that cannot be
 /// done, B is left as it is, and the `fallback` of the result says why.
 template <Scalar T>
-Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Precision precision);
+Findings solve_mixed(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Precision precision,
+                     Aim aim);
 
 }  // namespace tegula::detail

@@ -9,6 +9,7 @@
 #include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
+#include "algorithms/basic/tuning.hpp"
 #include "algorithms/elimination/triangles.hpp"
 #include "algorithms/solve/any_rank.hpp"
 #include "algorithms/solve/hermitian.hpp"
@@ -164,7 +165,8 @@ Answer<T> System<T>::by_mixed() const {
     const QrPlan chosen = plan(Op::none, QrMethod::householder);
     const auto as_it_lies = in_place<T>(*call_, a_->region, chosen.distribution);
     const auto [a, sizes, b] = as_it_lies ? check(*as_it_lies, Op::none) : load(chosen);
-    findings = solve_mixed(*call_, a, sizes, b, chosen.precision);
+    findings = solve_mixed(*call_, a, sizes, b, chosen.precision,
+                           options_.method == SolveMethod::mixed ? Aim::enough : Aim::rounding);
     if (findings.fallback.empty() && findings.rcond > tolerance(true))
       return {b, findings, "mixed", chosen.distribution};
     if (findings.fallback.empty()) findings.fallback = "in single precision the matrix looked singular";
@@ -173,6 +175,25 @@ Answer<T> System<T>::by_mixed() const {
   answer.findings.fallback = findings.fallback;
   answer.findings.refinements = findings.refinements;
   return answer;
+}
+
+// A plan is that of the fallback, which needs more of everything, and some GPUs are as fast in double precision. The
+// factors of a sparse or a decaying matrix have entries below the range of single precision, which a solution may need.
+template <Scalar T>
+bool System<T>::suits_mixed() const {
+  Graph& graph = call_->graph();
+  const Index n = shape().rows;
+  const auto pays = [&](bool cholesky) { return tuning::refinement_pays(n, b_->cols, is_complex<T>, cholesky); };
+  if (std::same_as<T, Single<T>> || call_->team().totals().gpus > 0 || graph.on_paper() || !pays(false)) return false;
+
+  constexpr Index width = tuning::sampled_columns;
+  const Tiled<T> first = readable<T>(*call_, a_->region.block(0, 0, n, width));
+  for (const Tiled<T>& sample : {first, readable<T>(*call_, a_->region.block(0, n - width, n, width))}) {
+    const auto [least, most] = std::ranges::minmax(largest_parts(graph, sample, Lines::rows));
+    if (!(least > 0x1p-24 * most)) return false;
+  }
+  const Tiled<T> corner = first.row_range(0, width);
+  return pays(true) || !may_be_definite(graph, corner, diagonal(graph, corner));
 }
 
 template <Scalar T>
@@ -242,7 +263,7 @@ Answer<T> System<T>::solve() const {
     call_->refuse(fmt::format(
         "A is {} x {}, but this method needs a square matrix. The methods qr, pivoted and svd do not", m, n));
   switch (method) {
-    case automatic: return m == n ? square() : rectangular();
+    case automatic: return m != n ? rectangular() : (suits_mixed() ? by_mixed() : square());
     case lu: return by_triangles(load(), nullptr);
     case cholesky: return by_cholesky();
     case qr: return m < n ? wide_by_qr() : by_qr();

@@ -42,6 +42,7 @@ class System {
   [[nodiscard]] Loaded load() const { return load(plan(Op::none, QrMethod::householder)); }
   /// After the factorization, which decides whether TF32 was used.
   [[nodiscard]] double tolerance(bool singular) const;
+  [[nodiscard]] bool suits_mixed() const;
   [[nodiscard]] bool needs_small_rows(const Answer<T>& answer) const;
 
   [[nodiscard]] Answer<T> by_triangles(const Loaded& loaded, const std::vector<T>* hermitian_diagonal) const;

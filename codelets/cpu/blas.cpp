@@ -8,6 +8,7 @@
 
 #include "codelets/cpu/binding.hpp"
 #include "codelets/cpu/direct.hpp"
+#include "codelets/cpu/triangle_column.hpp"
 
 namespace tegula::detail::cpu {
 namespace {
@@ -39,16 +40,15 @@ const DirectKernels<T>* own_products() {
 template <Scalar T>
 void triangular(bool inverse, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b, T alpha) {
   if (b.rows == 0 || b.cols == 0) return;
-  const CBLAS_DIAG unit = diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit;
-  if (side == Side::left && b.cols == 1 && alpha == T{1}) {
-    const auto routine = inverse ? pick<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)
-                                 : pick<T>(cblas_strmv, cblas_dtrmv, cblas_ctrmv, cblas_ztrmv);
-    return routine(CblasColMajor, code(uplo), code(op), unit, narrow(b.rows), a.data, narrow(a.ld), b.data, 1);
+  if (side == Side::left && b.cols <= 2 && alpha == T{1}) {
+    for (Index j = 0; j < b.cols; ++j) apply_triangle_to_column<T>(inverse, uplo, op, diagonal, a, b.col_range(j, 1));
+    return;
   }
   if (const DirectKernels<T>* const own = direct<T>()) {
     const Uplo half = (uplo == Uplo::lower) == (op == Op::none) ? Uplo::lower : Uplo::upper;
     return own->apply_triangle(inverse, side, half, diagonal, alpha, Strided<T>::of(op, a), b);
   }
+  const CBLAS_DIAG unit = diagonal == Diagonal::unit ? CblasUnit : CblasNonUnit;
   const auto routine = inverse ? pick<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)
                                : pick<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm);
   routine(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, code(uplo), code(op), unit, narrow(b.rows),

@@ -33,7 +33,8 @@ struct Strided {
 /// No block may be empty, except that a product may have no depth.
 template <Scalar T>
 struct DirectKernels {
-  /// With only 16 registers, the products just beat a BLAS's where they project real columns onto a few others.
+  /// With only 16 registers, the products just beat a BLAS's where they project real columns onto a few others, and
+  /// on small triangles.
   bool always_faster;
 
   /// C = alpha op(A) B + beta C within the part. C is not read when beta is zero.

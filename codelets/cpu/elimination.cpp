@@ -14,6 +14,7 @@ namespace {
 
 /// The columns of a register tile. Fewer would not fill a product.
 constexpr Index unblocked = 8;
+constexpr Index most_grouped = 128;
 
 Index left_half(Index cols) { return ((cols / 2) + unblocked - 1) / unblocked * unblocked; }
 
@@ -32,6 +33,21 @@ Index cholesky_by_columns(Uplo uplo, Block<T> a) {
       l(k, k) = std::real(l(k, k)) - std::real(factor * l(k, j));
       for (Index i = k + 1; i < a.rows; ++i) l(i, k) -= l(i, j) * factor;
     }
+  }
+  return -1;
+}
+
+/// Left-looking, for a lower triangle that fits the cache, where halving would spend its time on rearranging.
+template <Scalar T>
+Index cholesky_by_groups(const DirectKernels<T>& own, Block<T> a) {
+  for (Index j = 0; j < a.cols; j += unblocked) {
+    const Index width = std::min(unblocked, a.cols - j);
+    const Block<T> before = a.block(j, 0, a.rows - j, j);
+    const Block<T> group = a.block(j, j, before.rows, width);
+    const Block<T> corner = group.row_range(0, width);
+    if (j > 0) own.multiply(-1, Op::none, before, Strided<T>::of(Op::adjoint, before), 1, {Part::Kind::lower}, group);
+    if (const Index failed = cholesky_by_columns(Uplo::lower, corner); failed >= 0) return j + failed;
+    trsm(Side::right, Uplo::lower, Op::adjoint, Diagonal::stored, corner, group.row_range(width, group.rows - width));
   }
   return -1;
 }
@@ -93,6 +109,8 @@ void lu_by_columns(Block<T> a, Index* pivots) {
 template <Scalar T>
 Index factor_cholesky(Uplo uplo, Block<T> a) {
   if (a.cols <= unblocked) return cholesky_by_columns(uplo, a);
+  if (uplo == Uplo::lower && a.cols <= most_grouped && direct<T>() != nullptr)
+    return cholesky_by_groups(*direct<T>(), a);
   const Index n1 = left_half(a.cols);
   const Index n2 = a.cols - n1;
   const bool lower = uplo == Uplo::lower;

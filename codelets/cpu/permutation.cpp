@@ -1,6 +1,7 @@
 #include "codelets/cpu/permutation.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "runtime/scalars.hpp"
@@ -57,7 +58,57 @@ void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Bloc
   }
 }
 
+template <Scalar T>
+void swap_planned_rows(Block<const Index> plan, List<InOut<T>> a) {
+  struct Move {
+    T* entry;
+    Index ld, place, refill;
+  };
+  std::vector<Index> order(static_cast<std::size_t>(plan.rows));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index r) { return plan(r, plan_source); });
+  std::vector<Move> moves;
+  moves.reserve(order.size());
+  auto block = a.begin();
+  for (Index first = 0; const Index r : order) {
+    while (plan(r, plan_source) >= first + block->rows) first += block++->rows;
+    moves.push_back({&(*block)(plan(r, plan_source) - first, 0), block->ld, r, plan(r, plan_displaced)});
+  }
+
+  const Block<T> top = a.front();
+  std::vector<T> storage(order.size());
+  T* const picked = storage.data();
+  for (Index j = 0; j < top.cols; ++j) {
+    const Index next = std::min(j + 1, top.cols - 1);
+    for (const auto& [entry, ld, place, refill] : moves) {
+      __builtin_prefetch(entry + (next * ld), 1);
+      picked[place] = entry[j * ld];
+      if (refill >= 0) entry[j * ld] = top(refill, j);
+    }
+    std::ranges::copy(storage, &top(0, j));
+  }
+}
+
+template <Scalar T>
+void permute_rows(std::span<const Index> sources, List<InOut<T>> a) {
+  constexpr Index line = 64 / sizeof(T);
+  std::vector<T> storage(sources.size());
+  const T* const column = storage.data();
+  for (Index j = 0; j < a.front().cols; ++j) {
+    for (T* to = storage.data(); const Block<T>& block : a) to = std::copy_n(&block(0, j), block.rows, to);
+    for (const Index* source = sources.data(); const Block<T>& block : a) {
+      const T* const next = &block(0, std::min(j + 1, block.cols - 1));
+      for (Index first = 0; first < block.rows; first += line) {
+        __builtin_prefetch(next + first, 1);
+        for (Index i = first; i < std::min(first + line, block.rows); ++i) block(i, j) = column[*source++];
+      }
+    }
+  }
+}
+
 #define INSTANTIATE(T)                                                                                         \
+  template void swap_planned_rows<T>(Block<const Index>, List<InOut<T>>);                                      \
+  template void permute_rows<T>(std::span<const Index>, List<InOut<T>>);                                       \
   template void move_lines<T>(Lines, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
   template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                     \
   template void exchange_rows<T>(Block<const Index>, Index, ConstBlock<T>, Block<T>, Block<T>);

@@ -82,6 +82,16 @@ TYPED_TEST(LuTest, PivotsAcrossRanksThatHoldOnlyZerosAndSubnormals) {
   for (const Grid grid : grids()) expect_lu(a, lu(matrix_of<TypeParam>(a, {8, grid})));
 }
 
+// The first columns are looked at alone, and must not speak for a row that is zero or large in the others.
+TEST(Lu, EquilibratesRowsThatDifferOnlyInTheirLaterColumns) {
+  const Index n = 140;
+  const Dense a = noise(Type::f64, n, n);
+  const Dense small_row(n, n, [&](Index i, Index j) { return i == 9 ? (j < 100 ? 0 : 1e-30) * a(i, j) : a(i, j); });
+  const Dense large_row(n, n, [&](Index i, Index j) { return i == 9 && j >= 64 ? 1e3 * a(i, j) : a(i, j); });
+  for (const Dense& uneven : {small_row, large_row})
+    EXPECT_GT(lu(matrix_of<double>(uneven, small_tiles(50))).rcond(), 1e-5);
+}
+
 TEST(Lu, HasLapacksPivotsAndPackedForm) {
   const Dense a = noise(Type::f64, 37, 30);
   auto expected = array_of<double>(a);

@@ -201,6 +201,25 @@ TEST(Solve, RefinesASinglePrecisionSolutionToDouble) {
   expect_refinement<Wide>();
 }
 
+TEST(Solve, ChoosesMixedForALargeDenseMatrixAlone) {
+  if (ctx().gpus() > 0 || ctx().ranks() > 2) GTEST_SKIP() << "it is chosen for cores, and this takes a while";
+  const Index n = 1200;
+  const Dense b = noise(Type::f64, n, 1, 2);
+  const auto solution = [&](const Dense& a, std::string_view method) {
+    auto s = solved<double>(a, b, SolveMethod::automatic, 300);
+    EXPECT_EQ(s.report().method, method);
+    const Dense x = dense_of(s.x());
+    EXPECT_LT(ratio(Type::f64, b - a * x, norm1(a) * norm1(x), 1), threshold);
+    return s;
+  };
+  Dense a = noise(Type::f64, n, n);
+  EXPECT_EQ(solution(a, "mixed").fallback(), "");
+  for (Index i = 0; i < n; ++i) a(i, 600) = a(i, 601) + (1e-9 * a(i, 600));
+  EXPECT_THAT(solution(a, "lu").fallback(), HasSubstr("stalled"));
+  EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return std::abs(i - j) < 3 ? a(i, j) : 0; }}, "lu").fallback(), "");
+  EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return i == j ? n : 1; }}, "cholesky").fallback(), "");
+}
+
 TEST(Solve, SaysWhenRefinementFallsBack) {
   const Dense hilbert(9, 9, [](Index i, Index j) { return 1 / static_cast<double>(i + j + 1); });
   const Dense rounded(2, 2, [](Index i, Index j) { return 1 + (i * j == 1 ? 1e-10 : 0); });

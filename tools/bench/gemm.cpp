@@ -50,8 +50,10 @@ Yardstick gemm_yardstick(const Problem& problem) {
       return {{"cuBLAS", fmt::format("gemm of order {} on one GPU", order), make}, gemm_flops(type, order)};
     }
   }
-  // Each thread gets a block of C of order 1500 or so, which hides the cost of packing and of waking it.
-  const Index order = 480 * std::lround(3 * std::sqrt(platform.ranks.max(platform.threads)));
+  // Each thread gets a block of C of order 1500 or so, which hides the cost of packing and of waking it. Half
+  // of that hides most.
+  const Index order =
+      (platform.options.quick ? 240 : 480) * std::lround(3 * std::sqrt(platform.ranks.max(platform.threads)));
   const auto make = [&platform, type, order](const Tuning&) {
     return std::make_unique<HostGemm>(platform.linked, type, order);
   };

@@ -116,6 +116,8 @@ TYPED_TEST(DirectKernel, MultipliesByATriangleAndSolvesWithIt) {
         EXPECT_EQ(b.dense(), Wide{2} * product);
         cpu::trsm<T>(side, uplo, how, diagonal, triangle.block(), b.block());
         EXPECT_EQ(b.dense(), Wide{2} * x);
+        cpu::trmm<T>(side, uplo, how, diagonal, triangle.block(), b.block());
+        EXPECT_EQ(b.dense(), Wide{2} * product);
       });
     }
   }
