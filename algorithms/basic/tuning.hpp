@@ -81,10 +81,15 @@ inline Bundle qr_strip(Index rows, const Distribution& d) {
   return d.grid.rows > 1 || is_for_many_cores(rows, d) ? group(rows, d) : Bundle{.tiles = 32, .rows = 16384};
 }
 
-/// Partial pivoting needs all of an LU panel in one tile.
-inline Bundle lu_strip(Index rows, const Distribution& d) {
-  return d.grid.rows > 1 ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
+/// Partial pivoting needs all of an LU panel in one tile. Many cores would wait for that, and hold a tournament
+/// instead.
+inline Bundle lu_strip(Index rows, const Distribution& d, bool partial) {
+  const bool tournament = d.grid.rows > 1 || (!partial && is_for_many_cores(rows, d) && d.tile.rows >= 256);
+  return tournament ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
 }
+
+/// The partial sums of a residual. With many cores, a row of tiles is too long a chain of tasks.
+inline Index residual_chains(Index order, const Distribution& d) { return is_for_many_cores(order, d) ? 4 : 1; }
 
 /// Single precision saves half of a factorization, and some five steps of refinement must cost less than that.
 inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {

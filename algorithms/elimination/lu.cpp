@@ -102,7 +102,7 @@ Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
     graph.submit(priority, TrsmSliced<R>{unit_lower}, top, u, y);
     for (const auto& [rows, x] : groups) {
       if (graph.concerns(x.owner(), y.owner(), c.owner(rows.front(), {0, c.cols()})))
-        graph.submit(priority + 1, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
+        graph.submit(priority, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
     }
   };
 }
@@ -122,30 +122,30 @@ Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPane
 }  // namespace
 
 template <Scalar T>
-std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precision, bool allow_singular) {
+std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, const LuPlan& how) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
   const Ranges panels = cut_panels(diagonal_ranges(a), tuning::lu_panel(*graph.team(), a.shape(), a.distribution()));
   const bool sliced = !is_complex<T> && prefers_slivers(graph);
+  const bool partial = how.shows_pivots || graph.team()->totals().gpus > 0;
   a.drop_copies(graph);
 
   for (std::size_t k = 0; const Range p : panels) {
     const Tiled<T> panel = below(a, p.begin, p);
     const bool in_place = panel.row_ranges().size() == 1 && (sliced || stands_alone(a, a.col_ranges(), p));
-    const PackedPanel<T> l =
-        in_place ? PackedPanel<T>(graph, a({p.begin, a.rows()}, p))
-                 : PackedPanel<T>(graph, panel_priority(k), panel, tuning::lu_strip(panel.rows(), a.distribution()));
-    const Window<Index> plan = factor_panel(graph, panel_priority(k), l, allow_singular);
-    const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), precision);
+    const PackedPanel<T> l = in_place ? PackedPanel<T>(graph, a({p.begin, a.rows()}, p))
+                                      : PackedPanel<T>(graph, panel_priority(k), panel,
+                                                       tuning::lu_strip(panel.rows(), a.distribution(), partial));
+    const Window<Index> plan = factor_panel(graph, panel_priority(k), l, how.allow_singular);
+    const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), how.precision);
     if (!in_place) l.write_back(graph, panel_priority(k), panel);
 
     for (const Range j : clipped(a.col_ranges(), {p.end, a.cols()})) {
       const int priority = update_priority(k, p, j);
       const Tiled<T> c = below(a, p.begin, j);
       if (!l.concerns(c)) continue;
-      if (sliced &&
-          a.distribution().grid.rows == 1) {  // Early, while the last update has left the column in the cache.
-        graph.submit(panel_priority(k), SwapRows<T>{}, plan, c(c.row_ranges(), {0, c.cols()}));
-        update(priority, a(p, j), c);
+      if (sliced && a.distribution().grid.rows == 1) {
+        graph.submit(priority, SwapRows<T>{}, plan, c(c.row_ranges(), {0, c.cols()}));
+        update(priority + 1, a(p, j), c);
         continue;
       }
       const Window<T> u = exchange(
@@ -172,7 +172,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, Precision precisio
   return *swaps;
 }
 
-#define INSTANTIATE(T) template std::vector<Index> factor_lu<T>(Graph&, const Tiled<T>&, Precision, bool);
+#define INSTANTIATE(T) template std::vector<Index> factor_lu<T>(Graph&, const Tiled<T>&, const LuPlan&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

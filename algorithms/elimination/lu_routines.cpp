@@ -48,7 +48,8 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   a.consume();
   const Balance scaling =
       options.equilibrate ? balance(call.graph(), work, sizes) : balance_columns(call.graph(), work, sizes);
-  const auto factors = Triangles<T>::by_lu(call, work, scaling, precision_of(options.tf32), options.allow_singular);
+  const auto factors =
+      Triangles<T>::by_lu(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
   return Lu<T>(std::make_shared<EliminationState<T>>(call, a, factors));
 }
 

@@ -12,7 +12,6 @@
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/cholesky.hpp"
-#include "algorithms/elimination/lu.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -41,9 +40,8 @@ Triangles<T> Triangles<T>::by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a,
 }
 
 template <Scalar T>
-Triangles<T> Triangles<T>::by_lu(Call& call, const Tiled<T>& a, Balance scaling, Precision precision,
-                                 bool allow_singular) {
-  return {call, a, factor_lu(call.graph(), a, precision, allow_singular), std::move(scaling), allow_singular};
+Triangles<T> Triangles<T>::by_lu(Call& call, const Tiled<T>& a, Balance scaling, const LuPlan& how) {
+  return {call, a, factor_lu(call.graph(), a, how), std::move(scaling), how.allow_singular};
 }
 
 template <Scalar T>

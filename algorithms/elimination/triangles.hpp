@@ -6,6 +6,7 @@
 #include "algorithms/basic/balance.hpp"
 #include "algorithms/basic/condition.hpp"
 #include "algorithms/basic/permute.hpp"
+#include "algorithms/elimination/lu.hpp"
 #include "codelets/triangular.hpp"
 
 namespace tegula::detail {
@@ -22,8 +23,7 @@ class Triangles {
  public:
   /// Both factor in place a matrix that has been scaled already, and throw if a pivot fails.
   static Triangles by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Balance scaling, Precision precision);
-  static Triangles by_lu(Call& call, const Tiled<T>& a, Balance scaling, Precision precision,
-                         bool allow_singular = false);
+  static Triangles by_lu(Call& call, const Tiled<T>& a, Balance scaling, const LuPlan& how);
 
   /// Both take up packed factors, which have been scaled already, and throw for the same pivots.
   Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Balance scaling);

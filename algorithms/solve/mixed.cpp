@@ -11,6 +11,7 @@
 #include "algorithms/basic/generators.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
+#include "algorithms/basic/tuning.hpp"
 #include "algorithms/elimination/triangles.hpp"
 #include "algorithms/solve/hermitian.hpp"
 
@@ -31,7 +32,18 @@ Triangles<Single<T>> factor_in_single(Call& call, const Tiled<T>& a, const Sizes
     } catch (const NotPositiveDefinite&) {  // NOLINT(bugprone-empty-catch): LU may still do.
     }
   }
-  return Low::by_lu(call, converted<Single<T>>(graph, a), {{}, {}, sizes}, precision);
+  return Low::by_lu(call, converted<Single<T>>(graph, a), {{}, {}, sizes}, {precision});
+}
+
+/// R -= A X
+template <Scalar T>
+void subtract_product(Graph& graph, const Tiled<T>& a, const Tiled<T>& x, const Tiled<T>& r) {
+  const Index chains = tuning::residual_chains(a.rows(), a.distribution());
+  for (const Range k : even_cuts({0, a.cols()}, (a.cols() + chains - 1) / chains)) {
+    const Tiled<T> sum = k.begin == 0 ? r : allocate<T>(graph, r.tiling());
+    multiply<T>(graph, -1, {a.col_range(k.begin, k.end)}, {x.row_range(k.begin, k.end)}, k.begin == 0 ? 1 : 0, sum);
+    if (k.begin > 0) add(graph, sum, r);
+  }
 }
 
 /// Returns X, and leaves what it finds in `findings`.
@@ -57,7 +69,7 @@ Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& fac
     scale(graph, correction, {}, -to_unit);
     add(graph, correction, x);
     copy(graph, b, residual);
-    multiply<T>(graph, -1, {a}, {x}, 1, residual);
+    subtract_product(graph, a, x, residual);
 
     const Measurement solution = norms_of(x);
     const Measurement left = norms_of(residual);

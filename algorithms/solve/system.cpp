@@ -61,7 +61,7 @@ Answer<T> System<T>::by_triangles(const Loaded& loaded, const std::vector<T>* he
   call_->expect_work<T>(((hermitian_diagonal == nullptr ? 2 : 1) * effort::cholesky(a.rows())) +
                         effort::product(a.rows(), a.rows(), b.cols()));
   const auto factors = hermitian_diagonal == nullptr
-                           ? Triangles<T>::by_lu(*call_, a, balance(graph, a, sizes), precision)
+                           ? Triangles<T>::by_lu(*call_, a, balance(graph, a, sizes), {precision})
                            : Triangles<T>::by_cholesky(
                                  *call_, Uplo::lower, a,
                                  balance_hermitian(graph, a, *hermitian_diagonal, triangle(Uplo::lower)), precision);

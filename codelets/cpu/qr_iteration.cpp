@@ -44,14 +44,15 @@ struct Iteration {
   Block<double> left;
 
   /// An entry is dropped beside its neighbours, so that small blocks keep their digits, or beside the whole if that
-  /// takes long.
+  /// takes long. Among singular values that agree to rounding, a step makes errors of a few roundings, so the bound
+  /// then creeps up.
   void diagonalize() const {
-    constexpr double rounding = std::numeric_limits<double>::epsilon() / 4;
+    const double rounding = std::numeric_limits<double>::epsilon() / (bidiagonal ? 1 : 4);
     constexpr int patience = 20;
     int steps = 0;
     const auto vanishes = [&](double x, double one, double other) {
-      return std::abs(x) <=
-             std::max(rounding * (std::abs(one) + std::abs(other)), steps < patience ? 0x1p-400 : rounding);
+      const double floor = steps < patience ? 0x1p-400 : rounding * (1 + ((steps - patience) / 4.0));
+      return std::abs(x) <= std::max(rounding * (std::abs(one) + std::abs(other)), floor);
     };
     for (Index bottom = right.cols - 1; bottom > 0;) {
       Index top = bottom;
@@ -94,13 +95,15 @@ struct Iteration {
     }
   }
 
-  /// The shift is the smaller singular value of the last two rows.
+  /// With Wilkinson's shift for B^T B, whose differences of squares are taken as products.
   void bidiagonal_step(Index top, Index bottom) const {
-    const double one = std::abs(d[bottom - 1]);
-    const double other = std::abs(d[bottom]);
-    const auto length = [&](double x) { return std::sqrt((x * x) + (e[bottom - 1] * e[bottom - 1])); };
-    const double shift = 2 * one * other / (length(one + other) + length(one - other));
-    double x = (d[top] - shift) * (1 + (shift / d[top]));
+    const auto excess = [&](double on, double above) {  // Of a column's sum of squares over that of the last.
+      return ((on - d[bottom]) * (on + d[bottom])) + ((above - e[bottom - 1]) * (above + e[bottom - 1]));
+    };
+    const double half = excess(d[bottom - 1], bottom - 1 > top ? e[bottom - 2] : 0) / 2;
+    const double coupling = d[bottom - 1] * e[bottom - 1];
+    double x =
+        (excess(d[top], 0) + (coupling * (coupling / (half + std::copysign(Turn(half, coupling).r, half))))) / d[top];
     double y = e[top];
     for (Index k = top; k < bottom; ++k) {
       const Turn g(x, y);

@@ -203,10 +203,10 @@ TEST(Solve, RefinesASinglePrecisionSolutionToDouble) {
 
 TEST(Solve, ChoosesMixedForALargeDenseMatrixAlone) {
   if (ctx().gpus() > 0 || ctx().ranks() > 2) GTEST_SKIP() << "it is chosen for cores, and this takes a while";
-  const Index n = 1200;
+  const Index n = 1200;  // Its tiles are those of many cores.
   const Dense b = noise(Type::f64, n, 1, 2);
   const auto solution = [&](const Dense& a, std::string_view method) {
-    auto s = solved<double>(a, b, SolveMethod::automatic, 300);
+    auto s = solved<double>(a, b, SolveMethod::automatic, {256, 128});
     EXPECT_EQ(s.report().method, method);
     const Dense x = dense_of(s.x());
     EXPECT_LT(ratio(Type::f64, b - a * x, norm1(a) * norm1(x), 1), threshold);

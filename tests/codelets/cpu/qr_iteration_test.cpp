@@ -49,5 +49,17 @@ TEST(CpuIteration, SolvesTwoDiagonalsWhoseEntriesSpanAnyRange) {
   }
 }
 
+TEST(CpuIteration, ConvergesAmongSingularValuesThatAgreeToRounding) {
+  std::mt19937 engine(1);  // NOLINT(*-msc32-c,*-msc51-cpp): the same cases in every run.
+  const auto roundings = [&] { return 0x1p-54 * (static_cast<double>(engine() % 33) - 16); };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const double size = 1 + (trial / 2000.0);
+    cpu::Diagonals t{.bidiagonal = true, .d = std::vector<double>(9), .e = std::vector<double>(8)};
+    std::ranges::generate(t.d, [&] { return size + roundings(); });
+    std::ranges::generate(t.e, roundings);
+    ASSERT_THAT(cpu::iterate<double>(t, 0, 9, {}).values, testing::Each(testing::DoubleNear(size, 0x1p-46)));
+  }
+}
+
 }  // namespace
 }  // namespace tegula::test
