@@ -4,6 +4,7 @@
 
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/panels.hpp"
+#include "codelets/add.hpp"
 #include "codelets/gemm.hpp"
 #include "codelets/gemv.hpp"
 #include "tiles/concern.hpp"
@@ -11,15 +12,35 @@
 namespace tegula::detail {
 namespace {
 
-/// A BLAS would copy A before it multiplies, which takes longer than the product with a few vectors.
+/// For a beta of zero or one. A BLAS would copy A before it multiplies, which takes longer than the product with a few
+/// vectors.
 template <Scalar T>
-void add_product(Graph& graph, int priority, const Gemm<T>& product, const Window<T>& a, const Window<T>& b,
-                 const Window<T>& c) {
+void submit_product(Graph& graph, int priority, const Gemm<T>& product, const Window<T>& a, const Window<T>& b,
+                    const Window<T>& c) {
   if (c.cols > 3 || product.op_b != Op::none || (product.alpha != T{1} && product.alpha != T{-1}))
     return graph.submit(priority, product, a, b, c);
-  const GemvPlan plan{
-      .across = product.op_a != Op::none, .conjugate = product.op_a == Op::adjoint, .subtract = product.alpha != T{1}};
+  const GemvPlan plan{.across = product.op_a != Op::none,
+                      .conjugate = product.op_a == Op::adjoint,
+                      .fresh = product.beta == T{0},
+                      .subtract = product.alpha != T{1}};
   graph.submit(priority, Gemv<T>{plan}, a, b, c);
+}
+
+/// Whether the columns of C are so few that they had better travel than the tiles of A.
+template <Scalar T>
+bool stays_put(const Graph& graph, const Tiled<T>& a, const Tiled<T>& c) {
+  const TileSize tile = a.distribution().tile;
+  return graph.ranks().size() > 1 && 4 * c.cols() <= std::min({tile.rows, tile.cols, a.rows(), a.cols()});
+}
+
+template <Scalar T>
+void add_product(Graph& graph, int priority, Gemm<T> product, const Window<T>& a, const Window<T>& b,
+                 const Window<T>& c, bool a_stays) {
+  if (!a_stays || a.owner() == c.owner()) return submit_product(graph, priority, product, a, b, c);
+  const auto term = workspace<T>(c.rows, c.cols, a.owner());
+  product.beta = 0;
+  submit_product(graph, priority, product, a, b, term);
+  graph.submit(priority, Add<T>{}, term, c);
 }
 
 // A product undoes the steps of a solve, last first. The right side is the left one with every product turned round.
@@ -44,6 +65,8 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
   const bool forward = ((action.uplo == Uplo::lower) == (action.op == Op::none)) == left;
   if (forward != solving) std::ranges::reverse(ks);
 
+  const bool a_stays = left && stays_put(graph, a, b);
+
   // Targets in the tile of x(k, j) come before or after all others, so no rank misses the end of a copy that it needs.
   b.drop_copies(graph);
   for (auto priority = static_cast<int>(ks.size()); const Range k : ks) {
@@ -51,17 +74,31 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
         clipped(part.kind == Part::Kind::all ? is : ks, forward ? Range{k.end, a.rows()} : Range{0, k.begin});
     const Concern mine(graph, targets, js, Oriented<T>{b, !left},
                        row_pieces(graph, [&](Range i) { return left ? triangle.owner(i, k) : triangle.owner(k, i); }),
-                       column_pieces(graph, [&](Range j) { return left ? b.owner(k, j) : b.owner(j, k); }));
+                       column_pieces(graph, [&](Range j) {
+                         return a_stays ? a.owner(k, k) : (left ? b.owner(k, j) : b.owner(j, k));
+                       }));
     for (std::size_t number = 0; const Range j : js) {
       const std::vector<Cut>& rows = mine.rows({j, number++});
       if (!wanted(k, j)) continue;
-      if (solving) graph.submit(priority, Trsm<T>{action}, a(k, k), x(k, j));
+      const auto at_diagonal = [&] {
+        if (!a_stays) return x(k, j);
+        Window<T> piece = workspace<T>(k.size(), j.size(), a.owner(k, k));
+        copy(graph, priority, x(k, j), piece);
+        return piece;
+      };
+      const auto apply_diagonal = [&](const auto& codelet) {
+        Window<T> piece = at_diagonal();
+        graph.submit(priority, codelet, a(k, k), piece);
+        if (a_stays) copy(graph, priority, piece, x(k, j));
+        return piece;
+      };
+      const Window<T> known = solving ? apply_diagonal(Trsm<T>{action}) : at_diagonal();
       for (const Range i : rows) {
         if (!wanted(i, j)) continue;
         const int urgency = priority - (i.begin == k.end || i.end == k.begin ? 1 : 2);
-        add_product(graph, urgency, update, left ? beside(i, k) : x(k, j), left ? x(k, j) : beside(i, k), x(i, j));
+        add_product(graph, urgency, update, left ? beside(i, k) : known, left ? known : beside(i, k), x(i, j), a_stays);
       }
-      if (!solving) graph.submit(priority, Trmm<T>{action}, a(k, k), x(k, j));
+      if (!solving) apply_diagonal(Trmm<T>{action});
       graph.done_with(x(k, j));
     }
     graph.done_with(a(k, k));
@@ -91,13 +128,14 @@ void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T b
   const Ranges is = common_cuts(c.row_ranges(), a.row_ranges());
   const Ranges js = common_cuts(c.col_ranges(), b.col_ranges());
   const Ranges ks = common_cuts(a.col_ranges(), b.row_ranges());
+  const bool a_stays = stays_put(graph, a.matrix, c) && b.matrix.tiles() != c.tiles();
   for (int step = 0; const Range k : ks) {
     const Concern mine(graph, is, js, c, row_pieces(graph, [&](Range i) { return a.owner(i, k); }),
                        column_pieces(graph, [&](Range j) { return b.owner(k, j); }));
     for (const Cut& j : mine.cols()) {
       for (const Range i : mine.rows(j)) {
         if (a.has(i, k) && b.has(k, j))
-          add_product(graph, -step, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j));
+          add_product(graph, -step, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j), a_stays);
       }
     }
     // A tile that reaches on into the next step is kept.

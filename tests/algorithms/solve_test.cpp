@@ -208,12 +208,11 @@ TEST(Solve, ChoosesMixedForALargeDenseMatrixAlone) {
   const auto solution = [&](const Dense& a, std::string_view method) {
     auto s = solved<double>(a, b, SolveMethod::automatic, {256, 128});
     EXPECT_EQ(s.report().method, method);
-    const Dense x = dense_of(s.x());
-    EXPECT_LT(ratio(Type::f64, b - a * x, norm1(a) * norm1(x), 1), threshold);
+    expect_solution(Type::f64, a, b, dense_of(s.x()));
     return s;
   };
   Dense a = noise(Type::f64, n, n);
-  EXPECT_EQ(solution(a, "mixed").fallback(), "");
+  EXPECT_LT(norm1(b - a * dense_of(solution(a, "mixed").x())), norm1(b - a * lapack_solution(a, b)));
   for (Index i = 0; i < n; ++i) a(i, 600) = a(i, 601) + (1e-9 * a(i, 600));
   EXPECT_THAT(solution(a, "lu").fallback(), HasSubstr("stalled"));
   EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return std::abs(i - j) < 3 ? a(i, j) : 0; }}, "lu").fallback(), "");
@@ -240,6 +239,16 @@ TEST(Solve, SaysWhenRefinementFallsBack) {
 TEST(Solve, RefusesByMixedWhatIsSingularEvenIfItsFactorsAreExact) {
   const Dense a(60, 60, [](Index i, Index j) { return i == j ? 1 : -static_cast<double>(i < j); });
   EXPECT_THROW((void)solved<double>(a, ones(60), SolveMethod::mixed, 32), Singular);
+}
+
+TEST(Solve, SendsVectorsAndNotFactorsForFewRightHandSides) {
+  if (ctx().ranks() == 1) GTEST_SKIP() << "needs several ranks";
+  const Index n = 128;
+  const Dense a = noise(Type::f64, n, n);
+  const Index to_factor = lu(matrix_of<double>(a, small_tiles(32))).report().bytes_sent;
+  const auto s = solved<double>(a, ones(n), SolveMethod::lu, 32);
+  expect_solution(Type::f64, a, ones(n), dense_of(s.x()));
+  EXPECT_LT(s.report().bytes_sent - to_factor, n * n * Index{sizeof(double)} / 2);
 }
 
 TEST(Solve, TakesRoundingErrorsAloneForHermitian) {
