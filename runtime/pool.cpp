@@ -29,21 +29,23 @@ constexpr std::size_t negligible_bytes = std::size_t{16} << 20;
 
 std::atomic<std::size_t> mapped_bytes;
 
-/// The first touch of a huge page costs a quarter of that of as many small ones, so the mapping starts at one.
-void* map_aligned(std::size_t bytes) {
+/// The first touch of a huge page costs a quarter of that of as many small ones, so a mapping starts at one. That
+/// leaves gaps, and a process may have only 65,530 separate mappings, so there is a limit to it.
+void* map_pages(std::size_t bytes) {
+  constexpr std::size_t most_aligned_bytes = 16384 * huge_page;
   static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t needed = (bytes + page - 1) / page * page;
-  const std::size_t whole = needed + (bytes < huge_page ? 0 : huge_page);
+  const std::size_t whole = needed + (bytes >= huge_page && mapped_bytes < most_aligned_bytes ? huge_page : 0);
   void* const start = mmap(nullptr, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return nullptr;
-  if (bytes < huge_page) return start;
 
   void* data = start;
-  std::size_t room = whole;
-  std::align(huge_page, needed, data, room);
-  if (room < whole) munmap(start, whole - room);
-  munmap(static_cast<std::byte*>(data) + needed, room - needed);
-  madvise(data, needed, MADV_HUGEPAGE);
+  if (std::size_t room = whole; whole > needed) {
+    std::align(huge_page, needed, data, room);
+    if (room < whole) munmap(start, whole - room);
+    munmap(static_cast<std::byte*>(data) + needed, room - needed);
+  }
+  if (bytes >= huge_page) madvise(data, needed, MADV_HUGEPAGE);
   return data;
 }
 
@@ -55,7 +57,7 @@ Pool::Buffer allocate_on_host(std::size_t bytes, [[maybe_unused]] Pool::Use use)
     void* data = block;
     return {.data = std::align(cache_line, bytes, data, room), .bytes = bytes, .block = block};
   }
-  void* const data = map_aligned(bytes);
+  void* const data = map_pages(bytes);
   if (data == nullptr) return {};
 #ifdef MADV_POPULATE_WRITE
   // Small pages cost half as much all at once as in a fault each.

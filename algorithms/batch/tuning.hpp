@@ -14,8 +14,9 @@ SmallJob::Way fastest_way(const Team& team, const SmallJob& job) {
   using enum SmallJob::Way;
   if (team.totals().gpus > 0 || !job.a.wanted()) return by_default;
   const double entries = Shape{job.a.rows, job.a.cols}.area();
-  if (entries > 128 * 128) return by_lapack;  // The lanes together would outgrow the caches.
-  if (job.routine == SmallJob::Routine::eigh) return job.a.rows <= (is_complex<T> ? 64 : 96) ? by_iteration : by_lapack;
+  if (entries > 128 * 128) return by_lapack;                     // The lanes together would outgrow the caches.
+  if (job.routine == SmallJob::Routine::eigh && job.a.rows > 2)  // Order two takes a single rotation.
+    return job.a.rows <= (is_complex<T> ? 64 : 96) ? by_iteration : by_lapack;
   if (job.routine != SmallJob::Routine::svd) return by_default;
 
   // Jacobi's method takes more flops, and LAPACK has less to gain on a tall matrix than its entries suggest.

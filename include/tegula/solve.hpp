@@ -10,12 +10,12 @@
 namespace tegula {
 
 enum class SolveMethod {
-  automatic,  ///< Cholesky, LU, QR or pivoted QR: the fastest that is accurate for this matrix.
+  automatic,  ///< Of the next five, the fastest that is accurate for this matrix.
   lu,         ///< For a square matrix.
   cholesky,   ///< For a Hermitian positive definite matrix, with both triangles given.
   qr,         ///< For any shape of full rank.
   pivoted,    ///< Column-pivoted QR, for any shape and rank.
-  mixed,      ///< For a square matrix: factors in single precision and refines, or else goes on as `automatic`.
+  mixed,      ///< For a square matrix: factors in single precision and refines, or else factors in double.
   svd,        ///< For any shape and rank. With a `rank_tolerance` it truncates the SVD of A as it is, unequilibrated.
 };
 

@@ -60,7 +60,7 @@ TYPED_TEST(BatchTest, EighIsSoundForHardSpectraOfEvenAndOddOrders) {
     const Denses all = matrices_of(hermitian_families(type_of<TypeParam>, n));
     const auto e = eigh(batch_of<TypeParam>(all));
     const auto* const on_cores = n == past_the_lanes ? "divide-and-conquer" : "qr-iteration";
-    EXPECT_EQ(e.report().method, ctx().gpus() > 0 ? "jacobi" : on_cores);
+    EXPECT_EQ(e.report().method, ctx().gpus() > 0 || n == 2 ? "jacobi" : on_cores);
     expect_each(all, e);
     EXPECT_TRUE(ctx().cpus() > 0 || e.report().cuda_tasks > 0);
     if (n < past_the_lanes && ctx().gpus() == 0)

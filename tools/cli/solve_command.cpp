@@ -20,7 +20,7 @@ void take_findings(const Launch& launch, const Arguments& args, const SolveInfo&
   summary.report = info.report();
   summary.rank = info.rank();
   summary.rcond = info.rcond();
-  if (args.solve_method == SolveMethod::mixed) summary.refinements = info.refinements();
+  if (args.solve_method == SolveMethod::mixed || info.refinements() > 0) summary.refinements = info.refinements();
   summary.fallback = info.fallback();
 
   if (!info.fallback().empty())

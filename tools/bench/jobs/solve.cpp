@@ -49,7 +49,7 @@ class TegulaSolve final : public OperandTrial {
   tg::SolveInfo info_{{}, {}};
 };
 
-/// The peers use LU on a square matrix, as Tegula does on a random one.
+/// The peers use LU on a square matrix.
 std::vector<Contender> solvers(const Problem& problem, tg::SolveMethod method) {
   const Platform& platform = problem.platform;
   const auto ours = [&problem, method]<class T>(T, const auto& distribution) {
