@@ -13,7 +13,7 @@ class Condensation {
   /// With H = I - tau u u^H and y = tau A u - |tau|^2 (u^H A u) u / 2, H^H A H is A - u y^H - y u^H.
   static void tridiagonalize(Block<T> a, Block<T> found) {
     const Index n = a.rows;
-    Condensation self(n, n);
+    const Condensation self(n, n);
     for (Index j = 0; j < n; ++j) {
       for (Index i = top_of(j); i < j; ++i) self.a_.set(i, j, conjugate(a(j, i)));
       self.a_.from(j, j).read(a.block(j, j, n - j, 1));
@@ -39,7 +39,7 @@ class Condensation {
   /// A step takes A to A - u z^T from the left, and that to A - p v^H from the right.
   static void bidiagonalize(Block<T> a, Block<T> right, Block<T> found) {
     const Index n = a.cols;
-    Condensation self(a.rows, n);
+    const Condensation self(a.rows, n);
     self.a_.read(a);
     const auto [u, z, p, v, unused] = self.vectors_;
     for (Index k = 0; k < n; ++k) {
