@@ -46,9 +46,9 @@ void apply_triangle_to_column(bool inverse, Uplo uplo, Op op, Diagonal diagonal,
         gemv<T>(plan, a.block(first, j, others.rows, width), plan.across ? others : own, plan.across ? own : others);
     };
     const auto corner = [&](auto order) {
-      const Strided<T> square = Strided<T>::of(op, a).from(j, j);
+      const Strided<T> block = Strided<T>::of(op, a).from(j, j);
       (inverse ? apply_corner<true, T, decltype(order)>
-               : apply_corner<false, T, decltype(order)>)(lower ? square : square.reversed(width),
+               : apply_corner<false, T, decltype(order)>)(lower ? block : block.reversed(width),
                                                           diagonal == Diagonal::unit, order,
                                                           &own(lower ? 0 : width - 1, 0), lower ? 1 : -1);
     };
