@@ -1,5 +1,5 @@
-// The sizes from which a core is faster with LAPACK, matrix by matrix, than with a matrix in each lane. They lie
-// between those that were measured with AVX2 and with AVX-512, so that results do not depend on which a core has.
+// The sizes from which a core is faster with LAPACK, matrix by matrix, than with a matrix in each lane. They are
+// the same for AVX2 and AVX-512, so that methods do not depend on which a core has. Those of eigh were timed with AVX2.
 #pragma once
 
 #include <cmath>
