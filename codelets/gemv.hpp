@@ -26,12 +26,7 @@ struct FinishGemv {
   static constexpr auto name = "finish_gemv";
   T alpha, beta;
 
-  void cpu(In<T> sums, InOut<T> y) const {
-    const FinishEntry<Real<T>, T> finish{alpha, beta, beta != T{0}};
-    for (Index j = 0; j < y.cols; ++j) {
-      for (Index i = 0; i < y.rows; ++i) finish(i, j, sums, y);
-    }
-  }
+  void cpu(In<T> sums, InOut<T> y) const { cpu::finish_gemv<T>(alpha, sums, beta, y); }
   void cuda(Gpu& gpu, In<T> sums, InOut<T> y) const { cuda::finish_gemv<T>(gpu, alpha, sums, beta, y); }
 };
 

@@ -24,7 +24,9 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 const auto* gemv_kernels() {
 #define KERNEL(S) &MatrixVector<S>::run,
-  static const std::tuple all{TEGULA_FOR_EACH_STORABLE(KERNEL)};
+#define FINISH(T) &MatrixVector<T>::finish,
+  static const std::tuple all{TEGULA_FOR_EACH_STORABLE(KERNEL) TEGULA_FOR_EACH_SCALAR(FINISH)};
+#undef FINISH
 #undef KERNEL
   return &all;
 }
@@ -46,6 +48,15 @@ void gemv(const GemvPlan& plan, Block<const S> a, Block<const Widened<S>> x, Blo
 #define INSTANTIATE(S) \
   template void gemv<S>(const GemvPlan&, Block<const S>, Block<const Widened<S>>, Block<Widened<S>>);
 TEGULA_FOR_EACH_STORABLE(INSTANTIATE)
+#undef INSTANTIATE
+
+template <Scalar T>
+void finish_gemv(T alpha, Block<const T> sums, T beta, Block<T> y) {
+  std::get<decltype(&finish_gemv<T>)>(simd::best_gemv())(alpha, sums, beta, y);
+}
+
+#define INSTANTIATE(T) template void finish_gemv<T>(T, Block<const T>, T, Block<T>);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 
 }  // namespace tegula::detail::cpu

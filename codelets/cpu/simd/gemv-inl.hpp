@@ -25,6 +25,21 @@ class MatrixVector {
     }
   }
 
+  /// Vectors give the bits of `FinishEntry`, as long as they fuse their products.
+  static void finish(T alpha, Block<const T> sums, T beta, Block<T> y) {
+    const FinishEntry<R, T> entry{alpha, beta, beta != T{0}};
+    const Index whole = HWY_NATIVE_FMA != 0 && sums.rows == y.rows ? y.rows / lanes * lanes : 0;
+    for (Index j = 0; j < y.cols; ++j) {
+      for (Index i = 0; i < whole; i += lanes) {
+        Pack<T> result = Pack<T>::of(0);
+        if (entry.reads_y) result.add_product(Pack<T>::of(beta), load(&y(i, j)));
+        result.add_product(Pack<T>::of(alpha), load(&sums(i, j)));
+        store(result, &y(i, j));
+      }
+      for (Index i = whole; i < y.rows; ++i) entry(i, j, sums, y);
+    }
+  }
+
  private:
   using R = Real<T>;
   using Tag = typename Pack<T>::Tag;

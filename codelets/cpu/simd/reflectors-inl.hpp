@@ -41,11 +41,10 @@ HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index co
 /// The same for a whole group of `v` and a register tile's width of `c`.
 template <Scalar T>
 HWY_NOINLINE void project_group(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
+  constexpr Index M = HWY_TARGET == HWY_AVX3 ? group / 2 : tile_height<T>;  // Twice the registers save a pass over `c`.
   Index k = 0;
-  for (; k + tile_height<T> <= group; k += tile_height<T>) {
-    project<tile_height<T>, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
-  }
-  if constexpr (constexpr Index rest = group % tile_height<T>; rest > 0) {
+  for (; k + M <= group; k += M) project<M, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
+  if constexpr (constexpr Index rest = group % M; rest > 0) {
     project<rest, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
   }
 }
