@@ -105,6 +105,34 @@ TYPED_TEST(GemvTest, HasTheSameBitsInPlainArraysAsInAGraph) {
   }
 }
 
+TYPED_TEST(GemvTest, HasTheSameBitsAtAnyAddress) {
+  using T = TypeParam;
+  if (!is_quick()) GTEST_SKIP() << "it is a matter of the cores' kernels";
+  constexpr Index m = 261;
+  constexpr Index n = 139;
+  for (const Op how : ops) {
+    const auto product = [&](const Dense& a, const Dense& x, Index offset) {
+      std::vector<T> entries = array_of<T>(a);
+      entries.insert(entries.begin(), static_cast<std::size_t>(offset), narrow<T>(NAN));
+      const std::vector<T> factor = array_of<T>(x);
+      std::vector<T> y(static_cast<std::size_t>(m + n - x.rows));
+      gemv(T{1}, view(ctx(), entries.data() + offset, m, n, m), vector_view(ctx(), factor.data(), x.rows), T{0},
+           vector_view(ctx(), y.data(), std::ssize(y)), {.op = how});
+      return dense_of(y, std::ssize(y), 1);
+    };
+    const Index terms = how == Op::none ? n : m;
+    const Dense whole = integers(type_of<T>, m, n);
+    const Dense whole_x = integers(type_of<T>, terms, 1, 2);
+    const Dense a = dense_noise(type_of<T>, m, n, 1);
+    const Dense x = dense_noise(type_of<T>, terms, 1, 2);
+    on_every_target([&] {
+      EXPECT_EQ(product(whole, whole_x, 0), op(how, whole) * whole_x);
+      const Dense expected = product(a, x, 0);
+      for (Index offset = 1; offset < 16; ++offset) EXPECT_EQ(product(a, x, offset), expected) << offset;
+    });
+  }
+}
+
 TYPED_TEST(GemvTest, InOrderHasTheBitsOfItsDefinitionForAnyTilesAndLaunch) {
   using T = TypeParam;
   const T alpha = narrow<T>({0.7, -0.3});
