@@ -8,7 +8,7 @@
 
 #include "codelets/cpu/binding.hpp"
 #include "codelets/cpu/direct.hpp"
-#include "codelets/cpu/triangle_column.hpp"
+#include "codelets/cpu/gemv.hpp"
 
 namespace tegula::detail::cpu {
 namespace {

@@ -5,6 +5,7 @@
 #include <array>
 #include <tuple>
 
+#include "codelets/cpu/direct.hpp"
 #include "codelets/cpu/simd/targets.hpp"
 #include "runtime/scalars.hpp"
 
@@ -19,14 +20,16 @@
 #include "codelets/cpu/simd/any_order-inl.hpp"
 //
 #include "codelets/cpu/simd/gemv-inl.hpp"
+//
+#include "codelets/cpu/simd/triangle_column-inl.hpp"
 
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 const auto* gemv_kernels() {
 #define KERNEL(S) &MatrixVector<S>::run,
-#define FINISH(T) &MatrixVector<T>::finish,
-  static const std::tuple all{TEGULA_FOR_EACH_STORABLE(KERNEL) TEGULA_FOR_EACH_SCALAR(FINISH)};
-#undef FINISH
+#define OTHERS(T) &MatrixVector<T>::finish, &TriangleColumn<T>::run,
+  static const std::tuple all{TEGULA_FOR_EACH_STORABLE(KERNEL) TEGULA_FOR_EACH_SCALAR(OTHERS)};
+#undef OTHERS
 #undef KERNEL
   return &all;
 }
@@ -55,7 +58,14 @@ void finish_gemv(T alpha, Block<const T> sums, T beta, Block<T> y) {
   std::get<decltype(&finish_gemv<T>)>(simd::best_gemv())(alpha, sums, beta, y);
 }
 
-#define INSTANTIATE(T) template void finish_gemv<T>(T, Block<const T>, T, Block<T>);
+template <Scalar T>
+void apply_triangle_to_column(bool inverse, Uplo uplo, Op op, Diagonal diagonal, Block<const T> a, Block<T> x) {
+  std::get<decltype(&apply_triangle_to_column<T>)>(simd::best_gemv())(inverse, uplo, op, diagonal, a, x);
+}
+
+#define INSTANTIATE(T)                                          \
+  template void finish_gemv<T>(T, Block<const T>, T, Block<T>); \
+  template void apply_triangle_to_column<T>(bool, Uplo, Op, Diagonal, Block<const T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codelets/gemv_plan.hpp"
+#include "codelets/modes.hpp"
 
 namespace tegula::detail::cpu {
 
@@ -11,5 +12,9 @@ void gemv(const GemvPlan& plan, Block<const S> a, Block<const Widened<S>> x, Blo
 /// Y = alpha S + beta Y
 template <Scalar T>
 void finish_gemv(T alpha, Block<const T> sums, T beta, Block<T> y);
+
+/// x = op(A) x, or op(A)^-1 x, for one column.
+template <Scalar T>
+void apply_triangle_to_column(bool inverse, Uplo uplo, Op op, Diagonal diagonal, Block<const T> a, Block<T> x);
 
 }  // namespace tegula::detail::cpu

@@ -10,6 +10,11 @@ class MatrixVector {
  public:
   using T = Widened<S>;
 
+  explicit MatrixVector(const GemvPlan& plan) : plan_(plan) {}
+
+  /// y += op(A) x
+  void add(Block<const S> a, const T* x, T* y) const { plan_.across ? across(a, x, y) : down(a, x, y); }
+
   static void run(const GemvPlan& plan, Block<const S> a, Block<const T> x, Block<T> y) {
     const MatrixVector self(plan);
     // Vectors that share a matrix take turns on strips of it that stay in the cache.
@@ -20,7 +25,7 @@ class MatrixVector {
       for (Index k = 0; k < x.cols; ++k) {
         if (plan.fresh && first == 0) std::fill_n(&y(0, k), y.rows, T{});
         const Block<const S> strip = plan.matrix(a, k).col_range(first, std::min(width, cols - first));
-        plan.across ? self.across(strip, &x(0, k), &y(first, k)) : self.down(strip, &x(first, k), &y(0, k));
+        self.add(strip, &x(plan.across ? 0 : first, k), &y(plan.across ? first : 0, k));
       }
     }
   }
@@ -45,8 +50,6 @@ class MatrixVector {
   using Tag = typename Pack<T>::Tag;
   static constexpr Index lanes = Pack<T>::lanes;
   static constexpr Index streams = 4;
-
-  explicit MatrixVector(const GemvPlan& plan) : plan_(plan) {}
 
   [[nodiscard]] bool takes_any_order(Block<const S> a) const { return !plan_.ordered && a.rows >= lanes; }
 
