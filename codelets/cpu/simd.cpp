@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codelets/cpu/blas.hpp"
+#include "codelets/cpu/claim.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
 #include "codelets/cpu/simd/targets.hpp"
 #include "codelets/cpu/slivers.hpp"

@@ -177,8 +177,8 @@ class Product {
     for (Index col = 0; k + stretch <= pass.depth; k += stretch, ++col) {
       for (Index l = 0; l < stretch; l += line) __builtin_prefetch(ahead + ((k + l) * ahead_step), 0, 2);
       if (col < c.cols) {
-        for (Index i = 0; i < Vectors * lanes; i += line) __builtin_prefetch(&c(i, col), 1);
-        __builtin_prefetch(&c(c.rows - 1, col), 1);
+        for (Index i = 0; i < Vectors * lanes; i += line) claim(&c(i, col));
+        claim(&c(c.rows - 1, col));
       }
 #pragma GCC unroll 1
       for (Index l = 0; l < stretch; l += unrolled) {

@@ -193,10 +193,6 @@ class Slivers {
     }
   }
 
-  /// Fetches a line, and takes it from the other cores that have read it. `__builtin_prefetch` does only the first
-  /// here.
-  HWY_INLINE static void claim(const R& x) { asm volatile("prefetchw %0" : : "m"(x)); }
-
   /// The tile of C at (i, j), which may reach over any edge of C or of its part.
   HWY_NOINLINE static void subtract_tile(const std::array<const R*, vectors>& x, const R* y, Index depth,
                                          const R* ahead, const Part& part, const Block<R>& c, Index i, Index j) {
@@ -204,8 +200,8 @@ class Slivers {
     const bool inside = j >= 0 && j + width <= c.cols && part.first_row(j + width - 1, c.rows) <= i &&
                         i + height <= part.end_row(j, c.rows);
     for (Index n = 0; n < width && inside; ++n) {
-      for (Index m = 0; m < height; m += 64 / sizeof(R)) claim(c(i + m, j + n));
-      claim(c(i + height - 1, j + n));
+      for (Index m = 0; m < height; m += 64 / sizeof(R)) claim(&c(i + m, j + n));
+      claim(&c(i + height - 1, j + n));
     }
     const Sums sums = products<lanes>(x, y, depth, ahead);
     if (inside) {

@@ -1,0 +1,17 @@
+// A prefetch for writing.
+#pragma once
+
+namespace tegula::detail::cpu {
+
+/// Fetches a cache line, and takes it from the other cores that have read it. On x86 `__builtin_prefetch` does only the
+/// first, unless the whole program is compiled for it.
+template <class T>
+[[gnu::always_inline]] inline void claim(const T* address) {
+#ifdef __x86_64__
+  asm volatile("prefetchw %a0" : : "p"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+}  // namespace tegula::detail::cpu
