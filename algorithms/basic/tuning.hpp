@@ -106,9 +106,10 @@ inline constexpr std::size_t fan_in = 8;
 /// The ranks that one passes a small window on to: sending it to so many takes about as long as a step of the tree.
 inline constexpr std::size_t fan_out = 16;
 
-/// On a core, a leaf of 64 columns fills half of the second cache. A GPU takes a whole tile at once.
+/// On a core, a leaf of 64 columns fills half of the second cache, or all of it in c128, where shorter ones lose more
+/// at their ends. A GPU takes a whole tile at once.
 inline Index leaf_rows(const Team& team, Shape tile, std::size_t element) {
-  return std::max(tile.cols, team.totals().gpus > 0 ? tile.rows : 4096 / static_cast<Index>(element));
+  return std::max(tile.cols, team.totals().gpus > 0 ? tile.rows : Index{element == sizeof(float) ? 1024 : 512});
 }
 
 }  // namespace tegula::detail::tuning

@@ -3,7 +3,7 @@
 // A leaf that is folded into R gets a header of `group` rows. For each group in turn, the header holds the rows of R
 // that the group touches, which makes the step the same as in a plain QR.
 
-#include "codelets/cpu/simd/reflectors-inl.hpp"
+#include "codelets/cpu/simd/gram_group-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -12,11 +12,12 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 template <Scalar T>
 void eliminate(Sheet<T> a, Index count, Index cols, T* tau, Lookahead& next) {
   Square<T> r;
-  factor_group(a, count, tau, r);
-  if (cols > group) {
-    Square<T> t = triangular_factor(a, tau, count);
-    apply_group(Op::adjoint, a, t, a.from(0, group), cols - group, next);
+  Square<T> t;
+  if (count < group || a.rows < GramGroup<T>::least_rows || !GramGroup<T>().factor(a, tau, r, t)) {
+    factor_group(a, count, tau, r);
+    if (cols > group) t = triangular_factor(a, tau, count);
   }
+  if (cols > group) apply_group(Op::adjoint, a, t, a.from(0, group), cols - group, next);
   for (Index j = 0; j < count; ++j) {
     for (Index k = j; k < group; ++k) a.set(j, k, r(j, k));
   }

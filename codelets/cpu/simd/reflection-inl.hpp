@@ -31,27 +31,38 @@ HWY_NOINLINE bool is_zero(Sheet<T> a, Index j) {
 /// (I - tau v v^H)^H (alpha, x) = (beta, 0), with v = (1, x to_v) and a real beta.
 template <Scalar T>
 struct Reflection {
+  using R = Real<T>;
+
   T tau = 0;
   T to_v = 0;
   T beta;
 
+  /// Whether a sum of squares has lost nothing, so that neither has a product with another column.
+  HWY_INLINE static bool is_in_range(R squares) {
+    constexpr R least = std::same_as<R, float> ? 0x1p-80 : 0x1p-600;
+    constexpr R most = std::same_as<R, float> ? 0x1p100 : 0x1p600;
+    return squares > least && squares < most;
+  }
+
+  /// From the sum of the squares of `alpha` and x, which is in range.
+  HWY_INLINE Reflection(T alpha, R total) {
+    const R length = -std::copysign(std::sqrt(total), std::real(alpha));
+    tau = (length - alpha) / length;
+    to_v = is_complex<T> ? conjugate(alpha - length) / std::norm(alpha - length) : R{1} / (alpha - length);
+    beta = length;
+  }
+
   /// For x in column j, whose sum of squares is in `squares`. Where that is of no use, x is scaled, and `again` is to
   /// take the sum anew.
   HWY_INLINE Reflection(Sheet<T> x, Index j, T alpha, const T& squares, const auto& again) : beta(alpha) {
-    using R = Real<T>;
-    // Between these, a sum of squares has lost nothing, and neither has a product with another column.
-    constexpr R least = std::same_as<R, float> ? 0x1p-80 : 0x1p-600;
-    constexpr R most = std::same_as<R, float> ? 0x1p100 : 0x1p600;
     int exponent = 0;
-    if (const R total = std::norm(alpha) + std::real(squares); !(total > least && total < most)) {
+    if (!is_in_range(std::norm(alpha) + std::real(squares))) {
       exponent = rescale(x, j, alpha);
       again();
     }
     if (std::real(squares) == 0 && std::imag(alpha) == 0 && is_zero(x, j)) return;
-    const R length = -std::copysign(std::sqrt(std::norm(alpha) + std::real(squares)), std::real(alpha));
-    tau = (length - alpha) / length;
-    to_v = is_complex<T> ? conjugate(alpha - length) / std::norm(alpha - length) : R{1} / (alpha - length);
-    beta = exponent == 0 ? length : std::scalbn(length, exponent);
+    *this = Reflection(alpha, std::norm(alpha) + std::real(squares));
+    if (exponent != 0) beta = std::scalbn(std::real(beta), exponent);
   }
 };
 

@@ -40,7 +40,7 @@ HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index co
 
 /// The same for a whole group of `v` and a register tile's width of `c`.
 template <Scalar T>
-HWY_NOINLINE void project_group(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
+HWY_NOINLINE void project_group(const Sheet<T>& v, const Sheet<T>& c, T* out, Index row_step, Index col_step) {
   constexpr Index M = HWY_TARGET == HWY_AVX3 ? group / 2 : tile_height<T>;  // Twice the registers save a pass over `c`.
   Index k = 0;
   for (; k + M <= group; k += M) project<M, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
@@ -49,48 +49,85 @@ HWY_NOINLINE void project_group(Sheet<T> v, Sheet<T> c, T* out, Index row_step, 
   }
 }
 
-/// C -= V W on M vectors of rows from `i`. W is row-major, and as wide as a register tile.
+/// C -= V W on M vectors of rows from `i`. W is as wide as a register tile. C comes in last, so that no product waits
+/// for it.
 template <Index M, Scalar T>
 HWY_INLINE void subtract(Sheet<T> v, const T* w, Sheet<T> c, Index i) {
   constexpr Index N = tile_width<T>;
   std::array<Pack<T>, M * N> tile;
-#pragma GCC unroll 16
-  for (Index x = 0; x < M * N; ++x) tile[x] = c.load(i + (x % M * Pack<T>::lanes), x / M);
-#pragma GCC unroll 1
+  v = v.from(i, 0);
+#pragma GCC unroll 8
   for (Index k = 0; k < group; ++k) {
     std::array<Pack<T>, M> left;
 #pragma GCC unroll 4
-    for (Index m = 0; m < M; ++m) left[m] = v.load(i + (m * Pack<T>::lanes), k);
+    for (Index m = 0; m < M; ++m) left[m] = v.load(m * Pack<T>::lanes, 0);
+    v = v.from(0, 1);
+    asm("" : "+r"(v.data), "+r"(w));  // Or each step gets a pointer of its own, and W is spread over the stack.
 #pragma GCC unroll 4
     for (Index j = 0; j < N; ++j) {
-      const Pack<T> right = Pack<T>::of(w[(k * N) + j]);
+      const Pack<T> right = Pack<T>::of(w[k + (j * group)]);
 #pragma GCC unroll 4
-      for (Index m = 0; m < M; ++m) tile[m + (j * M)].subtract_product(left[m], right);
+      for (Index m = 0; m < M; ++m) {
+        if (k == 0) tile[m + (j * M)] = left[m].times(right);
+        if (k > 0) tile[m + (j * M)].template accumulate<false>(left[m], right);
+      }
     }
   }
 #pragma GCC unroll 16
-  for (Index x = 0; x < M * N; ++x) c.store(i + (x % M * Pack<T>::lanes), x / M, tile[x]);
+  for (Index x = 0; x < M * N; ++x) {
+    const Index row = i + (x % M * Pack<T>::lanes);
+    c.store(row, x / M, c.load(row, x / M).minus(tile[x]));
+  }
 }
+
+/// op(T) of a group as a real matrix, which acts on the parts of complex entries as they lie.
+template <Scalar T>
+class Weights {
+ public:
+  HWY_INLINE Weights(Op op, Square<T>& t) {
+    T* column = entries_.data();
+    for (Index k = 0; k < group; ++k, column += height) {
+      for (Index i = 0; i < group; ++i) {
+        const T x = column[i] = op == Op::none ? t(i, k) : conjugate(t(k, i));
+        if constexpr (is_complex<T>) column[group + i] = {-x.imag(), x.real()};
+      }
+    }
+  }
+
+  /// Multiplies a register tile's width of columns.
+  HWY_INLINE void multiply(const T* from, T* to) const {
+    const hn::CappedTag<R, height> d;
+    const auto* const matrix = reinterpret_cast<const R*>(entries_.data());
+    for (Index j = 0; j < tile_width<T>; ++j) {
+      const auto* const x = reinterpret_cast<const R*>(from + (j * group));
+      for (Index i = 0; i < height; i += static_cast<Index>(hn::MaxLanes(d))) {
+        auto sum = hn::Zero(d);
+#pragma GCC unroll 16
+        for (Index k = 0; k < height; ++k)
+          sum = hn::MulAdd(hn::LoadU(d, matrix + i + (k * height)), hn::Set(d, x[k]), sum);
+        hn::StoreU(sum, d, reinterpret_cast<R*>(to + (j * group)) + i);
+      }
+    }
+  }
+
+ private:
+  using R = Real<T>;
+  static constexpr Index height = group * Sheet<T>::planes;
+  std::array<T, group * height> entries_;
+};
 
 /// C = (I - V op(T) V^H) C for the first `cols` columns, a few at a time, which stay in the first cache meanwhile.
 template <Scalar T>
 HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index cols, Lookahead& next) {
   constexpr Index N = tile_width<T>;
   constexpr Index stride = tile_height<T> * Pack<T>::lanes;
-  Square<T> factor;
-  for (Index k = 0; k < group; ++k) {
-    for (Index l = 0; l < group; ++l) factor(l, k) = op == Op::none ? t(k, l) : conjugate(t(l, k));
-  }
+  const Weights<T> weights(op, t);
   for (Index j = 0; j < cols; j += N) {
     const Sheet<T> part = c.from(0, j);
     std::array<T, group * N> products;
-    std::array<T, group * N> w{};
-    project_group(v, part, products.data(), N, 1);
-    for (Index k = 0; k < group; ++k) {
-      for (Index l = 0; l < group; ++l) {
-        for (Index n = 0; n < N; ++n) w[(k * N) + n] += factor(l, k) * products[(l * N) + n];
-      }
-    }
+    project_group(v, part, products.data(), 1, group);
+    std::array<T, group * N> w;
+    weights.multiply(products.data(), w.data());
     Index i = v.top;
     for (; i + stride <= v.rows; i += stride) {
       next.step();
@@ -129,17 +166,26 @@ HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& ste
   for (Index k = 1; k < N; ++k) dots[k] = sums[k].sum();
 }
 
+/// V^H V for a group, on and above the diagonal.
+template <Scalar T>
+HWY_NOINLINE void project_on_itself(const Sheet<T>& v, Square<T>& out) {
+  if constexpr (is_complex<T>) {
+    for (Index j = 0; j < group; j += 2) {
+      for (Index k = 0; k < j; k += 2) project<2, 2>(v.from(0, k), v.from(0, j), &out(k, j), 1, group);
+      project<2, 2, true>(v.from(0, j), v.from(0, j), &out(j, j), 1, group);
+    }
+  } else {
+    project<4, 4, true>(v, v, &out(0, 0), 1, group);
+    project<4, 4, true>(v.from(0, 4), v.from(0, 4), &out(4, 4), 1, group);
+    for (Index j = 4; j < group; j += 2) project<4, 2>(v, v.from(0, j), &out(0, j), 1, group);
+  }
+}
+
 /// The T of a group, from its explicit V and its `count` scalars.
 template <Scalar T>
-HWY_NOINLINE Square<T> triangular_factor(Sheet<T> v, const T* tau, Index count) {
+Square<T> triangular_factor(const Sheet<T>& v, const T* tau, Index count) {
   Square<T> t;
-  if constexpr (is_complex<T>) {
-    for (Index j = 0; j < group; j += tile_width<T>) project_group(v, v.from(0, j), &t(0, j), 1, group);
-  } else {  // Three register tiles cover what lies above the diagonal.
-    project<4, 3>(v, v.from(0, 5), &t(0, 5), 1, group);
-    project<3, 3, true>(v.from(0, 4), v.from(0, 5), &t(4, 5), 1, group);
-    project<4, 4, true>(v, v.from(0, 1), &t(0, 1), 1, group);
-  }
+  project_on_itself(v, t);
   for (Index j = 0; j < group; ++j) extend_triangular_factor(t.block(), j, j < count ? tau[j] : T{});
   return t;
 }

@@ -33,6 +33,64 @@ TYPED_TEST(CpuKernel, FactorsAndAppliesChainsOfLeaves) {
   });
 }
 
+/// Expects every entry of Q^H Q - I, and of A - Q R in units of its column's or row's size, to be within the
+/// rounding of one sum over a column.
+template <Scalar T>
+void expect_accurate_leaves(const Dense& a, Index leaf, const std::function<double(Index, Index)>& unit) {
+  const Index m = a.rows;
+  const Index n = a.cols;
+  auto v = array_of<T>(a);
+  const Dense rounded = dense_of(v, m, n);
+  auto thin = array_of<T>(eye(m, n));
+  std::vector<T> scalars;
+  const Block<T> tau = block_of(scalars, n, (m + leaf - 1) / leaf);
+  cpu::simd::factor_leaves(leaf, block_of(v, m, n), tau);
+  cpu::simd::apply_leaves<T>(Op::none, leaf, block_of(v, m, n), tau, block_of(thin, m, n));
+  const Dense q = dense_of(thin, m, n);
+  const Dense error = q * triangle_of(dense_of(v, m, n).block(0, 0, n, n), Uplo::upper, 0) - rounded;
+  const Dense relative(m, n, [&](Index i, Index j) { return error(i, j) / unit(i, j); });
+  for (const Dense& errors : {op(Op::adjoint, q) * q - eye(n, n), relative}) {
+    for (const Wide x : errors.entries) ASSERT_LT(std::abs(x), static_cast<double>(m) * epsilon(type_of<T>));
+  }
+}
+
+// Tall groups of columns take their reflectors from a Gram matrix, which must never cost accuracy.
+TYPED_TEST(CpuKernel, KeepsItsAccuracyAsColumnsBecomeParallel) {
+  using T = TypeParam;
+  constexpr Index m = 300;
+  constexpr Index n = 19;
+  const Dense x = noise(type_of<T>, m, n);
+  const double length = std::sqrt(m);
+  const auto size = [](Index j) { return std::ldexp(1.0, static_cast<int>(j * 7 % 11 * 6) - 30); };
+  on_every_target([&] {
+    for (const double apart : {4.0, 1.0, 0.6, 0.3, 0.1, 1e-2, 1e-4, 0.0}) {
+      SCOPED_TRACE(apart);
+      const Dense fan(m, n, [&](Index i, Index j) { return (x(i, 0) + (apart * x(i, j))) / (1 + apart); });
+      // Kahan's matrix hides its rank from the lengths of its columns.
+      const Dense kahan(n, n, [&](Index i, Index j) {
+        return i > j ? 0 : std::pow(apart / std::hypot(apart, 1), i) * (i == j ? 1 : -1 / std::hypot(apart, 1));
+      });
+      for (const Index leaf : {m, Index{120}}) {
+        for (const Dense& a : {fan, x * kahan})
+          expect_accurate_leaves<T>(a, leaf, [&](Index, Index) { return length; });
+        expect_accurate_leaves<T>(scaled(fan, {}, size), leaf, [&](Index, Index j) { return length * size(j); });
+      }
+    }
+  });
+}
+
+TYPED_TEST(CpuKernel, KeepsLightRowsBelowHeavyOnes) {
+  using T = TypeParam;
+  on_every_target([] {
+    for (const Index heavy : {3, 8, 12, 40}) {
+      SCOPED_TRACE(heavy);
+      const auto weight = [heavy](Index i) { return i < heavy ? 1e6 : 1; };
+      const Dense a = scaled(Wide{4} * eye(300, 16) - noise(type_of<T>, 300, 16), weight);
+      expect_accurate_leaves<T>(a, 120, [&](Index i, Index) { return std::sqrt(300) * weight(i); });
+    }
+  });
+}
+
 TYPED_TEST(CpuKernel, PivotsOneTileByTheLongestColumn) {
   using T = TypeParam;
   constexpr Type type = type_of<T>;
@@ -53,18 +111,20 @@ TYPED_TEST(CpuKernel, PivotsOneTileByTheLongestColumn) {
 
 TYPED_TEST(CpuKernel, GivesLeavesTheSameBitsWhereverTheyLie) {
   using T = TypeParam;
-  const auto factored = [](Index offset, Index ld) {
+  const auto factored = [](Index leaf, Index offset, Index ld) {
     const Dense a = noise(type_of<T>, 230, 16);
     auto array =
         array_of<T>({ld, 16, [&](Index i, Index j) { return i >= offset && i < offset + 230 ? a(i - offset, j) : 7; }});
     std::vector<T> tau;
-    cpu::simd::factor_leaves(45, block_of(array, ld, 16).row_range(offset, 230), block_of(tau, 16, 6));
+    cpu::simd::factor_leaves(leaf, block_of(array, ld, 16).row_range(offset, 230), block_of(tau, 16, (230 / leaf) + 1));
     EXPECT_EQ(std::ranges::count(array, T{7}), 16 * (ld - 230));
     return dense_of(array, ld, 16).block(offset, 0, 230, 16);
   };
   on_every_target([&] {
-    const Dense copied = factored(0, 256);  // Columns this far apart would clash in the cache.
-    for (const Index offset : {0, 1, 2, 3, 5}) EXPECT_EQ(factored(offset, 808 + (offset / 5)), copied);
+    for (const Index leaf : {45, 101}) {
+      const Dense copied = factored(leaf, 0, 256);  // Columns this far apart would clash in the cache.
+      for (const Index offset : {0, 1, 2, 3, 5}) EXPECT_EQ(factored(leaf, offset, 808 + (offset / 5)), copied);
+    }
   });
 }
 
