@@ -45,8 +45,9 @@ struct Rotation {
   N shift;  ///< What moves from one diagonal entry to the other.
   N rest;   ///< The share of the off-diagonal entry that stays: one for the identity, and else zero.
 
-  /// The smaller of the two that make a pair diagonal. Nothing is squared that has not been scaled to about one.
-  TEGULA_DEVICE static Rotation of(const Pair<V>& pair, const Thresholds<N>& limits) {
+  /// The first half of finding the smaller of the two that make a pair diagonal: the pair, scaled to about one so that
+  /// it may be squared, in place of the sine and the cosine.
+  TEGULA_DEVICE static Rotation begun(const Pair<V>& pair, const Thresholds<N>& limits) {
     const N half_gap = (pair.qq * N(0.5)) - (pair.pp * N(0.5));
     const N size = larger(magnitude(real(pair.pq)), magnitude(imag(pair.pq)));
     const N unit = N(1) / larger(larger(size, magnitude(half_gap)), N(Format<N>::least));
@@ -57,13 +58,21 @@ struct Rotation {
     const N low = smaller(magnitude(pair.pp), magnitude(pair.qq));
     const auto needed =
         size > limits.off_diagonal && low > limits.diagonal && weight > limits.squared_relative * (high * unit) * low;
+    return {coupling, gap, weight, choose(needed, N(0), N(1))};
+  }
+
+  /// The second half.
+  [[nodiscard]] TEGULA_DEVICE Rotation completed() const {
+    const V coupling = s;
+    const N gap = c;
+    const auto needed = rest == N(0);
     if (!some(needed)) return {from_real<V>(0), N(1), N(0), N(1)};
 
     const N radius = root((gap * gap) + squared_modulus(coupling));
     const N factor = choose(needed, N(1) / (gap + choose(gap < N(0), -radius, radius)), N(0));
     const V tangent = coupling * factor;
     const N cosine = N(1) / root(N(1) + squared_modulus(tangent));
-    return {tangent * cosine, cosine, weight * factor, choose(needed, N(0), N(1))};
+    return {tangent * cosine, cosine, shift * factor, rest};
   }
 
   /// From the right, to two entries of a row; and as its adjoint from the left, to two of a column.
@@ -135,13 +144,16 @@ TEGULA_DEVICE N sweep(Frame<G>& frame, const Thresholds<N>& limits, Small<V> a, 
   const G& group = frame.group;
   auto* const rotations = frame.template list<Rotation<V>>();
   const auto never = Frame<G>::never();
+  // In short loops of their own, a core overlaps the roots and divisions of several pairs.
+  constexpr bool in_halves = requires { G::lanes; };
   N sweeps = 0;
   for (int left = frame.job.stopping.most_sweeps;; --left) {
     auto moved = never;
     for (Round round{a.cols, 0}; round.number < round.rounds(); ++round.number) {
       auto moves = never;
       const auto plan = [&](int k, const Pair<V>& pair) {
-        rotations[k] = Rotation<V>::of(pair, limits);
+        rotations[k] = Rotation<V>::begun(pair, limits);
+        if constexpr (!in_halves) rotations[k] = rotations[k].completed();
         moves = moves || rotations[k].rest == N(0);
       };
       if constexpr (Hermitian) {
@@ -159,6 +171,7 @@ TEGULA_DEVICE N sweep(Frame<G>& frame, const Thresholds<N>& limits, Small<V> a, 
       moves = group.anywhere(moves);
       moved = moved || moves;
       if (!some(moves) || left == 0) continue;
+      if constexpr (in_halves) group.each(round.pairs(), [&](int k) { rotations[k] = rotations[k].completed(); });
       Hermitian ? rotate_hermitian(group, round, rotations, a) : rotate_columns(group, round, rotations, a);
       rotate_columns(group, round, rotations, v);
     }
