@@ -62,7 +62,9 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   // Ranks cannot take over each other's work, so each needs many columns of tiles to stay evenly loaded.
   // Past half the widest they grow more slowly, since the first panel and the last steps leave workers idle.
   const Index even = shape.cols / (4 * slack * grid.cols);
-  const Index share = std::max(std::min(even, likes.widest / 2), even * 4 / 7);
+  // In one row of ranks, each holds three whole panels at a time, which should be under a third of its own columns.
+  const bool holds_panels = totals.gpus == 0 && grid.rows == 1 && grid.cols > 1;
+  const Index share = std::max(std::min(even, (likes.widest / 2) - (holds_panels ? likes.step : 0)), even * 4 / 7);
   // On one rank there is no load to even out, and what cores pass to each other costs more than narrow tiles gain.
   const Index narrowest = totals.gpus == 0 && grid == Grid{1, 1} ? 3 * likes.narrowest : likes.narrowest;
   Index cols = round_up(std::clamp(share, narrowest, likes.widest), likes.step);
