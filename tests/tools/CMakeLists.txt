@@ -28,3 +28,9 @@ if(TEGULA_MPI)
   add_test(NAME cli.ranks COMMAND tegula-cli-tests --gtest_filter=OnRanks.*)
   set_tests_properties(cli.ranks PROPERTIES PROCESSORS 4)
 endif()
+
+find_program(TEGULA_JQ jq)
+if(TEGULA_JQ)
+  add_test(NAME survey COMMAND ${TEGULA_JQ} --null-input --exit-status -L ${PROJECT_SOURCE_DIR}/tools/surveying
+                               -f ${CMAKE_CURRENT_SOURCE_DIR}/survey_test.jq)
+endif()

@@ -9,8 +9,12 @@ def titles: {
 
 def ours: first(.results[] | select(.library == "Tegula"));
 
-# Of each peer's fastest routine, in the order in which they ran.
-def ratios: [.results[] | select(.library | startswith("Tegula") or . == "Drop-in" | not) | .ratio | values];
+# Of each peer's fastest routine. The peers keep their order, whichever routine that is.
+def ratios:
+  [.results[] | select(.library | startswith("Tegula") or . == "Drop-in" | not)]
+  | map(.library) as $libraries
+  | sort_by(.library as $own | $libraries | index([$own]))
+  | map(.ratio | values);
 
 # The results of each job on so many ranks, in the order of the titles.
 def by_job:
