@@ -202,8 +202,9 @@ void Team::reserve(std::size_t bytes, int ranks) {
     room = std::min(room, machine::available_memory() / together);
   }
   if (bytes <= room && budget_->promise(bytes)) return;
-  throw ResourceError(
-      fmt::format("out of memory: {:.3g} GB are needed, and {:.3g} GB are left", gigabytes(bytes), gigabytes(room)));
+  const bool capped = budget_->cap() < machine::memory() && bytes > budget_->room();
+  throw ResourceError(fmt::format("out of memory: {:.3g} GB are needed, and {:.3g} GB are left{}", gigabytes(bytes),
+                                  gigabytes(room), capped ? " under the cap on host memory" : ""));
 }
 
 }  // namespace tegula::detail

@@ -86,7 +86,7 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
 
 bool is_tall_and_skinny(Shape shape) {
   // The leaves of TSQR are fast while a few of them fit the cache, and its merges cost little once it has enough rows.
-  return shape.cols <= 512 && shape.rows >= shape.cols * std::max<Index>(8, shape.cols / 4);
+  return shape.cols <= 512 && shape.rows >= shape.cols * std::max<Index>(8, shape.cols * shape.cols / 5000);
 }
 
 void check(const Distribution& d, int ranks) {

@@ -7,6 +7,7 @@
 #include <tegula/distribution.hpp>
 
 #include "runtime/team.hpp"
+#include "tiles/defaults.hpp"
 
 namespace tegula::detail::tuning {
 
@@ -30,6 +31,13 @@ inline Index qr_panel(const Team& team, Shape shape, const Distribution& d) {
   if (team.totals().gpus > 0) return 512;
   constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
   return hidden_panel(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, 96, shape, d);
+}
+
+/// A leaf of TSQR makes no copy of V and no large T. On the cores of one rank that pays for any small or narrow matrix,
+/// unless its tiles cut its rows apart.
+inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t element, TileSize tile) {
+  if (team.ranks().size() > 1 || team.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
+  return is_small(shape, element) || shape.cols <= 128;
 }
 
 /// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
@@ -93,8 +101,8 @@ inline Index residual_chains(Index order, const Distribution& d) { return is_for
 
 /// Single precision saves half of a factorization, and some five steps of refinement must cost less than that.
 inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {
-  const Index least = cholesky ? 3000 : 1200;
-  return order >= (complex ? least * 2 / 3 : least) && right_hand_sides <= order / 200;
+  const Index least = cholesky ? (complex ? 300 : 1000) : (complex ? 200 : 256);
+  return order >= least && right_hand_sides <= order / 200;
 }
 
 /// Among so many columns, every row of a dense matrix has an entry near its largest.

@@ -6,6 +6,7 @@
 #include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/panels.hpp"
+#include "algorithms/basic/tuning.hpp"
 #include "algorithms/qr/pivoted.hpp"
 #include "runtime/scalars.hpp"
 
@@ -19,11 +20,15 @@ std::string QrPlan::name() const {
 
 QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options) {
   check({options.tile, options.grid}, call.team().ranks().size());
+  Distribution wanted = overridden(has, options.tile, options.grid);
   QrMethod method = options.method;
-  if (method == QrMethod::automatic) method = is_tall_and_skinny(shape) ? QrMethod::tsqr : QrMethod::householder;
+  if (method == QrMethod::automatic) {
+    const bool leaves =
+        is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.team(), shape, element, wanted.tile);
+    method = leaves ? QrMethod::tsqr : QrMethod::householder;
+  }
   if (method == QrMethod::tsqr && shape.area() == 0) method = QrMethod::householder;
   const bool tsqr = method == QrMethod::tsqr;
-  Distribution wanted = overridden(has, options.tile, options.grid);
   if (tsqr && wanted.tile.cols < shape.cols && options.tile == TileSize{}) wanted.tile = {};  // It is copied anyway.
   wanted = complete(wanted, call.team(), shape, element);
   if (tsqr) {  // Tiles of whole rows, at least square, in one column of ranks.
@@ -64,6 +69,17 @@ QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, co
 template <Scalar T>
 QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau)
     : a_(packed), r_(top_of(packed)), q_(std::in_place_type<Householder<T>>, graph, packed, tau) {}
+
+template <Scalar T>
+std::optional<QrFactors<T>> QrFactors<T>::as_householder(Graph& graph) const {
+  if (householder() != nullptr) return *this;
+  const auto* const tree = std::get_if<Tsqr<T>>(&q_);
+  const auto tau = tree != nullptr ? tree->tau_of_only_leaf(graph) : std::nullopt;
+  if (!tau) return std::nullopt;
+  QrFactors blocked(graph, a_, *tau);
+  blocked.exponents_ = exponents_;
+  return blocked;
+}
 
 template <Scalar T>
 void QrFactors<T>::form_r(Call& call, const Tiled<T>& to) const {

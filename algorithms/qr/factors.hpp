@@ -60,6 +60,9 @@ class QrFactors {
   /// Null for TSQR and Givens.
   [[nodiscard]] const Householder<T>* householder() const { return std::get_if<Householder<T>>(&q_); }
 
+  /// The same factors with blocked reflectors, if they lie in LAPACK's packed form.
+  [[nodiscard]] std::optional<QrFactors> as_householder(Graph& graph) const;
+
  private:
   static Tiled<T> top_of(const Tiled<T>& a) { return a.row_range(0, std::min(a.rows(), a.cols())); }
 

@@ -86,7 +86,8 @@ typename Qr<T>::Packed pack(const QrState<T>& state, const View<T>* out) {
   Graph& graph = call.graph();
   const Shape shape{state.rows(), state.cols()};
   if (out != nullptr) call.expect_shape("the view", out->region(), shape);
-  const QrFactors<T> factors = state.factors.householder() != nullptr ? state.factors : convert(call, state.factors);
+  const auto ready = state.factors.as_householder(graph);
+  const QrFactors<T> factors = ready ? *ready : convert(call, state.factors);
   std::vector<T> tau = factors.householder()->tau(graph);
 
   if (out != nullptr && !call.aliased() && factors.exponents().empty()) {  // It lies in that form already.

@@ -4,6 +4,7 @@
 
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/tuning.hpp"
+#include "codelets/host.hpp"
 #include "codelets/leaves.hpp"
 
 namespace tegula::detail {
@@ -89,6 +90,15 @@ void Tsqr<T>::apply(Graph& graph, int priority, Op op, const Windows<T>& c) cons
       copy(graph, priority + 1, places[m][k], top(blocks[children[k]], nodes_[children[k]]));
   }
   for (std::size_t leaf = 0; leaf < c.size(); ++leaf) act(Op::none, leaf);
+}
+
+template <Scalar T>
+std::optional<std::vector<T>> Tsqr<T>::tau_of_only_leaf(Graph& graph) const {
+  if (graph.ranks().size() > 1 || nodes_.size() > 1 || nodes_.front().tau.cols > 1) return std::nullopt;
+  const auto tau = std::make_shared<std::vector<T>>();
+  graph.submit(0, Visit<T>{[tau](Block<const T> x) { tau->assign(x.data, x.data + x.rows); }}, nodes_.front().tau);
+  graph.wait();
+  return std::move(*tau);
 }
 
 #define INSTANTIATE(T)                                              \

@@ -11,7 +11,7 @@
 namespace tegula {
 
 enum class QrMethod {
-  automatic,    ///< TSQR for a tall matrix of few columns, and Householder otherwise.
+  automatic,    ///< TSQR for a tall, narrow or small matrix, and Householder otherwise.
   householder,  ///< Panels of reflectors, and updates by matrix products.
   tsqr,         ///< A tree over blocks of whole rows.
   pivoted,      ///< Householder with column pivoting, which reveals the rank.
@@ -75,7 +75,8 @@ class TEGULA_API Qr {
   void solve(const View<const T>& b, const View<T>& x) const;
 
   /// The form of A P. TSQR and Givens have none of their own, so they are converted: Q and R may then differ from `q()`
-  /// and `r()` in signs, and in whatever else A leaves open.
+  /// and `r()` in signs, and in whatever else A leaves open. A small matrix in one tile, on one rank, needs no
+  /// conversion.
   [[nodiscard]] Packed packed() const;
   /// The same with the factors in an m x n view. Returns tau.
   [[nodiscard]] std::vector<T> packed(const View<T>& factors) const;

@@ -72,7 +72,9 @@ TYPED_TEST(QrTest, FactorsPanelsOfSeveralStripsAndGroups) {
 }
 
 TYPED_TEST(QrTest, IsSoundWithDefaultTiles) {
-  for (const auto& [size, method] : {std::pair{Size{150, 140}, "householder"}, std::pair{Size{2500, 11}, "tsqr"}}) {
+  const char* const small = ctx().ranks() == 1 && ctx().gpus() == 0 ? "tsqr" : "householder";
+  for (const auto& [size, method] :
+       {std::pair{Size{150, 140}, small}, {{130, 520}, "householder"}, {{2500, 11}, "tsqr"}}) {
     const Dense a = noise(type_of<TypeParam>, size.rows, size.cols);
     const auto f = qr(matrix_of<TypeParam>(a, {}));
     EXPECT_EQ(f.report().method, method);
@@ -109,6 +111,19 @@ TYPED_TEST(QrTest, HandsOutAndTakesUpLapacksPackedForm) {
 
     expect_qr(type_of<T>, ordered, lapack_q(packed, {tau.begin(), tau.end()}), r);
     expect_qr(ordered, qr_from_packed(std::move(factors), tau));
+  }
+}
+
+TYPED_TEST(QrTest, PacksTheVeryFactorsOfASmallMatrix) {
+  using T = TypeParam;
+  constexpr Type type = type_of<T>;
+  const Dense deficient = integers(type, 30, 4) * integers(type, 4, 21, 2);  // It leaves most of Q open.
+  for (const Dense& a : {deficient, op(Op::adjoint, deficient), Wide{huge(type) / 0x1p12} * deficient}) {
+    const auto f = qr(matrix_of<T>(a, {}));
+    auto [factors, tau] = f.packed();
+    const auto again = qr_from_packed(std::move(factors), tau);
+    EXPECT_EQ(dense_of(again.r()), dense_of(f.r()));
+    EXPECT_LT(ratio(type, dense_of(again.q()) - dense_of(f.q()), 1, 30), threshold);
   }
 }
 

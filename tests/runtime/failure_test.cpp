@@ -57,8 +57,12 @@ TEST(Failure, TheCapOnMemoryCountsWorkspace) {
   const Context context = make_context(capped);
   const Distribution last{48, {1, 1}, 0, 0, {ctx().ranks() - 1}};
   std::vector<double> array = array_of<double>(noise(Type::f64, 48, 48));
-  const auto in_place = [&] { (void)qr(overwrite(block_cyclic_view(context, array.data(), 48, 48, 48, last))); };
-  EXPECT_THAT(thrown<ResourceError>(in_place), HasSubstr("cap"));
+  for (const QrMethod method : {QrMethod::tsqr, QrMethod::householder}) {
+    const auto in_place = [&] {
+      (void)qr(overwrite(block_cyclic_view(context, array.data(), 48, 48, 48, last)), {.method = method});
+    };
+    EXPECT_THAT(thrown<ResourceError>(in_place), HasSubstr("cap"));
+  }
 }
 
 TEST(Failure, ARealFailedAllocationStopsAllRanks) {

@@ -140,7 +140,7 @@ void add_qr(CLI::App& app, Arguments& args) {
        {"tsqr", QrMethod::tsqr},
        {"givens", QrMethod::givens},
        {"pivoted", QrMethod::pivoted}},
-      "The algorithm (default: pivoted with --perm, else TSQR for a tall matrix of few columns, else Householder)");
+      "The algorithm (default: pivoted with --perm, else TSQR for a tall, narrow or small matrix, else Householder)");
   add_count(qr, "--seed", args.seed, std::uint64_t{0}, "Of the random sketch that chooses the pivots (default: 0)");
   add_tf32(qr, args);
   add_routine_options(qr, args);
