@@ -52,7 +52,8 @@ Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& fac
                 Findings& findings) {
   constexpr double epsilon = std::numeric_limits<double>::epsilon();
   const double enough = std::max(2.0, std::sqrt(static_cast<double>(a.rows()))) * epsilon;
-  const double goal = aim == Aim::enough ? enough : std::min(enough, 8 * epsilon);
+  const double direct = std::clamp(static_cast<double>(a.rows()) / 1000, 0.5, 8.0) * epsilon;  // Under what LU leaves.
+  const double goal = aim == Aim::enough ? enough : direct;
   const auto norms_of = [&](const Tiled<T>& y) { return Measurement(graph, y, Measure::euclidean, Lines::columns); };
   const Tiled<T> x = allocate<T>(graph, b.tiling());
   const Tiled<T> residual = clone(graph, b);

@@ -203,7 +203,7 @@ TEST(Solve, RefinesASinglePrecisionSolutionToDouble) {
 
 TEST(Solve, ChoosesMixedForALargeDenseMatrixAlone) {
   if (ctx().gpus() > 0 || ctx().ranks() > 2) GTEST_SKIP() << "it is chosen for cores, and this takes a while";
-  const Index n = 1200;  // Its tiles are those of many cores.
+  const Index n = 900;  // Its tiles are those of many cores.
   const Dense b = noise(Type::f64, n, 1, 2);
   const auto solution = [&](const Dense& a, std::string_view method) {
     auto s = solved<double>(a, b, SolveMethod::automatic, {256, 128});
@@ -217,6 +217,17 @@ TEST(Solve, ChoosesMixedForALargeDenseMatrixAlone) {
   EXPECT_THAT(solution(a, "lu").fallback(), HasSubstr("stalled"));
   EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return std::abs(i - j) < 3 ? a(i, j) : 0; }}, "lu").fallback(), "");
   EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return i == j ? n : 1; }}, "cholesky").fallback(), "");
+}
+
+TEST(Solve, ChoosesMixedOnlyToBeAsAccurateAsLapack) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "it is chosen for cores";
+  for (const Index n : {256, 300, 350, 400}) {
+    const Dense a = noise(Type::f64, n, n);
+    const Dense b = noise(Type::f64, n, 1, 2);
+    const auto s = solved<double>(a, b, SolveMethod::automatic, 128);
+    EXPECT_EQ(s.report().method, "mixed");
+    EXPECT_LT(norm1(b - a * dense_of(s.x())), norm1(b - a * lapack_solution(a, b)));
+  }
 }
 
 TEST(Solve, SaysWhenRefinementFallsBack) {
