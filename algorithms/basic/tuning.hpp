@@ -40,6 +40,9 @@ inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t elemen
   return is_small(shape, element) || shape.cols <= 128;
 }
 
+/// With more reflectors than this, a leaf's Q is formed sooner by making their T after all.
+inline constexpr Index most_unblocked_q = 320;
+
 /// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
 inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
 

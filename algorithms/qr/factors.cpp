@@ -103,6 +103,8 @@ template <Scalar T>
 void QrFactors<T>::form_q(Graph& graph, const Tiled<T>& c) const {
   fill(graph, c, T{1});
   if (const auto* blocked = householder()) return blocked->apply_to_identity(graph, c);
+  if (const auto blocked = r_.rows() > tuning::most_unblocked_q ? as_householder(graph) : std::nullopt)
+    return blocked->householder()->apply_to_identity(graph, c);
   apply(graph, Op::none, c);
 }
 

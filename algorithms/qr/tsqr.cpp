@@ -1,5 +1,6 @@
 #include "algorithms/qr/tsqr.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "algorithms/basic/entrywise.hpp"
@@ -95,8 +96,8 @@ void Tsqr<T>::apply(Graph& graph, int priority, Op op, const Windows<T>& c) cons
 template <Scalar T>
 std::optional<std::vector<T>> Tsqr<T>::tau_of_only_leaf(Graph& graph) const {
   if (graph.ranks().size() > 1 || nodes_.size() > 1 || nodes_.front().tau.cols > 1) return std::nullopt;
-  const auto tau = std::make_shared<std::vector<T>>();
-  graph.submit(0, Visit<T>{[tau](Block<const T> x) { tau->assign(x.data, x.data + x.rows); }}, nodes_.front().tau);
+  const auto tau = std::make_shared<std::vector<T>>(static_cast<std::size_t>(nodes_.front().tau.rows));
+  graph.submit(0, Visit<T>{[tau](Block<const T> x) { std::copy_n(x.data, x.rows, tau->begin()); }}, nodes_.front().tau);
   graph.wait();
   return std::move(*tau);
 }

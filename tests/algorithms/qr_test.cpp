@@ -127,6 +127,11 @@ TYPED_TEST(QrTest, PacksTheVeryFactorsOfASmallMatrix) {
   }
 }
 
+TEST(Qr, FormsTheQOfALargeLeafWithDefaultTiles) {
+  const Dense a = noise(Type::f64, 340, 330);
+  expect_qr(a, qr(matrix_of<double>(a, {}), {.method = QrMethod::tsqr}));
+}
+
 TEST(Qr, KeepsItsInputUnlessToldOtherwise) {
   const Dense a = noise(Type::f64, 20, 17);
   auto owned = matrix_of<double>(a);
