@@ -48,7 +48,6 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   // A task may hold a column of tiles, and several tasks must fit under a cap on device memory.
   const Index most_entries = std::max<Index>(totals.device_memory / 64 / element, 1024);
 
-  if (is_small(shape, static_cast<std::size_t>(element)) && totals.gpus == 0 && grid == Grid{1, 1}) return small_order;
   if (is_tall_and_skinny(shape)) {
     const Index most = std::min(likes.skinny_bytes / element, most_entries) / std::max<Index>(shape.cols, 1);
     const Index wanted = std::max<Index>(std::clamp(shape.rows / (slack * workers), most / 32, most), 1);
@@ -63,10 +62,10 @@ TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index e
   // Past half the widest they grow more slowly, since the first panel and the last steps leave workers idle.
   const Index even = shape.cols / (4 * slack * grid.cols);
   // In one row of ranks, each holds three whole panels at a time, which should be under a third of its own columns.
-  const bool holds_panels = totals.gpus == 0 && grid.rows == 1 && grid.cols > 1;
-  const Index share = std::max(std::min(even, (likes.widest / 2) - (holds_panels ? likes.step : 0)), even * 4 / 7);
-  // On one rank there is no load to even out, and what cores pass to each other costs more than narrow tiles gain.
-  const Index narrowest = totals.gpus == 0 && grid == Grid{1, 1} ? 3 * likes.narrowest : likes.narrowest;
+  const bool in_a_row = totals.gpus == 0 && grid.rows == 1;
+  const Index share = std::max(in_a_row && grid.cols > 1 ? 0 : std::min(even, likes.widest / 2), even * 4 / 7);
+  // There, what cores and ranks pass to each other costs more than narrow tiles gain.
+  const Index narrowest = in_a_row ? 3 * likes.narrowest : likes.narrowest;
   Index cols = round_up(std::clamp(share, narrowest, likes.widest), likes.step);
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.
@@ -115,8 +114,12 @@ void check(const Distribution& d, int ranks) {
 
 Distribution complete(Distribution wanted, const Team& team, Shape shape, std::size_t element) {
   check(wanted, team.ranks().size());
+  // One core is done with a small matrix sooner than several ranks have passed its panels round.
+  const bool may_stay_whole = wanted.grid == Grid{} || wanted.grid == Grid{1, 1};
+  const bool whole = may_stay_whole && team.totals().gpus == 0 && is_small(shape, element);
   if (wanted.grid == Grid{}) wanted.grid = choose_grid(team.ranks().size(), shape);
-  const TileSize chosen = choose_tile(team.totals(), wanted.grid, shape, static_cast<Index>(element));
+  const TileSize chosen =
+      whole ? TileSize{small_order} : choose_tile(team.totals(), wanted.grid, shape, static_cast<Index>(element));
   if (wanted.tile.rows == 0) wanted.tile.rows = chosen.rows;
   if (wanted.tile.cols == 0) wanted.tile.cols = chosen.cols;
   return wanted;

@@ -15,6 +15,14 @@ TEST(Distribution, IsChosenWhereItIsLeftOpen) {
   EXPECT_EQ(square.tile.rows, 7);
 }
 
+TEST(Distribution, KeepsASmallMatrixWholeUnlessAGridIsAskedFor) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "a GPU's tiles are large anyway";
+  const TileSize tile = Matrix<double>(ctx(), 500, 500).distribution().tile;
+  EXPECT_GE(std::min(tile.rows, tile.cols), 500);
+  const Distribution spread = Matrix<double>(ctx(), 500, 500, {.grid = {1, ctx().ranks()}}).distribution();
+  EXPECT_EQ(spread.tile.cols < 500, ctx().ranks() > 1);
+}
+
 TEST(Distribution, IsRefusedWhereItCannotWork) {
   const auto message = [](Index n, const Distribution& d) {
     return thrown<InvalidArgument>([&] { Matrix<float>(ctx(), n, n, d); });
