@@ -1,6 +1,7 @@
 #include "runtime/graph.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include <tegula/error.hpp>
 
@@ -14,6 +15,8 @@ namespace {
 constexpr std::chrono::microseconds shortest_nap{8};
 constexpr std::chrono::microseconds longest_nap{256};
 constexpr std::chrono::milliseconds long_sleep{20};
+// A nap takes some 60 us at least, which a short call among several ranks would feel. That polls instead.
+constexpr std::chrono::microseconds short_call{1500};
 constexpr Index tasks_per_poll = 64;
 
 std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
@@ -34,9 +37,11 @@ Graph::Graph(std::shared_ptr<Team> team, std::string_view routine, bool small)
   if (on_paper()) return;
   Engine& engine = team_->engine();
   if (!engine.devices().empty()) current_device_.emplace();
-  const bool alone = small && is_alone();
-  awake_.emplace(engine, alone ? std::vector<int>() : team_->cpu_workers());
-  if (!alone) dispatcher_.emplace(*team_, ledger_);
+  if (small && engine.devices().empty()) {
+    awake_.emplace(engine, std::vector<int>());
+  } else {
+    call_workers();
+  }
   if (team_->trace() != nullptr) ledger_.recording.emplace(*team_->trace());
   team_->budget().start_peak();
 }
@@ -54,6 +59,22 @@ Graph::~Graph() {
 void Graph::return_borrowed() {
   for (const auto& tile : borrowed_) tile->give_back();
   borrowed_.clear();
+}
+
+void Graph::call_workers() {
+  awake_.emplace(team_->engine(), team_->cpu_workers());
+  dispatcher_.emplace(*team_, ledger_);
+  if (ranks().size() > 1) polls_until_ = Clock::now() + short_call;
+}
+
+// After a failure other ranks still wait for tiles, and only the workers' tasks leave tiles without memory fit to send.
+bool Graph::does_without_workers() {
+  if (dispatcher_) return false;
+  if (on_paper() || ranks().size() == 1) return true;
+  const auto is_own = [this](const auto& argument) { return argument.patch->owner() == rank_; };
+  if (std::ranges::none_of(arguments_, is_own) || (std::ranges::all_of(arguments_, is_own) && settle())) return true;
+  call_workers();
+  return false;
 }
 
 std::optional<Index> Graph::gather() {
@@ -92,17 +113,27 @@ void Graph::take_here(const Body& body) {
     ledger_.flops.store(ledger_.flops + flops, std::memory_order_relaxed);
     return;
   }
+  if (runner_of(arguments_) != rank_ || !settle()) return;
   try {
-    if (!ledger_.failed()) run(body);
+    run(body);
   } catch (...) {
     ledger_.fail(Failure::current());
   }
 }
 
+bool Graph::settle() {
+  if (ledger_.failed()) return false;
+  try {
+    for (const auto& argument : arguments_) argument.patch->tile->settle(team_->budget());
+  } catch (...) {
+    ledger_.fail(Failure::current());
+  }
+  return !ledger_.failed();
+}
+
 void Graph::run(const Body& body) {
   blocks_.clear();
   for (const auto& [patch, access] : arguments_) {
-    patch->tile->settle(team_->budget());
     const Block<std::byte> tile = patch->tile->at_hand();
     const Index offset = (patch->row + (patch->col * tile.ld)) * static_cast<Index>(patch->tile->element());
     blocks_.push_back({tile.data + offset, patch->rows, patch->cols, tile.ld});
@@ -177,6 +208,11 @@ void Graph::drain_to(Index weight, bool watched) {
     const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
     nap = traffic == Traffic::waiting ? std::min(2 * nap, longest_nap) : shortest_nap;
     if (traffic == Traffic::moving) continue;
+    if (ledger_.pending() > weight && Clock::now() < polls_until_) {
+      std::this_thread::yield();
+      nap = shortest_nap;
+      continue;
+    }
     if (ledger_.wait_until_at_most(weight, traffic == Traffic::none ? long_sleep : nap)) return;
   }
 }

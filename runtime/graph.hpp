@@ -20,8 +20,8 @@ namespace tegula::detail {
 
 class Graph {
  public:
-  /// A `small` graph is not worth waking a worker for. In a process on its own and without GPUs, the calling thread
-  /// then runs each task as it is submitted.
+  /// A `small` graph is not worth waking a worker for. In a process without GPUs, the calling thread then runs each
+  /// task as it is submitted, up to the first for which it must send or receive.
   explicit Graph(std::shared_ptr<Team> team, std::string_view routine = {}, bool small = false);
   /// Waits for the tasks, and leaves the caller's memory current.
   ~Graph();
@@ -34,7 +34,7 @@ class Graph {
   template <class Codelet, class... Given>
   void submit(int priority, Codelet codelet, const Given&... given) {
     Bound<Codelet>::list(arguments_, given...);
-    if (!dispatcher_) {
+    if (does_without_workers()) {
       take_here(Bound<Codelet>(std::move(codelet), given...));
     } else if (const auto weight = gather()) {
       dispatcher_->submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments_,
@@ -68,7 +68,7 @@ class Graph {
 
   /// After `wait`. The rest of the graph is `small`.
   void end_small() {
-    if (is_alone()) dispatcher_.reset();
+    if (!on_paper() && ranks().size() == 1 && team_->engine().devices().empty()) dispatcher_.reset();
   }
 
   /// After `wait`. Makes the caller's memory current.
@@ -92,15 +92,17 @@ class Graph {
   [[nodiscard]] int rank() const { return rank_; }
 
  private:
-  [[nodiscard]] bool is_alone() const {
-    return !on_paper() && ranks().size() == 1 && team_->engine().devices().empty();
-  }
+  void call_workers();
 
   // These act on `arguments_`.
+  /// If not, the workers take the rest of the graph.
+  bool does_without_workers();
   /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
   std::optional<Index> gather();
   /// Without workers.
   void take_here(const Body& body);
+  /// Gives the tiles their memory, unless the graph has failed or fails by that. Says whether it did.
+  bool settle();
   void run(const Body& body);
 
   void send(const std::shared_ptr<Tile>& tile, int to);
@@ -121,6 +123,7 @@ class Graph {
   Ledger ledger_;
   Watch watch_;
   std::optional<Dispatcher> dispatcher_;
+  Clock::time_point polls_until_;
   std::vector<std::string> stages_{"input"};
   Arguments arguments_;
   std::vector<Block<std::byte>> blocks_;

@@ -97,6 +97,42 @@ TEST_F(OnRanks, NoticesArgumentsThatDiffer) {
   expect_working(ctx());
 }
 
+// The caller's thread begins these calls, and the workers take over where a tile must travel.
+TEST_F(OnRanks, SolvesWithSmallMatricesOfDifferentRanks) {
+  const Dense a = definite(Type::f64, 20);
+  const Dense b = noise(Type::f64, 20, 3);
+  const auto on_first = matrix_of<double>(a, {});
+  const auto on_last = matrix_of<double>(b, {20, {1, 1}, 0, 0, {ctx().ranks() - 1}});
+  using enum SolveMethod;
+  for (const SolveMethod method : {lu, cholesky, pivoted, mixed, svd})
+    expect_solution(Type::f64, a, b, dense_of(solve(on_first, on_last, {method}).x()));
+}
+
+TEST_F(OnRanks, ASmallCallThatRunsOutOfMemoryLeavesNoRankWaiting) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "the cap is on the host's memory";
+  constexpr Index n = 32;
+  const Dense a = definite(Type::f64, n);
+  int failures = 0;
+  int successes = 0;
+  for (std::size_t halves = 5; halves <= 16; ++halves) {
+    ContextOptions capped = options();
+    if (ctx().rank() == 0) capped.host_memory = halves * n * n * sizeof(double) / 2;
+    const Context context = make_context(capped);
+    const auto on_first = matrix_of<double>(a, {}, context);
+    const auto on_last = matrix_of<double>(a, {n, {1, 1}, 0, 0, {ctx().ranks() - 1}}, context);
+    try {
+      expect_solution(Type::f64, a, a, dense_of(solve(on_first, on_last, {SolveMethod::pivoted}).x()));
+      ++successes;
+    } catch (const ResourceError& error) {
+      EXPECT_THAT(error.what(), testing::EndsWith("(on rank 0)"));
+      ++failures;
+    }
+    EXPECT_NEAR(norm(on_last, Norm::one), norm1(a), 1e-13 * norm1(a));
+  }
+  EXPECT_GT(failures, 0);
+  EXPECT_GT(successes, 0);
+}
+
 TEST_F(OnRanks, DestructorsNeedNoOtherRank) {
   auto f = std::optional(qr(random<double>(make_context(options()), 20, 20, 1, small_tiles())));
   if (ctx().rank() == 0) f.reset();
