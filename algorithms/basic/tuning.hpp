@@ -35,9 +35,11 @@ inline Index qr_panel(const Team& team, Shape shape, const Distribution& d) {
 
 /// A leaf of TSQR makes no copy of V and no large T. On the cores of one rank that pays for any small or narrow matrix,
 /// unless its tiles cut its rows apart.
-inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t element, TileSize tile) {
-  if (team.ranks().size() > 1 || team.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
-  return is_small(shape, element) || shape.cols <= 128;
+inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t element, const Distribution& wanted) {
+  const TileSize tile = wanted.tile;
+  if (team.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
+  if (team.ranks().size() == 1) return is_small(shape, element) || shape.cols <= 128;
+  return is_small(shape, element) && (tile.rows >= shape.rows || (tile == TileSize{} && wanted.grid == Grid{}));
 }
 
 /// With more reflectors than this, a leaf's Q is formed sooner by making their T after all.

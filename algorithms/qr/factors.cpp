@@ -24,7 +24,7 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
   QrMethod method = options.method;
   if (method == QrMethod::automatic) {
     const bool leaves =
-        is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.team(), shape, element, wanted.tile);
+        is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.team(), shape, element, wanted);
     method = leaves ? QrMethod::tsqr : QrMethod::householder;
   }
   if (method == QrMethod::tsqr && shape.area() == 0) method = QrMethod::householder;
@@ -74,9 +74,9 @@ template <Scalar T>
 std::optional<QrFactors<T>> QrFactors<T>::as_householder(Graph& graph) const {
   if (householder() != nullptr) return *this;
   const auto* const tree = std::get_if<Tsqr<T>>(&q_);
-  const auto tau = tree != nullptr ? tree->tau_of_only_leaf(graph) : std::nullopt;
-  if (!tau) return std::nullopt;
-  QrFactors blocked(graph, a_, *tau);
+  if (tree == nullptr || a_.row_ranges().size() > 1) return std::nullopt;
+  if (a_.rows() > tuning::leaf_rows(*graph.team(), a_.shape(), sizeof(T))) return std::nullopt;
+  QrFactors blocked(graph, a_, tree->tau_of_only_leaf(graph));
   blocked.exponents_ = exponents_;
   return blocked;
 }

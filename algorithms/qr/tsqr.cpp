@@ -4,8 +4,8 @@
 #include <map>
 
 #include "algorithms/basic/entrywise.hpp"
+#include "algorithms/basic/gathering.hpp"
 #include "algorithms/basic/tuning.hpp"
-#include "codelets/host.hpp"
 #include "codelets/leaves.hpp"
 
 namespace tegula::detail {
@@ -94,12 +94,10 @@ void Tsqr<T>::apply(Graph& graph, int priority, Op op, const Windows<T>& c) cons
 }
 
 template <Scalar T>
-std::optional<std::vector<T>> Tsqr<T>::tau_of_only_leaf(Graph& graph) const {
-  if (graph.ranks().size() > 1 || nodes_.size() > 1 || nodes_.front().tau.cols > 1) return std::nullopt;
-  const auto tau = std::make_shared<std::vector<T>>(static_cast<std::size_t>(nodes_.front().tau.rows));
-  graph.submit(0, Visit<T>{[tau](Block<const T> x) { std::copy_n(x.data, x.rows, tau->begin()); }}, nodes_.front().tau);
-  graph.wait();
-  return std::move(*tau);
+std::vector<T> Tsqr<T>::tau_of_only_leaf(Graph& graph) const {
+  Gathering<T> tau(graph);
+  tau.add(nodes_.front().tau);
+  return tau.get();
 }
 
 #define INSTANTIATE(T)                                              \

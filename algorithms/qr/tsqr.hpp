@@ -26,8 +26,8 @@ class Tsqr {
   /// R, in the upper triangle.
   [[nodiscard]] Window<T> r() const { return top(nodes_.back().v, nodes_.back()); }
 
-  /// If there is one rank and one leaf, which then is in LAPACK's packed form, waits for its tau.
-  [[nodiscard]] std::optional<std::vector<T>> tau_of_only_leaf(Graph& graph) const;
+  /// Collective, for a tree of one leaf, which is in LAPACK's packed form. Waits.
+  [[nodiscard]] std::vector<T> tau_of_only_leaf(Graph& graph) const;
 
  private:
   struct Node {

@@ -72,7 +72,7 @@ TYPED_TEST(QrTest, FactorsPanelsOfSeveralStripsAndGroups) {
 }
 
 TYPED_TEST(QrTest, IsSoundWithDefaultTiles) {
-  const char* const small = ctx().ranks() == 1 && ctx().gpus() == 0 ? "tsqr" : "householder";
+  const char* const small = ctx().gpus() == 0 ? "tsqr" : "householder";
   for (const auto& [size, method] :
        {std::pair{Size{150, 140}, small}, {{130, 520}, "householder"}, {{2500, 11}, "tsqr"}}) {
     const Dense a = noise(type_of<TypeParam>, size.rows, size.cols);
