@@ -198,4 +198,6 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Argument
 
 bool Dispatcher::inside_task() { return starpu_is_initialized() != 0 && starpu_worker_get_id() >= 0; }
 
+bool Dispatcher::is_idle() { return starpu_task_nready() == 0; }
+
 }  // namespace tegula::detail

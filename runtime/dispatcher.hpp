@@ -25,6 +25,9 @@ class Dispatcher {
   /// Whether the calling thread is running a task.
   static bool inside_task();
 
+  /// Whether no task of this process is running or ready to.
+  static bool is_idle();
+
  private:
   struct Job;
 

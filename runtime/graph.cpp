@@ -10,13 +10,12 @@
 namespace tegula::detail {
 namespace {
 
-// The submitting thread may share its core with a worker, so it sleeps between polls of MPI: briefly after anything has
-// moved, then ever longer. With no message under way it wakes only to see whether it has been cancelled.
+// The submitting thread may share its core with a worker. So while they have work it sleeps between polls of MPI:
+// briefly after anything has moved, then ever longer. With no message under way it wakes only to see whether it has
+// been cancelled.
 constexpr std::chrono::microseconds shortest_nap{8};
 constexpr std::chrono::microseconds longest_nap{256};
 constexpr std::chrono::milliseconds long_sleep{20};
-// A nap takes some 60 us at least, which a short call among several ranks would feel. That polls instead.
-constexpr std::chrono::microseconds short_call{1500};
 constexpr Index tasks_per_poll = 64;
 
 std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
@@ -64,7 +63,6 @@ void Graph::return_borrowed() {
 void Graph::call_workers() {
   awake_.emplace(team_->engine(), team_->cpu_workers());
   dispatcher_.emplace(*team_, ledger_);
-  if (ranks().size() > 1) polls_until_ = Clock::now() + short_call;
 }
 
 // After a failure other ranks still wait for tiles, and only the workers' tasks leave tiles without memory fit to send.
@@ -208,7 +206,7 @@ void Graph::drain_to(Index weight, bool watched) {
     const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
     nap = traffic == Traffic::waiting ? std::min(2 * nap, longest_nap) : shortest_nap;
     if (traffic == Traffic::moving) continue;
-    if (ledger_.pending() > weight && Clock::now() < polls_until_) {
+    if (traffic == Traffic::waiting && Dispatcher::is_idle()) {
       std::this_thread::yield();
       nap = shortest_nap;
       continue;

@@ -123,7 +123,6 @@ class Graph {
   Ledger ledger_;
   Watch watch_;
   std::optional<Dispatcher> dispatcher_;
-  Clock::time_point polls_until_;
   std::vector<std::string> stages_{"input"};
   Arguments arguments_;
   std::vector<Block<std::byte>> blocks_;

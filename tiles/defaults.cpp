@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <optional>
 
 #include <tegula/error.hpp>
 
@@ -40,6 +41,18 @@ Grid choose_grid(int ranks, Shape shape) {
     if (ranks % p == 0 && traffic(p) < 0.9 * traffic(best)) best = p;
   }
   return {best, ranks / best};
+}
+
+/// One core is done with a matrix of a few megabytes sooner than several ranks have passed its panels round.
+std::optional<TileSize> whole_tile(const Team& team, Grid wanted, Shape shape, std::size_t element) {
+  if (team.totals().gpus > 0 || (wanted != Grid{} && wanted != Grid{1, 1})) return std::nullopt;
+  if (is_small(shape, element)) return small_order;
+  constexpr Index longest = 2 * small_order;
+  constexpr double most_bytes = 4 << 20;
+  const bool fits =
+      std::max(shape.rows, shape.cols) <= longest && shape.area() * static_cast<double>(element) <= most_bytes;
+  if (fits && wanted == Grid{} && team.ranks().size() > 1) return longest;
+  return std::nullopt;
 }
 
 TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index element) {
@@ -114,12 +127,9 @@ void check(const Distribution& d, int ranks) {
 
 Distribution complete(Distribution wanted, const Team& team, Shape shape, std::size_t element) {
   check(wanted, team.ranks().size());
-  // One core is done with a small matrix sooner than several ranks have passed its panels round.
-  const bool may_stay_whole = wanted.grid == Grid{} || wanted.grid == Grid{1, 1};
-  const bool whole = may_stay_whole && team.totals().gpus == 0 && is_small(shape, element);
+  const auto whole = whole_tile(team, wanted.grid, shape, element);
   if (wanted.grid == Grid{}) wanted.grid = choose_grid(team.ranks().size(), shape);
-  const TileSize chosen =
-      whole ? TileSize{small_order} : choose_tile(team.totals(), wanted.grid, shape, static_cast<Index>(element));
+  const TileSize chosen = whole ? *whole : choose_tile(team.totals(), wanted.grid, shape, static_cast<Index>(element));
   if (wanted.tile.rows == 0) wanted.tile.rows = chosen.rows;
   if (wanted.tile.cols == 0) wanted.tile.cols = chosen.cols;
   return wanted;
