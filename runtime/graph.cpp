@@ -66,13 +66,11 @@ void Graph::call_workers() {
 }
 
 // After a failure other ranks still wait for tiles, and only the workers' tasks leave tiles without memory fit to send.
-bool Graph::does_without_workers() {
-  if (dispatcher_) return false;
-  if (on_paper() || ranks().size() == 1) return true;
+bool Graph::needs_workers() {
+  if (on_paper() || ranks().size() == 1) return false;
   const auto is_own = [this](const auto& argument) { return argument.patch->owner() == rank_; };
-  if (std::ranges::none_of(arguments_, is_own) || (std::ranges::all_of(arguments_, is_own) && settle())) return true;
-  call_workers();
-  return false;
+  if (std::ranges::none_of(arguments_, is_own)) return false;
+  return !std::ranges::all_of(arguments_, is_own) || !settle();
 }
 
 std::optional<Index> Graph::gather() {

@@ -34,7 +34,8 @@ class Graph {
   template <class Codelet, class... Given>
   void submit(int priority, Codelet codelet, const Given&... given) {
     Bound<Codelet>::list(arguments_, given...);
-    if (does_without_workers()) {
+    if (!dispatcher_ && needs_workers()) call_workers();
+    if (!dispatcher_) {
       take_here(Bound<Codelet>(std::move(codelet), given...));
     } else if (const auto weight = gather()) {
       dispatcher_->submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments_,
@@ -95,8 +96,8 @@ class Graph {
   void call_workers();
 
   // These act on `arguments_`.
-  /// If not, the workers take the rest of the graph.
-  bool does_without_workers();
+  /// If so, they take the rest of the graph.
+  bool needs_workers();
   /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
   std::optional<Index> gather();
   /// Without workers.

@@ -23,8 +23,7 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
   Distribution wanted = overridden(has, options.tile, options.grid);
   QrMethod method = options.method;
   if (method == QrMethod::automatic) {
-    const bool leaves =
-        is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.team(), shape, element, wanted);
+    const bool leaves = is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.team(), shape, element, wanted);
     method = leaves ? QrMethod::tsqr : QrMethod::householder;
   }
   if (method == QrMethod::tsqr && shape.area() == 0) method = QrMethod::householder;
