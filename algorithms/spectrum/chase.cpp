@@ -28,7 +28,8 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
 
   const Index turn = group * tuning::chase_turn(std::ssize(cuts), std::ssize(ranks));
   for (const Range sweeps : even_cuts({0, band.order - 1}, group)) {
-    const int priority = -static_cast<int>(sweeps.begin / group);
+    const int oldest_first = -static_cast<int>(sweeps.begin / group);
+    const auto round = static_cast<std::size_t>(sweeps.begin / turn) / ranks.size();
     const int owner = ranks[static_cast<std::size_t>(sweeps.begin / turn) % ranks.size()];
     Windows<T> reflectors(right == nullptr ? 1 : 2);
     for (Window<T>& side : reflectors) side = workspace<T>(sweeps.size() * band.width, band.steps(sweeps.begin), owner);
@@ -36,6 +37,8 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
     const auto first = static_cast<std::size_t>(sweeps.begin / (group * band.width));
     // Once a turn has begun, its parts are where they belong.
     for (std::size_t k = first; k < cuts.size() && (graph.concerns(owner) || sweeps.begin % turn == 0); ++k) {
+      // The next rank waits for the first parts, so the sweeps of a turn go down the band together.
+      const int priority = oldest_first - (ranks.size() > 1 ? static_cast<int>((round * cuts.size()) + k) : 0);
       if (parts[k].owner() != owner) {
         const Window<R> before = std::exchange(parts[k], workspace<R>(parts[k].rows, parts[k].cols, owner));
         if (graph.concerns(before.owner(), owner)) copy(graph, priority, before, parts[k]);
@@ -47,8 +50,8 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
       graph.submit(priority, ChaseBulges<T>{band, stretch, cuts[from].begin}, Windows<R>(&parts[from], &parts[k] + 1),
                    reflectors);
     }
-    if (left != nullptr) left->keep(graph, priority, sweeps, reflectors.front());
-    if (right != nullptr) right->keep(graph, priority, sweeps, reflectors.back());
+    if (left != nullptr) left->keep(graph, oldest_first, sweeps, reflectors.front());
+    if (right != nullptr) right->keep(graph, oldest_first, sweeps, reflectors.back());
   }
 
   Gathering<R> gathering(graph);

@@ -35,10 +35,10 @@ inline std::size_t chains(Index rows, const Distribution& d) { return is_for_man
 inline constexpr std::size_t square_chains = 8;
 
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
-/// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several.
-/// A very short band is done soonest in few tasks, one after another.
+/// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several of
+/// one rank. A very short band is done soonest in few tasks, one after another.
 inline Index chased_sweeps(Index order, const Distribution& d) {
-  const bool shorter = is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order);
+  const bool shorter = is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order && d.grid == Grid{1, 1});
   const Index most = order <= 1024 ? 16 : (shorter ? 4 : 8);
   return std::clamp<Index>(d.tile.cols / 12, 2, most);
 }
