@@ -37,7 +37,8 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
     const auto first = static_cast<std::size_t>(sweeps.begin / (group * band.width));
     // Once a turn has begun, its parts are where they belong.
     for (std::size_t k = first; k < cuts.size() && (graph.concerns(owner) || sweeps.begin % turn == 0); ++k) {
-      // The next rank waits for the first parts, so the sweeps of a turn go down the band together.
+      // The next rank waits for the first parts, so the sweeps of a turn go down the band together. The cores of a
+      // lone rank are a little faster with one group after another.
       const int priority = oldest_first - (ranks.size() > 1 ? static_cast<int>((round * cuts.size()) + k) : 0);
       if (parts[k].owner() != owner) {
         const Window<R> before = std::exchange(parts[k], workspace<R>(parts[k].rows, parts[k].cols, owner));
