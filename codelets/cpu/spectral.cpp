@@ -94,12 +94,12 @@ void sum_columns(const Cauchy& m, Block<const double> rows, Index first, Block<d
 }
 
 template <std::floating_point R>
-void generate(const Cauchy& m, Index row, Index col, Block<R> out) {
-  std::get<SpectralKernels::Generate<R>>(best().generate)(m, row, col, out);
+void generate(const Cauchy& m, Index row, const Cauchy& roots, Index col, Block<R> out) {
+  std::get<SpectralKernels::Generate<R>>(best().generate)(m, row, roots, col, out);
 }
 
-template void generate(const Cauchy&, Index, Index, Block<float>);
-template void generate(const Cauchy&, Index, Index, Block<double>);
+template void generate(const Cauchy&, Index, const Cauchy&, Index, Block<float>);
+template void generate(const Cauchy&, Index, const Cauchy&, Index, Block<double>);
 
 #define INSTANTIATE(T)                                                                             \
   template void flat_products<T>(ConstBlock<T>, ConstBlock<T>, Block<T>, ConstBlock<T>, Block<T>); \

@@ -35,8 +35,8 @@ void refit_weights(const Cauchy& m, Index first, Block<double> out);
 /// each entry times its pole.
 void sum_columns(const Cauchy& m, Block<const double> rows, Index first, Block<double> out);
 
-/// The block of the matrix that starts at the given entry.
+/// A block for the poles of `m` from `row` on, and for its own roots or another's from `col` on.
 template <std::floating_point R>
-void generate(const Cauchy& m, Index row, Index col, Block<R> out);
+void generate(const Cauchy& m, Index row, const Cauchy& roots, Index col, Block<R> out);
 
 }  // namespace tegula::detail::cpu::simd

@@ -5,6 +5,7 @@
 
 #include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/entrywise.hpp"
+#include "codelets/cpu/far_field.hpp"
 #include "codelets/cpu/qr_iteration.hpp"
 #include "codelets/cpu/spectral.hpp"
 
@@ -26,6 +27,41 @@ class Scratch {
   std::unique_ptr<R[]> memory_;  // NOLINT(*-c-arrays)
   Block<R> block_;
 };
+
+/// C = A B + beta C, where `make(k, rows)` writes the rows of B from k on.
+template <std::floating_point R>
+void multiply_unstored(ConstBlock<R> a, const auto& make, R beta, Block<R> c) {
+  const Scratch<R> scratch(std::min(a.cols, cauchy_rows), c.cols);
+  for (Index k = 0; k < a.cols; k += cauchy_rows) {
+    const Block<R> rows = scratch.block().row_range(0, std::min(cauchy_rows, a.cols - k));
+    make(k, rows);
+    gemm<R>(Op::none, Op::none, 1, a.col_range(k, rows.rows), rows, k == 0 ? beta : 1, c);
+  }
+}
+
+/// The same for the block of a Cauchy matrix that starts at the given entry.
+template <std::floating_point R>
+void multiply_plainly(ConstBlock<R> a, const Cauchy& m, Index row, Index col, R beta, Block<R> c) {
+  multiply_unstored<R>(a, [&](Index k, Block<R> rows) { simd::generate(m, row + k, m, col, rows); }, beta, c);
+}
+
+/// Cuts `count` roots into runs, if that saves enough of the products with `depth` poles to pay for thinner ones.
+template <std::floating_point R>
+std::vector<FarField<R>> runs_that_pay(const Cauchy& m, Index depth, Index first, Index count) {
+  constexpr Index nodes = FarField<R>::nodes;
+  if (count < 2 * nodes || depth < 8 * nodes) return {};
+  const Index length = std::max(FarField<R>::best_count(m), 2 * nodes);
+  const Index number = std::max<Index>((count + (length / 2)) / length, 1);
+  std::vector<FarField<R>> runs;
+  Index products = 0;
+  for (Index k = 0; k < number; ++k) {
+    const Index begin = k * count / number;
+    const FarField<R>& run = runs.emplace_back(m, first + begin, ((k + 1) * count / number) - begin);
+    products += (depth * nodes) + ((nodes + run.near_end() - run.near_begin()) * run.count());
+  }
+  if (4 * products > 3 * depth * count) return {};
+  return runs;
+}
 
 /// The rows of one half, whose own basis is in the columns from `own` on.
 template <std::floating_point R>
@@ -68,11 +104,21 @@ void rotate_columns(std::span<const ColumnRotation> rotations, Block<R> a) {
 
 template <std::floating_point R>
 void multiply_cauchy(ConstBlock<R> a, const Cauchy& m, Index first, Block<R> c) {
-  const Scratch<R> scratch(std::min(a.cols, cauchy_rows), c.cols);
-  for (Index k = 0; k < a.cols; k += cauchy_rows) {
-    const Block<R> rows = scratch.block().row_range(0, std::min(cauchy_rows, a.cols - k));
-    simd::generate(m, k, first, rows);
-    gemm<R>(Op::none, Op::none, 1, a.col_range(k, rows.rows), rows, k == 0 ? 0 : 1, c);
+  constexpr Index nodes = FarField<R>::nodes;
+  const std::vector<FarField<R>> runs = runs_that_pay<R>(m, a.cols, first, c.cols);
+  if (runs.empty()) return multiply_plainly<R>(a, m, 0, first, 0, c);
+
+  const Scratch<R> far(c.rows, nodes * std::ssize(runs));
+  const auto sample = [&](Index row, Block<R> rows) {
+    for (Index k = 0; const FarField<R>& run : runs) run.sample(row, rows.col_range(nodes * k++, nodes));
+  };
+  multiply_unstored<R>(a, sample, 0, far.block());
+  for (Index k = 0; const FarField<R>& run : runs) {
+    const Block<R> part = c.col_range(run.first() - first, run.count());
+    const auto interpolate = [&](Index /*row*/, Block<R> rows) { run.interpolate(rows); };
+    multiply_unstored<R>(far.block().col_range(nodes * k++, nodes), interpolate, 0, part);
+    multiply_plainly<R>(a.col_range(run.near_begin(), run.near_end() - run.near_begin()), m, run.near_begin(),
+                        run.first(), 1, part);
   }
 }
 

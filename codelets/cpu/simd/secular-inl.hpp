@@ -168,14 +168,14 @@ inline void sum_columns(const Cauchy& m, Block<const double> rows, Index first, 
 }
 
 template <std::floating_point R>
-void generate(const Cauchy& m, Index row, Index col, Block<R> out) {
+void generate(const Cauchy& m, Index row, const Cauchy& roots, Index col, Block<R> out) {
   const bool squared = m.squared;
   const double* HWY_RESTRICT const poles = m.poles.data() + row;
   const double* HWY_RESTRICT const weights = m.weights.data() + row;
   for (Index j = 0; j < out.cols; ++j) {
-    const double origin = m.origins[col + j];
-    const double offset = m.offsets[col + j];
-    const double scale = m.scales[col + j];
+    const double origin = roots.origins[col + j];
+    const double offset = roots.offsets[col + j];
+    const double scale = roots.scales[col + j];
     R* HWY_RESTRICT const column = &out(0, j);
     for (Index i = 0; i < out.rows; ++i)
       column[i] = static_cast<R>(weights[i] * scale / (gap(squared, poles[i], origin) - offset));

@@ -18,7 +18,7 @@ struct BandKernels {
 
 struct SpectralKernels {
   template <class R>
-  using Generate = void (*)(const Cauchy&, Index, Index, Block<R>);
+  using Generate = void (*)(const Cauchy&, Index, const Cauchy&, Index, Block<R>);
 
   std::tuple<BandKernels<float>, BandKernels<double>, BandKernels<std::complex<float>>,
              BandKernels<std::complex<double>>>
