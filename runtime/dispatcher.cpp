@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include "runtime/costs.hpp"
 #include "runtime/digest.hpp"
@@ -50,8 +51,10 @@ void Dispatcher::Job::record(Recording& recording, starpu_task* task) const {
   recording.task(body->traits.name, starpu_worker_get_id(), body->traits.flops, begun, uses);
 }
 
-void Dispatcher::Job::run(void** buffers, [[maybe_unused]] bool on_gpu) noexcept {
+void Dispatcher::Job::run(void** buffers, bool on_gpu) noexcept {
   if (ledger.failed() || ledger.abandoned) return;
+  // A busy core's scheduler may take milliseconds to run the thread that sends what the last task has written.
+  if (!on_gpu && ledger.nudged()) std::this_thread::yield();
   try {
     if (ledger.recording) begun = Clock::now();
     starpu_task* task = starpu_task_get_current();
@@ -187,6 +190,7 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Argument
     ledger.flops += traits.flops;
     if (ledger.recording && owner->stream >= 0)
       ledger.recording->task(traits.name, owner->stream, traits.flops, owner->begun);
+    if (owner->team.ranks().size() > 1 && starpu_task_nready() == 1) ledger.nudge();  // The next awaits a message.
     owner.reset();  // The codelet may hold what the submitter is about to destroy.
     ledger.end(done, stage);
   };

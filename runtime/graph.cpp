@@ -10,11 +10,13 @@
 namespace tegula::detail {
 namespace {
 
-// The submitting thread may share its core with a worker. So while they have work it sleeps between polls of MPI:
-// briefly after anything has moved, then ever longer. With no message under way it wakes only to see whether it has
-// been cancelled.
-constexpr std::chrono::microseconds shortest_nap{8};
+// The submitting thread may share its core with a worker, which loses some 15 µs whenever it wakes. So while they have
+// work it sleeps between polls of MPI: briefly after anything has moved, then ever longer. Less so beside several
+// workers, of which only the last to run out of tasks wakes it. With no message under way it wakes only to see whether
+// it has been cancelled.
+constexpr std::chrono::microseconds shortest_nap{16};
 constexpr std::chrono::microseconds longest_nap{256};
+constexpr std::chrono::microseconds longest_nap_beside_one{1024};
 constexpr std::chrono::milliseconds long_sleep{20};
 constexpr Index tasks_per_poll = 64;
 
@@ -75,7 +77,7 @@ bool Graph::needs_workers() {
 
 std::optional<Index> Graph::gather() {
   if (ledger_.pending() > lead::most) drain_to(lead::most * 3 / 4);
-  if (++submitted_ % tasks_per_poll == 0) {
+  if (++submitted_ % tasks_per_poll == 0 || ledger_.take_nudge()) {
     team_->ranks().progress();
     look();
   }
@@ -199,10 +201,13 @@ void Graph::look() {
 
 void Graph::drain_to(Index weight, bool watched) {
   if (!dispatcher_) return;
+  const bool beside_one = team_->cpu_workers().size() == 1 && team_->gpu_ids().empty();
+  const auto longest = beside_one ? longest_nap_beside_one : longest_nap;
   for (auto nap = shortest_nap;;) {
     if (watched) look();
+    const bool nudged = ledger_.take_nudge();
     const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
-    nap = traffic == Traffic::waiting ? std::min(2 * nap, longest_nap) : shortest_nap;
+    nap = traffic == Traffic::waiting && !nudged ? std::min(4 * nap, longest) : shortest_nap;
     if (traffic == Traffic::moving) continue;
     if (traffic == Traffic::waiting && Dispatcher::is_idle()) {
       std::this_thread::yield();

@@ -52,19 +52,21 @@ class Ledger {
 
   [[nodiscard]] Index pending() const { return pending_; }
 
-  /// Ends the next or the current wait early.
+  /// Asks the submitting thread to move messages. Until it takes the nudge, its waits end at once.
   void nudge() {
     const std::scoped_lock lock(mutex_);
     nudged_ = true;
     drained_.notify_one();
   }
+  [[nodiscard]] bool nudged() const { return nudged_; }
+  bool take_nudge() { return nudged_ && nudged_.exchange(false); }
 
   /// Waits until no more than `weight` is pending, or for a nudge, or for the time to pass. Says whether it was the
   /// first.
   bool wait_until_at_most(Index weight, std::chrono::microseconds patience) {
     std::unique_lock lock(mutex_);
     awaited_ = weight;
-    drained_.wait_for(lock, patience, [&] { return pending_ <= weight || std::exchange(nudged_, false); });
+    drained_.wait_for(lock, patience, [&] { return pending_ <= weight || nudged_; });
     awaited_ = -1;
     return pending_ <= weight;
   }
@@ -83,7 +85,7 @@ class Ledger {
   std::condition_variable drained_;
   std::atomic<Index> pending_ = 0;
   Index awaited_ = -1;
-  bool nudged_ = false;
+  std::atomic<bool> nudged_ = false;
   std::atomic<bool> failed_ = false;
   std::optional<Failure> failure_;
   std::vector<Clock::time_point> stage_ends_{1};

@@ -75,13 +75,13 @@ struct Planner::Shadow {
     rank.own_bytes -= bytes;
     rank.other_bytes += bytes;
     const Index age = rank.submitted - *born;
-    rank.lingering.emplace(rank.submitted + (age >= lead::most ? 0 : (was_sent ? lead::most : age)), bytes);
+    rank.own_lingering.emplace(rank.submitted + (age >= lead::most ? 0 : (was_sent ? lead::most : age)), bytes);
   }
 
   void forget_copies() {
     for (const int holder : holders) {
       Rank& rank = planner->state(holder);
-      if (planner->follows(holder)) rank.lingering.emplace(rank.submitted + lead::most, bytes);
+      if (planner->follows(holder)) rank.copies_lingering.emplace(rank.submitted + lead::most, bytes);
     }
     holders.clear();
   }
@@ -172,17 +172,22 @@ double Planner::submit(const Body::Traits& traits, const Arguments& arguments,
 }
 
 void Planner::advance(int rank, Index weight) {
-  auto& [own_bytes, other_bytes, submitted, lingering] = state(rank);
-  load(rank).memory = std::max(load(rank).memory, own_bytes + other_bytes);
-  submitted += weight;
-  for (; !lingering.empty() && lingering.top().first < submitted; lingering.pop())
-    other_bytes -= lingering.top().second;
+  Rank& its = state(rank);
+  load(rank).memory = std::max(load(rank).memory, its.own_bytes + its.other_bytes);
+  its.submitted += weight;
+  its.release(its.own_lingering, its.submitted);
+  its.release(its.copies_lingering, its.submitted);
+}
+
+void Planner::Rank::release(Lingering& tiles, Index before) {
+  for (; !tiles.empty() && tiles.top().first < before; tiles.pop()) other_bytes -= tiles.top().second;
 }
 
 void Planner::wait() {
   floor_ = longest_;
   for (Rank& rank : ranks_) {
-    for (; !rank.lingering.empty(); rank.lingering.pop()) rank.other_bytes -= rank.lingering.top().second;
+    rank.release(rank.own_lingering);
+    rank.release(rank.copies_lingering);
   }
 }
 
@@ -194,8 +199,14 @@ void Planner::close_stage() {
                                   std::max<Index>(added.messages, 0)};
 }
 
+// A stage's own tiles get their memory only as its tasks run, and those yield to the stage before. So of that one's own
+// tiles, which may still wait to be sent, only the later half is counted with them.
 void Planner::next_stage(std::string_view name) {
   close_stage();
+  for (Rank& rank : ranks_) {
+    Lingering& tiles = rank.own_lingering;
+    for (std::size_t k = tiles.size() / 2; k > 0; --k, tiles.pop()) rank.other_bytes -= tiles.top().second;
+  }
   stages_.push_back({std::string(name), std::vector<Plan::Load>(ranks_.size()), {}});
   for (int rank = 0; rank < std::ssize(ranks_); ++rank) advance(rank, 0);
 }

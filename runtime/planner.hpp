@@ -32,12 +32,17 @@ class Planner {
  private:
   struct Shadow;
 
+  /// Tiles that have been let go of, but whose tasks may still be pending: up to when, and their bytes.
+  using Lingering = std::priority_queue<std::pair<Index, Index>, std::vector<std::pair<Index, Index>>, std::greater<>>;
+
   struct Rank {
     Index own_bytes = 0;
     Index other_bytes = 0;  ///< Copies, and what lingers.
     Index submitted = 0;    ///< In the weights of `runtime/lead.hpp`.
-    /// Tiles that have been let go of, but whose tasks may still be pending: up to when, and their bytes.
-    std::priority_queue<std::pair<Index, Index>, std::vector<std::pair<Index, Index>>, std::greater<>> lingering;
+    Lingering own_lingering;
+    Lingering copies_lingering;
+
+    void release(Lingering& tiles, Index before = INT64_MAX);
   };
 
   [[nodiscard]] bool follows(int rank) const { return only_.value_or(rank) == rank; }
