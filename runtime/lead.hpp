@@ -24,7 +24,7 @@ inline Index weight_of_task(Index cpus, bool gpus) {
 /// Receive buffers fill the lead once they come to an eighth of the rank's own data, or to a few megabytes if the cap
 /// on its memory allows.
 inline Index weight_of_buffer(std::size_t bytes, std::size_t own_bytes, std::size_t cap) {
-  const std::size_t allowed = std::max({own_bytes / 8, std::min<std::size_t>(8 << 20, cap / 16), std::size_t{1}});
+  const std::size_t allowed = std::max({own_bytes / 8, std::min<std::size_t>(4 << 20, cap / 16), std::size_t{1}});
   return static_cast<Index>(bytes * most / allowed);
 }
 

@@ -23,7 +23,7 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
 
 // The last mapped buffers are kept, so that the next panel does not pay for fresh pages. They make way for any that is
-// mapped after all, and so add nothing to a peak above `negligible_bytes`.
+// mapped after all, and so add nothing to a peak above `negligible_bytes`, or to one of buffers that wait for messages.
 constexpr std::size_t most_recent_bytes = std::size_t{64} << 20;
 constexpr std::size_t negligible_bytes = std::size_t{16} << 20;
 
@@ -122,7 +122,8 @@ Pool::Buffer Pool::find(std::size_t bytes, Use use) {
         recent_.erase(found);
         return shortened(buffer, bytes);
       }
-      if (mapped_bytes + bytes > negligible_bytes) trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
+      if (use == Use::later || mapped_bytes + bytes > negligible_bytes)
+        trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
     }
   }
   return device_ == devices::host ? allocate_on_host(bytes, use) : Buffer{};
