@@ -106,7 +106,7 @@ inline Index residual_chains(Index order, const Distribution& d) { return is_for
 
 /// Single precision saves half of a factorization, and some five steps of refinement must cost less than that.
 inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {
-  const Index least = cholesky ? (complex ? 300 : 1000) : (complex ? 200 : 256);
+  const Index least = cholesky ? (complex ? 300 : 400) : (complex ? 200 : 256);
   return order >= least && right_hand_sides <= order / 200;
 }
 

@@ -5,15 +5,18 @@
 #include <limits>
 
 #include "algorithms/basic/asymmetry.hpp"
+#include "algorithms/basic/panels.hpp"
 #include "algorithms/basic/range.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 
-// The first column goes alone, since most matrices fail there.
+// The first column goes alone, since most matrices fail there. A lone tile is cut, or both its halves would be
+// compared.
 template <Scalar T>
 std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal,
                                      double allowance) {
+  constexpr Index cached_columns = 56;
   const Index n = a.rows();
   const double rounding =
       std::max(allowance, 16 * std::sqrt(static_cast<double>(n))) * std::numeric_limits<Real<T>>::epsilon();
@@ -23,7 +26,8 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
 
   for (const Range stage : {Range{0, 1}, Range{1, n}}) {
     std::vector<Measurement> differences;
-    for (const Range j : clipped(a.col_ranges(), stage)) {
+    const Ranges tiles = clipped(a.col_ranges(), stage);
+    for (const Range j : a.is_in_one_tile() && n > 1 ? cut_panels(tiles, cached_columns) : tiles) {
       const Tiled<T> difference = asymmetry(graph, a, j);
       scale(graph, difference, slice(exponents, {j.begin, n}), slice(exponents, j));
       differences.emplace_back(graph, difference, Measure::sum, Lines::columns);

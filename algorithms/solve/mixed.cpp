@@ -60,6 +60,7 @@ Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& fac
   fill(graph, x);
   Sizes residual_norms = norms_of(residual).get();
   double norm = 0;
+  double gain = 0;  // Of the step before.
 
   for (double before = std::numeric_limits<double>::infinity();; ++findings.refinements) {
     const Exponents to_unit = normalising(residual_norms);
@@ -85,12 +86,14 @@ Tiled<T> refine(Graph& graph, const Tiled<T>& a, const Triangles<Single<T>>& fac
       error = std::max(error, *r == 0 ? 0 : (std::isinf(size * norm) ? size * norm : *r / (size * norm)));
       ++r;
     }
-    if (error <= goal) return x;
+    // Steps gain alike until only the rounding of the residual is left, which no further one removes.
+    if (error <= goal || (error <= enough && before / error < gain / 8)) return x;
     if (!(error < before / 2) || findings.refinements == most_refinements) {
       if (!(error <= enough))
         findings.fallback = fmt::format("the refinement of mixed stalled at a backward error of {:.2g}", error);
       return x;
     }
+    gain = findings.refinements == 0 ? 0 : before / error;
     before = error;
   }
 }

@@ -9,7 +9,7 @@
 namespace tegula::detail {
 
 /// A backward error of √n ε is enough. A factorization in double often leaves less, so one who has not asked for
-/// refinement gets it for as long as it gains.
+/// refinement gets it until only rounding is left.
 enum class Aim { enough, rounding };
 
 /// Collective. Replaces B by the solution, and only reads A, whose columns have the given sizes. If that cannot be

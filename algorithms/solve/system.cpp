@@ -188,12 +188,13 @@ bool System<T>::suits_mixed() const {
 
   constexpr Index width = tuning::sampled_columns;
   const Tiled<T> first = readable<T>(*call_, a_->region.block(0, 0, n, width));
+  const Tiled<T> corner = first.row_range(0, width);
+  if (!pays(true) && may_be_definite(graph, corner, diagonal(graph, corner))) return false;
   for (const Tiled<T>& sample : {first, readable<T>(*call_, a_->region.block(0, n - width, n, width))}) {
     const auto [least, most] = std::ranges::minmax(largest_parts(graph, sample, Lines::rows));
     if (!(least > 0x1p-24 * most)) return false;
   }
-  const Tiled<T> corner = first.row_range(0, width);
-  return pays(true) || !may_be_definite(graph, corner, diagonal(graph, corner));
+  return true;
 }
 
 template <Scalar T>

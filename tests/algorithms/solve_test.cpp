@@ -216,7 +216,19 @@ TEST(Solve, ChoosesMixedForALargeDenseMatrixAlone) {
   for (Index i = 0; i < n; ++i) a(i, 600) = a(i, 601) + (1e-9 * a(i, 600));
   EXPECT_THAT(solution(a, "lu").fallback(), HasSubstr("stalled"));
   EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return std::abs(i - j) < 3 ? a(i, j) : 0; }}, "lu").fallback(), "");
-  EXPECT_EQ(solution({n, n, [&](Index i, Index j) { return i == j ? n : 1; }}, "cholesky").fallback(), "");
+}
+
+TEST(Solve, ChoosesMixedLaterForADefiniteMatrixAndStopsAtRounding) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "it is chosen for cores";
+  for (const auto& [n, method] : {std::pair{Index{300}, "cholesky"}, {400, "mixed"}}) {
+    const Dense entries = noise(Type::f64, n, n);
+    const Dense a(n, n, [&](Index i, Index j) { return i == j ? 100 : entries(i, j) + entries(j, i); });
+    const Dense b = noise(Type::f64, n, 1, 2);
+    const auto s = solved<double>(a, b, SolveMethod::automatic, 128);
+    EXPECT_EQ(s.report().method, method);
+    EXPECT_LE(s.refinements(), 2);
+    expect_solution(Type::f64, a, b, dense_of(s.x()));
+  }
 }
 
 TEST(Solve, ChoosesMixedOnlyToBeAsAccurateAsLapack) {
