@@ -48,7 +48,7 @@ std::optional<TileSize> whole_tile(const Team& team, Grid wanted, Shape shape, s
   if (team.totals().gpus > 0 || (wanted != Grid{} && wanted != Grid{1, 1})) return std::nullopt;
   if (is_small(shape, element)) return small_order;
   constexpr Index longest = 2 * small_order;
-  constexpr double most_bytes = 4 << 20;
+  constexpr double most_bytes = 3e6;
   const bool fits =
       std::max(shape.rows, shape.cols) <= longest && shape.area() * static_cast<double>(element) <= most_bytes;
   if (fits && wanted == Grid{} && team.ranks().size() > 1) return longest;

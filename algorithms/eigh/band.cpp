@@ -5,6 +5,7 @@
 #include "algorithms/spectrum/band_update.hpp"
 #include "algorithms/spectrum/tuning.hpp"
 #include "codelets/complete_pair.hpp"
+#include "codelets/fill.hpp"
 #include "codelets/flat_products.hpp"
 #include "codelets/hemm.hpp"
 #include "tiles/concern.hpp"
@@ -12,34 +13,94 @@
 namespace tegula::detail {
 namespace {
 
-/// The blocks of Y = U^H A, given those of U^H, each on the same rank. Diagonals of blocks go one after another from
-/// the corner inwards: those of one are independent, and that is the order in which they are updated.
+/// Joins neighbouring stretches of the diagonal, within a row of tiles, into stripes of up to `most` rows.
+template <Scalar T>
+Ranges joined(const Ranges& stretches, const Tiled<T>& a, Index most) {
+  Ranges stripes;
+  for (const Range stretch : stretches) {
+    const auto& rows = a.tiling().rows;
+    if (stripes.empty() || stretch.end - stripes.back().begin > most ||
+        rows.find(stretch.begin) != rows.find(stripes.back().begin)) {
+      stripes.push_back(stretch);
+    }
+    stripes.back().end = stretch.end;
+  }
+  return stripes;
+}
+
+/// The trailing matrix in blocks, which are a stripe high and no wider than a tile. Only the lower triangle counts.
+template <Scalar T>
+class Blocks {
+ public:
+  Blocks(const Tiled<T>& a, const BandPanel<T>& h)
+      : columns_(diagonal_ranges(a)),
+        stripes_(
+            joined(columns_, a, tuning::stripe_rows(a.rows(), a.distribution())), a.distribution().grid.rows,
+            a.distribution().grid.cols, [&](Range i, std::size_t turn) { return a.owner(i, columns_[turn]); },
+            [&](Range i) { return a.holds_rows(i) || a.holds_cols(i) || h.entries().holds_rows(i); }) {
+    for (std::size_t k = 0; const Range j : columns_) {
+      if (j.begin == stripes_.cuts()[k].end) ++k;
+      crossed_.push_back({stripes_.cuts()[k], k});
+    }
+  }
+
+  [[nodiscard]] const Stripes& stripes() const { return stripes_; }
+  /// The stripe in which a column meets the diagonal.
+  [[nodiscard]] const Cut& crossed_by(const Cut& j) const { return crossed_[j.number]; }
+
+  /// For tasks that take the pieces of a block's stripe, and of the one that its column crosses.
+  [[nodiscard]] Concern concern(const Graph& graph, const Tiled<T>& a, const Windows<T>& pieces) const {
+    const auto of_column = [&](const Cut& j) { return pieces[crossed_by(j).number].owner(); };
+    return {graph, stripes_.cuts(), columns_, a, row_pieces(graph, owner_in(pieces)), column_pieces(graph, of_column)};
+  }
+
+ private:
+  Ranges columns_;
+  Stripes stripes_;
+  std::vector<Cut> crossed_;
+};
+
+/// The stripes of Y = U^H A, given those of U^H, each on the same rank. Diagonals of blocks go one after another from
+/// the corner inwards: those of one are nearly independent, and that is the order in which they are updated.
 template <Scalar T>
 Windows<T> multiply_hermitian(Graph& graph, int priority, const Windows<T>& u, const Tiled<T>& a,
-                              const Stripes& stripes) {
+                              const Blocks<T>& blocks) {
+  const Stripes& stripes = blocks.stripes();
   const Ranges& cuts = stripes.cuts();
   std::vector<PartialSums<T>> sums;
   sums.reserve(cuts.size());
   for (const Window<T>& block : u) sums.emplace_back(block.shape(), block.owner());
-  std::vector<std::vector<std::size_t>> diagonals(cuts.size());
-  const Concern mine(graph, cuts, cuts, a, row_pieces(graph, owner_in(u)), column_pieces(graph, owner_in(u)));
+  std::vector<std::vector<Cut>> diagonals(cuts.size());
+  const Concern mine = blocks.concern(graph, a, u);
   for (const Cut& j : mine.cols()) {
     for (const Cut& i : mine.rows(j)) {
-      if (i.number >= j.number) diagonals[i.number - j.number].push_back(j.number);
+      if (i.end > j.begin) diagonals[i.number - blocks.crossed_by(j).number].push_back(j);
     }
   }
 
+  const auto part = [&](const Window<T>& piece, std::size_t k, Range r) {
+    return piece.col_range(r.begin - cuts[k].begin, r.size());
+  };
+  const auto term = [&](std::size_t k, Range r, int owner, int chain) {
+    auto [sum, fresh] = sums[k].term(owner, chain);
+    if (r != cuts[k] && std::exchange(fresh, false)) graph.submit(priority, Fill<T>{0, 0}, sum);
+    return typename PartialSums<T>::Term{part(sum, k, r), fresh};
+  };
   for (std::size_t distance = cuts.size(); distance-- > 0;) {
     const auto chain = static_cast<int>(2 * (distance % tuning::chains(a.rows(), a.distribution())));
-    for (const std::size_t j : diagonals[distance]) {
-      const std::size_t i = j + distance;
-      const Window<T> block = a(cuts[i], cuts[j]);
-      const auto y = sums[j].term(block.owner(), chain);
-      if (i == j) {
-        graph.submit(priority, Hemm<T>{1, y.beta()}, u[j], block, y.sum);
-      } else {
-        const auto z = sums[i].term(block.owner(), chain + 1);
-        graph.submit(priority, MirroredProducts<T>{y.fresh, z.fresh}, block, u[i], y.sum, u[j], z.sum);
+    for (const Cut& j : diagonals[distance]) {
+      const std::size_t k = blocks.crossed_by(j).number;
+      const Range i{std::max(cuts[k + distance].begin, j.end), cuts[k + distance].end};
+      const int owner = a.owner(cuts[k + distance], j);
+      if (i.size() > 0) {
+        const auto y = term(k, j, owner, chain);
+        const auto z = term(k + distance, i, owner, chain + 1);
+        graph.submit(priority, MirroredProducts<T>{y.fresh, z.fresh}, a(i, j), part(u[k + distance], k + distance, i),
+                     y.sum, part(u[k], k, j), z.sum);
+      }
+      if (distance == 0) {
+        const auto y = term(k, j, owner, chain);
+        graph.submit(priority, Hemm<T>{1, y.beta()}, part(u[k], k, j), a(j, j), y.sum);
       }
     }
   }
@@ -55,15 +116,12 @@ template <Scalar T>
 void reflect_both_sides(Graph& graph, std::size_t step, const BandPanel<T>& h, const OuterUpdate<T>& update,
                         const Tiled<T>& a) {
   const int priority = update_priority(step);
-  const Ranges cuts = diagonal_ranges(a);
   const Index w = h.t().cols;
-  const Grid grid = a.distribution().grid;
-  const Stripes stripes(
-      cuts, grid.rows, grid.cols, [&](Range i, std::size_t turn) { return a.owner(i, cuts[turn]); },
-      [&](Range i) { return a.holds_rows(i) || a.holds_cols(i) || h.entries().holds_rows(i); });
+  const Blocks<T> blocks(a, h);
+  const Stripes& stripes = blocks.stripes();
 
   const Windows<T> u = h.scaled(stripes);
-  const Windows<T> y = multiply_hermitian(graph, priority + 1, u, a, stripes);
+  const Windows<T> y = multiply_hermitian(graph, priority + 1, u, a, blocks);
   const Broadcast<T> s(graph, priority + 2, sum_of_products(graph, priority + 2, stripes, {w, w}, y, u),
                        stripes.homes());
   const Windows<T> pairs = stripes.each<T>([&](const Cut& i, int home) {
@@ -79,12 +137,14 @@ void reflect_both_sides(Graph& graph, std::size_t step, const BandPanel<T>& h, c
   const Windows<T> left = factors(0);
   const Windows<T> right = factors(w);
 
-  const Concern mine(graph, cuts, cuts, a, row_pieces(graph, owner_in(u)), column_pieces(graph, owner_in(u)));
+  const Concern mine = blocks.concern(graph, a, u);
   for (const Cut& j : mine.cols()) {
     const int urgency = j.begin < w ? panel_priority(step + 1) : priority;
-    update.subtract_hermitian(urgency, left[j.number], right[j.number], a(j, j));
+    const Cut& k = blocks.crossed_by(j);
+    const Index first = j.begin - k.begin;
+    update.subtract_hermitian(urgency, left[k.number], right[k.number], first, a({j.begin, k.end}, j));
     for (const Cut& i : mine.rows(j)) {
-      if (i.number > j.number) update.subtract(urgency, left[i.number], right[j.number], a(i, j));
+      if (i.number > k.number) update.subtract(urgency, left[i.number], right[k.number], first, a(i, j));
     }
   }
 }

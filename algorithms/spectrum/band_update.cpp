@@ -38,20 +38,25 @@ Window<T> OuterUpdate<T>::prepare(int priority, const Window<T>& factor) const {
 }
 
 template <Scalar T>
-void OuterUpdate<T>::subtract(int priority, const Window<T>& x, const Window<T>& y, const Window<T>& c) const {
+void OuterUpdate<T>::subtract(int priority, const Window<T>& x, const Window<T>& y, Index first,
+                              const Window<T>& c) const {
   if constexpr (!is_complex<T>) {
-    if (sliced_) return graph_->submit(priority, SubtractSliced<T>{0, 0}, x, y, Windows<T>{c});
+    if (sliced_) return graph_->submit(priority, SubtractSliced<T>{0, first}, x, y, Windows<T>{c});
   }
-  graph_->submit(priority, Gemm<T>{Op::none, Op::adjoint, -1, 1}, x, y, c);
+  graph_->submit(priority, Gemm<T>{Op::none, Op::adjoint, -1, 1}, x, y.row_range(first, c.cols), c);
 }
 
 template <Scalar T>
-void OuterUpdate<T>::subtract_hermitian(int priority, const Window<T>& x, const Window<T>& y,
+void OuterUpdate<T>::subtract_hermitian(int priority, const Window<T>& x, const Window<T>& y, Index first,
                                         const Window<T>& c) const {
   if constexpr (!is_complex<T>) {
-    if (sliced_) return graph_->submit(priority, SubtractSliced<T>{0, 0, triangle(Uplo::lower)}, x, y, Windows<T>{c});
+    if (sliced_)
+      return graph_->submit(priority, SubtractSliced<T>{first, first, triangle(Uplo::lower)}, x, y, Windows<T>{c});
   }
-  graph_->submit(priority, Her2k<T>{}, x.col_range(0, x.cols / 2), y.col_range(0, x.cols / 2), c);
+  const auto half = [&](const Window<T>& factor) { return factor.block(first, 0, c.cols, factor.cols / 2); };
+  graph_->submit(priority, Her2k<T>{}, half(x), half(y), c.row_range(0, c.cols));
+  if (const Index rest = c.rows - c.cols; rest > 0)
+    subtract(priority, x.row_range(first + c.cols, rest), y, first, c.row_range(c.cols, rest));
 }
 
 #define INSTANTIATE(T)                                                                                             \

@@ -22,10 +22,11 @@ class OuterUpdate {
   /// What `subtract` takes for a factor.
   [[nodiscard]] Window<T> prepare(int priority, const Window<T>& factor) const;
 
-  void subtract(int priority, const Window<T>& x, const Window<T>& y, const Window<T>& c) const;
+  /// For the rows of Y from `first` on.
+  void subtract(int priority, const Window<T>& x, const Window<T>& y, Index first, const Window<T>& c) const;
 
-  /// The same in the lower triangle, for X = [V, W] and Y = [W, V].
-  void subtract_hermitian(int priority, const Window<T>& x, const Window<T>& y, const Window<T>& c) const;
+  /// The same on and below the diagonal, for those rows of both X = [V, W] and Y = [W, V].
+  void subtract_hermitian(int priority, const Window<T>& x, const Window<T>& y, Index first, const Window<T>& c) const;
 
  private:
   Graph* graph_;

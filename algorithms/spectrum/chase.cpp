@@ -13,9 +13,10 @@ template <Scalar T>
 cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, const Distribution& distribution,
                             Sweeps<T>* left, Sweeps<T>* right) {
   using R = Real<T>;
-  const std::vector<int> ranks = ranks_of(distribution);
   const Index group = tuning::chased_sweeps(band.order, distribution);
   const Ranges cuts = even_cuts({0, band.order + band.width}, group * band.width);
+  std::vector<int> ranks = ranks_of(distribution);
+  if (tuning::chase_stays(std::ssize(cuts))) ranks.resize(1);
   Windows<R> parts;
   for (const Range cut : cuts) {
     const auto block = [&](Index column) {

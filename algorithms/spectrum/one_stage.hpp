@@ -7,7 +7,8 @@
 
 namespace tegula::detail {
 
-/// Whether A is small enough, and like a panel: one row of tiles, on one rank's cores.
+/// Whether A is small enough, and like a panel: one row of tiles, on cores. The rank of its first tile then takes less
+/// time over it than several would over two stages.
 template <Scalar T>
 bool takes_one_stage(const Graph& graph, const Tiled<T>& a, bool hermitian);
 

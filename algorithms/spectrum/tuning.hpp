@@ -28,6 +28,12 @@ inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >=
 /// Products with a tall tile are cut into tasks of so many rows.
 inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
 
+/// In a row of ranks, each stripe of a Hermitian matrix costs a step some ten tasks and four messages. So it joins the
+/// rows of several narrow tiles, up to this many, while three stripes remain.
+inline Index stripe_rows(Index rows, const Distribution& d) {
+  return d.grid.rows > 1 || d.grid.cols == 1 || is_for_many_cores(rows, d) ? 0 : std::min<Index>(rows / 3, 576);
+}
+
 /// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
 inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 8 : 1; }
 
@@ -46,6 +52,10 @@ inline Index chased_sweeps(Index order, const Distribution& d) {
 /// A rank runs so many tasks' sweeps in a row: as many as still leave the others something to do, and enough to pay for
 /// its messages.
 inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>(stretches / 4 / ranks, 4, 8); }
+
+/// The next rank starts only when one is a turn and a stretch ahead. On a band too short for two such lags, ranks would
+/// work one after another. A band of a megabyte or two is then not worth passing round.
+inline bool chase_stays(Index stretches) { return stretches < 8; }
 
 /// The sweeps that one task applies to some vectors: enough that copying those costs a fiftieth.
 inline Index applied_sweeps(const Team& team, TileSize tile) {

@@ -73,7 +73,7 @@ class Trailing {
                        column_pieces(*graph_, owner_in(by_column)));
     for (const Cut& j : mine.cols()) {
       const int urgency = j.begin < top_ ? panel_priority(step_ + 1) : priority();
-      for (const Cut& i : mine.rows(j)) update.subtract(urgency, by_row[i.number], by_column[j.number], a_(i, j));
+      for (const Cut& i : mine.rows(j)) update.subtract(urgency, by_row[i.number], by_column[j.number], 0, a_(i, j));
     }
   }
 

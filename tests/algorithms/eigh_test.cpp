@@ -46,11 +46,29 @@ TYPED_TEST(EighTest, IsSoundForEverySizeGridAndTriangle) {
   }
 }
 
+// A row of ranks joins the rows of such tiles into stripes, and the longer band is dealt out for the chase.
+TYPED_TEST(EighTest, IsSoundInTallTiles) {
+  const bool on_cores = ctx().gpus() == 0;
+  const Dense a = hermitian_noise(type_of<TypeParam>, on_cores ? 211 : 60);
+  const TileSize tile = on_cores ? TileSize{100, 19} : TileSize{33, 7};
+  for (const Grid grid : {grids().front(), grids().back()})
+    expect_eigh(a, eigh(matrix_of<TypeParam>(triangle_of(a, Uplo::lower, NAN), {tile, grid})));
+}
+
 TYPED_TEST(EighTest, IsSoundForHardSpectra) {
   for (const auto& [name, a] : hermitian_families(type_of<TypeParam>, is_quick() ? 70 : 44)) {
     SCOPED_TRACE(name);
     expect_eigh(a, eigh(matrix_of<TypeParam>(a, small_tiles(is_quick() ? 7 : 16))));
   }
+}
+
+TYPED_TEST(EighTest, AndTheSvdAreSoundInOneRowOfTilesOverAllRanks) {
+  const Type type = type_of<TypeParam>;
+  const Dense a = hermitian_noise(type, 23);
+  const Distribution layout{{23, 5}, grids().front()};
+  expect_eigh(a, eigh(matrix_of<TypeParam>(triangle_of(a, Uplo::lower, NAN), layout)));
+  const auto d = svd(matrix_of<TypeParam>(a, layout));
+  expect_triplets(type, a, values_of(d), dense_of(d.u()), dense_of(d.vh()));
 }
 
 TYPED_TEST(EighTest, IsSoundForHardSpectraInOneRowOfTiles) {

@@ -43,6 +43,13 @@ TYPED_TEST(SvdTest, IsSoundForEveryShapeAndGrid) {
   }
 }
 
+TYPED_TEST(SvdTest, IsSoundForABandThatIsDealtToTheRanks) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "the chase runs on cores";
+  const Dense a = noise(type_of<TypeParam>, 213, 211);
+  const auto d = svd(matrix_of<TypeParam>(a, small_tiles(35)));
+  expect_triplets(type_of<TypeParam>, a, values_of(d), dense_of(d.u()), dense_of(d.vh()));
+}
+
 TYPED_TEST(SvdTest, IsSoundForHardSpectra) {
   const Index n = is_quick() ? 70 : 34;
   for (const auto& [m, cols] :

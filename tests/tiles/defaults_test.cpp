@@ -21,8 +21,8 @@ TEST(Distribution, KeepsASmallMatrixWholeUnlessAGridIsAskedFor) {
   EXPECT_GE(std::min(tile.rows, tile.cols), 500);
   const Distribution spread = Matrix<double>(ctx(), 500, 500, {.grid = {1, ctx().ranks()}}).distribution();
   EXPECT_EQ(spread.tile.cols < 500, ctx().ranks() > 1);
-  EXPECT_EQ(Matrix<double>(ctx(), 700, 700).distribution().tile.cols >= 700, ctx().ranks() > 1);
-  EXPECT_LT(Matrix<double>(ctx(), 800, 800).distribution().tile.cols, 800);
+  EXPECT_LT(Matrix<double>(ctx(), 620, 620).distribution().tile.cols, 620);
+  EXPECT_EQ(Matrix<double>(ctx(), 600, 600).distribution().tile.cols >= 600, ctx().ranks() > 1);
 }
 
 TEST(Distribution, IsRefusedWhereItCannotWork) {
