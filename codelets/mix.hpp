@@ -27,6 +27,7 @@ struct MultiplyCauchy {
 
   void cpu(In<R> y, Out<R> x) const { cpu::multiply_cauchy<R>(y, gathered->cauchy, first, x); }
   void cuda(Gpu& gpu, In<R> y, Out<R> x) const { cuda::multiply_cauchy<R>(gpu, y, gathered->cauchy, first, x); }
+  /// Of the plain product. What a core saves of them depends on how the roots are spread.
   [[nodiscard]] double flops(Shape y, Shape x) const { return 2 * y.area() * static_cast<double>(x.cols); }
 };
 
