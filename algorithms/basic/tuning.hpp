@@ -49,10 +49,12 @@ inline constexpr Index most_unblocked_q = 320;
 inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
 
 /// A rank holds four or five panels of LU at a time, which should come to a quarter of its part of the matrix.
+/// Short ones take a few megabytes whatever their width, and cutting a tile's in two would cost a tenth of the time.
 inline Index lu_panel(const Team& team, Shape shape, const Distribution& d) {
   if (team.totals().gpus > 0) return 512;
   const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
-  return hidden_panel(std::clamp<Index>(affordable, 128, 384), 128, shape, d);
+  const Index least = shape.rows <= 3072 ? 192 : 128;
+  return hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
 }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
