@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codelets/cpu/batch.hpp"
+#include "codelets/cpu/binding.hpp"
 #include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/lapack.hpp"
 #include "runtime/scalars.hpp"
@@ -86,7 +87,7 @@ template <class T, class V, class N>
 N decompose(Frame<WithLapack<T>>& frame, const Units<N>& /*units*/, Small<V> a, Small<V> spare, Small<V> v, N* values) {
   const int n = v.cols;
   const bool vectors = spare.rows > 0;
-  std::vector<V> memory(vectors ? static_cast<std::size_t>(n) * static_cast<std::size_t>(n) : 1);
+  std::vector<V> memory(static_cast<std::size_t>(vectors ? (Index{n} * n) + overread<T>(n) : 1));
   const Small<V> vh{memory.data(), n, n, n};
   frame.group.each(spare.rows, n, [&](int i, int j) { spare(i, j) = a(i, j); });
   frame.fail(
@@ -102,7 +103,7 @@ N decompose(Frame<WithLapack<T>>& frame, const Units<N>& /*units*/, Small<V> a, 
 template <Scalar T>
 void run_one_by_one(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
   using namespace one_by_one;
-  std::vector<Element<T>> memory(static_cast<std::size_t>(job.room()));
+  std::vector<Element<T>> memory(static_cast<std::size_t>(job.room() + overread<T>(job.a.rows + 1)));
   if (job.way == SmallJob::Way::lone)
     return run_routine<SmallJob::Routine::eigh>(Frame(Plain<T>{{}, 0}, job, chunk, memory.data()));
   with_routine(job.routine, [&]<SmallJob::Routine Which>() {

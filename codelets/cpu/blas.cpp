@@ -59,6 +59,12 @@ void triangular(bool inverse, Side side, Uplo uplo, Op op, Diagonal diagonal, Co
 template <Scalar T>
 void multiply_columns(Op op, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
   for (Index j = 0; j < c.cols && beta == T{}; ++j) std::fill_n(&c(0, j), c.rows, T{});
+  const Index spare = op == Op::none ? overread<T>(1) : 0;
+  std::vector<T> padded(static_cast<std::size_t>(spare == 0 ? 0 : (a.cols * c.cols) + spare));
+  if (spare > 0) {
+    for (Index j = 0; j < c.cols; ++j) std::copy_n(&b(0, j), a.cols, padded.begin() + (j * a.cols));
+    b = {padded.data(), a.cols, c.cols, a.cols};
+  }
   // The second column finds its part of A in the cache.
   const Index step = c.cols == 1 || op != Op::none ? a.cols : 8;
   for (Index k = 0; k < a.cols; k += step) {

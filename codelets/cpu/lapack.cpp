@@ -71,7 +71,8 @@ bool gesdd(Block<T> a, Real<T>* values, Block<T> u, Block<T> vh) {
   const auto with = [&](auto... reals) {
     return pick<T>(LAPACKE_sgesdd_work, LAPACKE_dgesdd_work, LAPACKE_cgesdd_work, LAPACKE_zgesdd_work)(
         LAPACK_COL_MAJOR, u.rows == 0 ? 'N' : vectors, narrow(a.rows), narrow(n), a.data, narrow(a.ld), values, u.data,
-        narrow(u.ld), vh.data, narrow(vh.ld), work<T>(size).get(), size, reals..., work<int>(8 * n).get());
+        narrow(u.ld), vh.data, narrow(vh.ld), work<T>(size + overread<T>(a.rows)).get(), size, reals...,
+        work<int>(8 * n).get());
   };
   if constexpr (is_complex<T>) {
     return with(work<Real<T>>(n * (7 + (u.rows == 0 ? 0 : (3 * n) + (2 * a.rows)))).get()) == 0;

@@ -22,7 +22,8 @@ void unmqr(Op op, Block<T> reflectors, const T* tau, Block<T> c);
 template <Scalar T>
 bool heevd(bool vectors, Block<T> a, Real<T>* values);
 
-/// For an A that is not wide. U is thin, square, or without rows if no vectors are wanted.
+/// For an A that is not wide. U is thin, square, or without rows if no vectors are wanted. Each block
+/// needs the room of `overread` after it.
 template <Scalar T>
 bool gesdd(Block<T> a, Real<T>* values, Block<T> u, Block<T> vh);
 
