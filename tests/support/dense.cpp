@@ -169,6 +169,8 @@ Dense lapack_solution(const Dense& a, const Dense& b) {
   const int length = 64 * (m + n + count + 1);
   std::vector<Wide> work(static_cast<std::size_t>(length));
   int info = 0;
+  // OpenBLAS 0.3.21 reads one entry past a row or a column.
+  for (Dense* matrix : {&factors, &x}) matrix->entries.resize(matrix->entries.size() + lda);
   zgels_("N", &m, &n, &count, factors.entries.data(), &lda, x.entries.data(), &ldb, work.data(), &length, &info, 1);
   EXPECT_EQ(info, 0);
   return x.block(0, 0, a.cols, b.cols);

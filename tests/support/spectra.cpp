@@ -153,6 +153,7 @@ Values lapack_singular_values(Dense a) {
   Values values(static_cast<std::size_t>(std::min(m, n)));
   std::vector<Wide> work(static_cast<std::size_t>(length));
   Values reals(work.size());
+  a.entries.resize(a.entries.size() + lda);  // OpenBLAS 0.3.21 reads one entry past a row.
   int info = 0;
   zgesvd_("N", "N", &m, &n, a.entries.data(), &lda, values.data(), nullptr, &lda, nullptr, &lda, work.data(), &length,
           reals.data(), &info, 1, 1);
