@@ -37,7 +37,8 @@ struct PlanOptions {
 /// regular and not Hermitian. Seconds are nominal: they compare plans, and are no forecast.
 struct Plan {
   struct Load {
-    Index memory = 0;  ///< The most bytes of tiles at any time, the input's included. It errs on the high side.
+    /// The most bytes of tiles at any time, the input's included. Most runs take less; least squares, an eighth more.
+    Index memory = 0;
     Index tasks = 0;
     double flops = 0;
     double seconds = 0;  ///< Of the tasks, one after another.
