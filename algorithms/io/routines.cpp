@@ -7,7 +7,7 @@
 #include "codelets/cpu/entrywise.hpp"
 #include "codelets/host.hpp"
 #include "runtime/scalars.hpp"
-#include "tiles/formats/files.hpp"
+#include "tiles/formats/output_file.hpp"
 #include "tiles/spreader.hpp"
 
 namespace tegula {

@@ -14,6 +14,7 @@
 #include <tegula/error.hpp>
 
 #include "tiles/formats/format.hpp"
+#include "tiles/formats/input_file.hpp"
 #include "tiles/formats/limits.hpp"
 #include "tiles/formats/messages.hpp"
 
@@ -57,7 +58,7 @@ template <Scalar T>
 class CheckedSink final : public Sink<T> {
  public:
   CheckedSink(const fs::path& path, const Header& header)
-      : shape_(header.flattened()), allowance_(static_cast<Index>(fs::file_size(path))) {}
+      : shape_(header.flattened()), allowance_(InputFile::content_size(path)) {}
 
   void set(Index row, Index col, Order order, std::span<const T> values) override {
     sets_ = true;
@@ -137,6 +138,10 @@ std::string check_read(const fs::path& path, const Header& header, const fs::pat
 }
 
 void check_file(const fs::path& path, std::size_t variant) {
+  // A short gzip file may hold megabytes, for which the limits on time and memory are not meant.
+  constexpr Index most_bytes = 8192;
+  Index size = 0;
+  if (!refusal(path, [&] { size = InputFile::content_size(path); }).empty() || size > most_bytes) return;
   Header header;
   if (!refusal(path, [&] { header = inspect(path); }).empty()) return;
   const Index count = header.count.value_or(1);

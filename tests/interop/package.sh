@@ -11,7 +11,7 @@ unset CMAKE_PREFIX_PATH PKG_CONFIG_PATH
 set -x
 
 cpack --config "$1/CPackConfig.cmake" -B made
-dpkg-deb --field made/tegula_*.deb Depends | grep libhwloc
+dpkg-deb --field made/tegula_*.deb Depends | grep libhwloc | grep zlib1g
 dpkg-deb --extract made/tegula_*.deb unpacked
 prefix=$work/unpacked/usr
 library=$(find "$prefix" -name libtegula.so)

@@ -66,6 +66,7 @@ TEST_F(Failure, BadInputGivesTwoAndNamesThePlace) {
 
 TEST_F(Failure, ABadOutputIsRefusedBeforeTheInputIsOpened) {
   expect_failure("tegula qr missing.mtx --r r.xls", 2, "r.xls: unknown extension");
+  expect_failure("tegula qr missing.mtx --r r.mtx.gz", 2, "r.mtx.gz: compressed files are read but not written");
   expect_failure("tegula qr missing.mtx --r nowhere/r.npy", 2, "nowhere/r.npy: cannot create");
   expect_failure("tegula qr missing.mtx --r a.txt/r.npy", 2, "a.txt/r.npy: cannot create");
   expect_failure("mkdir x.npy; tegula solve missing.mtx b.txt -o x.npy", 2, "x.npy: this is a directory");

@@ -105,6 +105,9 @@ TEST_F(SolveCommand, AVectorGivesAVectorAndAMatrixAMatrix) {
   EXPECT_THAT(result_for("column.txt"), HasSubstr("'shape': (2,)"));
   EXPECT_THAT(result_for("vector.npy"), HasSubstr("'shape': (2,)"));
   EXPECT_THAT(result_for("matrix.npy"), HasSubstr("'shape': (2, 1)"));
+  ASSERT_EQ(run("gzip column.txt matrix.npy").status, 0);
+  EXPECT_THAT(result_for("column.txt.gz"), HasSubstr("'shape': (2,)"));
+  EXPECT_THAT(result_for("matrix.npy.gz"), HasSubstr("'shape': (2, 1)"));
 }
 
 TEST_F(SolveCommand, CheckWorksWhereUnscaledProductsWouldOverflowOrVanish) {

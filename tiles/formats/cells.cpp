@@ -55,6 +55,26 @@ bool resembles_number(std::string_view text) {
          !text.ends_with(",]");
 }
 
+/// The length of the bracketed text at the front, with both brackets, or 0.
+std::size_t bracketed_length(std::string_view text) {
+  if (!text.starts_with('(')) return 0;
+  const std::size_t close = text.find_first_of("()", 1);
+  return close != npos && text[close] == ')' ? close + 1 : 0;
+}
+
+/// The length of the cell at the front of text that blanks delimit. It has at least `kept` characters.
+std::size_t length_between_blanks(std::string_view text, std::size_t kept) {
+  std::size_t end = kept;
+  while (end < text.size() && !is_blank(text[end])) ++end;
+  // Julia and MATLAB put blanks around the sign of an imaginary part.
+  std::string_view rest = trim_front(text.substr(end));
+  if (rest.size() < 2 || (rest[0] != '+' && rest[0] != '-') || !is_blank(rest[1])) return end;
+  rest.remove_prefix(1);
+  take_word(rest);
+  const std::size_t joined = text.size() - rest.size();
+  return parse_number<double>(text.substr(0, joined)).valid ? joined : end;
+}
+
 }  // namespace
 
 /// The length of the quoted text at the front, with both quotes, or 0. A quote inside it is doubled.
@@ -72,12 +92,9 @@ std::optional<Cell> Cells::next() {
   if (done_ || (rest_.empty() && delimiter_ == blanks)) return std::nullopt;
 
   const std::size_t quoted = quoted_length();
-  std::size_t end = quoted;
-  if (delimiter_ == blanks) {
-    while (end < rest_.size() && !is_blank(rest_[end])) ++end;
-  } else {
-    end = std::min(rest_.find(delimiter_, end), rest_.size());
-  }
+  const std::size_t kept = std::max(quoted, bracketed_length(rest_));
+  const std::size_t end =
+      delimiter_ == blanks ? length_between_blanks(rest_, kept) : std::min(rest_.find(delimiter_, kept), rest_.size());
   const std::string_view text = trim(rest_.substr(0, end));
   done_ = end == rest_.size();
   rest_.remove_prefix(done_ ? end : end + 1);

@@ -16,6 +16,7 @@ struct Cell {
 };
 
 /// Splits a line lazily, so that a long one takes no memory. A line that ends in a delimiter ends in an empty cell.
+/// Quotes and round brackets keep a cell together, and so does the sign in `1 + 2i`.
 class Cells {
  public:
   Cells() = default;

@@ -16,7 +16,6 @@ LineReader::LineReader(const std::filesystem::path& path) : file_(path), buffer_
   if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF")) {
     fail("the text is UTF-16 or UTF-32; save it as UTF-8");
   }
-  if (unread_.starts_with("\x1F\x8B")) fail("the file is compressed; unpack it with gunzip");
   if (contains(unread_, '\0')) fail("the file holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
   consume(unread_, "\xEF\xBB\xBF");
 }

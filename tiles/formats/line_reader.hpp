@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tiles/formats/files.hpp"
+#include "tiles/formats/input_file.hpp"
 
 namespace tegula::detail::formats {
 

@@ -84,12 +84,6 @@ void read_sizes(LineReader& lines, MarketHeader& header) {
 MarketHeader read_market_header(LineReader& lines) {
   MarketHeader header = read_banner(lines);
   read_sizes(lines, header);
-  // Each number takes at least a digit and a separator.
-  const Index least_entry_bytes = Index{2} * (header.parts + (header.coordinate ? 2 : 0));
-  if (header.entries > lines.file().size() / least_entry_bytes) {
-    lines.fail(fmt::format("the size line promises {} entries, more than a file of {} bytes can hold", header.entries,
-                           lines.file().size()));
-  }
   return header;
 }
 

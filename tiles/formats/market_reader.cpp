@@ -164,7 +164,17 @@ void read_triangular_array(Body& body, Sink<T>& sink) {
 
 }  // namespace
 
-Header inspect_matrix_market(const std::filesystem::path& path) { return Body(path).header().matrix; }
+Header inspect_matrix_market(const std::filesystem::path& path, Index size) {
+  const Body body(path);
+  const MarketHeader& header = body.header();
+  // Each number takes at least a digit and a separator.
+  const Index least_entry_bytes = Index{2} * (header.parts + (header.coordinate ? 2 : 0));
+  if (header.entries > size / least_entry_bytes) {
+    body.fail(
+        fmt::format("the size line promises {} entries, more than a file of {} bytes can hold", header.entries, size));
+  }
+  return header.matrix;
+}
 
 template <Scalar T>
 void read_matrix_market(const std::filesystem::path& path, const Header& header, Sink<T>& sink) {

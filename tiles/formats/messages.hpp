@@ -1,6 +1,8 @@
 // The wording that all errors about files share: "FILE, line L, column C: what is wrong".
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -17,6 +19,12 @@ struct Place {
 
 /// Throws `FileError`.
 [[noreturn]] void fail(const std::filesystem::path& path, std::string_view what, Place place = {});
+
+/// Throws for the `errno` of a failed system call: `ResourceError` if something ran out, and otherwise `FileError`.
+[[noreturn]] void fail_system(const std::filesystem::path& path, std::string_view action, int code);
+
+/// Throws `FileError` unless the mode that `stat` gave is that of a regular file.
+void require_regular(const std::filesystem::path& path, mode_t mode);
 
 /// Text from a file, made fit for a message: in quotes, short, and free of control characters.
 std::string excerpt(std::string_view text);

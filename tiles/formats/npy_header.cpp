@@ -27,7 +27,7 @@ std::string read_header_bytes(InputFile& file, std::size_t count) {
   return bytes;
 }
 
-/// Returns the dictionary's text, and the number of bytes that follow it.
+/// Returns the dictionary's text, and the number of bytes up to its end.
 std::pair<std::string, Index> read_dictionary(InputFile& file) {
   std::string start(magic.size(), '\0');
   file.read(start);
@@ -45,7 +45,7 @@ std::pair<std::string, Index> read_dictionary(InputFile& file) {
     fail(file.path(), fmt::format("the .npy header claims {} bytes; the limit is {}", length, max_npy_header_bytes));
   }
   const auto header_bytes = static_cast<Index>(magic.size() + 2 + little_endian.size() + length);
-  return {read_header_bytes(file, length), file.size() - header_bytes};
+  return {read_header_bytes(file, length), header_bytes};
 }
 
 /// The text from a key's value on. The dictionary has no spaces, and single quotes only.
@@ -107,6 +107,10 @@ Type natural_type(const Dtype& dtype) {
   return single ? Type::f32 : Type::f64;
 }
 
+std::string describe_shape(const Header& matrix) {
+  return fmt::format("{}{} x {}", matrix.count ? fmt::format("{} x ", *matrix.count) : "", matrix.rows, matrix.cols);
+}
+
 std::string_view dtype_code(Type type) {
   if (type == Type::f32) return "f4";
   if (type == Type::f64) return "f8";
@@ -117,11 +121,12 @@ std::string_view dtype_code(Type type) {
 
 NpyHeader read_npy_header(InputFile& file) {
   const fs::path& path = file.path();
-  auto [dictionary, data_bytes] = read_dictionary(file);
+  auto [dictionary, header_bytes] = read_dictionary(file);
   std::erase_if(dictionary, is_blank);
   std::ranges::replace(dictionary, '"', '\'');
 
   NpyHeader header;
+  header.bytes = header_bytes;
   header.dtype = parse_dtype(path, value_of(path, dictionary, "descr"));
   header.order = parse_order(path, value_of(path, dictionary, "fortran_order"));
   const std::vector<Index> shape = parse_shape(path, value_of(path, dictionary, "shape"));
@@ -135,20 +140,22 @@ NpyHeader read_npy_header(InputFile& file) {
   matrix.cols = shape.size() >= 2 ? shape.back() : 1;
   matrix.vector = shape.size() == 1;
   matrix.type = natural_type(header.dtype);
-  const std::string size =
-      fmt::format("{}{} x {}", matrix.count ? fmt::format("{} x ", shape.front()) : "", matrix.rows, matrix.cols);
   if (!shape_fits(matrix.rows, matrix.cols) || !shape_fits(matrix.rows * matrix.cols, matrix.count.value_or(1)))
-    fail(path, fmt::format("a {} {} is too large", size, matrix.count ? "batch" : "matrix"));
+    fail(path, fmt::format("a {} {} is too large", describe_shape(matrix), matrix.count ? "batch" : "matrix"));
+  return header;
+}
 
+void check_npy_size(const fs::path& path, NpyHeader& header, Index size) {
+  Header& matrix = header.matrix;
+  const Index data_bytes = size - header.bytes;
   const Index needed = matrix.rows * matrix.cols * matrix.count.value_or(1) *
                        static_cast<Index>(header.dtype.parts * header.dtype.number_bytes);
   if (needed > data_bytes) {
-    fail(path,
-         fmt::format("the header promises {} entries in {} bytes, but only {} follow it", size, needed, data_bytes));
+    fail(path, fmt::format("the header promises {} entries in {} bytes, but only {} follow it", describe_shape(matrix),
+                           needed, data_bytes));
   }
   if (needed < data_bytes)
     matrix.notes.push_back(fmt::format("Skipped {} bytes after the array.", data_bytes - needed));
-  return header;
 }
 
 std::string format_npy_header(const Header& matrix) {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "tiles/formats/files.hpp"
 #include "tiles/formats/format.hpp"
+#include "tiles/formats/input_file.hpp"
 
 namespace tegula::detail::formats {
 
@@ -23,10 +23,14 @@ struct NpyHeader {
   Header matrix;
   Dtype dtype;
   Order order = Order::along_rows;
+  Index bytes = 0;  ///< Before the first entry.
 };
 
-/// Leaves `file` at the first entry, having checked that all entries are there.
+/// Leaves `file` at the first entry.
 NpyHeader read_npy_header(InputFile& file);
+
+/// Throws `FileError` if a file of `size` bytes lacks some entries, and adds a note if it has bytes to spare.
+void check_npy_size(const std::filesystem::path& path, NpyHeader& header, Index size);
 
 /// The bytes that precede an array in this machine's byte order: a batch in C order, or else in Fortran's.
 std::string format_npy_header(const Header& matrix);

@@ -88,9 +88,11 @@ void check_narrowing(const std::filesystem::path& path, const NpyHeader& header,
 
 }  // namespace
 
-Header inspect_npy(const std::filesystem::path& path) {
+Header inspect_npy(const std::filesystem::path& path, Index size) {
   InputFile file(path);
-  return read_npy_header(file).matrix;
+  NpyHeader header = read_npy_header(file);
+  check_npy_size(path, header, size);
+  return header.matrix;
 }
 
 template <Scalar T>

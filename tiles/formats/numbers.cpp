@@ -28,16 +28,40 @@ std::size_t convert(std::string_view text, R& value) {
                                   text.data());
 }
 
-/// As `convert`, for a number with a decimal comma or Fortran's exponent letter.
+/// As `convert`, for a number with a decimal comma, Fortran's exponent letter D, or the f of Julia's Float32.
 template <class R>
 std::size_t convert_respelled(std::string_view text, R& value) {
   std::array<char, 128> copy{};  // A longer number is cut short, and so refused for what is left over.
   text = text.substr(0, copy.size());
-  std::ranges::transform(text, copy.begin(), [](char c) { return to_lower(c) == 'd' ? 'e' : c; });
+  std::ranges::transform(text, copy.begin(), [](char c) { return to_lower(c) == 'd' || c == 'f' ? 'e' : c; });
   for (std::size_t i = 0; i + 1 < text.size(); ++i) {
     if (text[i] == ',' && is_digit(text[i + 1])) copy.at(i) = '.';
   }
   return convert({copy.data(), text.size()}, value);
+}
+
+/// As `convert`, for digits with a point and then an exponent that has no letter.
+template <class R>
+std::size_t convert_bare_exponent(std::string_view digits, std::string_view exponent, R& value) {
+  return convert(fmt::format("{}e{}", digits, exponent), value) - 1;
+}
+
+/// Fortran leaves out the letter of an exponent that needs three digits, as in 0.1-100.
+bool is_bare_exponent(std::string_view digits, std::string_view rest) {
+  return rest.size() == 4 && (rest[0] == '+' || rest[0] == '-') && rest[1] != '0' && all_digits(rest.substr(1)) &&
+         contains(digits, '.') && digits.find_first_of("eE") == std::string_view::npos;
+}
+
+/// As `convert`, for every spelling.
+template <class R>
+std::size_t convert_any(std::string_view text, R& value) {
+  const std::size_t size = convert(text, value);
+  if (size == text.size()) return size;
+  const std::string_view digits = text.substr(0, size);
+  const std::string_view rest = text.substr(size);
+  if (is_bare_exponent(digits, rest)) return convert_bare_exponent(digits, rest, value);
+  const bool respelled = rest[0] == ',' || to_lower(rest[0]) == 'd' || (rest[0] == 'f' && contains(digits, '.'));
+  return respelled ? convert_respelled(text, value) : size;
 }
 
 /// Removes the real number at the front of the text, and tells whether there was one.
@@ -45,8 +69,7 @@ template <class R>
 bool take_real(std::string_view& text, R& value, bool& overflows) {
   const bool negative = take_sign(text);
   if (text.empty() || text.front() == '-') return false;
-  std::size_t size = convert(text, value);
-  if (size < text.size() && (text[size] == ',' || to_lower(text[size]) == 'd')) size = convert_respelled(text, value);
+  const std::size_t size = convert_any(text, value);
   if (size == 0) return false;
   if (std::isinf(value) && !is_letter(text.front())) overflows = true;
   if (negative) value = -value;
@@ -58,12 +81,29 @@ bool is_imaginary_unit(std::string_view text) {
   return equal_ignoring_case(text, "j") || equal_ignoring_case(text, "i") || text == "im";
 }
 
+/// What is between the brackets of `(a,b)`, as Fortran, C++ and Octave write a complex number.
+template <class R>
+Number<R> parse_pair(std::string_view text) {
+  if (std::ranges::count(text, ',') != 1) return {};
+  std::string_view first = trim(text.substr(0, text.find(',')));
+  std::string_view second = trim(text.substr(text.find(',') + 1));
+  bool overflows = false;
+  R real = 0;
+  R imaginary = 0;
+  if (!take_real(first, real, overflows) || !take_real(second, imaginary, overflows)) return {};
+  if (!first.empty() || !second.empty()) return {};
+  return {.value = {real, imaginary}, .valid = true, .complex = true, .overflows = overflows, .pair = true};
+}
+
 }  // namespace
 
 template <std::floating_point R>
 Number<R> parse_number(std::string_view text) {
   const bool bracketed = text.starts_with('(') && text.ends_with(')');
-  if (bracketed) text = trim(text.substr(1, text.size() - 2));
+  if (bracketed) {
+    text = trim(text.substr(1, text.size() - 2));
+    if (const Number<R> pair = parse_pair<R>(text); pair.valid) return pair;
+  }
 
   bool overflows = false;
   R first = 0;

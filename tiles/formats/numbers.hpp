@@ -17,10 +17,11 @@ struct Number {
   bool valid = false;      ///< The whole text is a number. Nothing else here has a meaning otherwise.
   bool complex = false;    ///< It was written with an imaginary part.
   bool overflows = false;  ///< It is finite as written, but not in `R`.
+  bool pair = false;       ///< It was written as `(a,b)`.
 };
 
-/// Takes `1`, `+.5`, `1,5`, `1e3`, `1.0D+03`, `nan`, `inf`, and `a+bj` with `i`, `j` or `im`, in brackets or not.
-/// Whether a decimal comma is in order is for the caller to say.
+/// Takes `1`, `+.5`, `1,5`, `1e3`, `1.0D+03`, `1.0-100`, `1.0f3`, `nan`, `inf`, `(a,b)`, and `a+bj` with `i`, `j` or
+/// `im`, in brackets or not. Whether a decimal comma or a pair is in order is for the caller to say.
 template <std::floating_point R>
 Number<R> parse_number(std::string_view text);
 

@@ -2,15 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "tiles/formats/conversions.hpp"
 #include "tiles/formats/extension.hpp"
+#include "tiles/formats/input_file.hpp"
 #include "tiles/formats/messages.hpp"
 
 namespace tegula::detail::formats {
 
 Header inspect(const std::filesystem::path& path) {
+  refuse_convertible(path);
   const Format format = kind_of(path).format;
-  if (format == Format::matrix_market) return inspect_matrix_market(path);
-  return format == Format::npy ? inspect_npy(path) : inspect_table(path);
+  // This comes before any parsing, so that corrupt gzip data is not blamed on the text that it turns into.
+  const Index size = InputFile::content_size(path);
+  if (format == Format::matrix_market) return inspect_matrix_market(path, size);
+  return format == Format::npy ? inspect_npy(path, size) : inspect_table(path);
 }
 
 template <Scalar T>

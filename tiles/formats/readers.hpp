@@ -8,8 +8,9 @@
 
 namespace tegula::detail::formats {
 
-Header inspect_matrix_market(const std::filesystem::path& path);
-Header inspect_npy(const std::filesystem::path& path);
+/// `size` is that of the contents, in bytes.
+Header inspect_matrix_market(const std::filesystem::path& path, Index size);
+Header inspect_npy(const std::filesystem::path& path, Index size);
 Header inspect_table(const std::filesystem::path& path);
 
 template <Scalar T>

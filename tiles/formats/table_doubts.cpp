@@ -9,6 +9,8 @@
 namespace tegula::detail::formats {
 namespace {
 
+constexpr std::string_view bracket_fix = "write a complex number as 1+2j, and a negative one with a minus sign";
+
 std::string_view without_sign(std::string_view text) {
   if (!consume(text, "-")) consume(text, "+");
   return text;
@@ -24,13 +26,15 @@ bool may_be_grouped(std::string_view text, char mark) {
 
 }  // namespace
 
-void TableDoubts::observe(Index row, Index col) {
-  observe_mark();
+void TableDoubts::observe(Index row, Index col, bool bracketed) {
+  observe_brackets(row, col, bracketed);
+  if (!bracketed) observe_mark();
   if (comma_pairs_) observe_comma_pair(col);
   observe_counting(row, col);
 }
 
 void TableDoubts::settle(Header& header) const {
+  settle_brackets(header);
   settle_mark(header);
   settle_comma_pairs(header);
   settle_counting(header);
@@ -38,6 +42,32 @@ void TableDoubts::settle(Header& header) const {
 
 void TableDoubts::fail(Place place, std::string_view what) const {
   formats::fail(table_->lines().reader().file().path(), what, place);
+}
+
+void TableDoubts::observe_brackets(Index row, Index col, bool bracketed) {
+  const std::string_view text = table_->cell();
+  if (row == 0 && col == 0) {
+    first_cell_ = witness();
+    bracketed_ = bracketed;
+  }
+  if (bracketed != bracketed_) {
+    table_->fail(fmt::format("{} and {} on line {} mix pairs in brackets with other numbers; {}", excerpt(text),
+                             excerpt(first_cell_.text), first_cell_.place.line, bracket_fix));
+  }
+  if (!bracketed || !brackets_may_negate_) return;
+  const std::string_view inside = text.substr(1, text.size() - 2);
+  const bool decimal =
+      table_->layout().delimiter == ';' && inside.find_first_not_of("0123456789,") == std::string_view::npos;
+  brackets_may_negate_ = decimal || may_be_grouped(inside.substr(0, inside.find('.')), ',');
+}
+
+void TableDoubts::settle_brackets(Header& header) const {
+  if (!bracketed_) return;
+  if (brackets_may_negate_) {
+    fail(first_cell_.place,
+         fmt::format("{} may be a complex or a negative number; {}", excerpt(first_cell_.text), bracket_fix));
+  }
+  header.notes.push_back(fmt::format("Read pairs such as {} as complex numbers.", excerpt(first_cell_.text)));
 }
 
 void TableDoubts::observe_mark() {

@@ -15,8 +15,8 @@ class TableDoubts {
  public:
   explicit TableDoubts(const TableRows& table) : table_(&table) {}
 
-  /// Looks at the cell last taken, which is entry (row, col).
-  void observe(Index row, Index col);
+  /// Looks at the cell last taken, which is entry (row, col), and has the form `(a,b)` if it is `bracketed`.
+  void observe(Index row, Index col, bool bracketed);
 
   /// Throws `FileError` if two readings are about as likely, and otherwise adds its notes to the header.
   void settle(Header& header) const;
@@ -30,14 +30,21 @@ class TableDoubts {
   [[nodiscard]] Witness witness() const { return {.place = table_->place(), .text = std::string(table_->cell())}; }
   [[noreturn]] void fail(Place place, std::string_view what) const;
 
+  void observe_brackets(Index row, Index col, bool bracketed);
   void observe_mark();
   void observe_comma_pair(Index col);
   void observe_counting(Index row, Index col);
+  void settle_brackets(Header& header) const;
   void settle_mark(Header& header) const;
   void settle_comma_pairs(Header& header) const;
   void settle_counting(Header& header) const;
 
   const TableRows* table_;
+
+  // Is (1,234) a complex number, or an accountant's negative?
+  Witness first_cell_;
+  bool bracketed_ = false;
+  bool brackets_may_negate_ = true;
 
   // Is the mark in 1,234 or 1.234 a decimal one?
   char mark_ = 0;

@@ -30,6 +30,8 @@ struct Profile {
   Index damaged = 0;
   Index names = 0;
   Index quoted = 0;
+  Index strings = 0;       ///< Quoted cells, but for numbers with a comma, which a spreadsheet has to quote.
+  Index bare_numbers = 0;  ///< Numbers without quotes.
   Cell first;
   CellKind first_kind = CellKind::empty;
   std::optional<Index> counts_from;  ///< Set if the numbers are k, k + 1, and so on.
@@ -48,6 +50,10 @@ std::vector<Line> take_sample(TableLines& lines) {
   return sample;
 }
 
+bool is_string(const Cell& cell, CellKind kind) {
+  return cell.quoted && kind != CellKind::empty && (kind != CellKind::number || !contains(cell.text, ','));
+}
+
 Profile profile(const Line& line, char delimiter) {
   Profile result;
   result.line = &line;
@@ -60,6 +66,8 @@ Profile profile(const Line& line, char delimiter) {
     }
     if (kind != CellKind::empty) result.width = result.cells;
     if (cell->quoted) ++result.quoted;
+    if (is_string(*cell, kind)) ++result.strings;
+    if (!cell->quoted && kind == CellKind::number) ++result.bare_numbers;
     if (kind == CellKind::damaged) ++result.damaged;
     if (kind == CellKind::name) ++result.names;
     if (kind != CellKind::number) continue;
@@ -125,6 +133,18 @@ bool is_spoilt_row(const Profile& line, const Profile& row) {
   return contains(rest, '.') && classify(rest) == CellKind::number;
 }
 
+/// Whether a line is a header by its quotes alone. R quotes every name, even one like "10", and no number.
+bool is_quoted_header(std::span<const Profile> lines, std::size_t at) {
+  const Profile& line = lines[at];
+  if (line.strings == 0 || line.strings != line.width - (line.first_kind == CellKind::empty ? 1 : 0)) return false;
+  const auto quotes_only_label = [](const Profile& row) {
+    return row.strings == (row.width > 1 && is_string(row.first, row.first_kind) ? 1 : 0);
+  };
+  const std::span<const Profile> rows = lines.subspan(at + 1);
+  return std::ranges::all_of(rows, quotes_only_label) &&
+         std::ranges::any_of(rows, [](const Profile& row) { return row.bare_numbers > 0; });
+}
+
 /// The position of the first row among the lines, or their count if there is none.
 std::size_t find_first_row(std::span<const Profile> lines) {
   const auto position = [lines](auto predicate) {
@@ -138,12 +158,14 @@ std::size_t find_first_row(std::span<const Profile> lines) {
   const std::size_t first = position(looks_like_row);
   if (first == lines.size()) return first;
   const Profile& line = lines[first];
+  const bool has_header = first > 0 && lines[first - 1].width >= line.width;
+  if (!has_header && is_quoted_header(lines, first)) return first + 1;
   if (first + 1 < lines.size()) {
     const Profile& next = lines[first + 1];
     const bool short_title = line.first_kind == CellKind::name && all_numbers(next) && line.width < next.width;
     if (short_title || numbers_the_columns(line, next)) return first + 1;
   }
-  return first > 0 && is_spoilt_row(lines[first - 1], line) ? first - 1 : first;
+  return first > 0 && is_spoilt_row(lines[first - 1], line) && !is_quoted_header(lines, first - 1) ? first - 1 : first;
 }
 
 /// pandas and R leave the index column unnamed; pandas calls it "Unnamed: 0" once it has read such a file back.
@@ -154,10 +176,19 @@ bool declares_index(const Profile& header, const Profile& row) {
   return unnamed && header.width == row.width && header.names + header.damaged >= row.width - 1;
 }
 
+/// The same for a header in quotes, whose names may be any numbers.
+bool leaves_labels_unnamed(const Profile& header, std::span<const Profile> rows) {
+  if (header.first_kind == CellKind::empty) return header.width == rows.front().width;
+  return header.width == rows.front().width - 1 &&
+         std::ranges::all_of(rows, [](const Profile& row) { return is_string(row.first, row.first_kind); });
+}
+
 Labels find_labels(std::span<const Profile> lines, std::size_t first) {
   const Profile& row = lines[first];
   if (row.width < 2) return Labels::none;
   if (first > 0 && declares_index(lines[first - 1], row)) return Labels::declared;
+  if (first > 0 && is_quoted_header(lines, first - 1) && leaves_labels_unnamed(lines[first - 1], lines.subspan(first)))
+    return Labels::declared;
   // R quotes row names, and never numbers.
   if (row.first.quoted && row.quoted == 1 && all_digits(row.first.text)) return Labels::declared;
   const bool margin =

@@ -54,6 +54,7 @@ std::optional<std::string_view> TableLines::next() {
 
 void TableLines::read_comment(std::string_view comment) {
   ++comments_;
+  octave_.observe(comment, reader_);
   if (consume(comment, empty_table_comment)) {
     const auto rows = parse_count(take_word(comment));
     take_word(comment);

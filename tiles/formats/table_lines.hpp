@@ -7,6 +7,7 @@
 
 #include "tiles/formats/format.hpp"
 #include "tiles/formats/line_reader.hpp"
+#include "tiles/formats/octave_comments.hpp"
 
 namespace tegula::detail::formats {
 
@@ -32,6 +33,7 @@ class TableLines {
   void read_comment(std::string_view comment);
 
   LineReader reader_;
+  OctaveComments octave_;
   bool started_ = false;
   Index comments_ = 0;
   Index empty_rows_ = 0;  ///< Those at the very start and end of the file are not counted.

@@ -25,8 +25,9 @@ Header inspect_table(const std::filesystem::path& path) {
   TableDoubts doubts(table);
   for (; table.next_row(); ++header.rows) {
     for (Index col = 0; col < header.cols; ++col) {
-      if (table.take_number<double>().complex) header.type = Type::c128;
-      doubts.observe(header.rows, col);
+      const auto number = table.take_number<double>();
+      if (number.complex) header.type = Type::c128;
+      doubts.observe(header.rows, col, number.pair);
     }
   }
   doubts.settle(header);

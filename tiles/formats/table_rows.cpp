@@ -70,8 +70,12 @@ void TableRows::fail_ragged(Index width) const {
 }
 
 void TableRows::fail_not_a_number() const {
-  if (cell_.empty()) fail(empty_cell);
   const bool may_be_header = place().line == layout_.first_line;
+  if (cell_.empty() && may_be_header && column_ == 1 && layout_.width > 1) {
+    fail(fmt::format("{}; if the line is a header and this column holds labels, put the names in double quotes",
+                     empty_cell));
+  }
+  if (cell_.empty()) fail(empty_cell);
   const bool damaged = classify(cell_) == CellKind::damaged;
   fail(fmt::format(
       "{} is not a number; {}{}", excerpt(cell_),

@@ -9,11 +9,11 @@
 
 #include "runtime/scalars.hpp"
 #include "tiles/formats/extension.hpp"
-#include "tiles/formats/files.hpp"
 #include "tiles/formats/format.hpp"
 #include "tiles/formats/limits.hpp"
 #include "tiles/formats/messages.hpp"
 #include "tiles/formats/npy_header.hpp"
+#include "tiles/formats/output_file.hpp"
 #include "tiles/formats/table_lines.hpp"
 #include "tiles/formats/text.hpp"
 

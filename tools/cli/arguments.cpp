@@ -262,6 +262,7 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   CLI::App app("Dense matrix factorizations on cores, GPUs and, under mpirun, all ranks.", "tegula");
   app.footer(
       "Files are Matrix Market (.mtx, .mm), NumPy (.npy) or delimited text (.csv, .tsv, .txt, .dat).\n"
+      "An input may be compressed with gzip, as in a.mtx.gz.\n"
       "A .npy array of three dimensions is a batch of matrices, and its results gain the same leading axis.\n"
       "Exit status: 0 done, 1 no answer, 2 bad usage or input, 3 out of memory or another resource.");
   app.set_version_flag("--version", [] { return "tegula " + build_info().version; });

@@ -25,6 +25,8 @@ std::string lower_case_extension(const fs::path& path) {
   return extension;
 }
 
+bool has_gzip_name(const fs::path& path) { return lower_case_extension(path) == ".gz"; }
+
 /// Why `path`, which leads to `target`, cannot be written; empty if nothing is seen to stand in the way.
 std::string obstacle(const fs::path& path, const fs::path& target, bool is_matrix) {
   const auto cannot = [](std::string_view action) {
@@ -32,6 +34,7 @@ std::string obstacle(const fs::path& path, const fs::path& target, bool is_matri
   };
   std::error_code unknown;
   if (fs::is_directory(target, unknown)) return "this is a directory, not a file";
+  if (has_gzip_name(path)) return "compressed files are read but not written; leave out .gz, and run gzip after";
   if (is_matrix && std::ranges::count(extensions, lower_case_extension(path)) == 0) {
     return fmt::format("unknown extension; use one of {}", fmt::join(extensions, " "));
   }
@@ -64,7 +67,7 @@ FileInfo inspect_input(const Launch& launch, const Context& context, const fs::p
   return info;
 }
 
-bool is_npy(const fs::path& path) { return lower_case_extension(path) == ".npy"; }
+bool is_npy(const fs::path& path) { return lower_case_extension(has_gzip_name(path) ? path.stem() : path) == ".npy"; }
 
 bool holds_vector(const fs::path& path, const FileInfo& info) {
   return info.vector || (info.cols == 1 && !is_npy(path));

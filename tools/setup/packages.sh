@@ -5,13 +5,14 @@ source "${BASH_SOURCE[0]%/*}/unpack.sh"
 
 declare -A package_groups=(
   [build]='g++ make cmake ninja-build pkg-config ccache libopenblas-pthread-dev liblapacke-dev libopenmpi-dev
-           openmpi-bin libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libhwy-dev'
+           openmpi-bin libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libhwy-dev
+           zlib1g-dev'
   [test]='libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git'
   [bench]='libscalapack-openmpi-dev libelpa-dev'
   [lint]='clang-format-19 clang-tidy-19 shellcheck git jq'
   [bundle]='patchelf'
   [survey]='jq'
-  [fuzz]='clang-19 libclang-rt-19-dev llvm-19 libfmt-dev libfast-float-dev'
+  [fuzz]='clang-19 libclang-rt-19-dev llvm-19 libfmt-dev libfast-float-dev zlib1g-dev'
 )
 
 # missing_packages GROUP...: those that the system does not have, one a line.

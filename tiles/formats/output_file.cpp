@@ -1,4 +1,4 @@
-#include "tiles/formats/files.hpp"
+#include "tiles/formats/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,27 +11,13 @@
 #include <tuple>
 #include <utility>
 
-#include <tegula/error.hpp>
-
+#include "tiles/formats/extension.hpp"
 #include "tiles/formats/messages.hpp"
 
 namespace tegula::detail::formats {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail_system(const fs::path& path, std::string_view action, int code) {
-  const std::string what = fmt::format("cannot {}: {}", action, std::generic_category().message(code));
-  for (const int exhausted : {ENOSPC, EDQUOT, EFBIG, ENOMEM, EMFILE, ENFILE}) {
-    if (code == exhausted) throw ResourceError(fmt::format("{}: {}", path.string(), what));
-  }
-  fail(path, what);
-}
-
-void require_regular(const fs::path& path, const struct stat& status) {
-  if (S_ISDIR(status.st_mode)) fail(path, "this is a directory, not a file");
-  if (!S_ISREG(status.st_mode)) fail(path, "this is a pipe or a device, not a regular file");
-}
 
 /// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet. The links must not loop.
 fs::path follow_links(fs::path path) {
@@ -49,28 +35,13 @@ std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", des
 
 void CloseFile::operator()(std::FILE* file) const noexcept { std::ignore = std::fclose(file); }
 
-InputFile::InputFile(fs::path path) : path_(std::move(path)) {
-  struct stat status{};
-  if (::stat(path_.c_str(), &status) != 0) fail_system(path_, "open", errno);
-  require_regular(path_, status);
-  if (status.st_size == 0) fail(path_, "the file is empty");
-  size_ = status.st_size;
-  file_.reset(std::fopen(path_.c_str(), "rbe"));
-  if (!file_) fail_system(path_, "open", errno);
-}
-
-std::size_t InputFile::read(std::span<char> into) {
-  const std::size_t count = std::fread(into.data(), 1, into.size(), file_.get());
-  if (std::ferror(file_.get()) != 0) fail_system(path_, "read", errno);
-  return count;
-}
-
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  if (has_gzip_name(path_)) fail(path_, "compressed files are read but not written; leave out .gz, and run gzip after");
   struct stat old{};
   const bool replaces = ::stat(path_.c_str(), &old) == 0;
   if (!replaces && errno != ENOENT) fail_system(path_, "create", errno);
   if (replaces) {
-    require_regular(path_, old);
+    require_regular(path_, old.st_mode);
     // A rename would succeed on a write-protected file.
     if (::access(path_.c_str(), W_OK) != 0) fail_system(path_, "replace", errno);
   }

@@ -1,14 +1,11 @@
-// Files as bytes: one that is read, and one that is replaced atomically.
+// A file that is replaced atomically.
 #pragma once
 
 #include <cstdio>
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string_view>
-
-#include <tegula/types.hpp>
 
 namespace tegula::detail::formats {
 
@@ -16,23 +13,6 @@ struct CloseFile {
   void operator()(std::FILE* file) const noexcept;
 };
 using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
-
-/// A regular file that is not empty. Pipes are refused, because every file is opened more than once.
-class InputFile {
- public:
-  explicit InputFile(std::filesystem::path path);
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] Index size() const { return size_; }
-
-  /// Returns the number of bytes read, which is short only at the end of the file.
-  std::size_t read(std::span<char> into);
-
- private:
-  std::filesystem::path path_;
-  FileHandle file_;
-  Index size_ = 0;
-};
 
 /// Writes to a temporary beside the target, which `commit` renames and the destructor otherwise removes.
 /// A symbolic link is followed, and a file that is replaced passes on its permissions.

@@ -1,0 +1,41 @@
+// The bytes of a file that is read. zlib decompresses a gzip file, and passes any other through.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include <tegula/types.hpp>
+
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib names it.
+
+namespace tegula::detail::formats {
+
+/// A regular file. Pipes are refused, because every file is opened more than once.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Returns the number of bytes read, which is short only at the end of the file. At most `INT_MAX` are asked for.
+  std::size_t read(std::span<char> into);
+
+  /// The number of bytes that `read` yields in all. A gzip file is decompressed to count them, which also tests its
+  /// checksum. Throws `FileError` if the file is empty, truncated or corrupt.
+  static Index content_size(const std::filesystem::path& path);
+
+ private:
+  struct Close {
+    void operator()(gzFile_s* file) const noexcept;
+  };
+
+  Index skip_to_end();
+  void require_no_error() const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<gzFile_s, Close> file_;
+  Index stored_size_ = 0;
+};
+
+}  // namespace tegula::detail::formats
