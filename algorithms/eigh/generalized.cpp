@@ -29,22 +29,6 @@ Exponents aimed(const Sizes& sizes, Exponents exponents, int target, int& total)
   return std::move(exponents) + Exponents(sizes.size(), shift);
 }
 
-/// A = 2^k D A D, with entries up to about one. Returns k. Between the two sides, the entries are kept at the top of
-/// the range, so that none is lost which the second makes matter.
-template <Scalar T>
-int balance_like(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Exponents& d) {
-  const Part lower = triangle(Uplo::lower);
-  int total = 0;
-  if (d.empty()) {
-    scale(graph, a, {}, aimed(sizes, {}, 0, total), lower);
-  } else {
-    scale(graph, a, {}, aimed(sizes, d, std::numeric_limits<Real<T>>::max_exponent - 2, total), lower);
-    const Sizes rows = largest_parts(graph, a, Lines::rows, lower);
-    scale(graph, a, aimed(rows, d, 0, total), {}, lower);
-  }
-  return total;
-}
-
 /// A = L^-1 A L^-H within one tile, by way of a whole copy, which is returned.
 template <Scalar T>
 Window<T> reduce_block(Graph& graph, int priority, const Window<T>& l, const Window<T>& a) {
@@ -60,12 +44,29 @@ Window<T> reduce_block(Graph& graph, int priority, const Window<T>& l, const Win
 
 }  // namespace
 
+// The entries are kept at the top of the range, so that none is lost which the second side makes matter.
+template <Scalar T>
+int balance_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b) {
+  const Exponents& d = b.scaling().rows;
+  if (d.empty()) return 0;
+  const Part lower = triangle(Uplo::lower);
+  const int top = std::numeric_limits<Real<T>>::max_exponent - 2;
+  int total = 0;
+  scale(graph, a, {}, aimed(sizes, d, top, total), lower);
+  sizes = largest_parts(graph, a, Lines::rows, lower);
+  const Exponents rows = aimed(sizes, d, top, total);
+  scale(graph, a, rows, {}, lower);
+  std::ranges::transform(sizes, rows, sizes.begin(), [](double size, int by) { return std::ldexp(size, by); });
+  return total;
+}
+
 // For a block column (A11, A21) and the rest A22, with Y = A21 L11^-H - L21 C11 / 2:
 //   C11 = L11^-1 A11 L11^-H,   C22 = L22^-1 (A22 - Y L21^H - L21 Y^H) L22^-H,   C21 = L22^-1 (Y - L21 C11 / 2).
 // The solves with L22 advance by one block in each later step, so each block of L is needed in one step only.
 template <Scalar T>
 int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Triangles<T>& b) {
-  const int exponent = balance_like(graph, a, sizes, b.scaling().rows);
+  int exponent = 0;
+  scale(graph, a, {}, aimed(sizes, {}, 0, exponent), triangle(Uplo::lower));
   const Index n = a.rows();
   const bool turned = b.hermitian() == Uplo::upper;
   const Ranges cuts = diagonal_ranges(a);
@@ -120,16 +121,17 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, cons
 }
 
 template <Scalar T>
-void recover_vectors(Graph& graph, const Triangles<T>& b, const Tiled<T>& y) {
+void recover_vectors(Call& call, const Triangles<T>& b, const Tiled<T>& y) {
+  call.stage("back through B");
   const bool turned = b.hermitian() == Uplo::upper;
-  solve_triangular(graph, {Side::left, turned ? Uplo::upper : Uplo::lower, turned ? Op::none : Op::adjoint}, b.packed(),
-                   y);
-  scale(graph, y, b.scaling().rows, {});
+  solve_triangular(call.graph(), {Side::left, turned ? Uplo::upper : Uplo::lower, turned ? Op::none : Op::adjoint},
+                   b.packed(), y);
 }
 
 #define INSTANTIATE(T)                                                                            \
+  template int balance_like<T>(Graph&, const Tiled<T>&, Sizes&, const Triangles<T>&);             \
   template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Sizes&, const Triangles<T>&); \
-  template void recover_vectors<T>(Graph&, const Triangles<T>&, const Tiled<T>&);
+  template void recover_vectors<T>(Call&, const Triangles<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -8,6 +8,7 @@
 #include "algorithms/basic/operands.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/eigh/generalized.hpp"
+#include "algorithms/eigh/graded.hpp"
 #include "algorithms/eigh/options.hpp"
 #include "algorithms/eigh/solvers.hpp"
 #include "algorithms/elimination/state.hpp"
@@ -89,13 +90,19 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   const std::optional<Triangles<T>> metric = factors_of(call, b, shared, distribution, options);
   a.consume();
   const auto no_vectors = [&] { return Matrix<T>(own(allocate<T>(graph, {n, 0}, distribution).tiles())); };
-  const auto finish = [&] { return call.finish(jacobi ? "jacobi" : "two-stage", distribution); };
+  std::string method = jacobi ? "jacobi" : "two-stage";
+  const auto finish = [&] { return call.finish(method, distribution); };
   if (places.size() == 0) return {{{}, places.begin, finish()}, no_vectors()};
 
-  int exponent = 0;
+  const Triangles<T>* const factors = metric ? &*metric : nullptr;
+  if (metric) call.stage("standard form");
+  const int balancing = metric ? balance_like(graph, work, sizes, *metric) : 0;
+  std::optional<Grading<T>> grading;
+  if (options.method == EighMethod::automatic && !jacobi) grading = find_grading(graph, work, sizes, factors);
+  if (grading) method = "graded";
+  int exponent = balancing;
   if (metric) {
-    call.stage("standard form");
-    exponent = reduce_to_standard(graph, work, sizes, *metric);
+    exponent += reduce_to_standard(graph, work, sizes, *metric);
     sizes = check_result(call, work, "the standard form", triangle(Uplo::lower));
   }
   exponent += tame(graph, work, sizes, triangle(Uplo::lower));
@@ -116,8 +123,8 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
       vectors = produce_beside<T>(call, problem.a, places.size(), out, wanted, [&](const Tiled<T>& x) {
         solver.form(call, x);
         if (!metric) return;
-        call.stage("back through B");
-        recover_vectors(graph, *metric, x);
+        if (!grading) recover_vectors(call, *metric, x);
+        scale(graph, x, metric->scaling().rows, {});
         check_result(call, x, "a vector");
       });
     }
@@ -125,6 +132,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
     report.sweeps = solver.sweeps();
     return {{solver.values(), places.begin, std::move(report)}, std::move(vectors)};
   };
+  if (grading) return solve_by(GradedEigh<T>(call, problem, *grading, balancing, factors, options));
   return jacobi ? solve_by(JacobiEigh<T>(call, problem, options)) : solve_by(TwoStageEigh<T>(call, problem, options));
 }
 

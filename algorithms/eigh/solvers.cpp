@@ -11,36 +11,36 @@
 namespace tegula::detail {
 
 template <Scalar T>
-TwoStageEigh<T>::TwoStageEigh(Call& call, const StandardProblem<T>& problem, const EighOptions& options) {
-  Graph& graph = call.graph();
+TwoStageEigh<T>::TwoStageEigh(Stages stages, const StandardProblem<T>& problem, const EighOptions& options) {
+  Graph& graph = stages.graph();
   const auto& [a, exponent, places, distribution] = problem;
   const Index n = a.rows();
   const bool with_vectors = options.vectors != Vectors::none;
 
-  call.stage("band");
+  stages.begin("band");
   cpu::Diagonals tridiagonal;
   if (takes_one_stage(graph, a, true)) {
     OneStage<T> reduced = reduce_in_one_stage(graph, a, true);
     q_ = std::make_unique<TwoStageBasis<T>>(std::move(reduced.left));
-    call.stage("chase");
+    stages.begin("chase");
     tridiagonal = std::move(reduced.diagonals);
   } else {
-    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(call.team(), n)};
+    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(stages.team(), n)};
     q_ = std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(a.row_range(std::min(band.width, n), n)),
-                                            std::make_unique<Sweeps<T>>(call.team(), band, distribution));
+                                            std::make_unique<Sweeps<T>>(stages.team(), band, distribution));
     Windows<T> blocks = reduce_to_band(graph, a, band.width, with_vectors ? &q_->panels : nullptr);
     q_->panels.close(graph);
-    call.stage("chase");
+    stages.begin("chase");
     tridiagonal = chase_bulges(graph, band, std::move(blocks), distribution, with_vectors ? q_->sweeps.get() : nullptr);
   }
-  spectrum_ = std::make_unique<Condensed<T>>(call, std::move(tridiagonal), -exponent, places, distribution,
+  spectrum_ = std::make_unique<Condensed<T>>(stages, std::move(tridiagonal), -exponent, places, distribution,
                                              options.placement, with_vectors ? 1 : 0);
 }
 
 template <Scalar T>
-void TwoStageEigh<T>::form(Call& call, const Tiled<T>& x) {
-  call.stage("tridiagonal vectors");
-  std::move(*q_).transform(call, "", spectrum_->vectors(call.graph(), cpu::Basis::right), x);
+void TwoStageEigh<T>::form(Stages stages, const Tiled<T>& x) {
+  stages.begin("tridiagonal vectors");
+  std::move(*q_).transform(stages, "", spectrum_->vectors(stages.graph(), cpu::Basis::right), x);
 }
 
 template <Scalar T>

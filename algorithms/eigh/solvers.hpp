@@ -21,7 +21,7 @@ struct StandardProblem {
 template <Scalar T>
 class TwoStageEigh {
  public:
-  TwoStageEigh(Call& call, const StandardProblem<T>& problem, const EighOptions& options);
+  TwoStageEigh(Stages stages, const StandardProblem<T>& problem, const EighOptions& options);
 
   /// An infinite one has overflowed.
   [[nodiscard]] const std::vector<Real<T>>& values() const { return spectrum_->values(); }
@@ -31,7 +31,7 @@ class TwoStageEigh {
   void narrow(Range range) { spectrum_->narrow(range); }
 
   /// Their vectors, once, in a matrix with the rows of A on the same ranks.
-  void form(Call& call, const Tiled<T>& x);
+  void form(Stages stages, const Tiled<T>& x);
 
  private:
   std::unique_ptr<TwoStageBasis<T>> q_;

@@ -16,19 +16,19 @@ void check_placement(const Call& call, Placement placement) {
 }
 
 template <Scalar T>
-Condensed<T>::Condensed(Call& call, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
+Condensed<T>::Condensed(Stages stages, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
                         Placement placement, std::size_t bases) {
   const Index n = std::ssize(t.d);
   const bool descending = t.bidiagonal;
-  const bool on_device =
-      placement == Placement::automatic ? tuning::bisection_is_faster(call.team(), n) : placement == Placement::device;
+  const bool on_device = placement == Placement::automatic ? tuning::bisection_is_faster(stages.team(), n)
+                                                           : placement == Placement::device;
   std::vector<double> found;
   if (bases == 0 && on_device) {
-    call.stage("bisection");
-    found = bisect(call.graph(), t, places, ranks_of(distribution));
+    stages.begin("bisection");
+    found = bisect(stages.graph(), t, places, ranks_of(distribution));
   } else {
-    call.stage("secular equations");
-    const double* const all = tree_.emplace(call.graph(), std::move(t), distribution, bases).values().data();
+    stages.begin("secular equations");
+    const double* const all = tree_.emplace(stages.graph(), std::move(t), distribution, bases).values().data();
     std::vector<Index> order(static_cast<std::size_t>(n));
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](Index j) { return std::pair(descending ? -all[j] : all[j], j); });

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "algorithms/spectrum/divide_and_conquer.hpp"
-#include "tiles/call.hpp"
+#include "algorithms/spectrum/stages.hpp"
 
 namespace tegula::detail {
 
@@ -16,7 +16,7 @@ class Condensed {
  public:
   /// Collective. Waits. Finds the values with the given places, in the order that the routine promises, and multiplies
   /// them by 2^exponent. `bases` is that of `DivideAndConquer`.
-  Condensed(Call& call, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
+  Condensed(Stages stages, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
             Placement placement, std::size_t bases);
 
   /// An infinite one has overflowed.

@@ -6,14 +6,14 @@
 namespace tegula::detail {
 
 template <Scalar T>
-void TwoStageBasis<T>::transform(Call& call, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) && {
+void TwoStageBasis<T>::transform(Stages stages, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) && {
   const auto [rows, cols] = z.shape();
-  call.stage(prefix + "back through the chase");
+  stages.begin(prefix + "back through the chase");
   const Tiled<T> top = c.block({0, rows}, {0, cols});
-  sweeps ? std::move(*sweeps).apply(call.graph(), std::move(z), top) : copy(call.graph(), z, top);
-  call.stage(prefix + "back through the band");
-  fill(call.graph(), c.block({rows, c.rows()}, {0, cols}));
-  panels.apply(call.graph(), c);
+  sweeps ? std::move(*sweeps).apply(stages.graph(), std::move(z), top) : copy(stages.graph(), z, top);
+  stages.begin(prefix + "back through the band");
+  fill(stages.graph(), c.block({rows, c.rows()}, {0, cols}));
+  panels.apply(stages.graph(), c);
 }
 
 #define INSTANTIATE(T) template struct TwoStageBasis<T>;

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "algorithms/spectrum/band_panel.hpp"
+#include "algorithms/spectrum/stages.hpp"
 #include "algorithms/spectrum/sweeps.hpp"
-#include "tiles/call.hpp"
 
 namespace tegula::detail {
 
@@ -17,7 +17,7 @@ struct TwoStageBasis {
 
   /// C = Q [Z; 0] in the first columns, and Q C in the others. C has the rows that `panels` needs. The stages are named
   /// with the prefix.
-  void transform(Call& call, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) &&;
+  void transform(Stages stages, const std::string& prefix, Tiled<T> z, const Tiled<T>& c) &&;
 };
 
 }  // namespace tegula::detail

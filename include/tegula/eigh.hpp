@@ -10,8 +10,8 @@
 namespace tegula {
 
 enum class EighMethod {
-  automatic,
-  two_stage,  ///< Dense to band, band to tridiagonal, and divide and conquer.
+  automatic,  ///< `two_stage`, repeated for the low values of a graded matrix, so that they keep their digits.
+  two_stage,  ///< Dense to band, band to tridiagonal, and divide and conquer. Errors are relative to the norm.
   jacobi,     ///< Two-sided rotations: the fastest for batches of small matrices, and far slower for a large one.
 };
 
