@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tegula VERSION 0.1.0 DESCRIPTION "Tiled dense matrix factorizations on cores, GPUs and MPI ranks" LANGUAGES C CXX)
+project(Tegula VERSION 0.2.0 DESCRIPTION "Tiled dense matrix factorizations on cores, GPUs and MPI ranks" LANGUAGES C CXX)
 
 option(TEGULA_WITH_MPI "Use MPI if it is found" ON)
 option(TEGULA_WITH_CUDA "Use CUDA if it is found" ON)

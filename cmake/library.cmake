@@ -11,7 +11,7 @@ set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_D
 
 # These include themselves.
 set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/direct.cpp codelets/cpu/gemv.cpp
-  codelets/cpu/simd.cpp codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  codelets/cpu/residual.cpp codelets/cpu/simd.cpp codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Code that only builds graphs gains nothing from the optimiser's slowest passes.
 if(NOT TEGULA_SANITIZE)
@@ -28,7 +28,8 @@ function(tegula_library target name)
   file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${patterns}; local: *; };\n")
   target_link_options(${target} PRIVATE LINKER:--version-script=${script})
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${script})
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LINK_DEPENDS ${script})
 endfunction()
 
 # The patterns drop what the standard library's headers export, and `TEGULA_API` picks among the rest.

@@ -16,6 +16,7 @@ struct EachMatrix {
     const Chunk<T, Real<T>> chunk{only(a), only(b), only(x), only(y), findings};
     job.way == SmallJob::Way::by_lapack || job.way == SmallJob::Way::lone ? cpu::run_one_by_one(job, chunk)
                                                                           : cpu::run_across_lanes(job, chunk);
+    if (job.routine == SmallJob::Routine::solve) cpu::solve_hard_systems(job.second_pass(), chunk);
   }
   void cuda(Gpu& gpu, List<In<T>> a, List<In<T>> b, List<Out<T>> x, List<Out<T>> y, Out<Real<T>> findings) const {
     cuda::run_small<T>(gpu, job, {only(a), only(b), only(x), only(y), findings});

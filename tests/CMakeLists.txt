@@ -2,6 +2,7 @@
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+pkg_check_modules(GMPXX REQUIRED IMPORTED_TARGET gmpxx)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 set(TEGULA_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public matrices; their tests are skipped without it")
 
@@ -14,10 +15,10 @@ endif()
 # Optimising the tests would take far longer than it saves.
 string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-add_library(tegula_oracle STATIC support/batches.cpp support/dense.cpp support/spectra.cpp)
+add_library(tegula_oracle STATIC support/batches.cpp support/dense.cpp support/exact.cpp support/spectra.cpp)
 target_compile_options(tegula_oracle PRIVATE -O1)
 target_include_directories(tegula_oracle PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPACK)
+target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPACK PRIVATE PkgConfig::GMPXX)
 
 file(GLOB sources CONFIGURE_DEPENDS
   support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)

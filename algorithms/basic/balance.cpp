@@ -2,21 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 
 #include "algorithms/basic/range.hpp"
 #include "algorithms/basic/tuning.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
-namespace {
-
-double mean(const Exponents& exponents) {
-  return std::accumulate(exponents.begin(), exponents.end(), 0.0) /
-         std::max(1.0, static_cast<double>(exponents.size()));
-}
-
-}  // namespace
 
 int spread(const Exponents& exponents) {
   const auto [least, most] = std::ranges::minmax_element(exponents);
@@ -24,25 +16,36 @@ int spread(const Exponents& exponents) {
 }
 
 template <Scalar T>
+bool has_tiny_rows(const Sizes& row_sizes) {
+  if (row_sizes.empty()) return false;
+  const double least = std::sqrt(std::numeric_limits<Real<T>>::epsilon()) * std::ranges::max(row_sizes);
+  return std::ranges::any_of(row_sizes, [least](double size) { return size > 0 && size < least; });
+}
+
+template <Scalar T>
 bool is_even(const Sizes& sizes) {
   return are_alike(normalising(sizes)) && taming<T>(sizes).empty();
 }
 
-// Scaling rows when the columns are at fault, or the reverse, can make a sound matrix singular to working precision. So
-// the side goes first whose sizes have the smaller geometric mean: their product bounds the determinant, and the side
-// that explains the scaling leaves the least of the bound unused.
+// Rows and columns are divided by the square roots of their sizes, again and again, which halves the exponents each
+// time (Ruiz, 2001). Scaling one side first would put the whole of a huge entry into its row, and so hide the other
+// entries.
 template <Scalar T>
 Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes) {
-  const auto sizes = [&](Lines lines) { return largest_parts(graph, a, lines); };
-  Balance result{normalising(row_sizes), normalising(column_sizes), Sizes(column_sizes.size(), 1)};
-  if (mean(result.cols) > mean(result.rows)) {
-    scale(graph, a, {}, result.cols);
-    result.rows = normalising(sizes(Lines::rows));
-    scale(graph, a, result.rows, {});
-  } else {
-    scale(graph, a, result.rows, {});
-    result.cols = normalising(sizes(Lines::columns));
-    scale(graph, a, {}, result.cols);
+  const auto halved = [](const Sizes& sizes) {
+    Exponents exponents = normalising(sizes);
+    for (int& exponent : exponents) exponent /= 2;
+    return slice(exponents, {0, std::ssize(exponents)});
+  };
+  Balance result{{}, {}, column_sizes};
+  Exponents rows = halved(row_sizes);
+  Exponents cols = halved(column_sizes);
+  for (int pass = 0; pass < 16 && !(rows.empty() && cols.empty()); ++pass) {
+    scale(graph, a, rows, cols);
+    const Measurement of_rows(graph, a, Measure::largest_part, Lines::rows);
+    result = {result.rows + rows, result.cols + cols, largest_parts(graph, a, Lines::columns)};
+    rows = halved(of_rows.get());
+    cols = halved(result.sizes);
   }
   return result;
 }
@@ -86,17 +89,15 @@ Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_siz
   return result;
 }
 
-#define INSTANTIATE(T)                                                                         \
-  template bool is_even<T>(const Sizes&);                                                      \
-  template Balance equilibrate<T>(Graph&, const Tiled<T>&, const Sizes&, const Sizes&);        \
-  template Balance balance<T>(Graph&, const Tiled<T>&, const Sizes&);                          \
-  template Balance balance_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part); \
+#define INSTANTIATE(T)                                                                              \
+  template std::optional<Sizes> rows_unless_even<Single<T>>(Graph&, const Tiled<T>&, const Sizes&); \
+  template bool has_tiny_rows<T>(const Sizes&);                                                     \
+  template bool is_even<T>(const Sizes&);                                                           \
+  template Balance equilibrate<T>(Graph&, const Tiled<T>&, const Sizes&, const Sizes&);             \
+  template Balance balance<T>(Graph&, const Tiled<T>&, const Sizes&);                               \
+  template Balance balance_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part);      \
   template Balance balance_columns<T>(Graph&, const Tiled<T>&, const Sizes&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
-
-template std::optional<Sizes> rows_unless_even<float>(Graph&, const Tiled<double>&, const Sizes&);
-template std::optional<Sizes> rows_unless_even<std::complex<float>>(Graph&, const Tiled<std::complex<double>>&,
-                                                                    const Sizes&);
 
 }  // namespace tegula::detail

@@ -21,6 +21,13 @@ int spread(const Exponents& exponents);
 /// Whether lines differ by only a few bits. Left as they are, they cost no more than those bits.
 inline bool are_alike(const Exponents& exponents) { return spread(exponents) <= 3; }
 
+/// Whether lines differ enough to cost three digits.
+inline bool far_apart(const Exponents& exponents) { return spread(exponents) > 10; }
+
+/// Whether a row that is not zero would lose half of its digits beside the largest.
+template <Scalar T>
+bool has_tiny_rows(const Sizes& row_sizes);
+
 /// Whether lines of these sizes are alike, and far from the ends of the range of `T`.
 template <Scalar T>
 bool is_even(const Sizes& sizes);
@@ -29,7 +36,8 @@ bool is_even(const Sizes& sizes);
 template <Scalar Low, Scalar T>
 std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
 
-/// Brings the largest part of each row and column near one. The sizes are those parts beforehand.
+/// Brings the largest part of each row and column near one. The sizes are those parts beforehand. A Hermitian matrix
+/// stays Hermitian.
 template <Scalar T>
 Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes);
 

@@ -58,11 +58,23 @@ double singular_tolerance(Index order, Type type, Precision updates) {
   return std::max(epsilon(type) * std::max(std::min(2 * root, 8.0), root / 4), noise_of(type, updates));
 }
 
-// The usual rule, with the slower growth that rounding errors really have in long sums.
+// Data that has been summed or centred carries several roundings. Under these figures a direct solve has less than two
+// digits, except that the errors of a long elimination average out.
+double least_rank_tolerance(Shape shape, Type type) {
+  const double root = std::sqrt(static_cast<double>(std::max(shape.rows, shape.cols)));
+  return epsilon(type) * std::min(2 * root, 32.0);
+}
+
+double least_singular_tolerance(Index order, Type type) {
+  const double root = std::sqrt(static_cast<double>(order));
+  return epsilon(type) * std::min({root, 4.0, std::max(32 / root, 0.5)});
+}
+
+// The sums of a QR go through a tree or through blocks of bounded length, so its errors stop growing with the rows.
 double rank_tolerance(Shape shape, Type type, Precision updates) {
   const auto size = static_cast<double>(std::max(shape.rows, shape.cols));
-  return std::max(epsilon(type) * std::clamp(size, 2 * std::sqrt(size), 100 * std::sqrt(size)),
-                  noise_of(type, updates));
+  const double most = std::max(256.0, 8 * std::sqrt(static_cast<double>(std::min(shape.rows, shape.cols))));
+  return std::max({least_rank_tolerance(shape, type), epsilon(type) * std::min(size, most), noise_of(type, updates)});
 }
 
 void check_tolerance(const Call& call, std::optional<double> tolerance, std::string_view name) {
@@ -72,10 +84,14 @@ void check_tolerance(const Call& call, std::optional<double> tolerance, std::str
 
 void expect_regular(const Call& call, Shape shape, double rcond, double tolerance) {
   if (rcond > tolerance || shape.area() == 0) return;
+  refuse_singular(call, shape, rcond, fmt::format("must be above {:.2g}", tolerance));
+}
+
+void refuse_singular(const Call& call, Shape shape, double rcond, std::string_view evidence) {
   throw Singular(fmt::format("{}: {} is {} to working precision: its reciprocal condition number is about {:.2g} after "
-                             "equilibration, and must be above {:.2g}{}",
+                             "equilibration, and {}{}",
                              call.routine(), call.factored, shape.rows == shape.cols ? "singular" : "rank-deficient",
-                             rcond, tolerance, call.factored == "A" ? remedy : ""),
+                             rcond, evidence, call.factored == "A" ? remedy : ""),
                  rcond);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "algorithms/basic/measure.hpp"
 #include "tiles/call.hpp"
@@ -26,13 +27,21 @@ class NormEstimate {
   std::vector<Measurement> norms_;
 };
 
+/// Half the distance from one to the next number.
+template <Scalar T>
+inline constexpr double unit_roundoff = std::numeric_limits<Real<T>>::epsilon() / 2;
+
 double reciprocal_condition(double norm, double norm_of_inverse);
 
-/// The rcond up to which a square matrix is singular to working precision.
+/// The rcond up to which the factors of a square matrix may be those of a singular one.
 double singular_tolerance(Index order, Type type, Precision updates);
 
-/// The share of the largest singular value up to which others count as zero.
+/// The share of the largest singular value up to which others count as zero, where no residual can test that.
 double rank_tolerance(Shape shape, Type type, Precision updates);
+
+/// The same two where a residual can test the rest: what a few roundings of the entries themselves explain.
+double least_rank_tolerance(Shape shape, Type type);
+double least_singular_tolerance(Index order, Type type);
 
 /// Refuses a tolerance of the caller's that no matrix could meet.
 void check_tolerance(const Call& call, std::optional<double> tolerance, std::string_view name = "rank_tolerance");
@@ -40,7 +49,8 @@ void check_tolerance(const Call& call, std::optional<double> tolerance, std::str
 /// Throws `Singular` unless `rcond` is above the tolerance.
 void expect_regular(const Call& call, Shape shape, double rcond, double tolerance);
 
-/// Throws `Singular`.
+/// Both throw `Singular`.
+[[noreturn]] void refuse_singular(const Call& call, Shape shape, double rcond, std::string_view evidence);
 [[noreturn]] void refuse_zero_pivot(const Call& call, Index pivot);
 
 }  // namespace tegula::detail

@@ -23,4 +23,14 @@ Tiled<To> converted(Graph& graph, const Tiled<From>& a) {
   return result;
 }
 
+/// The same, or A itself if it has that type.
+template <Storable To, Storable From>
+Tiled<To> as_type(Graph& graph, const Tiled<From>& a) {
+  if constexpr (std::same_as<To, From>) {
+    return a;
+  } else {
+    return converted<To>(graph, a);
+  }
+}
+
 }  // namespace tegula::detail

@@ -52,29 +52,36 @@ Exponents taming_in_order(const Sizes& sizes) {
   return exponents;
 }
 
+// The scaled rows might be out of range, so a trial that is not finds the sizes of the columns.
 template <Scalar T>
-Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
-  const auto sizes = [&](const Tiled<T>& x) { return largest_parts(graph, x, Lines::columns); };
-  if (b.empty()) return {};
-  Exponents exponents;
-  if (rows.empty()) {
-    exponents = taming<T>(sizes(b));
-  } else {
-    // The scaled rows might be out of range themselves, so a trial that is not finds the sizes of the columns.
-    const int centre = (std::ranges::min(rows) + std::ranges::max(rows)) / 2;
-    exponents = Exponents(static_cast<std::size_t>(b.cols()), -centre) + normalising(sizes(b));
+Exponents magnitudes(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
+  const auto count = static_cast<std::size_t>(b.cols());
+  const Sizes sizes = largest_parts(graph, b, Lines::columns);
+  Exponents exponents = Exponents(count) + normalising(sizes);
+  if (!rows.empty()) {
+    exponents = exponents + Exponents(count, -(std::ranges::min(rows) + std::ranges::max(rows)) / 2);
     const Tiled<T> trial = clone(graph, b);
     scale(graph, trial, rows, exponents);
-    exponents = exponents + normalising(sizes(trial));
+    exponents = exponents + normalising(largest_parts(graph, trial, Lines::columns));
   }
-  scale(graph, b, rows, exponents);
-  return -exponents;
+  for (std::size_t j = 0; j < sizes.size(); ++j) exponents[j] = sizes[j] == 0 ? no_magnitude : -exponents[j];
+  return exponents;
+}
+
+template <Scalar T>
+Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
+  if (b.empty()) return {};
+  Exponents undo = rows.empty() ? -taming<T>(largest_parts(graph, b, Lines::columns)) : magnitudes(graph, b, rows);
+  std::ranges::replace(undo, no_magnitude, 0);
+  scale(graph, b, rows, -undo);
+  return undo;
 }
 
 #define INSTANTIATE(T)                                                              \
   template int tame<T>(Graph&, const Tiled<T>&, const Sizes&, Part);                \
   template Exponents taming_in_order<T>(const Sizes&);                              \
   template Exponents scale_equations<T>(Graph&, const Tiled<T>&, const Exponents&); \
+  template Exponents magnitudes<T>(Graph&, const Tiled<T>&, const Exponents&);      \
   template Exponents taming<T>(const Sizes&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

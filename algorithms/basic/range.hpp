@@ -1,6 +1,9 @@
 // Keeps the numbers of a routine within the range of their type.
 #pragma once
 
+#include <algorithm>
+#include <limits>
+
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/measure.hpp"
 
@@ -21,6 +24,22 @@ int tame(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part = {});
 /// the largest.
 template <Scalar T>
 Exponents taming_in_order(const Sizes& sizes);
+
+/// The relative error that underflow may have left in columns of these sizes.
+template <Scalar T>
+double underflow_in(const Sizes& sizes) {
+  double most = 0;
+  for (const double size : sizes)
+    most = size > 0 ? std::max(most, std::numeric_limits<Real<T>>::denorm_min() / size) : most;
+  return most;
+}
+
+/// That of a column of zeros.
+inline constexpr int no_magnitude = -(1 << 20);
+
+/// Collective. Waits. The binary exponent of the largest part of each column of 2^rows B, even if that is out of range.
+template <Scalar T>
+Exponents magnitudes(Graph& graph, const Tiled<T>& b, const Exponents& rows);
 
 /// Collective. Waits. Scales the rows of a right-hand side by 2^rows, and its columns into a safe range. Returns what
 /// undoes the latter.

@@ -103,13 +103,28 @@ inline Bundle lu_strip(Index rows, const Distribution& d, bool partial) {
   return tournament ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
 }
 
-/// The partial sums of a residual. With many cores, a row of tiles is too long a chain of tasks.
-inline Index residual_chains(Index order, const Distribution& d) { return is_for_many_cores(order, d) ? 4 : 1; }
+/// The chains of tasks in which a rank sums each of so many blocks of rows of a residual, so that all its cores have
+/// one.
+inline std::size_t residual_chains(std::size_t blocks) { return (blocks + 15) / blocks; }
+
+/// The right-hand sides that are refined together. Each takes a dozen vectors.
+inline constexpr Index refined_together = 32;
+
+/// To refine a column costs some twenty times its solve. Up to a few milliseconds that is not worth saving.
+inline bool probes_pay(Shape shape, Index right_hand_sides) {
+  return right_hand_sides > 8 && shape.area() * static_cast<double>(right_hand_sides) > 0x1p22;
+}
 
 /// Single precision saves half of a factorization, and some five steps of refinement must cost less than that.
 inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {
   const Index least = cholesky ? (complex ? 300 : 400) : (complex ? 200 : 256);
   return order >= least && right_hand_sides <= order / 200;
+}
+
+/// Whether the augmented matrix of least squares, of order m + n, is worth factoring as a last resort. It is `needed`
+/// if the rank is known to be full and there is no answer yet. Otherwise it is mostly singular, or no better.
+inline bool can_augment(Shape tall, bool needed) {
+  return tall.rows + tall.cols <= (needed ? std::max<Index>(4096, 3 * tall.cols) : 256);
 }
 
 /// Among so many columns, every row of a dense matrix has an entry near its largest.

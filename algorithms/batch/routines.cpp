@@ -90,14 +90,12 @@ BatchResults<T> qr(const Stack& a, const Stack* q, const Stack* r, const BatchQr
 template <Scalar T>
 BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const SolveOptions& options) {
   Call call("solve", {{"A", &a.entries}, {"B", &b.entries}, {"X", region_of(x), true}},
-            Digest().add(options.method, options.tile, options.grid, options.rank_tolerance, digest_of(&a),
-                         digest_of(&b), digest_of(x)));
+            Digest().add(options.method, options.tile, options.grid, options.rank_tolerance, options.refine,
+                         digest_of(&a), digest_of(&b), digest_of(x)));
   expect_stack(call, "B", b, a.count(), {a.rows, b.cols});
   if (options.method != SolveMethod::automatic && options.method != SolveMethod::qr)
     call.refuse("the method of a batch is auto or qr");
   check_tolerance(call, options.rank_tolerance);
-  const double tolerance = a.rows == a.cols ? singular_tolerance(a.rows, type_of<T>, Precision::full)
-                                            : rank_tolerance({a.rows, a.cols}, type_of<T>, Precision::full);
 
   BatchWork<T> work(call, a, options.tile, options.grid);
   const bool wide = a.rows < a.cols;
@@ -105,9 +103,9 @@ BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const Solv
                .a = wide ? placing_of(a).adjoint() : placing_of(a),
                .b = placing_of(b),
                .x = work.output("X", x, {a.cols, b.cols}),
-               .values = 1,
-               .least_rcond = options.rank_tolerance.value_or(tolerance),
-               .wide = wide};
+               .values = SmallJob::solve_values,
+               .least_rcond = options.rank_tolerance.value_or(-1),
+               .refine = options.refine};
   job.way = tuning::fastest_way<T>(call.team(), job);
   return work.run(job, "qr", &b);
 }

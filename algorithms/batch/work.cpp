@@ -109,7 +109,8 @@ Tiled<T> BatchWork<T>::input(const Stack* stack) const {
 template <Scalar T>
 BatchResults<T> BatchWork<T>::run(const SmallJob& job, std::string method, const Stack* b, bool crossed) {
   Graph& graph = call_->graph();
-  if (job.room() > INT32_MAX) call_->refuse("the matrices are too large for a batch");
+  if (std::max(job.room(), job.second_pass().room()) > INT32_MAX)
+    call_->refuse("the matrices are too large for a batch");
   call_->expect_work<T>(job.flops() / 2 * static_cast<double>(a_.count()));
   outputs_.resize(2);
   const std::array operands{input(&a_), input(b), outputs_[crossed ? 1 : 0].tiles, outputs_[crossed ? 0 : 1].tiles};

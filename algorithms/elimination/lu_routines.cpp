@@ -6,7 +6,10 @@
 #include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/finite.hpp"
+#include "algorithms/basic/generators.hpp"
 #include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/products.hpp"
+#include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/state.hpp"
 
 namespace tegula {
@@ -32,6 +35,35 @@ Matrix<T> form_factors(const EliminationState<T>& state, std::string_view routin
     if (kind != Part::Kind::strictly_lower) scale(graph, to, -rows, -cols, {Part::Kind::upper});
     check_result(call, to, "a factor");
   });
+}
+
+/// About the norms of the rows of op(L U), from its products with a few small random vectors. Only for square factors.
+template <Scalar T>
+Sizes norms_of_product(Graph& graph, const Tiled<T>& packed, Op op, int exponent) {
+  constexpr Index samples = 4;
+  const Tiled<T> noise = allocate_beside(graph, packed, samples);
+  generate(graph, noise, uniform<T>(scramble(1)));
+  scale(graph, noise, {}, Exponents(samples, exponent));
+  std::array<TriangularAction, 2> steps{{{Side::left, Uplo::upper, op}, {Side::left, Uplo::lower, op, Diagonal::unit}}};
+  if (op != Op::none) std::ranges::reverse(steps);
+  for (const TriangularAction& step : steps) multiply_triangular(graph, step, packed, noise);
+  return largest_parts(graph, noise, Lines::rows);
+}
+
+/// Scales packed factors in place, into those of A with its rows and columns equilibrated. The sizes of U will not do
+/// for those of A, since they would hide any growth.
+template <Scalar T>
+Balance balance_factors(Graph& graph, const Tiled<T>& packed, const Permutation& permutation) {
+  const Part upper = triangle(Uplo::upper);
+  const bool solves = packed.rows() == packed.cols();
+  Exponents rows = solves ? normalising(norms_of_product(graph, packed, Op::none, -10)) : Exponents{};
+  if (!far_apart(rows)) rows.clear();
+  scale(graph, packed, rows, -rows, {Part::Kind::strictly_lower});
+  scale(graph, packed, rows, {}, upper);
+  Balance scaling = balance_columns(graph, packed, largest_parts(graph, packed, Lines::columns, upper), upper);
+  scaling.rows = permuted(rows, inverse(permutation));
+  if (solves) scaling.sizes = norms_of_product(graph, packed, Op::adjoint, 0);
+  return scaling;
 }
 
 }  // namespace
@@ -68,9 +100,7 @@ Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) 
   const Tiled<T> work = working_matrix(call, factors, complete<T>(call, working_distribution(factors.region), shape));
   check_input(call, work, {"the packed matrix"});
   factors.consume();
-  const Part upper = triangle(Uplo::upper);
-  const Sizes sizes = largest_parts(call.graph(), work, Lines::columns, upper);
-  const Triangles<T> taken(call, work, pivots, balance_columns(call.graph(), work, sizes, upper));
+  const Triangles<T> taken(call, work, pivots, balance_factors(call.graph(), work, from_swaps(shape.rows, pivots)));
   return Lu<T>(std::make_shared<EliminationState<T>>(call, factors, taken));
 }
 

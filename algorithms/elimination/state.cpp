@@ -28,8 +28,26 @@ typename Triangles<T>::Health EliminationState<T>::health(Call& call) const {
 }
 
 template <Scalar T>
+double EliminationState<T>::tolerance() const {
+  return singular_tolerance(rows(), type_of<T>, precision_of(report.tf32));
+}
+
+template <Scalar T>
 void EliminationState<T>::expect_sound(Call& call) const {
-  factors.expect_sound(call, health(call), singular_tolerance(rows(), type_of<T>, precision_of(report.tf32)));
+  factors.expect_sound(call, health(call), tolerance());
+}
+
+// A matrix that is ill-conditioned as it is scaled is still solved with, if X is likely to have two digits.
+template <Scalar T>
+Tiled<T> EliminationState<T>::checked(Call& call, Op op, const std::function<Tiled<T>()>& solve) const {
+  const auto found = health(call);
+  if (factors.zero_pivot()) expect_sound(call);
+  if (rows() > 0) expect_stable(call, found.growth, rows());
+  const Tiled<T> x = solve();
+  const double roundoff = report.tf32 ? tolerance() : unit_roundoff<T>;
+  if (!(found.rcond > tolerance()) && !(factors.likely_error(call.graph(), op, x) * roundoff < 1e-2))
+    expect_sound(call);
+  return x;
 }
 
 template <Scalar T>
@@ -39,18 +57,21 @@ Matrix<T> EliminationState<T>::solve(std::string_view routine, const Region& b, 
   check_system(call, {rows(), cols()}, b, region_of(x));
   call.expect_work<T>(effort::product(rows(), rows(), b.cols));
   const Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
-  expect_sound(call);
-  factors.solve(call.graph(), op, c);
-  return deliver_checked(call, c, "the solution", x, distribution());
+  const Tiled<T> solution = checked(call, op, [&] {
+    factors.solve(call.graph(), op, c);
+    return c;
+  });
+  return deliver_checked(call, solution, "the solution", x, distribution());
 }
 
 template <Scalar T>
 Matrix<T> EliminationState<T>::inverse(std::string_view routine, const View<T>* out) const {
   Call call(routine, {operand(), {"the view", region_of(out), true}});
   if (out != nullptr) call.expect_shape("the view", out->region(), {rows(), cols()});
-  expect_sound(call);
+  expect_square(routine);
   call.expect_work<T>((factors.hermitian() ? 1 : 2) * effort::lu({rows(), rows()}));
-  return deliver_checked(call, factors.inverse(call.graph()), "the inverse", out, distribution());
+  return deliver_checked(call, checked(call, Op::none, [&] { return factors.inverse(call.graph()); }), "the inverse",
+                         out, distribution());
 }
 
 template <Scalar T>

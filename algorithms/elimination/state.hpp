@@ -34,6 +34,10 @@ class EliminationState {
  private:
   /// Found when it is first needed.
   typename Triangles<T>::Health health(Call& call) const;
+  [[nodiscard]] double tolerance() const;
+  /// The X that `solve` gives for op(A). Throws unless that can be trusted.
+  Tiled<T> checked(Call& call, Op op, const std::function<Tiled<T>()>& solve) const;
+
   Region memory_;
   mutable std::mutex examining_;
   mutable std::optional<typename Triangles<T>::Health> health_;

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/generators.hpp"
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/cholesky.hpp"
@@ -22,7 +23,9 @@ namespace {
                             pivot);
 }
 
-/// The backward error is about the growth times epsilon, and an error of n epsilon is to be expected anyway.
+}  // namespace
+
+// The backward error is about the growth times epsilon, and an error of n epsilon is to be expected anyway.
 void expect_stable(const Call& call, double growth, Index order) {
   if (growth <= 100 * static_cast<double>(order)) return;
   throw Unstable(
@@ -30,8 +33,6 @@ void expect_stable(const Call& call, double growth, Index order) {
                   "is not affected",
                   call.routine(), growth));
 }
-
-}  // namespace
 
 template <Scalar T>
 Triangles<T> Triangles<T>::by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Balance scaling, Precision precision) {
@@ -157,6 +158,44 @@ typename Triangles<T>::Health Triangles<T>::examine(Graph& graph) const {
   const double grown = growth(graph, packed_.rows());
   const double largest = norm.get();
   return {std::ldexp(largest, size), reciprocal_condition(largest, norm_of_inverse.get()), grown};
+}
+
+// The rounding errors of the factors times x are independent, and about as large as the terms of L U x. Products with
+// random vectors of the right sizes give those, and a solve gives what becomes of them.
+template <Scalar T>
+double Triangles<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x) const {
+  if (x.empty()) return 0;
+  if (op != Op::none) op = Op::adjoint;
+  const Uplo first = op == Op::none ? Uplo::upper : Uplo::lower;
+  const Uplo second = op == Op::none ? Uplo::lower : Uplo::upper;
+  const Permutation order = op == Op::none ? Permutation{} : permutation();
+  const Exponents units =
+      Exponents(static_cast<std::size_t>(x.rows())) + (op == Op::none ? scaling_.cols : permuted(scaling_.rows, order));
+  const auto row_exponents = [&](const Tiled<T>& a) {
+    Exponents exponents;
+    for (const double size : largest_parts(graph, a, Lines::rows))
+      exponents.push_back(size == 0 ? no_magnitude
+                                    : (std::isinf(size) ? -no_magnitude : std::ilogb(size * std::numbers::sqrt2)));
+    return exponents;
+  };
+  const Tiled<T> noise = allocate_beside(graph, packed_, 8);
+  const auto draw = [&](const Exponents& sizes, int shift, std::uint64_t seed) {
+    generate(graph, noise, uniform<T>(scramble(seed)));
+    scale(graph, noise, sizes, Exponents(8, shift));
+  };
+
+  const Tiled<T> even = clone(graph, x);
+  scale(graph, even, {}, normalising(largest_parts(graph, x, Lines::columns)));
+  const Exponents sizes = permuted(row_exponents(even), order) + -units;
+  const int largest = std::ranges::max(sizes);
+  draw(sizes, -largest, 1);
+  multiply_triangular(graph, action(first, op), packed_, noise);
+  draw(row_exponents(noise), 0, 2);
+  multiply_triangular(graph, action(second, op), packed_, noise);
+  draw(row_exponents(noise), 0, 3);
+  for (const Uplo which : {second, first}) solve_triangular(graph, action(which, op), packed_, noise);
+  const int exponent = std::ranges::max(row_exponents(noise) + units);
+  return std::ldexp(1.0, largest < no_magnitude / 2 ? exponent : exponent + largest);
 }
 
 template <Scalar T>

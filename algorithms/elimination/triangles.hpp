@@ -17,6 +17,9 @@ class Unstable : public NumericalError {
   using NumericalError::NumericalError;
 };
 
+/// Throws `Unstable` if the entries have grown so much.
+void expect_stable(const Call& call, double growth, Index order);
+
 /// P 2^rows A 2^cols = L U. All but the accessors are collective.
 template <Scalar T>
 class Triangles {
@@ -52,6 +55,10 @@ class Triangles {
     double growth = 1;  ///< The most by which the entries of a column have grown.
   };
   [[nodiscard]] Health examine(Graph& graph) const;
+
+  /// The relative error that the worst column of a solution X with op(A) is likely to have, in units of the roundoff.
+  /// Unlike the condition number it hardly depends on the scaling. For a singular matrix it is about 1 / roundoff.
+  [[nodiscard]] double likely_error(Graph& graph, Op op, const Tiled<T>& x) const;
 
   /// Throws `Unstable` or `Singular` unless solves can be trusted.
   void expect_sound(const Call& call, const Health& health, double tolerance) const;

@@ -66,8 +66,11 @@ QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, co
 }
 
 template <Scalar T>
-QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau)
-    : a_(packed), r_(top_of(packed)), q_(std::in_place_type<Householder<T>>, graph, packed, tau) {}
+QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation)
+    : a_(packed),
+      r_(top_of(packed)),
+      permutation_(std::move(permutation)),
+      q_(std::in_place_type<Householder<T>>, graph, packed, tau) {}
 
 template <Scalar T>
 std::optional<QrFactors<T>> QrFactors<T>::as_householder(Graph& graph) const {

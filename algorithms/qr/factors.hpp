@@ -39,7 +39,7 @@ class QrFactors {
   QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan);
 
   /// Takes up LAPACK's packed form.
-  QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau);
+  QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation = {});
 
   [[nodiscard]] const Tiled<T>& matrix() const { return a_; }
   [[nodiscard]] const Exponents& exponents() const { return exponents_; }

@@ -50,8 +50,8 @@ struct Reduced {
   Tiled<T> c;
 };
 
-/// Collective. Waits. Q^H [R C; A B] = [R' C'; 0 *]. A and B have the same rows, and the columns of R and C; they are
-/// used up. Only the upper triangles of R and R' exist.
+/// Collective. Waits. Q^H [R C; A B] = [R' C'; 0 *]. A and B have the same rows, and the columns of R and C; A is
+/// used up, and B becomes the *. Only the upper triangles of R and R' exist.
 template <Scalar T>
 Reduced<T> fold_rows(Graph& graph, const Reduced<T>& old, const Tiled<T>& a, const Tiled<T>& b);
 

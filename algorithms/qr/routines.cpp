@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/basic/balance.hpp"
 #include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/finite.hpp"
 #include "algorithms/basic/operands.hpp"
@@ -16,10 +17,12 @@ namespace detail {
 namespace {
 
 template <Scalar T>
-Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPlan& plan) {
+Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPlan& plan,
+             std::optional<Tiled<T>> kept = {}, bool tiny_rows = false) {
   const Region memory = memory_of(input, factors.matrix());
   Report report = call.finish(plan.name(), plan.distribution);
-  return Qr<T>(std::make_shared<QrState<T>>(QrState<T>{memory, std::move(factors), std::move(report)}));
+  return Qr<T>(std::make_shared<QrState<T>>(
+      QrState<T>{memory, std::move(factors), std::move(report), std::move(kept), tiny_rows}));
 }
 
 /// The columns of Q, and the rows of R.
@@ -117,14 +120,21 @@ Qr<T> qr(const Input<T>& a, const QrOptions& options) {
   const Tiled<T> work = working_matrix(call, a, Op::none, plan);
   const Sizes sizes = check_input(call, work, {"A"});
   const Exponents exponents = plan.method == QrMethod::pivoted ? taming_in_order<T>(sizes) : taming<T>(sizes);
+  // A pass over the rows, and a copy, cost a large QR too much unless it is there to find the rank.
+  const bool pivoted = plan.method == QrMethod::pivoted;
+  const bool small = is_small(work.shape(), sizeof(T));
+  const bool tiny_rows = (pivoted || small) && has_tiny_rows<T>(largest_parts(call.graph(), work, Lines::rows));
+  std::optional<Tiled<T>> kept;
+  if (tiny_rows || (pivoted && small)) kept = clone(call.graph(), work);
   a.consume();
   scale(call.graph(), work, {}, exponents);
-  return finish(call, a, QrFactors<T>(call.graph(), work, exponents, plan), plan);
+  return finish(call, a, QrFactors<T>(call.graph(), work, exponents, plan), plan, kept, tiny_rows);
 }
 
 template <Scalar T>
-Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau) {
-  Call call("qr_from_packed", {{"the packed matrix", &factors.region}}, Digest().add(factors.expendable, tau));
+Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau, const std::vector<Index>& permutation) {
+  Call call("qr_from_packed", {{"the packed matrix", &factors.region}},
+            Digest().add(factors.expendable, tau, permutation));
   const Shape shape = shape_of(factors.region);
   if (const Index k = std::min(shape.rows, shape.cols); std::ssize(tau) != k) {
     call.refuse(fmt::format("tau has {} entries, but must have {}", tau.size(), k));
@@ -132,12 +142,16 @@ Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau) {
   if (const auto bad = std::ranges::find_if_not(tau, is_finite<T>); bad != tau.end()) {
     call.refuse(fmt::format("entry {} of tau (counting from 0) is not finite", bad - tau.begin()));
   }
-  const QrPlan plan =
-      plan_qr(call, shape, sizeof(T), working_distribution(factors.region), {.method = QrMethod::householder});
+  Permutation sorted = permutation;
+  std::ranges::sort(sorted);
+  if (!sorted.empty() && sorted != from_swaps(shape.cols))
+    call.refuse(fmt::format("the permutation must have each of the {} columns once, counting from 0", shape.cols));
+  const QrPlan plan = plan_qr(call, shape, sizeof(T), working_distribution(factors.region),
+                              {.method = permutation.empty() ? QrMethod::householder : QrMethod::pivoted});
   const Tiled<T> work = working_matrix(call, factors, Op::none, plan);
   check_input(call, work, {"the packed matrix"});
   factors.consume();
-  return finish(call, factors, QrFactors<T>(call.graph(), work, tau), plan);
+  return finish(call, factors, QrFactors<T>(call.graph(), work, tau, permutation), plan);
 }
 
 }  // namespace detail
@@ -226,7 +240,7 @@ std::vector<T> Qr<T>::packed(const View<T>& factors) const {
 #define INSTANTIATE(T)                                             \
   template class Qr<T>;                                            \
   template Qr<T> detail::qr<T>(const Input<T>&, const QrOptions&); \
-  template Qr<T> detail::qr_from_packed<T>(const Input<T>&, const std::vector<T>&);
+  template Qr<T> detail::qr_from_packed<T>(const Input<T>&, const std::vector<T>&, const std::vector<Index>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -11,6 +11,9 @@ struct QrState {
   Region memory;
   QrFactors<T> factors;
   Report report;
+  /// A itself, for `solve` and `rank` to start from where the factors may have lost what they need.
+  std::optional<Tiled<T>> kept;
+  bool tiny_rows = false;
 
   [[nodiscard]] Index rows() const { return factors.matrix().rows(); }
   [[nodiscard]] Index cols() const { return factors.matrix().cols(); }

@@ -1,8 +1,8 @@
-// The least-squares solution of least norm, for any shape and rank.
+// The rank of a matrix, and the least-squares solution of least norm if that is not full.
 //
 // The rank is judged after equilibration, by a pivoted QR. It names r basic columns, and the W by which the others
-// depend on them: A P 2^E = A1 [I W]. Both factors have full rank, so X = P ([I W] 2^-E)^+ A1^+ B. The scalings are
-// back in these two smaller problems, as the weights of their rows.
+// depend on them: A P 2^E = A1 [I W]. Both factors have full rank, so X = P ([I W] 2^-E)^+ A1^+ B. The first is a
+// problem like any other, and the scalings are back in the second, as the weights of its rows.
 #pragma once
 
 #include "algorithms/basic/products.hpp"
@@ -18,31 +18,29 @@ enum class RowScaling { never, if_far_apart, always };
 template <Scalar T>
 class AnyRank {
  public:
-  /// `a` is only read, and must stay as it is.
-  AnyRank(Call& call, const Factor<T>& a, const QrPlan& plan, RowScaling rows, double tolerance);
+  /// `a` is only read.
+  AnyRank(Call& call, const Tiled<T>& a, const Distribution& distribution, RowScaling rows, double tolerance);
 
   [[nodiscard]] const Rank& rank() const { return rank_; }
+  [[nodiscard]] const Exponents& row_exponents() const { return rows_; }
+  [[nodiscard]] const Exponents& column_exponents() const { return exponents_; }
 
-  [[nodiscard]] bool has_scaled_rows() const { return spread(rows_) > 0; }
+  /// The basic columns of A, as they are.
+  [[nodiscard]] Tiled<T> basic_columns() const;
 
-  /// B is only read.
-  [[nodiscard]] Tiled<T> solve(const Tiled<T>& b) const;
+  /// X, from the least-squares solution with the basic columns, which is used up.
+  [[nodiscard]] Tiled<T> least_norm(const Tiled<T>& basic) const;
 
  private:
   [[nodiscard]] Tiled<T> fresh_copy() const;
-  /// A1^+ B. Returns it in its top rows, with what undoes the scaling of its columns.
-  [[nodiscard]] std::pair<Tiled<T>, Exponents> basic_solution(const Tiled<T>& b) const;
-  /// ([I W] 2^-E)^+ Z, with its columns scaled by `undo`.
-  [[nodiscard]] Tiled<T> spread_out(const Tiled<T>& z, const Exponents& undo) const;
 
   Call* call_;
-  Factor<T> a_;
+  Tiled<T> a_;
   Distribution distribution_;
-  Sizes row_sizes_;
   Exponents rows_;
-  QrFactors<T> factors_;
-  Equilibrated<T> triangle_;
   Exponents exponents_;
+  Permutation permutation_;
+  Tiled<T> r_;
   Rank rank_;
 };
 

@@ -1,39 +1,36 @@
 #include "algorithms/solve/full_rank.hpp"
 
 #include "algorithms/basic/products.hpp"
-#include "algorithms/basic/range.hpp"
 
 namespace tegula::detail {
 
 // From here on M P 2^E = Q R, with both scalings in E.
 template <Scalar T>
-FullRank<T>::FullRank(Graph& graph, const QrFactors<T>& factors)
-    : graph_(&graph), factors_(&factors), triangle_(graph, factors.r()) {
-  triangle_.exponents = triangle_.exponents + factors.exponents();
+FullRank<T>::FullRank(Graph& graph, QrFactors<T> factors)
+    : graph_(&graph), factors_(std::move(factors)), triangle_(graph, factors_.r()) {
+  triangle_.exponents = triangle_.exponents + factors_.exponents();
 }
 
-// X = P 2^E R^-1 (Q^H C)
+// With [D1; D2] = Q^H F and H = R^-H P^T G, the solution is F = Q [H; D2] and G = P R^-1 (D1 - H) (Björck, 1967).
 template <Scalar T>
-Tiled<T> FullRank<T>::least_squares(const Tiled<T>& c, const Exponents& rows) const {
-  const Exponents undo = scale_equations(*graph_, c, rows);
-  factors_->apply(*graph_, Op::adjoint, c);
-  const Tiled<T> x = c.row_range(0, triangle_.r.rows());
-  solve_triangular(*graph_, {Side::left, Uplo::upper, Op::none}, triangle_.r, x);
-  scale(*graph_, x, triangle_.exponents, undo);
-  permute(*graph_, Lines::rows, inverse(factors_->permutation()), x);
-  return x;
-}
-
-// X = Q (R^-H 2^E P^T B)
-template <Scalar T>
-void FullRank<T>::minimum_norm(const Tiled<T>& c) const {
-  const Tiled<T> y = c.row_range(0, triangle_.r.rows());
-  fill(*graph_, c.row_range(y.rows(), c.rows()));
-  permute(*graph_, Lines::rows, factors_->permutation(), y);
-  const Exponents undo = scale_equations(*graph_, y, triangle_.exponents);
-  solve_triangular(*graph_, {Side::left, Uplo::upper, Op::adjoint}, triangle_.r, y);
-  factors_->apply(*graph_, Op::none, c);
-  scale(*graph_, c, {}, undo);
+void FullRank<T>::substitute(const Tiled<T>& f, const Tiled<T>& g) const {
+  Graph& graph = *graph_;
+  const Tiled<T> top = f.row_range(0, r().rows());
+  factors_.apply(graph, Op::adjoint, f);
+  if (!g.empty()) {
+    const Tiled<T> h = allocate<T>(graph, top.tiling());
+    copy(graph, g, h);
+    permute(graph, Lines::rows, factors_.permutation(), h);
+    solve_triangular(graph, {Side::left, Uplo::upper, Op::adjoint}, r(), h);
+    add(graph, h, top, -1);
+    copy(graph, top, g);
+    copy(graph, h, top);
+    graph.wait();  // Or the copies of the panels for both products with Q would be held at once.
+    factors_.apply(graph, Op::none, f);
+  }
+  const Tiled<T>& x = g.empty() ? top : g;
+  solve_triangular(graph, {Side::left, Uplo::upper, Op::none}, r(), x);
+  permute(graph, Lines::rows, inverse(factors_.permutation()), x);
 }
 
 #define INSTANTIATE(T) template class FullRank<T>;

@@ -1,4 +1,4 @@
-// Solves with the QR of a matrix of full column rank. All of these are collective.
+// Solves with the QR of a matrix M of full column rank. All of these are collective.
 #pragma once
 
 #include "algorithms/qr/factors.hpp"
@@ -6,23 +6,23 @@
 
 namespace tegula::detail {
 
+/// The solves are with S = M 2^exponents(), whose columns have norms of about one.
 template <Scalar T>
 class FullRank {
  public:
   /// For the factors of an M with at least as many rows as columns.
-  FullRank(Graph& graph, const QrFactors<T>& factors);
+  FullRank(Graph& graph, QrFactors<T> factors);
 
+  [[nodiscard]] Exponents exponents() const { return permuted(triangle_.exponents, inverse(factors_.permutation())); }
+  [[nodiscard]] const Tiled<T>& r() const { return triangle_.r; }
   [[nodiscard]] double rcond() const { return triangle_.rcond(*graph_); }
 
-  /// The X that minimises |M X - 2^rows C|. C lies beside M, and is used up; X lies in it.
-  [[nodiscard]] Tiled<T> least_squares(const Tiled<T>& c, const Exponents& rows = {}) const;
-
-  /// C = the X of least norm with M^H X = B. C lies beside M, and holds B in its top rows.
-  void minimum_norm(const Tiled<T>& c) const;
+  /// Solves [I S; S^H 0] [F; G] = [F; G] in place. F lies beside M. If M is square, G is empty, and F becomes S^-1 F.
+  void substitute(const Tiled<T>& f, const Tiled<T>& g) const;
 
  private:
   Graph* graph_;
-  const QrFactors<T>* factors_;
+  QrFactors<T> factors_;
   Equilibrated<T> triangle_;
 };
 

@@ -30,43 +30,37 @@ Ranges stages_of(const Exponents& sizes, int bits) {
 
 /// Sorts the rows, and leaves the orders in which the factors have the rows and the columns.
 template <Scalar T>
-QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& sizes, const Exponents& units,
-                             Permutation& rows, Permutation& cols) {
+QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& sizes, Permutation& rows,
+                             Permutation& cols) {
   rows = largest_first(sizes);
   permute(graph, Lines::rows, rows, m);
   const Exponents exponents = taming_in_order<T>(largest_parts(graph, m, Lines::columns));
   scale(graph, m, {}, exponents);
   const QrPlan pivoted{.method = QrMethod::pivoted,
                        .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};
-  if (!far_apart(sizes)) return {graph, m, exponents + -units, rows.empty() ? QrPlan{} : pivoted};
+  if (!far_apart(sizes)) return {graph, m, exponents, rows.empty() ? QrPlan{} : pivoted};
 
   cols = QrFactors<T>(graph, clone(graph, m), {}, pivoted).permutation();
   permute(graph, Lines::columns, cols, m);
   const Permutation independent_first = from_swaps(m.rows(), factor_lu(graph, clone(graph, m), {.shows_pivots = true}));
   permute(graph, Lines::rows, independent_first, m);
   rows = permuted(rows, independent_first);
-  return {graph, m, permuted(exponents + -units, cols), QrPlan{}};
+  return {graph, m, permuted(exponents, cols), QrPlan{}};
 }
 
 }  // namespace
 
 template <Scalar T>
-Graded<T>::Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes, const Exponents& units)
-    : graph_(&graph), factors_(factor_in_order(graph, m, sizes, units, rows_, cols_)) {}
+Graded<T>::Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes)
+    : graph_(&graph), factors_(graph, factor_in_order(graph, m, sizes, rows_, cols_)) {}
 
 template <Scalar T>
-Tiled<T> Graded<T>::least_squares(const Tiled<T>& c) const {
-  permute(*graph_, Lines::rows, rows_, c);
-  const Tiled<T> x = FullRank<T>(*graph_, factors_).least_squares(c);
-  permute(*graph_, Lines::rows, inverse(cols_), x);
-  return x;
-}
-
-template <Scalar T>
-void Graded<T>::minimum_norm(const Tiled<T>& c) const {
-  permute(*graph_, Lines::rows, cols_, c);
-  FullRank<T>(*graph_, factors_).minimum_norm(c);
-  permute(*graph_, Lines::rows, inverse(rows_), c);
+void Graded<T>::substitute(const Tiled<T>& f, const Tiled<T>& g) const {
+  permute(*graph_, Lines::rows, rows_, f);
+  permute(*graph_, Lines::rows, cols_, g);
+  factors_.substitute(f, g);
+  permute(*graph_, Lines::rows, inverse(rows_), f);
+  permute(*graph_, Lines::rows, inverse(cols_), g);
 }
 
 #define INSTANTIATE(T) template class Graded<T>;

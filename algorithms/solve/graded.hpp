@@ -11,26 +11,22 @@
 
 namespace tegula::detail {
 
-/// Lines are far apart if their sizes differ enough to cost three digits.
-inline constexpr int far_bits = 10;
-inline bool far_apart(const Exponents& exponents) { return spread(exponents) > far_bits; }
-
 /// All of these are collective.
 template <Scalar T>
 class Graded {
  public:
-  /// Factors M in place. Its row i has a size of about 2^sizes[i]. The solves are then those with M 2^units.
-  Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes, const Exponents& units = {});
+  /// Factors a tall M in place. Its row i has a size of about 2^sizes[i].
+  Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes);
 
   /// As in `FullRank`.
-  [[nodiscard]] Tiled<T> least_squares(const Tiled<T>& c) const;
-  void minimum_norm(const Tiled<T>& c) const;
+  [[nodiscard]] Exponents exponents() const { return permuted(factors_.exponents(), inverse(cols_)); }
+  void substitute(const Tiled<T>& f, const Tiled<T>& g) const;
 
  private:
   Graph* graph_;
   Permutation rows_;
   Permutation cols_;
-  QrFactors<T> factors_;
+  FullRank<T> factors_;
 };
 
 }  // namespace tegula::detail

@@ -18,8 +18,7 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
                                      double allowance) {
   constexpr Index cached_columns = 56;
   const Index n = a.rows();
-  const double rounding =
-      std::max(allowance, 16 * std::sqrt(static_cast<double>(n))) * std::numeric_limits<Real<T>>::epsilon();
+  const double rounding = allowance * std::numeric_limits<Real<T>>::epsilon();
   Sizes roots;
   for (const T x : diagonal) roots.push_back(std::sqrt(std::abs(double{std::real(x)})));
   const Exponents exponents = normalising(roots);
@@ -43,13 +42,14 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
 }
 
 template <Scalar T>
-bool may_be_definite(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal) {
-  return std::ranges::all_of(diagonal, [](T x) { return std::real(x) > 0; }) && !first_asymmetry(graph, a, diagonal);
+bool may_be_definite(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, double allowance) {
+  return std::ranges::all_of(diagonal, [](T x) { return std::real(x) > 0; }) &&
+         !first_asymmetry(graph, a, diagonal, allowance);
 }
 
 #define INSTANTIATE(T)                                                                                      \
   template std::optional<Index> first_asymmetry<T>(Graph&, const Tiled<T>&, const std::vector<T>&, double); \
-  template bool may_be_definite<T>(Graph&, const Tiled<T>&, const std::vector<T>&);
+  template bool may_be_definite<T>(Graph&, const Tiled<T>&, const std::vector<T>&, double);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

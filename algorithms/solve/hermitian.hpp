@@ -8,13 +8,12 @@
 namespace tegula::detail {
 
 /// Collective. Waits. The first column whose difference from the conjugate of its row sums to more than `allowance`
-/// times epsilon, when the given diagonal is scaled to one. What rounding leaves in a product B B^H always passes.
+/// times epsilon, when the given diagonal is scaled to one.
 template <Scalar T>
-std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal,
-                                     double allowance = 0);
+std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, double allowance);
 
-/// Collective. Waits. Whether the matrix is Hermitian, with a positive diagonal.
+/// Collective. Waits. Whether the matrix is Hermitian in that sense, with a positive diagonal.
 template <Scalar T>
-bool may_be_definite(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal);
+bool may_be_definite(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, double allowance);
 
 }  // namespace tegula::detail

@@ -1,7 +1,5 @@
 #include "algorithms/solve/rank.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -63,10 +61,9 @@ double Equilibrated<T>::rcond(Graph& graph) const {
 // Singular value k of R is at least that of its first k rows, and at most the norm of the rows from there on. The R of
 // the adjoint has those rows' singular values in its leading triangles.
 template <Scalar T>
-Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance) {
-  Graph& graph = call.graph();
+std::optional<Rank> reveal_rank(Graph& graph, const Equilibrated<T>& triangle, double tolerance) {
   const Tiled<T>& r = triangle.r;
-  if (r.empty()) return {};
+  if (r.empty()) return Rank{};
   const double norm = norm_of(graph, r).get();
   const auto rcond_of = [&](const Tiled<T>& t, Index order) {
     return reciprocal_condition(norm, norm_of_inverse(graph, t.block({0, order}, {0, order})).get());
@@ -75,8 +72,8 @@ Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance) 
   Sizes tails = Measurement(graph, r, Measure::euclidean, Lines::rows, upper_part).get();
   std::partial_sum(tails.rbegin(), tails.rend(), tails.rbegin(), [](double a, double b) { return std::hypot(a, b); });
   Index most = std::ranges::count_if(tails, [&](double tail) { return tail > tolerance * norm; });
-  if (most == 0) return {0, 0};
-  if (const double rcond = most == r.cols() ? rcond_of(r, most) : 0; rcond > tolerance) return {most, rcond};
+  if (most == 0) return Rank{0, 0};
+  if (const double rcond = most == r.cols() ? rcond_of(r, most) : 0; rcond > tolerance) return Rank{most, rcond};
 
   const Tiled<T> turned = allocate<T>(graph, {r.cols(), most}, transposed(r.distribution()));
   copy(graph, r.row_range(0, most), turned, {true, true, {Part::Kind::lower}});
@@ -91,20 +88,15 @@ Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance) 
   }
 
   tails.push_back(0);
-  const double left = tails[static_cast<std::size_t>(rank.count)] / norm;
+  rank.dropped = tails[static_cast<std::size_t>(rank.count)] / norm;
   const double noise = std::max(tolerance, rank_tolerance(r.shape(), type_of<T>, Precision::full));
-  if (left > 100 * static_cast<double>(r.rows()) * noise) {
-    throw NumericalError(
-        fmt::format("{}: the pivots do not reveal the rank of A: {} columns are independent, but leave "
-                    "{:.2g} of the others",
-                    call.routine(), rank.count, left));
-  }
+  if (rank.dropped > 100 * static_cast<double>(r.rows()) * noise) return std::nullopt;
   return rank;
 }
 
 #define INSTANTIATE(T)             \
   template struct Equilibrated<T>; \
-  template Rank reveal_rank<T>(Call&, const Equilibrated<T>&, double);
+  template std::optional<Rank> reveal_rank<T>(Graph&, const Equilibrated<T>&, double);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -1,8 +1,9 @@
 // The condition and the rank of the R of a QR. All of these are collective, and wait.
 #pragma once
 
+#include <optional>
+
 #include "algorithms/basic/entrywise.hpp"
-#include "tiles/call.hpp"
 
 namespace tegula::detail {
 
@@ -23,12 +24,13 @@ struct Equilibrated {
 
 struct Rank {
   Index count = 0;
-  double rcond = 1;  ///< The least singular value that counts, over the largest.
+  double rcond = 1;    ///< The least singular value that counts, over the largest.
+  double dropped = 0;  ///< The norm of the rest, over the same.
 };
 
-/// The most leading rows of a pivoted R whose rcond is above the tolerance. Throws `NumericalError` if the other rows
-/// are not small, which would mean that the pivots have failed to reveal the rank.
+/// The most leading rows of a pivoted R whose rcond is above the tolerance. Nothing if the other rows are not small,
+/// which means that the pivots have failed to reveal the rank.
 template <Scalar T>
-Rank reveal_rank(Call& call, const Equilibrated<T>& triangle, double tolerance);
+std::optional<Rank> reveal_rank(Graph& graph, const Equilibrated<T>& triangle, double tolerance);
 
 }  // namespace tegula::detail

@@ -1,64 +1,109 @@
-// The methods of `solve`, and the choice among them. All of these are collective.
+// A problem of full rank as one square system K z = c, whose residual refinement needs.
+//
+// A square A is K itself. Otherwise M is A or its adjoint, whichever is tall, and K is the augmented matrix
+//
+//   [ I    M ] [ r ]   [ b ]                          [ I    M ] [ x ]   [ 0 ]
+//   [ M^H  0 ] [ x ] = [ 0 ]   for a tall A, and      [ M^H  0 ] [ y ] = [ b ]   for a wide one.
+//
+// All of these are collective.
 #pragma once
 
-#include <tegula/solve.hpp>
+#include <optional>
 
-#include "algorithms/basic/measure.hpp"
-#include "algorithms/qr/factors.hpp"
+#include "algorithms/basic/balance.hpp"
+#include "algorithms/basic/products.hpp"
+#include "algorithms/solve/doubled.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
-struct Answer {
-  Tiled<T> x;
-  Findings findings;
-  std::string method;
-  Distribution distribution;
-  Sizes column_sizes{};  ///< Of what a plain QR has factored.
-};
+Tiled<T> rows_of(const Tiled<T>& a, Range rows) {
+  return a.row_range(rows.begin, rows.end);
+}
 
 template <Scalar T>
 class System {
  public:
-  System(Call& call, const Input<T>& a, const Region& b, const SolveOptions& options)
-      : call_(&call), a_(&a), b_(&b), options_(options) {}
+  using W = Double<T>;
 
-  /// By the method of the options.
-  [[nodiscard]] Answer<T> solve() const;
+  /// A and B are only read. The columns of A have the given sizes, and `layout` is that of the factors of M.
+  System(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Distribution layout);
+
+  [[nodiscard]] Graph& graph() const { return *graph_; }
+  [[nodiscard]] const Distribution& layout() const { return layout_; }
+  [[nodiscard]] Shape shape() const { return shape_; }  ///< Of M.
+  [[nodiscard]] bool is_square() const { return shape_.rows == shape_.cols; }
+  [[nodiscard]] Index sides() const { return b_.cols(); }
+  /// Whether it has been scaled away from the ends of the range of double precision.
+  [[nodiscard]] bool is_rescaled() const { return !scaling_.rows.empty() || !scaling_.cols.empty(); }
+  /// The sizes of the columns of M.
+  [[nodiscard]] const Sizes& column_sizes() const { return column_sizes_; }
+  /// Those of the rows of a square one, unless they and the columns are even for single precision.
+  [[nodiscard]] const std::optional<Sizes>& uneven_rows() const { return uneven_rows_; }
+
+  // Blocks of z and c. For a square A they are all the same.
+  [[nodiscard]] Range first_block() const { return {0, shape_.rows}; }
+  [[nodiscard]] Range second_block() const { return {all().end - shape_.cols, all().end}; }
+  [[nodiscard]] Range all() const { return {0, shape_.rows + (is_square() ? 0 : shape_.cols)}; }
+  [[nodiscard]] Range x_block() const { return op_ == Op::none ? second_block() : first_block(); }
+  [[nodiscard]] Range b_block() const { return op_ == Op::none ? first_block() : second_block(); }
+
+  /// A, or its scaled copy.
+  [[nodiscard]] const Tiled<T>& a() const { return a_; }
+  /// A copy of M, or of K.
+  [[nodiscard]] Tiled<T> copy_m(const Distribution& distribution) const;
+  [[nodiscard]] Tiled<T> copy_k(const Distribution& distribution) const;
+
+  /// The scaling that makes the rows and columns of M alike.
+  [[nodiscard]] Balance equilibration() const;
+
+  /// Some columns like z, with no value yet. Their first block lies beside the factors of M.
+  template <Scalar S>
+  [[nodiscard]] Tiled<S> vectors(Index count) const {
+    return allocate<S>(*graph_, tiling_.with_cols(count));
+  }
+  template <Scalar S>
+  [[nodiscard]] Tiled<S> zeros(Index count) const {
+    const Tiled<S> z = vectors<S>(count);
+    fill(*graph_, z);
+    return z;
+  }
+
+  /// The c of some columns of B.
+  [[nodiscard]] Tiled<T> right_hand_sides(Range columns) const;
+
+  /// The columns of B are those of c times these powers of two.
+  [[nodiscard]] const Exponents& side_exponents() const { return undo_; }
+
+  /// The X in a z, in the caller's units. Its columns are those of B from `first` on, if they are B's at all.
+  template <Scalar S>
+  [[nodiscard]] Tiled<S> x_of(const Tiled<S>& z, std::optional<Index> first) const {
+    const Exponents undo = first ? slice(undo_, {*first, *first + z.cols()}) : Exponents{};
+    if (scaling_.cols.empty() && undo.empty()) return rows_of(z, x_block());
+    const Tiled<S> x = clone(*graph_, rows_of(z, x_block()));
+    scale(*graph_, x, scaling_.cols, undo);
+    return x;
+  }
+
+  /// c - K z. For the backward error, no entry of X counts as less than the least normal number, nor one of the other
+  /// block as less than that times `size_of_rest`.
+  [[nodiscard]] Residual<W> residual(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest = 0) const;
 
  private:
-  /// A or its adjoint, and B, both checked and ready to be worked in.
-  struct Loaded {
-    Tiled<T> a;
-    Sizes sizes;
-    Tiled<T> b;
-  };
+  void measure(const Sizes& sizes);
+  void keep_in_range();
 
-  [[nodiscard]] Shape shape() const { return {a_->region.rows, a_->region.cols}; }
-  [[nodiscard]] QrPlan plan(Op op, QrMethod method) const;
-  [[nodiscard]] Loaded check(const Tiled<T>& a, Op op) const;
-  /// In A's own memory only if no other method can follow.
-  [[nodiscard]] Loaded load(const QrPlan& plan, Op op = Op::none) const;
-  [[nodiscard]] Loaded load() const { return load(plan(Op::none, QrMethod::householder)); }
-  /// After the factorization, which decides whether TF32 was used.
-  [[nodiscard]] double tolerance(bool singular) const;
-  [[nodiscard]] bool suits_mixed() const;
-  [[nodiscard]] bool needs_small_rows(const Answer<T>& answer) const;
-
-  [[nodiscard]] Answer<T> by_triangles(const Loaded& loaded, const std::vector<T>* hermitian_diagonal) const;
-  [[nodiscard]] Answer<T> by_cholesky() const;
-  [[nodiscard]] Answer<T> by_qr() const;
-  [[nodiscard]] Answer<T> wide_by_qr() const;
-  [[nodiscard]] Answer<T> by_pivoted() const;
-  [[nodiscard]] Answer<T> by_svd() const;
-  [[nodiscard]] Answer<T> by_mixed() const;
-  [[nodiscard]] Answer<T> square() const;
-  [[nodiscard]] Answer<T> rectangular() const;
-
-  Call* call_;
-  const Input<T>* a_;
-  const Region* b_;
-  SolveOptions options_;
+  Graph* graph_;
+  Tiled<T> a_;
+  Tiled<T> b_;
+  Op op_;  ///< M = op(A).
+  Shape shape_;
+  Distribution layout_;
+  Tiling tiling_;
+  Sizes column_sizes_;
+  std::optional<Sizes> uneven_rows_;
+  Balance scaling_;  ///< Of A.
+  Exponents undo_;   ///< Of the scaling of the columns of B.
 };
 
 }  // namespace tegula::detail

@@ -22,9 +22,13 @@ void complete_with_identity(Graph& graph, const Tiled<T>& c, Index first) {
 }  // namespace
 
 SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi) {
+  return plan_svd(call, shape_of(a), working_distribution(a, tile), element, tile, grid, jacobi);
+}
+
+SvdPlan plan_svd(const Call& call, Shape a, Distribution has, std::size_t element, TileSize tile, Grid grid,
+                 bool jacobi) {
   const Op op = a.rows < a.cols ? Op::adjoint : Op::none;
-  const Shape shape = shape_of(a, op);
-  Distribution has = working_distribution(a, tile);
+  const Shape shape = op == Op::none ? a : Shape{a.cols, a.rows};
   if (op != Op::none) has = transposed(has);
   if (op != Op::none && has.tile.cols > has.tile.rows) has.tile = {};  // Tiles that suited A do not suit its adjoint.
   const bool qr_first = !jacobi && tuning::qr_comes_first(shape);

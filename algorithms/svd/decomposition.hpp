@@ -21,6 +21,9 @@ struct SvdPlan {
 };
 
 SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi = false);
+/// The same for an A of that shape, whose layout the caller has given as `has`.
+SvdPlan plan_svd(const Call& call, Shape a, Distribution has, std::size_t element, TileSize tile, Grid grid,
+                 bool jacobi = false);
 
 /// What is to be found of W = U S V^H.
 struct SvdRequest {

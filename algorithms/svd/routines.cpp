@@ -1,4 +1,4 @@
-// The routines of <tegula/svd.hpp>.
+// The routines of <tegula/svd.hpp>, other than `pseudo_inverse`.
 #include <cmath>
 
 #include <tegula/svd.hpp>
@@ -103,25 +103,6 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
 }
 
 template <Scalar T>
-Matrix<T> pseudo_inverse(const Input<T>& a, const View<T>* out, const RankOptions& options) {
-  Call call("pseudo_inverse", {{"A", &a.region}, {"X", region_of(out), true}}, digest_of(options).add(a.expendable));
-  const Shape shape = shape_of(a.region, Op::adjoint);
-  if (out != nullptr) call.expect_shape("X", out->region(), shape);
-  const double tolerance = tolerance_of(call, a, options);
-  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
-  const Distribution distribution = complete<T>(call, overridden({}, options.tile, options.grid), shape);
-
-  const auto [w, sizes] = take_up(call, a, plan);
-  const Tiled<T> x = allocate<T>(call.graph(), shape, distribution);
-  if (!w.empty()) PseudoInverse<T>(call, w, sizes, plan, tolerance).form(x);
-  check_result(call, x, "the pseudo-inverse");
-  if (out == nullptr) return Matrix<T>(own(x.tiles()));
-  deliver(call, x, out, {});
-  call.graph().wait();
-  return {};
-}
-
-template <Scalar T>
 Index numerical_rank(const Input<T>& a, const RankOptions& options) {
   Call call("numerical_rank", {{"A", &a.region}}, digest_of(options).add(a.expendable));
   const double tolerance = tolerance_of(call, a, options);
@@ -138,7 +119,6 @@ double condition_number(const Input<T>& a) {
 
 #define INSTANTIATE(T)                                                                        \
   template Svd<T> svd<T>(const Input<T>&, const View<T>*, const View<T>*, const SvdOptions&); \
-  template Matrix<T> pseudo_inverse<T>(const Input<T>&, const View<T>*, const RankOptions&);  \
   template Index numerical_rank<T>(const Input<T>&, const RankOptions&);                      \
   template double condition_number<T>(const Input<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

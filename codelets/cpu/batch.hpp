@@ -13,4 +13,8 @@ void run_across_lanes(const SmallJob& job, const Chunk<T, Real<T>>& chunk);
 template <Scalar T>
 void run_one_by_one(const SmallJob& job, const Chunk<T, Real<T>>& chunk);
 
+/// The second pass of a solve.
+template <Scalar T>
+void solve_hard_systems(const SmallJob& job, const Chunk<T, Real<T>>& chunk);
+
 }  // namespace tegula::detail::cpu

@@ -31,6 +31,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <Scalar T>
 struct LaneGroup : SerialGroup {
   using Entry = T;
+  using Finding = Real<T>;
   using Number = Lanes<Real<T>>;
   using Value = std::conditional_t<is_complex<T>, Complex<Number>, Number>;
   static constexpr int lanes = Number::count;

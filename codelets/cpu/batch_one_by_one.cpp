@@ -16,12 +16,16 @@ namespace one_by_one {
 #include "codelets/complex-inl.hpp"
 #include "codelets/cpu/serial_group-inl.hpp"
 #include "codelets/small/routines-inl.hpp"
+//
+#include "codelets/small/elimination-inl.hpp"
+#include "codelets/small/hard_systems-inl.hpp"
 
-template <Scalar T>
+template <Scalar T, class Working = Element<T>>
 struct Plain : SerialGroup {
   using Entry = T;
-  using Number = Real<T>;
-  using Value = Element<T>;
+  using Finding = Real<T>;
+  using Number = RealPart<Working>;
+  using Value = Working;
 
   Index matrix;
 
@@ -31,7 +35,7 @@ struct Plain : SerialGroup {
 
   template <class E, class V>
   void store(Block<E> to, int at, V x) const {
-    to(at, matrix) = detail::from_parts<E>(real(x), imag(x));
+    to(at, matrix) = detail::from_parts<E>(static_cast<Real<T>>(real(x)), static_cast<Real<T>>(imag(x)));
   }
 
   template <class V>
@@ -112,7 +116,21 @@ void run_one_by_one(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
   });
 }
 
-#define INSTANTIATE(T) template void run_one_by_one<T>(const SmallJob&, const Chunk<T, Real<T>>&);
+template <Scalar T>
+void solve_hard_systems(const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
+  using namespace one_by_one;
+  using Working = InDouble<Element<T>>;
+  std::vector<Working> memory;
+  for (Index k = 0; k < chunk.findings.cols; ++k) {
+    if (!is_hard(chunk.findings, k)) continue;
+    memory.resize(static_cast<std::size_t>(job.room()));
+    solve_hard_system(Frame(Plain<T, Working>{{}, k}, job, chunk, memory.data()));
+  }
+}
+
+#define INSTANTIATE(T)                                                        \
+  template void run_one_by_one<T>(const SmallJob&, const Chunk<T, Real<T>>&); \
+  template void solve_hard_systems<T>(const SmallJob&, const Chunk<T, Real<T>>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -11,13 +11,17 @@ namespace tegula::detail::cuda {
 namespace small {
 
 #include "codelets/small/routines-inl.hpp"
+//
+#include "codelets/small/elimination-inl.hpp"
+#include "codelets/small/hard_systems-inl.hpp"
 
 /// The threads with one y, which lie within a warp, share a line of a matrix.
-template <class E>
+template <class E, class Working = E>
 struct BlockGroup {
   using Entry = E;
-  using Number = RealPart<E>;
-  using Value = E;
+  using Finding = RealPart<E>;
+  using Number = RealPart<Working>;
+  using Value = Working;
 
   Index matrix;
 
@@ -64,11 +68,13 @@ struct BlockGroup {
 
   __device__ static bool anywhere(bool mask) { return __syncthreads_or(mask) != 0; }
 
-  [[nodiscard]] __device__ E load(Block<const E> from, int at) const { return from(at, matrix); }
+  [[nodiscard]] __device__ Value load(Block<const E> from, int at) const {
+    return from_parts<Value>(real(from(at, matrix)), imag(from(at, matrix)));
+  }
 
-  template <class V>
-  __device__ void store(Block<V> to, int at, V value) const {
-    to(at, matrix) = value;
+  template <class Stored, class V>
+  __device__ void store(Block<Stored> to, int at, V value) const {
+    to(at, matrix) = from_parts<Stored>(static_cast<Finding>(real(value)), static_cast<Finding>(imag(value)));
   }
 
   template <class V>
@@ -103,28 +109,48 @@ __global__ void __launch_bounds__(tuning::block_threads)
     run_routine<Which>(Frame<BlockGroup<E>>({matrix}, job, chunk, memory));
 }
 
+template <class E>
+__global__ void __launch_bounds__(tuning::block_threads)
+    solve_hard_systems(SmallJob job, Block<const E> a, Block<const E> b, Block<E> x, Block<E> y,
+                       Block<RealPart<E>> findings, Block<InDouble<E>> scratch) {
+  const Chunk<E, RealPart<E>> chunk{a, b, x, y, findings};
+  InDouble<E>* const memory = scratch.rows == 0 ? shared_memory<InDouble<E>>() : &scratch(0, blockIdx.x);
+  for (Index matrix = blockIdx.x; matrix < findings.cols; matrix += gridDim.x) {
+    if (is_hard(findings, matrix)) solve_hard_system(Frame<BlockGroup<E, InDouble<E>>>({matrix}, job, chunk, memory));
+  }
+}
+
+/// The kernel's working memory holds entries of the type `Working`.
+template <class Working, Scalar T, class Kernel>
+void launch_on_chunk(Gpu& gpu, Kernel kernel, const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
+  const Index count = chunk.findings.cols;
+  const unsigned width = threads_for(job.a.rows / 2, warp_size);
+  const unsigned height =
+      std::max(threads_for(job.a.cols / tuning::columns_per_line, tuning::block_threads / width), warp_size / width);
+  Launch shape{
+      .blocks = blocks_for(count, 1), .threads = {width, height}, .shared_bytes = job.room() * sizeof(Working)};
+  Block<Working> scratch;
+  if (shape.shared_bytes > gpu.limits().shared_memory) {
+    const Index resident = tuning::spilled_blocks * gpu.limits().multiprocessors;
+    const Index affordable = tuning::spilled_bytes / static_cast<Index>(std::exchange(shape.shared_bytes, 0));
+    shape.blocks = blocks_for(std::clamp<Index>(affordable, 1, std::min(resident, count)), 1);
+    scratch = scratch_blocks<Working>(gpu, Shape{job.room(), shape.blocks.x})[0];
+  }
+  launch(gpu, shape, kernel, job, for_kernel(chunk.a), for_kernel(chunk.b), for_kernel(chunk.x), for_kernel(chunk.y),
+         chunk.findings, scratch);
+}
+
 }  // namespace small
 
 template <Scalar T>
 void run_small(Gpu& gpu, const SmallJob& job, const Chunk<T, Real<T>>& chunk) {
   using E = Element<T>;
-  const Index count = chunk.findings.cols;
-  if (count == 0) return;
-  const unsigned width = threads_for(job.a.rows / 2, warp_size);
-  const unsigned height =
-      std::max(threads_for(job.a.cols / tuning::columns_per_line, tuning::block_threads / width), warp_size / width);
-  Launch shape{.blocks = blocks_for(count, 1), .threads = {width, height}, .shared_bytes = job.room() * sizeof(E)};
-  Block<E> scratch;
-  if (shape.shared_bytes > gpu.limits().shared_memory) {
-    const Index resident = tuning::spilled_blocks * gpu.limits().multiprocessors;
-    const Index affordable = tuning::spilled_bytes / static_cast<Index>(std::exchange(shape.shared_bytes, 0));
-    shape.blocks = blocks_for(std::clamp<Index>(affordable, 1, std::min(resident, count)), 1);
-    scratch = scratch_blocks<E>(gpu, Shape{job.room(), shape.blocks.x})[0];
-  }
+  if (chunk.findings.cols == 0) return;
   small::with_routine(job.routine, [&]<SmallJob::Routine Which>() {
-    launch(gpu, shape, small::work_on_matrices<Which, E>, job, for_kernel(chunk.a), for_kernel(chunk.b),
-           for_kernel(chunk.x), for_kernel(chunk.y), chunk.findings, scratch);
+    small::launch_on_chunk<E>(gpu, small::work_on_matrices<Which, E>, job, chunk);
   });
+  if (job.routine == SmallJob::Routine::solve)
+    small::launch_on_chunk<small::InDouble<E>>(gpu, small::solve_hard_systems<E>, job.second_pass(), chunk);
 }
 
 #define INSTANTIATE(T) template void run_small<T>(Gpu&, const SmallJob&, const Chunk<T, Real<T>>&);

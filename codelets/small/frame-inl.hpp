@@ -20,20 +20,22 @@ class Frame {
   using Mask = decltype(Number() < Number());
   using F = Format<Number>;
   using Entry = typename G::Entry;
+  using Finding = typename G::Finding;
 
   /// `memory` has the job's `room`.
-  TEGULA_DEVICE Frame(G threads, const SmallJob& task, const Chunk<Entry, typename F::Lane>& operands, Value* memory)
+  TEGULA_DEVICE Frame(G threads, const SmallJob& task, const Chunk<Entry, Finding>& operands, Value* memory)
       : group(threads), job(task), chunk(operands), next_(memory) {}
 
   G group;
   const SmallJob& job;
-  const Chunk<Entry, typename F::Lane>& chunk;
+  const Chunk<Entry, Finding>& chunk;
 
   /// The job's working matrices, in turn.
-  TEGULA_DEVICE Small<Value> sheet() {
+  template <class Item = Value>
+  TEGULA_DEVICE Small<Item> sheet() {
     const Shape shape = job.sheet(sheets_++);
-    const Small<Value> a{next_, static_cast<int>(shape.rows), static_cast<int>(shape.cols),
-                         static_cast<int>(shape.rows | 1)};
+    const Small<Item> a{reinterpret_cast<Item*>(next_), static_cast<int>(shape.rows), static_cast<int>(shape.cols),
+                        static_cast<int>(shape.rows | 1)};
     next_ += a.ld * a.cols;
     return a;
   }
@@ -99,6 +101,12 @@ class Frame {
     group.reduce(rows, cols, zero, term, [&](int j, Sum sum) { sums[j] = sum; });
     group.reduce(cols, 1, zero, [&](int j, int) { return sums[j]; }, [&](int, Sum sum) { sums[length_ - 1] = sum; });
     return sums[length_ - 1];
+  }
+
+  /// The largest of some numbers, or zero.
+  template <class Size>
+  [[nodiscard]] TEGULA_DEVICE Number largest(int rows, int cols, const Size& size) const {
+    return total(rows, cols, Largest<Number>{0}, [&](int i, int j) { return Largest<Number>{size(i, j)}; }).value;
   }
 
   /// The largest of some exponents.

@@ -17,6 +17,12 @@ TEGULA_DEVICE R magnitude(R x) {
   return std::fabs(x);
 }
 
+/// a b + c, rounded once.
+template <std::floating_point R>
+TEGULA_DEVICE R fused(R a, R b, R c) {
+  return std::fma(a, b, c);
+}
+
 /// Neither may be NaN.
 template <std::floating_point R>
 TEGULA_DEVICE R larger(R a, R b) {
@@ -39,6 +45,7 @@ struct Format<R> {
   static constexpr int top = std::numeric_limits<R>::max_exponent - 1;  ///< The largest exponent, and their bias.
   static constexpr R epsilon = std::numeric_limits<R>::epsilon();
   static constexpr R least = std::numeric_limits<R>::min();
+  static constexpr R infinity = std::numeric_limits<R>::infinity();
   static constexpr R nan = std::numeric_limits<R>::quiet_NaN();
   /// A sum of squares above this has lost nothing that matters to underflow.
   static constexpr R least_square = least / epsilon / epsilon;
@@ -66,6 +73,16 @@ TEGULA_DEVICE R two_to(R exponent) {
 template <class Mask, class N>
 TEGULA_DEVICE Complex<N> choose(Mask mask, Complex<N> yes, Complex<N> no) {
   return {choose(mask, yes.re, no.re), choose(mask, yes.im, no.im)};
+}
+
+/// LAPACK's cheap modulus, |re| + |im|.
+template <class V>
+TEGULA_DEVICE RealPart<V> abs1(V x) {
+  if constexpr (has_imaginary_part<V>) {
+    return magnitude(x.re) + magnitude(x.im);
+  } else {
+    return magnitude(x);
+  }
 }
 
 /// That of the larger part. It is above `Format::top` for NaN and infinity.

@@ -6,7 +6,12 @@
 #include "codelets/small/frame-inl.hpp"
 #include "codelets/small/householder-inl.hpp"
 #include "codelets/small/jacobi-inl.hpp"
+#include "codelets/small/qr-inl.hpp"
 #include "codelets/small/spectra-inl.hpp"
+//
+#include "codelets/small/long_sum-inl.hpp"
+//
+#include "codelets/small/augmented-inl.hpp"
 #include "codelets/small/systems-inl.hpp"
 
 template <SmallJob::Routine Which, class G>

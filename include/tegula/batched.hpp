@@ -122,14 +122,25 @@ class [[nodiscard]] BatchSolution : public BatchInfo {
   /// of its shorter side.
   [[nodiscard]] const std::vector<Real<T>>& rconds() const& { return rconds_; }
   [[nodiscard]] std::vector<Real<T>> rconds() && { return std::move(rconds_); }
+  /// For each matrix, a bound on max|x - x_true| / max|x_true| in every column of X. It errs high.
+  [[nodiscard]] const std::vector<Real<T>>& error_bounds() const& { return error_bounds_; }
+  [[nodiscard]] std::vector<Real<T>> error_bounds() && { return std::move(error_bounds_); }
+  /// For each matrix, the relative change in each entry of A and B that explains the worst column of X.
+  [[nodiscard]] const std::vector<Real<T>>& backward_errors() const& { return backward_errors_; }
+  [[nodiscard]] std::vector<Real<T>> backward_errors() && { return std::move(backward_errors_); }
 
   /// For Tegula's own use.
-  explicit BatchSolution(detail::BatchResults<T> results)
-      : BatchInfo(std::move(results.info)), x_(results.x), rconds_(std::move(results.values)) {}
+  explicit BatchSolution(detail::BatchResults<T> results) : BatchInfo(std::move(results.info)), x_(results.x) {
+    for (auto value = results.values.begin(); value != results.values.end();) {
+      for (auto* const list : {&rconds_, &error_bounds_, &backward_errors_}) list->push_back(*value++);
+    }
+  }
 
  private:
   Batch<T> x_;
   std::vector<Real<T>> rconds_;
+  std::vector<Real<T>> error_bounds_;
+  std::vector<Real<T>> backward_errors_;
 };
 
 /// The method is `automatic` or `jacobi`, and a subset is an `IndexRange`.

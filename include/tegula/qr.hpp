@@ -53,7 +53,8 @@ class TEGULA_API Qr {
   /// Column j of A P is column `permutation()[j]` of A.
   [[nodiscard]] std::vector<Index> permutation() const;
 
-  /// The numerical rank of A with its columns equilibrated. The default tolerance is that of `solve`. Collective.
+  /// The numerical rank of A with its columns equilibrated. A pivoted QR, or one of a small matrix, also counts rows
+  /// that are far smaller than the others, as `tegula::solve` does. Collective.
   [[nodiscard]] Index rank(std::optional<double> tolerance = {}) const;
 
   /// R: k x n if thin, m x n if full.
@@ -69,7 +70,8 @@ class TEGULA_API Qr {
   /// C = op(Q) C or C op(Q), for the m x m Q, without forming it. A complex Q has no plain transpose.
   void apply_q(Side side, Op op, const View<T>& c) const;
 
-  /// The X of least norm that minimises |A X - B|. Throws `Singular` unless A has full rank or the method is `pivoted`.
+  /// The X of least norm that minimises |A X - B|. Throws `Singular` unless A has full rank or the method is `pivoted`,
+  /// and `NumericalError` if the rounding errors of the factors would decide X.
   [[nodiscard]] Matrix<T> solve(const View<const T>& b) const;
   /// The same into `x`, which may overlap `b`.
   void solve(const View<const T>& b, const View<T>& x) const;
@@ -95,7 +97,8 @@ template <Scalar T>
 TEGULA_API Qr<T> qr(const Input<T>& a, const QrOptions& options);
 
 template <Scalar T>
-TEGULA_API Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau);
+TEGULA_API Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau,
+                                const std::vector<Index>& permutation);
 }  // namespace detail
 
 /// Factors a matrix of any shape and rank. Collective.
@@ -104,10 +107,12 @@ Qr<ScalarOf<A>> qr(A&& a, const QrOptions& options = {}) {
   return detail::qr<ScalarOf<A>>(std::forward<A>(a), options);
 }
 
-/// The factorization that `packed()`, `geqrf` or `pgeqrf` left. Every rank gives all of tau. Collective.
+/// The factorization that `packed()`, `geqrf` or `pgeqrf` left; or that of a pivoted QR, with its `permutation()`.
+/// Every rank gives all of both vectors. Collective.
 template <Factorable A>
-Qr<ScalarOf<A>> qr_from_packed(A&& factors, const std::vector<ScalarOf<A>>& tau) {
-  return detail::qr_from_packed<ScalarOf<A>>(std::forward<A>(factors), tau);
+Qr<ScalarOf<A>> qr_from_packed(A&& factors, const std::vector<ScalarOf<A>>& tau,
+                               const std::vector<Index>& permutation = {}) {
+  return detail::qr_from_packed<ScalarOf<A>>(std::forward<A>(factors), tau, permutation);
 }
 
 }  // namespace tegula

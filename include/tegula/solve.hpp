@@ -26,9 +26,11 @@ struct SolveOptions {
   Grid grid{};
   /// Lets GPUs with tensor cores round the trailing updates of an f32 or c64 factorization to TF32.
   bool tf32 = false;
-  /// Singular values up to this times the largest, after equilibration, count as zero. By default it follows from
-  /// the size and the type.
+  /// Singular values up to this times the largest, after equilibration, count as zero. By default only those do
+  /// that are lost in rounding errors however A is scaled.
   std::optional<double> rank_tolerance{};
+  /// Whether X is refined until every unknown has settled. Without that, speed and accuracy are LAPACK's.
+  bool refine = true;
 };
 
 namespace detail {
@@ -37,19 +39,27 @@ struct Findings {
   double rcond = 1;
   int refinements = 0;
   std::string fallback{};
+  double error_bound = 0;
+  double backward_error = 0;
 };
 }  // namespace detail
 
-/// What a solve found out about A. The same on every rank.
+/// What a solve found out about A and X. The same on every rank.
 class SolveInfo {
  public:
   [[nodiscard]] Index rank() const { return findings_.rank; }
   /// An estimate of the least singular value over the largest, after equilibration. Of a rank-deficient matrix, those
   /// that count as zero are left out.
   [[nodiscard]] double rcond() const { return findings_.rcond; }
-  /// The steps of refinement that `mixed` took.
+  /// A bound on the relative error of each column of X in the max-norm. It errs high, and is infinite if nothing can be
+  /// said.
+  [[nodiscard]] double error_bound() const { return findings_.error_bound; }
+  /// The least relative change in each entry of A and B that makes a column of X exact, for the worst column. For least
+  /// squares it is that of the augmented system.
+  [[nodiscard]] double backward_error() const { return findings_.backward_error; }
+  /// The steps of refinement that X took.
   [[nodiscard]] int refinements() const { return findings_.refinements; }
-  /// Why a method was given up for the one in the report; empty if none was.
+  /// Each attempt that was given up, with its reason; empty if none was.
   [[nodiscard]] const std::string& fallback() const { return findings_.fallback; }
   [[nodiscard]] const Report& report() const { return report_; }
 
@@ -82,8 +92,7 @@ TEGULA_API Solution<T> solve(const Input<T>& a, const View<const T>& b, const Vi
 }  // namespace detail
 
 /// The X of least norm that minimises |A X - B|. A square A that is singular to working precision throws `Singular`,
-/// unless the method is `pivoted` or `svd`. Only `lu`, `cholesky` and `qr` work in the memory of an A that is given up;
-/// the others need it again if a first attempt fails. Collective.
+/// unless the method is `pivoted` or `svd`. The factors are a copy, since X is tested against A. Collective.
 template <Factorable A>
 Solution<ScalarOf<A>> solve(A&& a, const View<const ScalarOf<A>>& b, const SolveOptions& options = {}) {
   return detail::solve<ScalarOf<A>>(std::forward<A>(a), b, nullptr, options);

@@ -10,7 +10,7 @@ enum class Status {
   ok,
   not_finite,     ///< Its input holds a NaN or an infinity.
   not_hermitian,  ///< Only with `check_hermitian`.
-  not_converged,  ///< Its results are what the last sweep left.
+  not_converged,  ///< Its results are what the last sweep or refinement left.
   singular,       ///< It is singular or rank-deficient to working precision.
   overflow,       ///< A result is beyond the range of the type.
 };

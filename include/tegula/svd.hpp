@@ -106,9 +106,10 @@ SingularValues<ScalarOf<A>> svd_into(const View<ScalarOf<A>>& u, const View<Scal
   return detail::svd<ScalarOf<A>>(std::forward<A>(a), &u, &vh, options);
 }
 
-// The rest are collective too. They take A in the units that it has, unlike `solve` and `Qr::rank`, which equilibrate.
+// The rest are collective too.
 
-/// The Moore-Penrose inverse, n x m for an m x n matrix.
+/// The Moore-Penrose inverse, n x m for an m x n matrix. Its rank is the one that `solve` finds, whatever the units.
+/// With a `rank_tolerance`, it truncates the SVD of A as it is.
 template <Factorable A>
 Matrix<ScalarOf<A>> pseudo_inverse(A&& a, const RankOptions& options = {}) {
   return detail::pseudo_inverse<ScalarOf<A>>(std::forward<A>(a), nullptr, options);
@@ -120,7 +121,7 @@ void pseudo_inverse_into(const View<ScalarOf<A>>& x, A&& a, const RankOptions& o
   detail::pseudo_inverse<ScalarOf<A>>(std::forward<A>(a), &x, options);
 }
 
-/// The number of singular values that do not count as zero.
+/// The number of singular values of A, in the units that it has, that do not count as zero.
 template <Factorable A>
 Index numerical_rank(A&& a, const RankOptions& options = {}) {
   return detail::numerical_rank<ScalarOf<A>>(std::forward<A>(a), options);

@@ -13,7 +13,7 @@ template <Scalar T>
 struct UpdatableQrState;
 }
 
-/// The R and the Q^H B of all the rows of A and B so far, which are not kept themselves. A copy goes its own way.
+/// The R and the Q^H B of all the rows of A and B so far, which are kept themselves only while they are few. A copy goes its own way.
 /// Everything that takes or returns a matrix is collective.
 template <Scalar T>
 class TEGULA_API UpdatableQr {
@@ -33,7 +33,8 @@ class TEGULA_API UpdatableQr {
   [[nodiscard]] Matrix<T> r() const;
   void r(const View<T>& out) const;
 
-  /// The X of least norm that minimises |A X - B|. The default tolerance is that of `tegula::solve`.
+  /// The X of least norm that minimises |A X - B|. With A gone it cannot be refined, and its errors are bounded
+  /// from R alone. Throws `NumericalError` if rounding errors would decide X or the rank.
   [[nodiscard]] Solution<T> solve(std::optional<double> rank_tolerance = {}) const;
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   SolveInfo solve_into(const View<T>& x, std::optional<double> rank_tolerance = {}) const;

@@ -77,7 +77,7 @@ TYPED_TEST(SolveTest, ChoosesTheFastestMethodThatFits) {
     const Dense b = noise(type_of<T>, 13, 2);
     const auto s = solved<T>(a, b);
     EXPECT_EQ(s.report().method, method);
-    EXPECT_EQ(s.fallback(), "");
+    EXPECT_EQ(s.fallback(), a == indefinite ? "cholesky: pivot 11 (counting from 0) is not positive" : "");
     expect_solution(type_of<T>, a, b, dense_of(s.x()));
   }
   EXPECT_THAT(thrown<InvalidArgument>([&] { (void)solved<T>(nearly, ones(13), SolveMethod::cholesky); }),
@@ -226,7 +226,7 @@ TEST(Solve, ChoosesMixedLaterForADefiniteMatrixAndStopsAtRounding) {
     const Dense b = noise(Type::f64, n, 1, 2);
     const auto s = solved<double>(a, b, SolveMethod::automatic, 128);
     EXPECT_EQ(s.report().method, method);
-    EXPECT_LE(s.refinements(), 2);
+    EXPECT_LE(s.refinements(), 3);
     expect_solution(Type::f64, a, b, dense_of(s.x()));
   }
 }
@@ -259,17 +259,19 @@ TEST(Solve, SaysWhenRefinementFallsBack) {
   EXPECT_THAT(solved<float>(eye(2, 2), ones(2), SolveMethod::mixed).fallback(), HasSubstr("single precision"));
 }
 
-TEST(Solve, RefusesByMixedWhatIsSingularEvenIfItsFactorsAreExact) {
+// Its condition number is 1e19, but no change in the last bits of its entries matters.
+TEST(Solve, DoesNotCallATriangleSingular) {
   const Dense a(60, 60, [](Index i, Index j) { return i == j ? 1 : -static_cast<double>(i < j); });
-  EXPECT_THROW((void)solved<double>(a, ones(60), SolveMethod::mixed, 32), Singular);
+  const Dense x(60, 1, [](Index i, Index) { return std::ldexp(1.0, 59 - static_cast<int>(i)); });
+  EXPECT_EQ(dense_of(solved<double>(a, ones(60), SolveMethod::mixed, 32).x()), x);
 }
 
 TEST(Solve, SendsVectorsAndNotFactorsForFewRightHandSides) {
   if (ctx().ranks() == 1) GTEST_SKIP() << "needs several ranks";
-  const Index n = 128;
+  const Index n = 256;
   const Dense a = noise(Type::f64, n, n);
-  const Index to_factor = lu(matrix_of<double>(a, small_tiles(32))).report().bytes_sent;
-  const auto s = solved<double>(a, ones(n), SolveMethod::lu, 32);
+  const Index to_factor = lu(matrix_of<double>(a, small_tiles(64))).report().bytes_sent;
+  const auto s = solved<double>(a, ones(n), SolveMethod::lu, 64);
   expect_solution(Type::f64, a, ones(n), dense_of(s.x()));
   EXPECT_LT(s.report().bytes_sent - to_factor, n * n * Index{sizeof(double)} / 2);
 }

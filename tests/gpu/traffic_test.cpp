@@ -21,7 +21,8 @@ TEST_F(SimulatedTraffic, DeviceDataMakesNoTripThroughTheHost) {
 
   const sim::Counters traffic = sim::counters();
   EXPECT_EQ(traffic.host_to_device, 0);
-  EXPECT_EQ(traffic.device_to_host, 96 * sizeof(double)) << "only the size of each column";
+  EXPECT_EQ(traffic.device_to_host, (96 + (4 * 128)) * sizeof(double))
+      << "only the size of each column, and of the rows of a small matrix in each tile";
   EXPECT_EQ(traffic.between_devices > 0, context.gpus() > 1);
   expect_qr(Type::f64, a, dense_of(f.q()), r.download());
 }

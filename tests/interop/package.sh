@@ -19,7 +19,7 @@ library=$(find "$prefix" -name libtegula.so)
 
 # It needs nothing of the checkout or of the cache, and shows nothing of its insides.
 ldd "$library" | grep -E "starpu.* => ($prefix|/usr/lib|/lib)"
-readelf --dynamic "$library" | grep 'soname: \[libtegula.so.0\]'
+readelf --dynamic "$library" | grep 'soname: \[libtegula.so.0.2\]'
 nm --dynamic --defined-only --demangle "$library" >symbols
 grep -q 'tegula::Context::rank' symbols
 if grep -vE ' ([a-z ]+ for |[^(]*)tegula(::|_)' symbols || grep -E 'detail::(Graph|Call|Team|Tiled|cpu|cuda)[:<]' symbols; then

@@ -114,7 +114,7 @@ TEST_F(OnRanks, ASmallCallThatRunsOutOfMemoryLeavesNoRankWaiting) {
   const Dense a = definite(Type::f64, n);
   int failures = 0;
   int successes = 0;
-  for (std::size_t halves = 5; halves <= 16; ++halves) {
+  for (std::size_t halves = 5; halves <= 96; halves += 1 + (halves / 8)) {
     ContextOptions capped = options();
     if (ctx().rank() == 0) capped.host_memory = halves * n * n * sizeof(double) / 2;
     const Context context = make_context(capped);

@@ -50,6 +50,26 @@ TEST_F(BatchCommand, SolvesForVectorsOrMatrices) {
   EXPECT_THAT(numbers(output_of("tegula solve a.npy b.npy")), are_near({1, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1}));
 }
 
+TEST_F(BatchCommand, BoundsTheErrorOfASolveAndChecksItsLightRows) {
+  const auto put_weighted = [&](double w) {
+    put("w.npy", npy<double>("<f8", "(1, 4, 3)", {0, 2, 1, w, w, 0, w, 0, w, 0, 1, 1}));
+    put("b.npy", npy<double>("<f8", "(1, 4)", {7, 3 * w, 4 * w, 5}));
+  };
+  put_weighted(1e15);
+  EXPECT_THAT(numbers(output_of("tegula solve w.npy b.npy")), are_near({1, 2, 3}));
+  const auto summary = json_of("tegula solve w.npy b.npy --check");
+  expect_accurate(summary, 1);
+  EXPECT_THAT(summary.at("error_bound").get<double>(), AllOf(testing::Gt(0), testing::Lt(1e-15)));
+  EXPECT_LT(summary.at("backward_error").get<double>(), 1e-15);
+
+  put_weighted(1e10);
+  const auto rough = json_of("tegula solve w.npy b.npy --no-refine --check");
+  EXPECT_GT(rough.at("residuals").at("optimality").get<double>(), 1000);
+  EXPECT_GT(rough.at("backward_error").get<double>(), 1e-12);
+  EXPECT_THAT(numbers(output_of("tegula solve w.npy b.npy --no-refine")),
+              are_near({1, 2, 3}, 3 * rough.at("error_bound").get<double>()));
+}
+
 TEST_F(BatchCommand, WritesTheRestListsTheFailuresAndGivesOne) {
   put("bad.npy", npy<double>("<f8", "(4, 2, 2)", {NAN, 0, 0, 1, 2, 0, 0, 1, 0, 1, 2, 0, 2, 1, 1, 2}));
   const Outcome outcome = run("tegula eigh bad.npy --values w.csv --max-sweeps 0 --check --json");

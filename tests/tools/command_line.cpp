@@ -67,7 +67,7 @@ void CommandLine::expect_failure(const std::string& command, int status, const s
 nlohmann::json CommandLine::solve_illc1033(const std::string& program) const {
   nlohmann::json summary =
       json_of(program + R"( solve "$DATA/illc1033.mtx" "$DATA/illc1033_rhs1.mtx" -o x.txt --check)");
-  expect_accurate(summary, 1);
+  expect_accurate(summary, 3);
   EXPECT_EQ(summary.at("rank"), 320);
   const std::vector<double> x = numbers(get("x.txt"));
   EXPECT_EQ(x.size(), 320U);

@@ -30,7 +30,7 @@ TEST_F(SolveCommand, SolvesMhd1280b) {
   EXPECT_EQ(summary.at("method"), "cholesky");
   EXPECT_EQ(summary.at("type"), "c128");
   EXPECT_EQ(summary.at("rank"), 1280);
-  expect_accurate(summary, 1);
+  expect_accurate(summary, 3);
 }
 
 TEST_F(SolveCommand, SolvesASquareSystemForEachColumnByEveryMethod) {
@@ -40,7 +40,9 @@ TEST_F(SolveCommand, SolvesASquareSystemForEachColumnByEveryMethod) {
     SCOPED_TRACE(method);
     const auto summary = json_of("tegula solve a.txt b.txt -o x.csv --check --method " + method);
     EXPECT_THAT(summary.at("method").get<std::string>(), HasSubstr(method));
-    EXPECT_EQ(summary.contains("refinements"), method == "mixed");
+    EXPECT_TRUE(summary.contains("refinements") || method != "mixed");
+    EXPECT_LT(summary.at("error_bound").get<double>(), 1e-15);
+    EXPECT_LT(summary.at("backward_error").get<double>(), 1e-15);
     EXPECT_FALSE(summary.contains("fallback"));
     EXPECT_THAT(numbers(get("x.csv")), are_near({1, 1, 2, -1}));
     EXPECT_EQ(summary.at("routine"), "solve");
@@ -56,7 +58,7 @@ TEST_F(SolveCommand, SaysThatItFellBack) {
   const auto summary = nlohmann::json::parse(outcome.out);
   EXPECT_EQ(summary.at("method"), "lu");
   EXPECT_EQ(outcome.err, fmt::format("tegula: note: fell back to lu: {}\n", summary.at("fallback").get<std::string>()));
-  expect_accurate(summary, 1);
+  expect_accurate(summary, 3);
 }
 
 TEST_F(SolveCommand, GivesTheSolutionOfLeastNormForARankDeficientMatrixAndSaysSo) {
@@ -115,7 +117,7 @@ TEST_F(SolveCommand, CheckWorksWhereUnscaledProductsWouldOverflowOrVanish) {
     put("a.txt", fmt::format("1.1e{0} 0.3e{0}\n0.7e{0} 2.3e{0}\n1.9e{0} 1.3e{0}\n", exponent));
     put("b.txt", fmt::format("1.0e{0}\n-2.0e{0}\n0.3e{0}\n", exponent));
     const auto summary = json_of("tegula solve a.txt b.txt --check");
-    expect_accurate(summary, 1);
+    expect_accurate(summary, 3);
     EXPECT_GT(summary.at("residuals").at("optimality").get<double>(), 0) << exponent;
   }
 }
@@ -125,7 +127,7 @@ TEST_F(SolveCommand, CheckPassesRowsAndColumnsInVeryDifferentUnits) {
   put("b.txt", "1.3\n0.7e-60\n1.9e70\n");
   const auto summary = json_of("tegula solve a.txt b.txt --check");
   EXPECT_EQ(summary.at("rank"), 3);
-  expect_accurate(summary, 1);
+  expect_accurate(summary, 3);
 }
 
 TEST_F(SolveCommand, CheckSeesAnErrorInASmallUnknown) {
@@ -133,6 +135,19 @@ TEST_F(SolveCommand, CheckSeesAnErrorInASmallUnknown) {
   put("a.txt", "1.0 3e300\n1.0 -3e300\n");
   put("b.txt", "2e-20\n0.0\n");
   EXPECT_THAT(output_of("tegula solve a.txt b.txt --check"), testing::ContainsRegex("residual .*INACCURATE"));
+}
+
+// Each of these has a residual that is small in norm.
+TEST_F(SolveCommand, CheckFailsWhatOnlyRefinementGetsRight) {
+  put("a.txt", "1.0 1e-15\n0.0 1.0\n");
+  put("b.txt", "2.0\n1e15\n");
+  put("weighted.txt", "0.0 1e-30\n1.1 0.0\n1.3 0.0\n");
+  put("c.txt", "1e-30\n1.0\n1.0\n");
+  for (const std::string command :
+       {"tegula solve a.txt b.txt --method cholesky --check", "tegula solve weighted.txt c.txt --check"}) {
+    EXPECT_THAT(output_of(command + " --no-refine"), HasSubstr("INACCURATE"));
+    EXPECT_THAT(output_of(command), testing::AllOf(HasSubstr("# error bound"), testing::Not(HasSubstr("INACCURATE"))));
+  }
 }
 
 TEST_F(SolveCommand, CheckPassesAZeroRightHandSide) {

@@ -54,7 +54,7 @@ TEST_F(SvdCommand, SolvesASingularSystemForTheLeastNorm) {
   const auto summary = json_of("tegula solve a.txt b.txt --method svd -o x.txt --check");
   EXPECT_EQ(summary.at("method"), "svd");
   EXPECT_EQ(summary.at("rank"), 2);
-  expect_accurate(summary, 1);
+  expect_accurate(summary, 2);
   EXPECT_THAT(numbers(get("x.txt")), are_near({1, 1, 1}));
 }
 

@@ -162,8 +162,9 @@ void add_solve(CLI::App& app, Arguments& args) {
                            {"mixed", SolveMethod::mixed}},
                           "The algorithm (default: the fastest that is accurate for A)");
   add_value(solve, "--rank-tolerance", args.rank_tolerance, &to_tolerance, "a number of at least 0 and below 1",
-            "Singular values up to X times the largest count as zero (default: by size and type)")
+            "Singular values up to X times the largest count as zero (default: what rounding has lost)")
       ->type_name("X");
+  solve.add_flag("--no-refine", args.no_refine, "Take the first solution, with LAPACK's speed and accuracy");
   add_tf32(solve, args);
   add_routine_options(solve, args);
 }

@@ -63,6 +63,7 @@ struct Arguments {
   Distribution distribution;
   ContextOptions context;
   bool tf32 = false;
+  bool no_refine = false;
   bool check = false;
   bool json = false;
   std::optional<bool> progress;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,7 +35,8 @@ class BatchCommand {
     if (args_.q) write(f.q(), *args_.q);
     if (args_.r) write(f.r(), *args_.r);
     if (names_no_factor(args_) && !args_.json) print_matrix(launch_, piled(f.r()));
-    finish("qr", f, f.q(), f.r(), [](const Operands& o, double unit) { return qr_residuals(o[0], o[1], o[2], unit); });
+    finish(summary_of("qr", f), f, f.q(), f.r(),
+           [](const Operands& o, double unit) { return qr_residuals(o[0], o[1], o[2], unit); });
   }
 
   /// A B of two dimensions has a vector in each row, and then so has X.
@@ -49,7 +51,10 @@ class BatchCommand {
     } else if (!args_.json) {
       print_matrix(launch_, piled(s.x()));
     }
-    finish("solve", s, b, s.x(),
+    Summary summary = summary_of("solve", s);
+    summary.error_bound = worst_of(s.error_bounds(), s);
+    summary.backward_error = worst_of(s.backward_errors(), s);
+    finish(summary, s, b, s.x(),
            [](const Operands& o, double unit) { return solve_residuals(o[0], o[1], o[2], unit); });
   }
 
@@ -62,7 +67,7 @@ class BatchCommand {
     const auto check = [&](const Operands& o, double unit) {
       return eigh_residuals(o[0], options.uplo, o[3], o[1], unit);
     };
-    finish("eigh", e, e.vectors(), e.vectors(), check, &e);
+    finish(summary_of("eigh", e), e, e.vectors(), e.vectors(), check, &e);
   }
 
   void run_svd() const {
@@ -72,7 +77,7 @@ class BatchCommand {
     put_rows(columns_of(d, args_.largest.value_or(std::min(a_.rows(), a_.cols()))), args_.values,
              !args_.u && !args_.vh);
     const auto check = [](const Operands& o, double unit) { return svd_residuals(o[0], o[3], o[1], o[2], unit); };
-    finish("svd", d, d.u(), d.vh(), check, &d);
+    finish(summary_of("svd", d), d, d.u(), d.vh(), check, &d);
   }
 
  private:
@@ -109,9 +114,21 @@ class BatchCommand {
     return worst;
   }
 
-  void finish(std::string_view routine, const BatchInfo& info, const Batch<T>& x, const Batch<T>& y, const Check& check,
+  [[nodiscard]] Summary summary_of(std::string_view routine, const BatchInfo& info) const {
+    return {routine, type_of<T>, a_.rows(), a_.cols(), info.report()};
+  }
+
+  /// Among the matrices that did not fail, if there are any.
+  static std::optional<double> worst_of(const std::vector<Real<T>>& errors, const BatchInfo& info) {
+    std::optional<double> worst;
+    for (std::size_t k = 0; k < errors.size(); ++k) {
+      if (info.statuses()[k] == Status::ok) worst = std::max<double>(worst.value_or(0), errors[k]);
+    }
+    return worst;
+  }
+
+  void finish(Summary summary, const BatchInfo& info, const Batch<T>& x, const Batch<T>& y, const Check& check,
               const BatchValues<T>* values = nullptr) const {
-    Summary summary{routine, type_of<T>, a_.rows(), a_.cols(), info.report()};
     summary.batch = info;
     if (args_.check) summary.residuals = worst_residuals(info, x, y, check, values);
     print_summary(launch_, summary, args_.json);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <tuple>
 
 namespace tegula::cli {
 namespace {
@@ -25,6 +27,10 @@ Small operator*(const Small& a, const Small& b) {
     for (Index k = 0; k < a.cols; ++k) sum += a(i, k) * b(k, j);
     return sum;
   });
+}
+
+Small operator+(const Small& a, const Small& b) {
+  return tabulated(a.rows, a.cols, [&](Index i, Index j) { return a(i, j) + b(i, j); });
 }
 
 Small operator-(const Small& a, const Small& b) {
@@ -56,6 +62,51 @@ double skew_of(const Small& q, double unit) {
   return ratio_of(identity - adjoint_of(q) * q, unit);
 }
 
+long double modulus(Small::Entry x) { return std::sqrt(std::norm(x)); }
+
+Small moduli_of(const Small& a) {
+  return tabulated(a.rows, a.cols, [&](Index i, Index j) { return modulus(a(i, j)); });
+}
+
+/// The largest quotient of two entries in the same place.
+double worst_ratio(const Small& errors, const Small& terms, double unit) {
+  long double worst = 0;
+  for (std::size_t k = 0; k < errors.entries.size(); ++k) {
+    const long double error = modulus(errors.entries[k]);
+    if (std::isnan(error)) return HUGE_VAL;
+    if (error > 0) worst = std::max(worst, error / (terms.entries[k].real() * unit));
+  }
+  return static_cast<double>(worst);
+}
+
+/// Overwrites A with the L of its elimination with complete pivoting, in the order of A's rows and columns. L has the
+/// same range, but heavy rows no longer hide the light ones in every column. Returns the moduli of the terms of L.
+Small eliminate(Small& a) {
+  Small terms = moduli_of(a);
+  std::vector<Index> open(a.cols);
+  std::iota(open.begin(), open.end(), 0);
+  while (!open.empty()) {
+    Index p = 0;
+    Index q = open.front();
+    for (const Index j : open) {
+      for (Index i = 0; i < a.rows; ++i) {
+        if (std::norm(a(i, j)) > std::norm(a(p, q))) std::tie(p, q) = std::pair(i, j);
+      }
+    }
+    std::erase(open, q);
+    if (std::norm(a(p, q)) == 0) break;
+    for (const Index j : open) {
+      const Small::Entry multiplier = a(p, j) / a(p, q);
+      for (Index i = 0; i < a.rows; ++i) {
+        a(i, j) -= a(i, q) * multiplier;
+        terms(i, j) += terms(i, q) * modulus(multiplier);
+      }
+      a(p, j) = terms(p, j) = 0;
+    }
+  }
+  return terms;
+}
+
 }  // namespace
 
 std::vector<Residual> qr_residuals(const Small& a, const Small& q, const Small& r, double unit) {
@@ -64,9 +115,12 @@ std::vector<Residual> qr_residuals(const Small& a, const Small& q, const Small& 
 
 std::vector<Residual> solve_residuals(const Small& a, const Small& b, const Small& x, double unit) {
   const Small error = b - a * x;
-  const long double explained = ((norm_of(a) * norm_of(x)) + norm_of(b)) * unit;
-  if (a.rows <= a.cols) return {{"residual", ratio_of(error, explained)}};
-  return {{"optimality", ratio_of(adjoint_of(a) * error, norm_of(a) * explained)}};
+  const Small terms = (moduli_of(a) * moduli_of(x)) + moduli_of(b);
+  if (a.rows <= a.cols) return {{"residual", worst_ratio(error, terms, unit)}};
+  Small l = a;
+  const Small terms_of_l = eliminate(l);
+  const Small explained = (adjoint_of(moduli_of(l)) * terms) + (adjoint_of(terms_of_l) * moduli_of(error));
+  return {{"optimality", worst_ratio(adjoint_of(l) * error, explained, unit)}};
 }
 
 std::vector<Residual> eigh_residuals(Small a, Uplo uplo, const Small& values, const Small& x, double unit) {

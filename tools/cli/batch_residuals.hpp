@@ -1,4 +1,5 @@
-// LAPACK's test ratios for one matrix of a batch, in the one-norm. They are those of `residuals.hpp`.
+// LAPACK's test ratios for one matrix of a batch, in the one-norm. They are those of `residuals.hpp`, except that
+// those of a solve are componentwise.
 #pragma once
 
 #include <complex>

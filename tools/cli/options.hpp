@@ -19,7 +19,8 @@ inline SolveOptions solve_options(const Arguments& args) {
           .tile = args.distribution.tile,
           .grid = args.distribution.grid,
           .tf32 = args.tf32,
-          .rank_tolerance = args.rank_tolerance};
+          .rank_tolerance = args.rank_tolerance,
+          .refine = !args.no_refine};
 }
 
 inline EighOptions eigh_options(const Arguments& args) {

@@ -116,4 +116,19 @@ Residual solution_residual(const Matrix<T>& a, const Solution<T>& solution, cons
   return {"optimality", equilibrated({Lines::columns}).optimality(unit)};
 }
 
+/// That ratio is normwise, so it misses an error in a row of small terms, and any error that the condition number
+/// magnifies. The solve has measured both against the system as it was given. Only with a full rank is its bound sharp.
+template <Scalar T>
+std::vector<Residual> solution_residuals(const Matrix<T>& a, const Solution<T>& solution, const Matrix<T>& b,
+                                         double rank_tolerance) {
+  const Index size = std::max(a.rows(), a.cols());
+  const bool full = solution.rank() == std::min(a.rows(), a.cols());
+  const double explained =
+      full ? std::sqrt(static_cast<double>(size)) * rounding<T>(1) : std::max(rounding<T>(size), rank_tolerance);
+  std::vector all{solution_residual(a, solution, b, rank_tolerance),
+                  Residual{"backward", ratio(solution.backward_error(), explained)}};
+  if (full) all.push_back({"forward", solution.error_bound() / std::sqrt(rounding<T>(1))});
+  return all;
+}
+
 }  // namespace tegula::cli

@@ -20,6 +20,8 @@ void take_findings(const Launch& launch, const Arguments& args, const SolveInfo&
   summary.report = info.report();
   summary.rank = info.rank();
   summary.rcond = info.rcond();
+  summary.error_bound = info.error_bound();
+  summary.backward_error = info.backward_error();
   if (args.solve_method == SolveMethod::mixed || info.refinements() > 0) summary.refinements = info.refinements();
   summary.fallback = info.fallback();
 
@@ -42,7 +44,7 @@ void run_as(const Launch& launch, const Context& context, const Arguments& args,
 
   if (args.x) write(solution.x(), *args.x, x_options);
   if (!args.x && !args.json) print_matrix(launch, solution.x());
-  if (args.check) summary.residuals = {solution_residual(a, solution, b, args.rank_tolerance.value_or(0))};
+  if (args.check) summary.residuals = solution_residuals(a, solution, b, args.rank_tolerance.value_or(0));
   print_summary(launch, summary, args.json);
 }
 

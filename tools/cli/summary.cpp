@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <limits>
 #include <map>
 #include <span>
 #include <string>
@@ -34,6 +36,9 @@ std::string_view meaning(Status status) {
   return name(status);
 }
 
+/// JSON has no infinity.
+double finite(double x) { return std::min(x, std::numeric_limits<double>::max()); }
+
 std::string as_json(const Summary& summary) {
   const Report& report = summary.report;
   nlohmann::ordered_json object{{"routine", summary.routine},
@@ -63,9 +68,12 @@ std::string as_json(const Summary& summary) {
   if (summary.first) object["first"] = *summary.first;
   if (summary.rank) object["rank"] = *summary.rank;
   if (summary.rcond) object["rcond"] = *summary.rcond;
+  if (summary.error_bound) object["error_bound"] = finite(*summary.error_bound);
+  if (summary.backward_error) object["backward_error"] = finite(*summary.backward_error);
   if (summary.refinements) object["refinements"] = *summary.refinements;
   if (!summary.fallback.empty()) object["fallback"] = summary.fallback;
-  for (const Residual& residual : summary.residuals) object["residuals"][std::string(residual.name)] = residual.ratio;
+  for (const Residual& residual : summary.residuals)
+    object["residuals"][std::string(residual.name)] = finite(residual.ratio);
   return object.dump() + '\n';
 }
 
@@ -83,6 +91,8 @@ std::string as_comments(const Summary& summary) {
   if (summary.rcond) findings.push_back(fmt::format("rcond {:.3g}", *summary.rcond));
   if (summary.refinements) findings.push_back(fmt::format("refinements {}", *summary.refinements));
   if (!findings.empty()) text += fmt::format("# {}\n", fmt::join(findings, ", "));
+  if (summary.error_bound && summary.backward_error)
+    text += fmt::format("# error bound {:.2g}, backward error {:.2g}\n", *summary.error_bound, *summary.backward_error);
   for (const auto& [what, ratio] : summary.residuals) {
     text += fmt::format("# {} ratio {:.3g} ({} {})\n", what, ratio,
                         ratio < accurate_ratio ? "accurate: under" : "INACCURATE: not under", accurate_ratio);

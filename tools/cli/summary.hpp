@@ -28,6 +28,8 @@ struct Summary {
   std::optional<Index> first{};  ///< The place of the first among all of them.
   std::optional<Index> rank{};
   std::optional<double> rcond{};
+  std::optional<double> error_bound{};
+  std::optional<double> backward_error{};
   std::optional<int> refinements{};
   std::string fallback{};
   std::vector<Residual> residuals{};  ///< Empty unless they were asked for.

@@ -7,7 +7,7 @@ declare -A package_groups=(
   [build]='g++ make cmake ninja-build pkg-config ccache libopenblas-pthread-dev liblapacke-dev libopenmpi-dev
            openmpi-bin libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libhwy-dev
            zlib1g-dev'
-  [test]='libgtest-dev libgmock-dev librapidcheck-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git'
+  [test]='libgtest-dev libgmock-dev librapidcheck-dev libgmp-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git'
   [bench]='libscalapack-openmpi-dev libelpa-dev'
   [lint]='clang-format-19 clang-tidy-19 shellcheck git jq'
   [bundle]='patchelf'

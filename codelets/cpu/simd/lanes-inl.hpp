@@ -60,6 +60,17 @@ HWY_INLINE Lanes<R> magnitude(Lanes<R> x) {
 }
 
 template <class R>
+HWY_INLINE Lanes<R> fused(Lanes<R> a, Lanes<R> b, Lanes<R> c) {
+#if HWY_NATIVE_FMA
+  return hn::MulAdd(a.all, b.all, c.all);
+#else  // Highway would round twice.
+  auto sums = c.each();
+  for (int l = 0; l < Lanes<R>::count; ++l) sums[l] = std::fma(a.each()[l], b.each()[l], sums[l]);
+  return hn::LoadU(hn::ScalableTag<R>(), sums.data());
+#endif
+}
+
+template <class R>
 HWY_INLINE Lanes<R> larger(Lanes<R> a, Lanes<R> b) {
   return hn::Max(a.all, b.all);
 }

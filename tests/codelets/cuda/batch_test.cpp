@@ -56,5 +56,27 @@ TYPED_TEST(CudaBatch, MatricesThatDoNotFitSharedMemoryTakeTurnsInScratch) {
   this->check(6);
 }
 
+TYPED_TEST(CudaBatch, BothPassesOfASolveWorkInScratch) {
+  using T = TypeParam;
+  this->limit_to({.multiprocessors = 1, .shared_memory = 64});
+  // Each unknown is 1024 times the one before it, which the first pass cannot take.
+  const int n = 8;
+  const Placing vector{n, 1, 1, n};
+  const SmallJob job{.routine = SmallJob::Routine::solve,
+                     .a = {n, n, 1, n},
+                     .b = vector,
+                     .x = vector,
+                     .values = SmallJob::solve_values};
+  const auto a = this->upload(tabulate<T>(
+      n * n, 3, [](Index at, Index) { return T(at % (n + 1) == 0 ? 1.0F : (at % (n + 1) == 1 ? -1024.0F : 0.0F)); }));
+  const auto b = this->upload(tabulate<T>(n, 3, [](Index i, Index k) { return T(i == 0 ? float(k) : 0.0F); }));
+  const auto x = this->template unwritten<T>(n, 3);
+  const auto findings = this->template unwritten<Real<T>>(SmallJob::first_value_row + job.values, 3);
+  detail::cuda::run_small<T>(this->gpu(), job, {a.block(), b.block(), x.block(), {}, findings.block()});
+  const auto exact = [](Index i, Index k) { return T(std::ldexp(float(k), 10 * static_cast<int>(i))); };
+  EXPECT_EQ(x.fetch().entries, tabulate<T>(n, 3, exact).entries);
+  EXPECT_EQ(findings.fetch()(SmallJob::status_row, 2), 0);
+}
+
 }  // namespace
 }  // namespace tegula::cuda_test

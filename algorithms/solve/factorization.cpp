@@ -1,0 +1,217 @@
+#include "algorithms/solve/factorization.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "algorithms/basic/converted.hpp"
+#include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/solve/graded.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// Returns the place of the first.
+template <Scalar T>
+std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle, double size) {
+  std::optional<Index> first;
+  const auto tiny = static_cast<Real<T>>(size * std::numeric_limits<Real<T>>::epsilon() / 1024);
+  for (Index k = -1; const T pivot : diagonal(graph, triangle)) {
+    ++k;
+    if (std::abs(pivot) >= std::numeric_limits<Real<T>>::min()) continue;
+    fill(graph, triangle.block({k, k + 1}, {k, k + 1}), T{tiny});
+    first = first.value_or(k);
+  }
+  return first;
+}
+
+template <Scalar T, Scalar F>
+Factorization<T> of_triangles(Graph& graph, std::string method, Triangles<F> factors, const Balance& scaling) {
+  const Range all{0, factors.packed().rows()};
+  const auto health = factors.examine(graph);
+  const std::optional<Index> zero_pivot = factors.zero_pivot();
+  const auto substitute = [&graph, kept = std::move(factors)](const Tiled<T>& c) {
+    const Tiled<F> low = as_type<F>(graph, c);
+    kept.substitute(graph, Op::none, low);
+    if constexpr (!std::same_as<F, T>) convert(graph, low, c);
+  };
+  return {std::move(method), all,          all, scaling.rows,  scaling.cols,
+          substitute,        health.rcond, 0,   health.growth, zero_pivot};
+}
+
+/// For factors in type `F`, whose rounding errors are up to so many epsilons.
+template <Scalar F, Scalar T>
+void set_noise(Factorization<T>& factors, double epsilons, Precision precision) {
+  const bool tf32 = precision == Precision::tf32 && std::same_as<F, Single<F>>;
+  factors.noise = epsilons * (tf32 ? 0x1p-10 : std::numeric_limits<Real<F>>::epsilon());
+  factors.lower_precision = tf32 || !std::same_as<F, T>;
+}
+
+/// The errors of an elimination, in units of epsilon, with a wide margin.
+double elimination_errors(Index order, double growth) {
+  return std::sqrt(static_cast<double>(order)) * std::max(32.0, growth);
+}
+
+}  // namespace
+
+// Each column is brought to about one, which is also the middle of the range of single precision.
+template <Scalar T>
+template <Scalar S>
+Tiled<S> Factorization<T>::solve(Graph& graph, const Tiled<S>& c, Exponents* sizes) const {
+  const bool augmented = equations != unknowns;
+  Exponents size = magnitudes(graph, rows_of(c, equations), rows);
+  if (augmented)
+    std::ranges::transform(size, magnitudes(graph, rows_of(c, unknowns), cols), size.begin(), std::ranges::max);
+  if (sizes != nullptr) *sizes = size;
+  std::ranges::replace(size, no_magnitude, 0);
+
+  Tiled<S> z = clone(graph, c);
+  scale(graph, rows_of(z, equations), rows, -size);
+  if (augmented) scale(graph, rows_of(z, unknowns), cols, -size);
+  const Tiled<T> scaled = as_type<T>(graph, z);
+  substitute(scaled);
+  z = as_type<S>(graph, scaled);
+  scale(graph, rows_of(z, unknowns), cols, size);
+  if (augmented) scale(graph, rows_of(z, equations), {}, size);
+  return z;
+}
+
+template <Scalar T>
+Balance Factorizer<T>::scaled(const Tiled<T>& a, const std::optional<Balance>& given) const {
+  Graph& graph = call_->graph();
+  const Sizes& sizes = system_->column_sizes();
+  if (given) {
+    scale(graph, a, given->rows, given->cols);
+    return {given->rows, given->cols, largest_parts(graph, a, Lines::columns)};
+  }
+  if (a.rows() != a.cols()) return balance_columns(graph, a, sizes);
+  if (!system_->is_square()) return balance(graph, a, largest_parts(graph, a, Lines::columns));
+  const std::optional<Sizes>& rows = system_->uneven_rows();
+  return rows ? equilibrate(graph, a, *rows, sizes) : Balance{{}, {}, sizes};
+}
+
+template <Scalar T>
+Factorization<T> Factorizer<T>::lu(const Distribution& layout, const std::optional<Balance>& given,
+                                   Precision precision) const {
+  Graph& graph = call_->graph();
+  const Tiled<T> k = system_->copy_k(layout);
+  const Balance scaling = scaled(k, given);
+  call_->expect_work<T>(effort::lu(k.shape()) + effort::product(k.rows(), k.rows(), system_->sides()));
+  auto factors = Triangles<T>::by_lu(*call_, k, scaling, {precision, true});
+  if (factors.zero_pivot()) replace_zero_pivots(graph, k, std::ranges::max(scaling.sizes));
+  auto result = of_triangles<T>(graph, system_->is_square() ? "lu" : "augmented", std::move(factors), scaling);
+  set_noise<T>(result, elimination_errors(k.rows(), result.growth), precision);
+  return result;
+}
+
+template <Scalar T>
+Factorization<T> Factorizer<T>::cholesky(const std::vector<T>& diagonal, double asymmetry, Precision precision) const {
+  Graph& graph = call_->graph();
+  const Tiled<T> a = system_->copy_m(system_->layout());
+  const Balance scaling = balance_hermitian(graph, a, diagonal, triangle(Uplo::lower));
+  call_->expect_work<T>(effort::cholesky(a.rows()) + effort::product(a.rows(), a.rows(), system_->sides()));
+  auto result = of_triangles<T>(graph, "cholesky",
+                                Triangles<T>::by_cholesky(*call_, Uplo::lower, a, scaling, precision), scaling);
+  set_noise<T>(result, elimination_errors(a.rows(), 1) + (16 * asymmetry), precision);
+  return result;
+}
+
+template <Scalar T>
+Factorization<T> Factorizer<T>::mixed(const std::vector<T>* diagonal, Precision precision) const {
+  using Low = Single<T>;
+  Graph& graph = call_->graph();
+  const Index n = system_->shape().rows;
+  const auto factor = [&](bool hermitian) {
+    Tiled<T> a = system_->a();
+    Balance scaling{{}, {}, system_->column_sizes()};
+    if (system_->uneven_rows() || a.distribution() != system_->layout()) {
+      a = system_->copy_m(system_->layout());
+      scaling = hermitian ? balance_hermitian<T>(graph, a, *diagonal, {}) : scaled(a, {});
+    }
+    const Tiled<Low> low = as_type<Low>(graph, std::exchange(a, {}));
+    call_->expect_work<T>((hermitian ? 1 : 2) * effort::cholesky(n));
+    auto result = of_triangles<T>(graph, "mixed",
+                                  hermitian ? Triangles<Low>::by_cholesky(*call_, Uplo::lower, low, scaling, precision)
+                                            : Triangles<Low>::by_lu(*call_, low, scaling, {precision}),
+                                  scaling);
+    set_noise<Low>(result, elimination_errors(n, result.growth), precision);
+    return result;
+  };
+  try {
+    if (diagonal != nullptr) return factor(true);
+  } catch (const NotPositiveDefinite&) {  // NOLINT(bugprone-empty-catch): LU may still do.
+  }
+  return factor(false);
+}
+
+template <Scalar T>
+template <class Solver>
+Factorization<T> Factorizer<T>::of_m(std::string method, const Exponents& rows, const Exponents& cols,
+                                     std::shared_ptr<Solver> solver) const {
+  const Range first = system_->first_block();
+  const Range second = system_->second_block();
+  const auto substitute = [=](const Tiled<T>& c) {
+    solver->substitute(rows_of(c, first), first == second ? c.row_range(0, 0) : rows_of(c, second));
+  };
+  return {std::move(method), first, second, rows, cols, substitute};
+}
+
+template <Scalar T>
+Factorization<T> Factorizer<T>::qr(const QrPlan& plan, const std::optional<Balance>& given) const {
+  Graph& graph = call_->graph();
+  const Tiled<T> m = system_->copy_m(plan.distribution);
+  Balance scaling{{}, taming<T>(system_->column_sizes()), {}};
+  if (given || system_->is_square()) {
+    scaling = scaled(m, given);
+    scaling.cols = scaling.cols + balance_columns(graph, m, scaling.sizes).cols;
+  } else {
+    scale(graph, m, {}, scaling.cols);
+  }
+  call_->expect_work<T>(effort::qr(m.shape()) + (2 * effort::reflection(m.shape(), system_->sides())));
+  const auto solver = std::make_shared<FullRank<T>>(graph, QrFactors<T>(graph, m, scaling.cols, plan));
+  auto result = of_m(plan.method == QrMethod::pivoted ? "pivoted" : "qr", scaling.rows, solver->exponents(), solver);
+  result.rcond = solver->rcond();
+  if (result.rcond == 0) replace_zero_pivots(graph, solver->r(), 1);
+  set_noise<T>(result, 64 + static_cast<double>(m.rows()), plan.precision);
+  return result;
+}
+
+// The heaviest rows get entries of about one.
+template <Scalar T>
+Factorization<T> Factorizer<T>::graded_qr(const Balance& even) const {
+  Graph& graph = call_->graph();
+  const Tiled<T> m = system_->copy_m(system_->layout());
+  const int heaviest = even.rows.empty() ? 0 : std::ranges::min(even.rows);
+  const Exponents cols = even.cols + Exponents(static_cast<std::size_t>(m.cols()), heaviest);
+  scale(graph, m, {}, cols);
+  call_->expect_work<T>(effort::qr(m.shape()));
+  const auto solver = std::make_shared<Graded<T>>(graph, m, -even.rows);
+  auto result = of_m("pivoted", {}, cols + solver->exponents(), solver);
+  result.units = cols;
+  return result;
+}
+
+template <Scalar T>
+Factorization<T> Factorizer<T>::svd(std::shared_ptr<const PseudoInverse<T>> inverse, const Balance& scaling) const {
+  auto result =
+      of_m("svd", scaling.rows, scaling.cols + Exponents(system_->column_sizes().size(), inverse->exponent()), inverse);
+  result.rcond = inverse->rcond();
+  set_noise<T>(result, 64 + static_cast<double>(system_->shape().rows), Precision::full);
+  return result;
+}
+
+#define INSTANTIATE(T)                                                                  \
+  template Tiled<T> Factorization<T>::solve(Graph&, const Tiled<T>&, Exponents*) const; \
+  template class Factorizer<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+template Tiled<double> Factorization<float>::solve(Graph&, const Tiled<double>&, Exponents*) const;
+template Tiled<std::complex<double>> Factorization<std::complex<float>>::solve(Graph&,
+                                                                               const Tiled<std::complex<double>>&,
+                                                                               Exponents*) const;
+
+}  // namespace tegula::detail

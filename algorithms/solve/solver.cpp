@@ -1,0 +1,357 @@
+#include "algorithms/solve/solver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/basic/condition.hpp"
+#include "algorithms/basic/diagonal.hpp"
+#include "algorithms/basic/effort.hpp"
+#include "algorithms/basic/operands.hpp"
+#include "algorithms/basic/range.hpp"
+#include "algorithms/basic/tuning.hpp"
+#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/solve/hermitian.hpp"
+#include "algorithms/solve/truncated.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// An X that has not settled is still an answer if it has two digits.
+constexpr double useful_bound = 1e-2;
+
+/// What rounding leaves of the asymmetry of a product B B^H, in epsilons.
+double rounded_asymmetry(Index order) { return 16 * std::sqrt(static_cast<double>(order)); }
+
+}  // namespace
+
+QrPlan plan_solve(const Call& call, Shape a, std::size_t element, const Distribution& wanted,
+                  const SolveOptions& options) {
+  const bool wide = a.rows < a.cols;
+  const bool pivoted = options.method == SolveMethod::pivoted;
+  const bool by_qr = a.rows != a.cols || options.method == SolveMethod::qr;
+  const QrMethod method = pivoted ? QrMethod::pivoted : (by_qr ? QrMethod::automatic : QrMethod::householder);
+  const bool tf32 = options.tf32 && !pivoted && call.team().totals().gpus > 0;  // It would blur the rank.
+  return plan_qr(call, wide ? Shape{a.cols, a.rows} : a, element, wide ? transposed(wanted) : wanted,
+                 {method, options.tile, options.grid, tf32});
+}
+
+template <Scalar T>
+Solver<T>::Solver(Call& call, Problem<T> problem)
+    : call_(&call),
+      problem_(std::move(problem)),
+      plan_(plan_solve(call, problem_.a.shape(), sizeof(T), problem_.wanted, problem_.options)) {}
+
+template <Scalar T>
+std::vector<typename Solver<T>::Attempt> Solver<T>::attempts() const {
+  const Attempt mixed{"mixed", &Solver::mixed};
+  const Attempt cholesky{"cholesky", &Solver::cholesky};
+  const Attempt lu{"lu", &Solver::lu};
+  const Attempt qr{plan_.method == QrMethod::pivoted ? "pivoted" : "qr", &Solver::qr};
+  const Attempt svd{"svd", &Solver::svd};
+  const Attempt qr_after_growth{"qr", &Solver::qr_after_growth};
+  const Attempt rescaled_lu{"rescaled lu", &Solver::rescaled_lu};
+  const Attempt rescaled_qr{"rescaled qr", &Solver::rescaled_qr};
+  const Attempt graded_qr{"row-sorted qr", &Solver::graded_qr};
+  const Attempt augmented_lu{"augmented", &Solver::augmented_lu};
+
+  const SolveMethod method = problem_.options.method;
+  if (!system_->is_square()) {
+    if (method == SolveMethod::svd) return {svd, qr, rescaled_qr, graded_qr, augmented_lu};
+    return {qr, rescaled_qr, graded_qr, augmented_lu};
+  }
+  switch (method) {
+    case SolveMethod::automatic:
+    case SolveMethod::mixed: return {mixed, cholesky, lu, rescaled_lu, qr_after_growth};
+    case SolveMethod::lu: return {lu, rescaled_lu};
+    case SolveMethod::cholesky: return {cholesky};
+    case SolveMethod::qr: return {qr, rescaled_qr};
+    case SolveMethod::pivoted: return {qr, lu, rescaled_lu};
+    case SolveMethod::svd: return {svd, lu, rescaled_lu};
+  }
+  call_->refuse("there is no such method");
+}
+
+template <Scalar T>
+std::optional<Answer<T>> Solver<T>::solve_if_full_rank() {
+  Graph& graph = call_->graph();
+  if (problem_.a.empty()) {
+    const Tiled<T> x = allocate<T>(graph, {problem_.a.cols(), problem_.b.cols()}, distribution());
+    fill(graph, x);
+    return Answer<T>{x, {}, problem_.a.rows() == problem_.a.cols() ? "lu" : "qr"};
+  }
+  system_.emplace(graph, problem_.a, problem_.sizes, problem_.b, distribution());
+  factorizer_.emplace(*call_, *system_);
+  evidence_.emplace(*system_, problem_.options);
+  for (const auto& [name, run] : attempts()) {
+    if (const Reason reason = (this->*run)(); !reason.empty())
+      fallback_ += fmt::format("{}{}: {}", fallback_.empty() ? "" : "; ", name, reason);
+    if (evidence_->is_solved() || (truncated_svd_ && problem_.options.rank_tolerance)) break;
+  }
+  if (!evidence_->best) return std::nullopt;
+
+  Findings findings{system_->shape().cols, evidence_->rcond, evidence_->best->steps, fallback_};
+  for (const auto& [bound, backward_error, state] : evidence_->best->columns) {
+    if (state == Accuracy::State::stalled && !(bound < useful_bound)) return std::nullopt;
+    findings.error_bound = std::max(findings.error_bound, bound);
+    findings.backward_error = std::max(findings.backward_error, backward_error);
+  }
+  return Answer<T>{evidence_->best->x, findings, evidence_->method};
+}
+
+template <Scalar T>
+Answer<T> Solver<T>::solve() {
+  using enum SolveMethod;
+  const SolveMethod method = problem_.options.method;
+  if (auto answer = solve_if_full_rank()) {
+    const bool may_cut = method == automatic || method == pivoted || method == SolveMethod::svd;
+    return may_cut ? cut_at_gap(*call_, problem_, answer->findings.rcond).value_or(*answer) : *answer;
+  }
+  const bool square = system_->is_square();
+  if (method != pivoted && method != SolveMethod::svd && (square || method != automatic)) refuse();
+  if (truncated_svd_ && !evidence_->full_rank) return *truncated_svd_;
+
+  evidence_->best.reset();
+  const bool wide = problem_.a.rows() < problem_.a.cols();
+  const auto& options = problem_.options;
+  const RowScaling rows = square ? RowScaling::always : RowScaling::if_far_apart;
+  std::optional<Answer<T>> answer;
+  if (!evidence_->full_rank || wide) answer = solve_truncated(*call_, problem_, rows, evidence_->full_rank);
+  if (!answer && !wide && (options.rank_tolerance || has_rows_of_noise(call_->graph(), problem_)))
+    answer = solve_truncated(*call_, problem_, RowScaling::never);
+  if (!answer) refuse();
+  if (method != pivoted) answer->findings.fallback = fallback_;
+  return *answer;
+}
+
+template <Scalar T>
+void Solver<T>::refuse() const {
+  if (evidence_->full_rank && evidence_->best &&
+      std::ranges::any_of(evidence_->best->columns, [](const Accuracy& a) { return std::isinf(a.backward_error); }))
+    throw NumericalError(fmt::format("{}: the solution overflows the range of {}", call_->routine(), name(type_of<T>)));
+  if (evidence_->full_rank) {
+    throw NumericalError(fmt::format(
+        "{}: A has full rank, but X is too sensitive to rounding errors for any method to find it ({}). The method "
+        "pivoted with a rank_tolerance leaves out what is that small",
+        call_->routine(), fallback_));
+  }
+  if (problem_.options.method == SolveMethod::lu) expect_stable(*call_, growth_, system_->shape().rows);
+  if (evidence_->zero_pivot && evidence_->rcond == 0 && system_->is_square())
+    refuse_zero_pivot(*call_, *evidence_->zero_pivot);
+  expect_regular(*call_, problem_.a.shape(), evidence_->rcond, evidence_->least_rcond());
+  refuse_singular(*call_, problem_.a.shape(), evidence_->rcond, "refinement does not converge");
+}
+
+template <Scalar T>
+Reason Solver<T>::with_proposals(const std::function<Reason(const Balance&)>& attempt) {
+  constexpr int most = 4;
+  plan_.precision = Precision::full;
+  Reason reason;
+  for (int count = 0;
+       count < (evidence_->full_rank ? most : most / 2) && evidence_->proposal && !evidence_->is_solved(); ++count)
+    reason = attempt(*std::exchange(evidence_->proposal, {}));
+  return reason;
+}
+
+template <Scalar T>
+const std::vector<T>* Solver<T>::definite_diagonal() {
+  if (!diagonal_) {
+    Graph& graph = call_->graph();
+    diagonal_ = diagonal(graph, system_->a());
+    // Only refinement makes up for the difference between the triangles.
+    const double allowance = problem_.options.refine ? rounded_asymmetry(system_->shape().rows) : 0;
+    if (!may_be_definite(graph, system_->a(), *diagonal_, allowance)) diagonal_->clear();
+  }
+  return diagonal_->empty() ? nullptr : &*diagonal_;
+}
+
+// A plan is that of the fallback, which needs more of everything, and some GPUs are as fast in double precision. The
+// factors of a sparse or a decaying matrix have entries below the range of single precision, which are slow.
+template <Scalar T>
+bool Solver<T>::mixed_pays() const {
+  Graph& graph = call_->graph();
+  const Tiled<T>& a = system_->a();
+  const Index n = a.rows();
+  const auto pays = [&](bool cholesky) {
+    return tuning::refinement_pays(n, system_->sides(), is_complex<T>, cholesky);
+  };
+  if (!problem_.options.refine || call_->team().totals().gpus > 0 || graph.on_paper() || !pays(false)) return false;
+
+  constexpr Index width = tuning::sampled_columns;
+  const Tiled<T> corner = a.block({0, width}, {0, width});
+  if (!pays(true) && may_be_definite(graph, corner, diagonal(graph, corner), rounded_asymmetry(n))) return false;
+  return std::ranges::all_of(std::array{Index{0}, n - width}, [&](Index first) {
+    const auto [least, most] =
+        std::ranges::minmax(largest_parts(graph, a.col_range(first, first + width), Lines::rows));
+    return least > 0x1p-24 * most;
+  });
+}
+
+template <Scalar T>
+Reason Solver<T>::mixed() {
+  const bool asked = problem_.options.method == SolveMethod::mixed;
+  if (std::same_as<T, Single<T>>) return asked ? "the matrix is in single precision, so there is nothing to gain" : "";
+  if (!asked && !mixed_pays()) return {};
+  try {
+    return evidence_->test_and_refine(factorizer_->mixed(definite_diagonal(), plan_.precision));
+  } catch (const NumericalError&) {
+    return "it could not factor the matrix in single precision";
+  }
+}
+
+template <Scalar T>
+Reason Solver<T>::cholesky() {
+  const bool asked = problem_.options.method == SolveMethod::cholesky;
+  const Index n = system_->shape().rows;
+  const double allowance = std::max(rounded_asymmetry(n), asked ? 4 * static_cast<double>(n) : 0);
+  if (asked) {
+    diagonal_ = diagonal(call_->graph(), system_->a());
+    if (const auto column = first_asymmetry(call_->graph(), system_->a(), *diagonal_, allowance)) {
+      call_->refuse(
+          fmt::format("the method cholesky needs a Hermitian matrix, but row and column {} of A (counting from 0) "
+                      "differ. The method lu does not",
+                      *column));
+    }
+  }
+  const std::vector<T>* const entries = definite_diagonal();
+  if (entries == nullptr) return {};
+  try {
+    return evidence_->test_and_refine(factorizer_->cholesky(*entries, allowance, plan_.precision));
+  } catch (const NotPositiveDefinite& error) {
+    if (asked) throw;
+    return fmt::format("pivot {} (counting from 0) is not positive", error.pivot());
+  }
+}
+
+// Once the rank is known to be full, a scaling that follows X need not show it again.
+template <Scalar T>
+Reason Solver<T>::by_lu(const Distribution& layout, const std::optional<Balance>& scaling) {
+  evidence_->proposal.reset();
+  try {
+    const Factorization<T> factors = factorizer_->lu(layout, scaling, plan_.precision);
+    growth_ = std::max(growth_, factors.growth);
+    if (!problem_.options.refine) expect_stable(*call_, factors.growth, factors.unknowns.size());
+    if (!(factors.growth * unit_roundoff<T> < 1))
+      return fmt::format("the entries grew by a factor of {:.2g}", factors.growth);
+    return scaling && evidence_->full_rank ? evidence_->refine(factors) : evidence_->test_and_refine(factors);
+  } catch (const NumericalError&) {
+    growth_ = HUGE_VAL;
+    return "the entries grew too much";
+  }
+}
+
+template <Scalar T>
+Reason Solver<T>::lu() {
+  return by_lu(distribution(), {});
+}
+
+template <Scalar T>
+Reason Solver<T>::rescaled_lu() {
+  return with_proposals([&](const Balance& scaling) { return by_lu(distribution(), scaling); });
+}
+
+template <Scalar T>
+Reason Solver<T>::by_qr(const std::optional<Balance>& scaling) {
+  const Factorization<T> factors = factorizer_->qr(plan_, scaling);
+  if (system_->is_square() && scaling && evidence_->full_rank) return evidence_->refine(factors);
+  if (Reason reason = evidence_->test_rank(factors); !reason.empty()) return reason;
+  if (system_->is_square() || !scaling) return evidence_->refine(factors);
+  even_ = scaling;
+  return {};
+}
+
+template <Scalar T>
+Reason Solver<T>::qr() {
+  return by_qr({});
+}
+
+template <Scalar T>
+Reason Solver<T>::qr_after_growth() {
+  if (growth_ <= static_cast<double>(system_->shape().rows)) return {};
+  const Reason reason = qr();
+  return evidence_->proposal && !evidence_->is_solved() ? rescaled_qr() : reason;
+}
+
+// The rows of a tall matrix are weights, so there it only finds the scaling in which the rank is full.
+template <Scalar T>
+Reason Solver<T>::rescaled_qr() {
+  if (!system_->is_square()) {
+    Balance even = system_->equilibration();
+    if (evidence_->full_rank) {
+      even_ = std::move(even);
+      return {};
+    }
+    if (far_apart(even.rows)) evidence_->proposal = std::move(even);
+  }
+  const auto attempt = [&](const Balance& scaling) { return by_qr(scaling); };
+  const Reason reason = with_proposals(attempt);
+  return evidence_->full_rank || !evidence_->proposal ? reason : with_proposals(attempt);
+}
+
+template <Scalar T>
+Reason Solver<T>::graded_qr() {
+  if (!even_) return {};
+  const Factorization<T> factors = factorizer_->graded_qr(*even_);
+  return Refinement<T>(*system_, factors).converges() ? evidence_->refine(factors) : "refinement stalled";
+}
+
+// Elimination keeps the zeros that reflections fill in, and K can be scaled in every row. But it has the order m + n.
+template <Scalar T>
+Reason Solver<T>::augmented_lu() {
+  const Index order = system_->all().size();
+  if (!tuning::can_augment(system_->shape(), evidence_->full_rank && !evidence_->has_settled()) ||
+      (!evidence_->full_rank && problem_.options.rank_tolerance))
+    return {};
+  const Distribution layout =
+      complete<T>(*call_, overridden({}, problem_.options.tile, problem_.options.grid), {order, order});
+  const bool known = std::exchange(evidence_->full_rank, false);  // K must show it for itself.
+  const double rcond = evidence_->rcond;
+  Reason reason = by_lu(layout, {});
+  const auto attempt = [&](const Balance& scaling) { return by_lu(layout, scaling); };
+  if (evidence_->proposal && !evidence_->is_solved()) reason = with_proposals(attempt);
+  if (known || !evidence_->full_rank) evidence_->rcond = rcond;
+  evidence_->full_rank = evidence_->full_rank || known;
+  return reason;
+}
+
+// An SVD is accurate beside the largest entries only, so lines in very different units are scaled. That changes no
+// solution as long as the rank is full, and only the short lines are scaled.
+template <Scalar T>
+Reason Solver<T>::svd() {
+  Graph& graph = call_->graph();
+  const SolveOptions& options = problem_.options;
+  const SvdPlan plan = plan_svd(*call_, problem_.a.shape(), problem_.wanted, sizeof(T), options.tile, options.grid);
+  const double tolerance =
+      options.rank_tolerance.value_or(rank_tolerance(system_->shape(), type_of<T>, Precision::full));
+  const auto decompose = [&](const Tiled<T>& a, const Balance& scaling) {
+    const Tiled<T> w = allocate<T>(graph, system_->shape(), plan.layout.distribution);
+    copy(graph, a, w, transform_of(plan.op));
+    scale(graph, w, scaling.rows, scaling.cols);
+    call_->expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), w.cols(), w.cols()));
+    return std::make_shared<const PseudoInverse<T>>(*call_, w, largest_parts(graph, w, Lines::columns), plan,
+                                                    tolerance);
+  };
+
+  const Index n = system_->shape().cols;
+  const bool even =
+      !far_apart(normalising(largest_parts(graph, problem_.a, Lines::rows))) && !far_apart(normalising(problem_.sizes));
+  Balance scaling;
+  std::shared_ptr<const PseudoInverse<T>> inverse;
+  if (even || options.rank_tolerance) {
+    inverse = decompose(problem_.a, {});
+    if (inverse->rank() < n) truncated_svd_ = solve_truncated(graph, *inverse, problem_);
+  }
+  if (!inverse || (!truncated_svd_ && system_->is_rescaled())) {
+    scaling = system_->is_square() ? system_->equilibration() : Balance{{}, normalising(system_->column_sizes()), {}};
+    inverse = decompose(system_->a(), scaling);
+  }
+  if (inverse->rank() < n) return fmt::format("it found the rank {}", inverse->rank());
+  return evidence_->test_and_refine(factorizer_->svd(inverse, scaling));
+}
+
+#define INSTANTIATE(T) template class Solver<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

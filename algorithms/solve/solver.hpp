@@ -1,0 +1,88 @@
+// `solve`, as a list of attempts. All of these are collective.
+//
+// An attempt factors A, and hands the factors to the `Evidence`, which tests the rank and refines X.
+#pragma once
+
+#include <tegula/solve.hpp>
+
+#include "algorithms/solve/any_rank.hpp"
+#include "algorithms/solve/evidence.hpp"
+
+namespace tegula::detail {
+
+/// A and B are finite, and are only read.
+template <Scalar T>
+struct Problem {
+  Tiled<T> a;
+  Sizes sizes;  ///< Of the columns of A.
+  Tiled<T> b;
+  SolveOptions options{};
+  Distribution wanted = a.distribution();  ///< What the caller has said about the layout of A.
+};
+
+template <Scalar T>
+struct Answer {
+  Tiled<T> x;
+  Findings findings;
+  std::string method;
+};
+
+/// How the taller of A and its adjoint is laid out and factored.
+QrPlan plan_solve(const Call& call, Shape a, std::size_t element, const Distribution& wanted,
+                  const SolveOptions& options);
+
+/// It serves for one solve.
+template <Scalar T>
+class Solver {
+ public:
+  Solver(Call& call, Problem<T> problem);
+
+  /// By the method of the options.
+  [[nodiscard]] Answer<T> solve();
+
+  /// Nothing unless the rank is full.
+  [[nodiscard]] std::optional<Answer<T>> solve_if_full_rank();
+
+ private:
+  struct Attempt {
+    std::string_view name;
+    Reason (Solver::*run)();
+  };
+
+  [[nodiscard]] std::vector<Attempt> attempts() const;
+  Reason mixed();
+  Reason cholesky();
+  Reason lu();
+  Reason qr();
+  Reason svd();
+  Reason qr_after_growth();
+  Reason rescaled_lu();
+  Reason rescaled_qr();
+  Reason graded_qr();
+  Reason augmented_lu();
+
+  [[nodiscard]] bool mixed_pays() const;
+  /// The diagonal, if it is positive and A is Hermitian up to rounding.
+  const std::vector<T>* definite_diagonal();
+  Reason by_lu(const Distribution& layout, const std::optional<Balance>& scaling);
+  Reason by_qr(const std::optional<Balance>& scaling);
+  /// Runs an attempt with one proposed scaling after another.
+  Reason with_proposals(const std::function<Reason(const Balance&)>& attempt);
+  [[nodiscard]] const Distribution& distribution() const { return plan_.distribution; }
+  [[noreturn]] void refuse() const;
+
+  Call* call_;
+  Problem<T> problem_;
+  QrPlan plan_;
+  std::optional<System<T>> system_;
+  std::optional<Factorizer<T>> factorizer_;
+  std::optional<std::vector<T>> diagonal_;  ///< Empty if Cholesky cannot work.
+
+  std::optional<Evidence<T>> evidence_;
+  double growth_ = 1;            ///< The most in any LU.
+  std::optional<Balance> even_;  ///< The scaling in which the rank of a tall M is full, if it has taken one.
+  std::optional<Answer<T>> truncated_svd_;
+  std::string fallback_;
+};
+
+}  // namespace tegula::detail

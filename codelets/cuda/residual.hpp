@@ -1,0 +1,16 @@
+// The kernels of refinement. `codelets/residual.hpp` has their contracts.
+#pragma once
+
+#include "codelets/doubled.hpp"
+#include "runtime/gpu.hpp"
+
+namespace tegula::detail::cuda {
+
+template <Scalar T>
+void doubled_product(Gpu& gpu, Op op, double least, bool fresh, Block<const T> a, Block<const Double<T>> x,
+                     Block<const Double<T>> x_low, Block<Double<T>> sums);
+
+template <class Visit, class... Blocks>
+void visit_doubled(Gpu& gpu, Shape shape, Visit visit, Blocks... blocks);
+
+}  // namespace tegula::detail::cuda
