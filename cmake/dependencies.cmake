@@ -14,7 +14,7 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 # BLA_VENDOR picks another BLAS. It must have 32-bit integers and the C interface.
 find_package(BLAS REQUIRED)
 find_package(LAPACK REQUIRED)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+pkg_search_module(LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)  # Most builds of OpenBLAS include it.
 
 pkg_check_modules(STARPU QUIET starpu-1.4)
 if(NOT STARPU_FOUND AND TEGULA_PROVIDE_STARPU)
@@ -29,6 +29,15 @@ find_library(STARPU_LIBRARY starpu-1.4 HINTS ${STARPU_LIBRARY_DIRS} REQUIRED)
 add_library(Tegula::starpu INTERFACE IMPORTED)
 target_include_directories(Tegula::starpu INTERFACE ${STARPU_INCLUDE_DIRS})
 target_link_libraries(Tegula::starpu INTERFACE ${STARPU_LIBRARY})
+# An archive becomes a private part of libtegula, with the CUDA runtime, which loads the driver only if there is one.
+if(STARPU_LIBRARY MATCHES "[.]a$")
+  set(TEGULA_STARPU_STATIC ON)
+  set(TEGULA_CUDART CUDA::cudart_static)
+  target_link_libraries(Tegula::starpu INTERFACE PkgConfig::HWLOC Threads::Threads ${CMAKE_DL_LIBS})
+else()
+  set(TEGULA_STARPU_STATIC OFF)
+  set(TEGULA_CUDART CUDA::cudart)
+endif()
 
 set(TEGULA_MPI OFF)
 if(TEGULA_WITH_MPI)
@@ -54,9 +63,11 @@ if(STARPU_HAS_CUDA)
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
       set(CMAKE_CUDA_ARCHITECTURES 80-virtual 90-real)  # Code for Hopper; the driver compiles for the rest.
     endif()
-    set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)  # The one that StarPU uses.
+    set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # The kernels bring TEGULA_CUDART.
     enable_language(CUDA)
     set(TEGULA_CUDA ON)
+  elseif(TEGULA_STARPU_STATIC)
+    target_link_libraries(Tegula::starpu INTERFACE ${TEGULA_CUDART})
   endif()
 endif()
 

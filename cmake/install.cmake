@@ -2,10 +2,12 @@
 
 include(CMakePackageConfigHelpers)
 
-# A StarPU that is not the system's goes into a folder of its own, where it cannot get in the way of another.
+# A shared StarPU that is not the system's goes into a folder of its own, where it cannot get in the way of another.
 cmake_path(GET STARPU_LIBRARY PARENT_PATH starpu_folder)
 set(private_folder ${CMAKE_INSTALL_LIBDIR}/tegula)
-if(NOT starpu_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+if(TEGULA_STARPU_STATIC)
+  install(FILES cmake/StarPU.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
+elseif(NOT starpu_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
   file(GLOB starpu_files ${starpu_folder}/libstarpu-1.4.so.*)
   install(FILES ${starpu_files} DESTINATION ${private_folder})
   install(FILES cmake/StarPU.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
@@ -17,6 +19,10 @@ foreach(target tegula tegula_scalapack tegula_fortran)
     install(TARGETS ${target} EXPORT Tegula)
   endif()
 endforeach()
+if(TEGULA_MPI)
+  set_target_properties(tegula_scalapack_module PROPERTIES INSTALL_RPATH "$ORIGIN/..")
+  install(TARGETS tegula_scalapack_module DESTINATION ${CMAKE_INSTALL_LIBDIR}/tegula)
+endif()
 install(DIRECTORY include/tegula TYPE INCLUDE)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)

@@ -43,7 +43,8 @@ target_link_libraries(tegula PRIVATE tegula_core)
 target_link_options(tegula PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 
 if(TEGULA_MPI)
-  target_sources(tegula_core PRIVATE runtime/mpi/communicator.cpp runtime/mpi/transport.cpp)
+  target_sources(tegula_core PRIVATE runtime/mpi/communicator.cpp runtime/mpi/duplicate.cpp
+                 runtime/mpi/thread_level.cpp runtime/mpi/transport.cpp)
   foreach(target tegula_core tegula)
     target_compile_definitions(${target} PUBLIC TEGULA_MPI)
     target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX>)
@@ -54,9 +55,10 @@ endif()
 
 if(TEGULA_CUDA)
   add_subdirectory(codelets/cuda)
-  target_sources(tegula_core PRIVATE runtime/cuda/devices.cpp runtime/cuda/gpu.cpp codelets/cuda/blas.cpp)
+  target_sources(tegula_core PRIVATE runtime/cuda/cublas.cpp runtime/cuda/devices.cpp runtime/cuda/gpu.cpp codelets/cuda/blas.cpp)
   target_compile_definitions(tegula_core PUBLIC TEGULA_CUDA)
-  target_link_libraries(tegula PRIVATE tegula_cuda_kernels CUDA::cublas)
+  target_link_libraries(tegula PRIVATE tegula_cuda_kernels)
+  set_property(TARGET tegula APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})  # For loading cuBLAS.
 else()
   target_sources(tegula_core PRIVATE runtime/cuda/absent.cpp)
 endif()

@@ -21,6 +21,8 @@ class Budget {
   bool promise(std::size_t bytes);
   void withdraw(std::size_t bytes) { promised_ -= bytes; }
   [[nodiscard]] std::size_t promised() const { return promised_; }
+  /// What has been promised and not yet taken.
+  [[nodiscard]] std::size_t outstanding() const;
 
   bool take(std::size_t bytes, bool promised);
   void give_back(std::size_t bytes, bool promised);

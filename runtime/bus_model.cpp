@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 #include <starpu.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 
 #include <tegula/error.hpp>
 
@@ -15,15 +17,6 @@
 
 namespace tegula::detail {
 namespace {
-
-std::filesystem::path make_private_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  for (const char* parent : {"/dev/shm", chosen == nullptr ? "/tmp" : chosen, "/tmp"}) {
-    std::string name = fmt::format("{}/tegula-XXXXXX", parent);
-    if (mkdtemp(name.data()) != nullptr) return name;
-  }
-  throw ResourceError("no temporary folder could be made; set TMPDIR to a writable one");
-}
 
 /// A figure for each pair of memories.
 std::string table(int memories, double value) {
@@ -39,8 +32,8 @@ std::string table(int memories, double value) {
 
 }  // namespace
 
-BusModel::BusModel() : folder_(make_private_folder()) {
-  const int numa_nodes = std::min(machine::topology().numa_nodes, STARPU_MAXNUMANODES);
+BusModel::BusModel() {
+  const int numa_nodes = std::clamp(static_cast<int>(machine::topology().numa_nodes.size()), 1, STARPU_MAXNUMANODES);
   const int gpus = std::min(devices::count(), STARPU_MAXCUDADEVS);
 
   std::string config = fmt::format("{}\n{}\n{}\n", machine::topology().cores.size(), numa_nodes, gpus);
@@ -53,21 +46,32 @@ BusModel::BusModel() : folder_(make_private_folder()) {
     affinity += '\n';
   }
 
-  std::error_code ignored;  // A file that cannot be written shows below.
-  std::filesystem::create_directory(folder_ / "bus", ignored);
-  const auto write = [&](std::string_view kind, const std::string& text) {
-    return static_cast<bool>(std::ofstream(folder_ / "bus" / fmt::format("{}.{}", host_name, kind))
-                             << text << std::flush);
+  const std::map<std::string_view, std::string> files{{"config", config},
+                                                      {"affinity", affinity},
+                                                      {"platform.xml", ""},
+                                                      {"platform.v4.xml", ""},
+                                                      {"latency", table(numa_nodes + gpus, costs::bus_latency)},
+                                                      {"bandwidth", table(numa_nodes + gpus, costs::bus_bandwidth)}};
+  const auto write = [this](const auto& file) {
+    std::ofstream stream(folder_ / "bus" / fmt::format("{}.{}", host_name, file.first));
+    return static_cast<bool>(stream << file.second << std::flush);
   };
-  if (!(write("config", config) && write("affinity", affinity) && write("platform.xml", "") &&
-        write("platform.v4.xml", "") && write("latency", table(numa_nodes + gpus, costs::bus_latency)) &&
-        write("bandwidth", table(numa_nodes + gpus, costs::bus_bandwidth)))) {
-    std::filesystem::remove_all(folder_, ignored);
-    throw ResourceError(fmt::format("cannot write to {}", folder_.string()));
+  int cause = 0;
+  const char* chosen = std::getenv("TMPDIR");
+  for (const char* parent : {"/dev/shm", chosen == nullptr ? "/tmp" : chosen, "/tmp"}) {
+    std::string name = fmt::format("{}/tegula-XXXXXX", parent);
+    folder_ = mkdtemp(name.data()) == nullptr ? "" : name;
+    if (!folder_.empty() && mkdir((folder_ / "bus").c_str(), S_IRWXU) == 0 && std::ranges::all_of(files, write)) return;
+    cause = errno;
+    remove_folder();
   }
+  throw ResourceError(fmt::format("Context: no temporary folder takes a few small files (/dev/shm, TMPDIR, /tmp): {}",
+                                  std::generic_category().message(cause)));
 }
 
-BusModel::~BusModel() {
+BusModel::~BusModel() { remove_folder(); }
+
+void BusModel::remove_folder() const {
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
 }

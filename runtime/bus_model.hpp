@@ -25,6 +25,8 @@ class BusModel {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
+  void remove_folder() const;
+
   std::filesystem::path folder_;
 };
 

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <tegula/types.hpp>
+
+#include "runtime/sharing.hpp"
 
 namespace tegula::detail {
 
@@ -44,11 +47,20 @@ class Communicator {
   [[nodiscard]] virtual std::string scatter(std::vector<std::string> parts) const { return std::move(parts[0]); }
   /// Returns on rank 0 the bytes of rank `from`, and elsewhere nothing. Only those two take part.
   [[nodiscard]] virtual std::string fetch(std::string bytes, int /*from*/) const { return bytes; }
-  /// The value of each rank that shares this one's memory, in order, and this rank's place among them.
-  [[nodiscard]] virtual std::pair<std::vector<Index>, int> gather_on_node(Index value) const { return {{value}, 0}; }
+  /// For each value, how this rank stands among those of its node that give the same one.
+  [[nodiscard]] virtual std::vector<Sharing> share_on_node(std::span<const Index> values) const {
+    return std::vector<Sharing>(values.size());
+  }
 
-  /// Throws if MPI has been finalized.
-  virtual void check_usable() const {}
+  /// To be held during a call. Throws if the calling thread may not use MPI now.
+  using Permit = std::unique_lock<std::recursive_mutex>;
+  [[nodiscard]] virtual Permit enter() const { return {}; }
+
+  /// Ends all ranks with a message, for a failure that the others cannot be told of. Does nothing for a process alone.
+  virtual void abort(const char* /*reason*/) const {}
+
+  /// What carries the tiles.
+  [[nodiscard]] virtual const char* transport() const { return "none"; }
 
   /// Queue a transfer behind the tasks that use the tile, and enter it in the ledger. Two ranks must queue theirs in
   /// the same order.

@@ -1,5 +1,6 @@
 #include <tegula/context.hpp>
 
+#include "runtime/failure.hpp"
 #include "runtime/team.hpp"
 
 namespace tegula {
@@ -13,7 +14,18 @@ std::shared_ptr<detail::Team> Context::join(const void* communicator, const Cont
 
 int Context::rank() const { return team_->ranks().rank(); }
 int Context::ranks() const { return team_->ranks().size(); }
-int Context::cpus() const { return team_->computes_on_cpus() ? static_cast<int>(team_->cpu_workers().size()) : 0; }
+
+int Context::cpus() const {
+  if (detail::is_forked()) return 1;
+  return team_->computes_on_cpus() ? static_cast<int>(team_->cpu_workers().size()) : 0;
+}
+
+std::string Context::cpus_reason() const {
+  return detail::is_forked() ? "a forked child has only the calling thread" : team_->cpus_reason();
+}
+
+std::string Context::gpus_reason() const { return team_->gpus_reason(); }
+std::string Context::transport() const { return team_->ranks().transport(); }
 int Context::gpus() const { return static_cast<int>(team_->gpu_ids().size()); }
 std::vector<int> Context::gpu_ids() const { return team_->gpu_ids(); }
 void Context::free_caches() const { team_->engine().free_caches(); }
@@ -21,6 +33,15 @@ void Context::free_caches() const { team_->engine().free_caches(); }
 void Context::cancel() const noexcept {
   static_assert(decltype(team_->cancels)::is_always_lock_free);
   ++team_->cancels;
+}
+
+// Every collective call begins by agreeing on whether a rank has failed, so this meets whichever call the others make.
+void detail::refuse(const Context& context, const std::string& reason) {
+  const Communicator& ranks = context.team()->ranks();
+  const auto permit = ranks.enter();
+  const Failure failure{Failure::Kind::argument, reason};
+  agree(ranks, failure);
+  failure.raise();
 }
 
 }  // namespace tegula

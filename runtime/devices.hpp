@@ -12,6 +12,9 @@ inline constexpr int host = -1;
 
 int count();
 
+/// Why no GPU can be used; empty if one can. Loads cuBLAS if there is any.
+std::string obstacle();
+
 /// The version of the CUDA runtime; empty in a build without it.
 std::string version();
 

@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <thread>
 
+#include "runtime/blas_threads.hpp"
 #include "runtime/costs.hpp"
 #include "runtime/digest.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/replica.hpp"
 
@@ -76,6 +78,7 @@ void Dispatcher::Job::run(void** buffers, bool on_gpu) noexcept {
       return;
     }
 #endif
+    SerialBlas::on_worker();
     team.place_worker(starpu_worker_get_id());
     body->run(nullptr, blocks);
     ++ledger.cpu_tasks;
@@ -200,7 +203,7 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Argument
   STARPU_CHECK_RETURN_VALUE(status, "starpu_task_submit");  // Every task has a worker, so this cannot happen.
 }
 
-bool Dispatcher::inside_task() { return starpu_is_initialized() != 0 && starpu_worker_get_id() >= 0; }
+bool Dispatcher::inside_task() { return !is_forked() && starpu_is_initialized() != 0 && starpu_worker_get_id() >= 0; }
 
 bool Dispatcher::is_idle() { return starpu_task_nready() == 0; }
 

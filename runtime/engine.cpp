@@ -5,19 +5,20 @@
 #include <starpu.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <future>
 
 #include <tegula/error.hpp>
 
+#include "runtime/address_space.hpp"
+#include "runtime/blas_threads.hpp"
 #include "runtime/bus_model.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/floating_point.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/pool.hpp"
-
-#ifdef TEGULA_CUDA
-#include <starpu_cublas_v2.h>
-#endif
 
 namespace tegula::detail {
 namespace {
@@ -50,12 +51,35 @@ starpu_conf configuration(int cpu_workers, const std::vector<int>& gpu_ids) {
   return conf;
 }
 
+/// Leaves the calling thread only the signals of its own faults, for which the host may have handlers.
+void block_signals() {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+}
+
+/// Under a limit on the address space, refuses workers that it has no room for. The calling thread computes too.
+void make_room_for(int workers) {
+  const std::size_t room = address_space::room();
+  if (room == SIZE_MAX) return;
+  if (const std::size_t needed = static_cast<std::size_t>(workers + 1) * address_space::per_thread(); needed > room) {
+    throw ResourceError(fmt::format(
+        "Context: out of memory: {} worker{} {} MB of address space, and the limit on it (ulimit -v, -d) leaves {}",
+        workers, workers == 1 ? " needs" : "s need", needed / 1'000'000, room / 1'000'000));
+  }
+  reserve_blas_buffers(workers + 1);
+}
+
 }  // namespace
 
-std::shared_ptr<Engine> Engine::obtain(int cpu_workers, const std::vector<int>& gpu_ids) {
+std::shared_ptr<Engine> Engine::obtain(int cpu_workers, const std::vector<int>& gpu_ids,
+                                       const machine::Processors& processors) {
+  std::shared_ptr<Engine>& engine = the_engine();
+  if (is_forked()) return engine;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  std::shared_ptr<Engine>& engine = the_engine();
+  watch_for_forks();
 
   if (engine) {
     const bool suffices = std::ssize(engine->cpu_workers()) >= std::min(cpu_workers, STARPU_MAXCPUS) &&
@@ -63,7 +87,7 @@ std::shared_ptr<Engine> Engine::obtain(int cpu_workers, const std::vector<int>& 
     if (suffices || engine.use_count() > 1) return engine;
     engine.reset();
   }
-  engine = std::make_shared<Engine>(cpu_workers, gpu_ids);
+  engine = std::make_shared<Engine>(cpu_workers, gpu_ids, processors);
   return engine;
 }
 
@@ -71,7 +95,7 @@ std::string Engine::version() {
   return fmt::format("{}.{}.{}", STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION);
 }
 
-Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids) {
+Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids, const machine::Processors& processors) {
   if (starpu_is_initialized() != 0) throw ResourceError("Context: the program has started StarPU itself");
   for (const int id : gpu_ids) {
     if (id >= STARPU_MAXCUDADEVS) {
@@ -81,8 +105,17 @@ Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids) {
                       STARPU_MAXCUDADEVS, id));
     }
   }
-  // On a thread of its own, so that the caller's keeps its affinity and its current device.
-  std::async(std::launch::async, [&] { start(cpu_workers, gpu_ids); }).get();
+  make_room_for(std::min(cpu_workers, STARPU_MAXCPUS));
+  // On a thread of its own, whose state the workers inherit, while the caller's keeps its own and its current device.
+  std::async(std::launch::async, [&] {
+    const DefaultFloatingPoint modes;
+    block_signals();
+    machine::run_on(processors);
+    start(cpu_workers, gpu_ids);
+  }).get();
+  // Any core takes any task, so no place is nearer to a tile than another, and all the memory channels should serve.
+  if (const std::vector<int> nodes = machine::topology().nodes_of(processors); nodes.size() > 1)
+    Pool::of(devices::host).interleave_over(nodes);
 }
 
 void Engine::start(int cpu_workers, const std::vector<int>& gpu_ids) {
@@ -97,9 +130,6 @@ void Engine::start(int cpu_workers, const std::vector<int>& gpu_ids) {
   if (const int status = starpu_init(&conf); status != 0) {
     throw ResourceError(fmt::format("Context: StarPU could not start: {}", std::strerror(-status)));
   }
-#ifdef TEGULA_CUDA
-  if (!gpu_ids.empty()) starpu_cublas_init();
-#endif
 
   cpu_workers_ = workers_of(STARPU_CPU_WORKER);
   const std::vector<int> streams = workers_of(STARPU_CUDA_WORKER);
@@ -132,9 +162,6 @@ Engine::~Engine() {
     starpu_idle_hook_deregister(idle_hook_);
     if (driver_hook_ >= 0) starpu_progression_hook_deregister(driver_hook_);
     starpu_resume();
-#ifdef TEGULA_CUDA
-    if (!devices_.empty()) starpu_cublas_shutdown();
-#endif
     starpu_shutdown();
   }).wait();
 }
@@ -149,8 +176,7 @@ Gpu& Engine::local_gpu() {
   const int worker = starpu_worker_get_id();
   auto& gpu = gpus_[static_cast<std::size_t>(worker)];
   if (!gpu) {
-    gpu = std::make_shared<Gpu>(starpu_cuda_get_local_stream(), starpu_cublas_get_local_handle(),
-                                limits_of(starpu_worker_get_devid(worker)));
+    gpu = std::make_shared<Gpu>(starpu_cuda_get_local_stream(), limits_of(starpu_worker_get_devid(worker)));
   }
   return *gpu;
 }
@@ -158,7 +184,7 @@ Gpu& Engine::local_gpu() {
 
 void Engine::free_caches() {
   Pool::of(devices::host).free_cache();
-  if (devices_.empty()) return;
+  if (devices_.empty() || is_forked()) return;
   const devices::KeepCurrent keep;
   const std::scoped_lock lock(mutex_);
   for (const Device& device : devices_) {
@@ -182,8 +208,6 @@ void Engine::idle() {
 
 Engine::Awake::Awake(Engine& engine, std::vector<int> workers) : engine_(engine), workers_(std::move(workers)) {
   const std::scoped_lock lock(engine_.mutex_);
-  if (engine_.calls_++ == 0) engine_.serial_blas_.emplace();
-  if (workers_.empty()) return;
   for (const int worker : workers_) ++engine_.demand_[static_cast<std::size_t>(worker)];
   if (engine_.awake_++ == 0) starpu_resume();
   engine_.demand_changed_.notify_all();
@@ -192,8 +216,7 @@ Engine::Awake::Awake(Engine& engine, std::vector<int> workers) : engine_(engine)
 Engine::Awake::~Awake() {
   const std::scoped_lock lock(engine_.mutex_);
   for (const int worker : workers_) --engine_.demand_[static_cast<std::size_t>(worker)];
-  if (--engine_.calls_ == 0) engine_.serial_blas_.reset();
-  if (!workers_.empty() && --engine_.awake_ == 0) {
+  if (--engine_.awake_ == 0) {
     starpu_pause();
     engine_.demand_changed_.notify_all();
   }

@@ -4,11 +4,11 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <string>
 #include <vector>
 
-#include "runtime/blas_threads.hpp"
 #include "runtime/gpu.hpp"
+#include "runtime/machine.hpp"
 
 namespace tegula::detail {
 
@@ -21,12 +21,14 @@ class Engine {
     int update_worker;
   };
 
-  /// An engine with these workers. One that lacks any is replaced if nothing else holds it, and else has to do.
-  static std::shared_ptr<Engine> obtain(int cpu_workers, const std::vector<int>& gpu_ids);
+  /// An engine with these workers, which start on the processors. One that lacks any is replaced if nothing else holds
+  /// it, and else has to do. A forked child gets its parent's, if there was one, and must not wake it.
+  static std::shared_ptr<Engine> obtain(int cpu_workers, const std::vector<int>& gpu_ids,
+                                        const machine::Processors& processors);
 
   static std::string version();
 
-  Engine(int cpu_workers, const std::vector<int>& gpu_ids);
+  Engine(int cpu_workers, const std::vector<int>& gpu_ids, const machine::Processors& processors);
   ~Engine();
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
@@ -42,7 +44,7 @@ class Engine {
 
   void free_caches();
 
-  /// Keeps the BLAS on one thread, and the given CPU workers, if any, awake with the engine.
+  /// Keeps the given CPU workers awake with the engine.
   class Awake {
    public:
     Awake(Engine& engine, std::vector<int> workers);
@@ -69,10 +71,8 @@ class Engine {
 
   std::mutex mutex_;
   std::condition_variable demand_changed_;
-  int calls_ = 0;
   int awake_ = 0;
   std::vector<int> demand_;  ///< By worker: how many graphs want it.
-  std::optional<SerialBlas> serial_blas_;
 };
 
 }  // namespace tegula::detail

@@ -1,14 +1,25 @@
-// Some of StarPU's settings exist only as environment variables, which it reads while it starts.
+// Environment variables: those that Tegula reads, and those that it sets for StarPU.
 #pragma once
 
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tegula::detail {
 
-/// Sets variables, and puts back what was there when it goes.
+/// The integer that a text starts with, after any blanks.
+std::optional<int> leading_number(std::string_view text);
+
+/// A count in a variable of another program's, which may go on with a list. Nothing if it is unset or no such count.
+std::optional<int> positive_variable(const char* name);
+
+/// A count in a variable of Tegula's own. Nothing if it is unset or empty. Throws `InvalidArgument` if it is no count.
+std::optional<int> own_variable(const char* name);
+
+/// Sets variables, and puts back what was there when it goes. Some of StarPU's settings exist only as variables, which
+/// it reads while it starts.
 class ScopedEnvironment {
  public:
   struct Setting {

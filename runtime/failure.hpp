@@ -21,6 +21,10 @@ struct Failure {
   [[noreturn]] void raise() const;
 };
 
+/// The objects of `Error` that this thread has made, less those that it has destroyed. A destructor has no other way to
+/// learn whether the exception that it runs for is one.
+int live_errors();
+
 /// Collective. If any rank has a failure, all of them throw that of the lowest such rank, echoes last.
 void agree(const Communicator& ranks, const std::optional<Failure>& mine);
 

@@ -21,7 +21,7 @@ class Gpu {
     Index grid_blocks = 0;  ///< Along its first axis.
   };
 
-  Gpu(CUstream_st* stream, cublasContext* blas, const Limits& limits) : stream_(stream), blas_(blas), limits_(limits) {}
+  Gpu(CUstream_st* stream, const Limits& limits) : stream_(stream), limits_(limits) {}
   ~Gpu();
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
@@ -29,7 +29,7 @@ class Gpu {
   Gpu& operator=(Gpu&&) = delete;
 
   [[nodiscard]] CUstream_st* stream() const { return stream_; }
-  [[nodiscard]] cublasContext* blas() const { return blas_; }  ///< Bound to `stream()`.
+  [[nodiscard]] cublasContext* blas();  ///< Bound to `stream()`, and made on the current device at its first use.
   [[nodiscard]] const Limits& limits() const { return limits_; }
 
   /// Uninitialised device memory, aligned to 256 bytes. Every call returns the same arena, grown if need be, so a body
@@ -43,7 +43,7 @@ class Gpu {
 
  private:
   CUstream_st* stream_;
-  cublasContext* blas_;
+  cublasContext* blas_ = nullptr;
   Limits limits_;
   void* scratch_ = nullptr;
   std::size_t scratch_bytes_ = 0;

@@ -5,6 +5,8 @@
 
 #include <tegula/error.hpp>
 
+#include "runtime/address_space.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/lead.hpp"
 
 namespace tegula::detail {
@@ -21,7 +23,8 @@ constexpr std::chrono::milliseconds long_sleep{20};
 constexpr Index tasks_per_poll = 64;
 
 std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
-  team->ranks().check_usable();
+  if (team->lost_its_gpus())
+    throw ResourceError("CUDA does not survive a fork, so the child must make its own context");
   if (Dispatcher::inside_task()) throw InvalidArgument("Tegula cannot be called from a generator");
   if (Watch::inside_callback()) throw InvalidArgument("Tegula cannot be called from a progress callback");
   return team;
@@ -31,23 +34,26 @@ std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
 
 Graph::Graph(std::shared_ptr<Team> team, std::string_view routine, bool small)
     : team_(usable(std::move(team))),
+      permit_(team_->ranks().enter()),
       routine_(routine),
       rank_(team_->ranks().rank()),
       planner_(team_->planner()),
       watch_(*team_, routine, ledger_) {
   if (on_paper()) return;
-  Engine& engine = team_->engine();
-  if (!engine.devices().empty()) current_device_.emplace();
-  if (small && engine.devices().empty()) {
-    awake_.emplace(engine, std::vector<int>());
-  } else {
-    call_workers();
+  serial_blas_.emplace();
+  if (!is_forked()) {
+    const bool has_devices = !team_->engine().devices().empty();
+    if (has_devices) current_device_.emplace();
+    if (has_devices || !small) call_workers();
   }
   if (team_->trace() != nullptr) ledger_.recording.emplace(*team_->trace());
   team_->budget().start_peak();
 }
 
 Graph::~Graph() {
+  // Only an `Error` is thrown on every rank. After anything else, the others would wait for this one for ever.
+  if (std::uncaught_exceptions() > exceptions_before_ && live_errors() <= errors_before_)
+    ranks().abort("out of memory for the records of a call");
   drain_to(0, false);
   for (const auto& copied : copied_) {
     if (const auto tile = copied.lock()) forget_copies(*tile);
@@ -79,7 +85,7 @@ std::optional<Index> Graph::gather() {
   if (ledger_.pending() > lead::most) drain_to(lead::most * 3 / 4);
   if (++submitted_ % tasks_per_poll == 0 || ledger_.take_nudge()) {
     team_->ranks().progress();
-    look();
+    poll();
   }
   if (ledger_.recording) ledger_.recording->queueing();
 
@@ -104,7 +110,7 @@ std::optional<Index> Graph::gather() {
 }
 
 void Graph::take_here(const Body& body) {
-  if (++submitted_ % tasks_per_poll == 0) look();
+  if (++submitted_ % tasks_per_poll == 0) poll();
   if (on_paper()) {
     if (ledger_.failed()) agree(ranks(), ledger_.failure());  // No other rank is waiting.
     const double flops = planner_->submit(body.traits, arguments_, [this](const auto& tile) { note_copied(tile); });
@@ -197,6 +203,13 @@ void Graph::look() {
   } catch (...) {
     ledger_.fail(Failure::current());
   }
+}
+
+void Graph::poll() {
+  look();
+  if (team_->has_address_limit() && address_space::room() == 0)
+    ledger_.fail({Failure::Kind::resource, "out of memory: the limit on the address space (ulimit -v, -d) is reached"});
+  if (ledger_.failed() && ranks().size() == 1) wait();  // No other rank depends on the rest of the graph.
 }
 
 void Graph::drain_to(Index weight, bool watched) {

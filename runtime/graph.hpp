@@ -8,12 +8,15 @@
 // what ends it: a loop that leaves tasks out first drops the copies of the tiles that it writes.
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <unordered_set>
 
 #include <tegula/report.hpp>
 
+#include "runtime/blas_threads.hpp"
 #include "runtime/dispatcher.hpp"
+#include "runtime/floating_point.hpp"
 #include "runtime/watch.hpp"
 
 namespace tegula::detail {
@@ -21,7 +24,8 @@ namespace tegula::detail {
 class Graph {
  public:
   /// A `small` graph is not worth waking a worker for. In a process without GPUs, the calling thread then runs each
-  /// task as it is submitted, up to the first for which it must send or receive.
+  /// task as it is submitted, up to the first for which it must send or receive. In a forked child it runs
+  /// them all.
   explicit Graph(std::shared_ptr<Team> team, std::string_view routine = {}, bool small = false);
   /// Waits for the tasks, and leaves the caller's memory current.
   ~Graph();
@@ -30,7 +34,8 @@ class Graph {
   Graph(Graph&&) = delete;
   Graph& operator=(Graph&&) = delete;
 
-  /// Of the tasks that are ready, the one with the higher priority runs first. Blocks while too many are pending.
+  /// Of the tasks that are ready, the one with the higher priority runs first. Blocks while too many are pending. On
+  /// one rank it may throw what `wait` would.
   template <class Codelet, class... Given>
   void submit(int priority, Codelet codelet, const Given&... given) {
     Bound<Codelet>::list(arguments_, given...);
@@ -112,14 +117,21 @@ class Graph {
   void use(const std::shared_ptr<Tile>& tile);
   /// Lets the caller see the progress, and cancel.
   void look();
+  /// `look`, and what else is due every few tasks.
+  void poll();
   /// Moves messages until no more than `weight` is pending.
   void drain_to(Index weight, bool watched = true);
 
   std::shared_ptr<Team> team_;
+  Communicator::Permit permit_;
+  DefaultFloatingPoint modes_;
+  int exceptions_before_ = std::uncaught_exceptions();
+  int errors_before_ = live_errors();
   std::string_view routine_;
   int rank_;
   Planner* planner_;
   std::optional<devices::KeepCurrent> current_device_;
+  std::optional<SerialBlas> serial_blas_;
   std::optional<Engine::Awake> awake_;
   Ledger ledger_;
   Watch watch_;

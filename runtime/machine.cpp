@@ -1,89 +1,112 @@
 #include "runtime/machine.hpp"
 
 #include <hwloc.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
+#include <memory>
 #include <string>
+
+#include "runtime/control_group.hpp"
 
 namespace tegula::detail::machine {
 namespace {
 
-Topology discover() {
-  hwloc_topology_t hardware = nullptr;
-  hwloc_topology_init(&hardware);
-  hwloc_topology_set_components(hardware, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");  // It moves the thread.
-  hwloc_topology_load(hardware);
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-  Topology found;
-  const int depth = hwloc_get_type_or_below_depth(hardware, HWLOC_OBJ_CORE);
-  for (unsigned i = 0; i < hwloc_get_nbobjs_by_depth(hardware, depth); ++i) {
-    const hwloc_const_cpuset_t set = hwloc_get_obj_by_depth(hardware, depth, i)->cpuset;
-    auto& processors = found.cores.emplace_back();
-    for (int id = hwloc_bitmap_first(set); id >= 0; id = hwloc_bitmap_next(set, id)) processors.push_back(id);
-  }
-  found.numa_nodes = std::max(1, hwloc_get_nbobjs_by_type(hardware, HWLOC_OBJ_NUMANODE));
-  hwloc_topology_destroy(hardware);
-  return found;
+Bitmap bitmap_of(const std::vector<int>& ids) {
+  Bitmap set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  for (const int id : ids) hwloc_bitmap_set(set.get(), static_cast<unsigned>(id));
+  return set;
 }
 
-/// The tightest limit on the way from this process's (version 2) control group to the root.
-std::size_t control_group_limit() {
-  std::size_t tightest = SIZE_MAX;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      std::size_t limit = 0;
-      if (std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> limit) tightest = std::min(tightest, limit);
-      if (group.empty()) break;
-    }
-  }
-  return tightest;
+Processors members_of(hwloc_const_bitmap_t set) {
+  Processors ids;
+  for (int id = hwloc_bitmap_first(set); id >= 0; id = hwloc_bitmap_next(set, id)) ids.push_back(id);
+  return ids;
+}
+
+hwloc_topology_t hardware() {
+  static const hwloc_topology_t loaded = [] {  // NOLINT(misc-misplaced-const)
+    hwloc_topology_t made = nullptr;
+    hwloc_topology_init(&made);
+    hwloc_topology_set_components(made, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");  // It moves the thread.
+    hwloc_topology_load(made);
+    return made;
+  }();
+  return loaded;
+}
+
+Topology discover() {
+  Topology found;
+  const int depth = hwloc_get_type_or_below_depth(hardware(), HWLOC_OBJ_CORE);
+  for (hwloc_obj_t core = nullptr; (core = hwloc_get_next_obj_by_depth(hardware(), depth, core)) != nullptr;)
+    found.cores.push_back(members_of(core->cpuset));
+  for (hwloc_obj_t node = nullptr;
+       (node = hwloc_get_next_obj_by_type(hardware(), HWLOC_OBJ_NUMANODE, node)) != nullptr;)
+    found.numa_nodes.push_back({static_cast<int>(node->os_index), members_of(node->cpuset)});
+  return found;
 }
 
 }  // namespace
 
-const Topology& topology() {
-  static const Topology found = discover();
-  return found;
-}
-
-std::vector<int> usable_cores() {
-  cpu_set_t allowed;
-  const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  std::vector<int> usable;
-  for (const auto& processors : topology().cores) {
-    const auto first = std::ranges::find_if(processors, [&](int id) { return !known || CPU_ISSET(id, &allowed); });
-    if (first != processors.end()) usable.push_back(*first);
+Processors Topology::one_per_core(const Processors& processors) const {
+  Processors chosen;
+  for (const Processors& core : cores) {
+    if (const auto first = std::ranges::find_first_of(core, processors); first != core.end()) chosen.push_back(*first);
   }
-  if (usable.empty()) usable.push_back(sched_getcpu());
-  return usable;
+  return chosen;
 }
 
-void run_on(const std::vector<int>& processors) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  for (const int id : processors) CPU_SET(id, &set);
-  sched_setaffinity(0, sizeof set, &set);  // A thread that cannot move is slower, not wrong.
+// Memory without cores, such as a GPU's or HBM, shows as a later node on processors that an earlier one has.
+std::vector<int> Topology::nodes_of(const Processors& processors) const {
+  std::vector<int> ids;
+  for (const int id : processors) {
+    const auto node = std::ranges::find_if(
+        numa_nodes, [id](const NumaNode& each) { return std::ranges::count(each.processors, id) > 0; });
+    if (node != numa_nodes.end() && std::ranges::count(ids, node->id) == 0) ids.push_back(node->id);
+  }
+  return ids;
 }
 
-std::size_t memory() {
-  static const std::size_t bytes =
-      std::min(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), control_group_limit());
+const Topology& topology() {
+  static const auto* const found = new Topology(discover());  // A static destructor may still make a context.
+  return *found;
+}
+
+Processors affinity() {
+  const Bitmap set = bitmap_of({});
+  const bool known = hwloc_get_cpubind(hardware(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
+  return members_of(known ? set.get() : hwloc_topology_get_topology_cpuset(hardware()));
+}
+
+// A thread that cannot move, like memory that cannot be placed, is slower and not wrong.
+void run_on(const Processors& processors) {
+  hwloc_set_cpubind(hardware(), bitmap_of(processors).get(), HWLOC_CPUBIND_THREAD);
+}
+
+void interleave(void* data, std::size_t bytes, const std::vector<int>& numa_nodes) {
+  hwloc_membind_policy_t policy = HWLOC_MEMBIND_DEFAULT;
+  hwloc_get_membind(hardware(), bitmap_of({}).get(), &policy, HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET);
+  if (policy != HWLOC_MEMBIND_FIRSTTOUCH) return;
+  hwloc_set_area_membind(hardware(), data, bytes, bitmap_of(numa_nodes).get(), HWLOC_MEMBIND_INTERLEAVE,
+                         HWLOC_MEMBIND_BYNODESET);
+}
+
+std::size_t physical_memory() {
+  static const auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   return bytes;
 }
 
 std::size_t available_memory() {
+  const std::size_t in_group = ControlGroup::of_this_process().available_memory();
   std::ifstream meminfo("/proc/meminfo");
   for (std::string word; meminfo >> word;) {
     std::size_t kib = 0;
-    if (word == "MemAvailable:" && meminfo >> kib) return kib * 1024;
+    if (word == "MemAvailable:" && meminfo >> kib) return std::min(kib * 1024, in_group);
   }
-  return memory();
+  return std::min(physical_memory(), in_group);
 }
 
 }  // namespace tegula::detail::machine

@@ -1,4 +1,4 @@
-// What this node has.
+// The processors and the memory of this node.
 #pragma once
 
 #include <cstddef>
@@ -6,23 +6,38 @@
 
 namespace tegula::detail::machine {
 
+/// Hardware threads, as the operating system numbers them.
+using Processors = std::vector<int>;
+
+/// What this process's cpuset leaves of the node.
 struct Topology {
-  std::vector<std::vector<int>> cores;  ///< The processors of each core, as the operating system numbers them.
-  int numa_nodes = 1;
+  struct NumaNode {
+    int id;
+    Processors processors;
+  };
+  std::vector<Processors> cores;
+  std::vector<NumaNode> numa_nodes;
+
+  /// One of the given processors for each core that has any.
+  [[nodiscard]] Processors one_per_core(const Processors& processors) const;
+  /// The NUMA nodes that the processors are on.
+  [[nodiscard]] std::vector<int> nodes_of(const Processors& processors) const;
 };
 
 const Topology& topology();
 
-/// One processor of each core that the calling thread may run on.
-std::vector<int> usable_cores();
+/// Those that the calling thread may run on.
+Processors affinity();
 
 /// Keeps the calling thread on the given processors.
-void run_on(const std::vector<int>& processors);
+void run_on(const Processors& processors);
 
-/// Physical memory, or the limit of this process's control group if that is less.
-std::size_t memory();
+/// Deals the pages of an untouched mapping to NUMA nodes in turn, unless the calling thread has a policy of its own.
+void interleave(void* data, std::size_t bytes, const std::vector<int>& numa_nodes);
 
-/// What could be allocated and touched right now.
+std::size_t physical_memory();
+
+/// What could be allocated and touched right now, on the node and within the control group.
 std::size_t available_memory();
 
 }  // namespace tegula::detail::machine

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/devices.hpp"
+#include "runtime/fork.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -19,9 +20,11 @@ struct Use {
   bool pinned;
 };
 
-std::mutex uses_mutex;
-std::condition_variable released;
-std::list<Use> all_uses;
+struct Uses {
+  std::mutex mutex;
+  std::condition_variable released;
+  std::list<Use> all;
+};
 
 std::vector<Extent> merge(std::vector<Extent> extents) {
   std::ranges::sort(extents, std::less(), &Extent::begin);
@@ -36,7 +39,7 @@ std::vector<Extent> merge(std::vector<Extent> extents) {
 bool worth_pinning(const Extent& extent) { return extent.end - extent.begin >= smallest_pinned; }
 
 bool in_the_way(const Extent& extent) {
-  return std::ranges::any_of(all_uses, [&](const Use& use) {
+  return std::ranges::any_of(process_wide<Uses>().all, [&](const Use& use) {
     return use.extent != extent && use.extent.overlaps(extent) && (use.pinned || worth_pinning(extent));
   });
 }
@@ -45,25 +48,26 @@ bool in_the_way(const Extent& extent) {
 
 std::shared_ptr<void> pin(std::vector<Extent> extents) {
   extents = merge(std::move(extents));
-  std::unique_lock lock(uses_mutex);
-  released.wait(lock, [&] { return std::ranges::none_of(extents, in_the_way); });
+  auto& uses = process_wide<Uses>();
+  std::unique_lock lock(uses.mutex);
+  uses.released.wait(lock, [&] { return std::ranges::none_of(extents, in_the_way); });
   for (const Extent& extent : extents) {
-    if (const auto use = std::ranges::find(all_uses, extent, &Use::extent); use != all_uses.end()) {
+    if (const auto use = std::ranges::find(uses.all, extent, &Use::extent); use != uses.all.end()) {
       ++use->calls;
     } else {
       const auto bytes = static_cast<std::size_t>(extent.end - extent.begin);
-      all_uses.push_back({extent, 1, worth_pinning(extent) && devices::pin(extent.begin, bytes)});
+      uses.all.push_back({extent, 1, worth_pinning(extent) && devices::pin(extent.begin, bytes)});
     }
   }
-  return {nullptr, [extents](void*) {
-            const std::scoped_lock leaving(uses_mutex);
+  return {nullptr, [extents, &uses](void*) {
+            const std::scoped_lock leaving(uses.mutex);
             for (const Extent& extent : extents) {
-              const auto use = std::ranges::find(all_uses, extent, &Use::extent);
+              const auto use = std::ranges::find(uses.all, extent, &Use::extent);
               if (--use->calls > 0) continue;
               if (use->pinned) devices::unpin(extent.begin);
-              all_uses.erase(use);
+              uses.all.erase(use);
             }
-            released.notify_all();
+            uses.released.notify_all();
           }};
 }
 

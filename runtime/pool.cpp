@@ -10,7 +10,10 @@
 #include <memory>
 #include <utility>
 
+#include "runtime/address_space.hpp"
 #include "runtime/devices.hpp"
+#include "runtime/fork.hpp"
+#include "runtime/machine.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -50,15 +53,16 @@ void* map_pages(std::size_t bytes) {
 }
 
 // `aligned_alloc` would take several times as long, which shows in small calls.
-Pool::Buffer allocate_on_host(std::size_t bytes, [[maybe_unused]] Pool::Use use) {
+Pool::Buffer allocate_on_host(std::size_t bytes, [[maybe_unused]] Pool::Use use, const std::vector<int>& numa_nodes) {
   if (bytes < smallest_mapped) {
     std::size_t room = bytes + cache_line;
     void* const block = std::malloc(room);
     void* data = block;
     return {.data = std::align(cache_line, bytes, data, room), .bytes = bytes, .block = block};
   }
-  void* const data = map_pages(bytes);
+  void* const data = bytes <= address_space::room() ? map_pages(bytes) : nullptr;
   if (data == nullptr) return {};
+  if (!numa_nodes.empty()) machine::interleave(data, bytes, numa_nodes);
 #ifdef MADV_POPULATE_WRITE
   // Small pages cost half as much all at once as in a fault each.
   if (const std::size_t rest = bytes % huge_page; use == Pool::Use::at_once)
@@ -81,13 +85,17 @@ void free_on_host(const Pool::Buffer& buffer) {
   mapped_bytes -= buffer.bytes;
 }
 
+struct Pools {
+  std::mutex mutex;
+  std::map<int, Pool> by_device;
+};
+
 }  // namespace
 
 Pool& Pool::of(int device) {
-  static std::mutex mutex;
-  static auto* const pools = new std::map<int, Pool>;  // A static matrix may be destroyed later than any static here.
-  const std::scoped_lock lock(mutex);
-  return pools->try_emplace(device, device).first->second;
+  auto& pools = process_wide<Pools>();
+  const std::scoped_lock lock(pools.mutex);
+  return pools.by_device.try_emplace(device, device).first->second;
 }
 
 std::size_t Pool::size_class(std::size_t bytes) {
@@ -105,6 +113,7 @@ Pool::Buffer Pool::allocate(std::size_t bytes, Payer payer, Use use) {
 }
 
 Pool::Buffer Pool::find(std::size_t bytes, Use use) {
+  std::vector<int> numa_nodes;
   {
     const std::scoped_lock lock(mutex_);
     if (reusing_) {
@@ -124,9 +133,10 @@ Pool::Buffer Pool::find(std::size_t bytes, Use use) {
       }
       if (use == Use::later || mapped_bytes + bytes > negligible_bytes)
         trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
+      numa_nodes = numa_nodes_;
     }
   }
-  return device_ == devices::host ? allocate_on_host(bytes, use) : Buffer{};
+  return device_ == devices::host ? allocate_on_host(bytes, use, numa_nodes) : Buffer{};
 }
 
 void* Pool::allocate_reusable(std::size_t bytes) {
@@ -184,6 +194,11 @@ void Pool::free_cache() {
 void Pool::set_pinned(bool pinned) {
   const std::scoped_lock lock(mutex_);
   reusing_ = pinned;
+}
+
+void Pool::interleave_over(std::vector<int> numa_nodes) {
+  const std::scoped_lock lock(mutex_);
+  numa_nodes_ = std::move(numa_nodes);
 }
 
 void Pool::set_cap(std::size_t bytes) {

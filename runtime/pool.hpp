@@ -40,6 +40,8 @@ class Pool {
 
   /// Makes the host's pool hand out pinned memory while there is any.
   void set_pinned(bool pinned);
+  /// Makes the host's pool spread its large buffers over NUMA nodes.
+  void interleave_over(std::vector<int> numa_nodes);
   void set_cap(std::size_t bytes);
 
   /// The device or pinned memory that is held, in use or not.
@@ -61,6 +63,7 @@ class Pool {
   std::map<std::size_t, std::vector<void*>> cache_;
   std::vector<Buffer> recent_;  ///< Ordinary host memory, the latest first.
   std::size_t recent_bytes_ = 0;
+  std::vector<int> numa_nodes_;
 };
 
 }  // namespace tegula::detail

@@ -4,39 +4,21 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <span>
 
 #include <tegula/error.hpp>
 
+#include "runtime/address_space.hpp"
+#include "runtime/control_group.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/digest.hpp"
+#include "runtime/environment.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/pool.hpp"
 
 namespace tegula::detail {
 namespace {
-
-/// This rank's place among those of its node that have the same value, and how many they are.
-struct Sharing {
-  int place;
-  int among;
-
-  /// An even share of the items, or one of them if there are too few to go round.
-  [[nodiscard]] std::vector<int> share(const std::vector<int>& items) const {
-    const auto count = std::ssize(items);
-    if (count == 0) return {};
-    if (count < among) return {items[static_cast<std::size_t>(place * count / among)]};
-    return {items.begin() + (place * count / among), items.begin() + ((place + 1) * count / among)};
-  }
-};
-
-Sharing sharing(const Communicator& ranks, Index value) {
-  const auto [values, place] = ranks.gather_on_node(value);
-  return {static_cast<int>(std::count(values.begin(), values.begin() + place, value)),
-          static_cast<int>(std::ranges::count(values, value))};
-}
 
 void check_ids(const char* name, std::vector<int> ids, int count) {
   std::ranges::sort(ids);
@@ -58,37 +40,12 @@ void check_processors(const std::vector<int>& ids) {
   }
 }
 
-std::vector<int> choose_gpus(const ContextOptions& options, int visible, Sharing node) {
-  const auto refuse = [visible](const std::string& asked) {
-    const char* reason = devices::version().empty() ? " (this build has no CUDA)" : "";
-    throw ResourceError(fmt::format("Context: {} asked for, but {} can be seen{}", asked, visible, reason));
-  };
-  for (const int id : options.gpu_ids) {
-    if (id >= visible) refuse(fmt::format("GPU {} was", id));
-  }
-  if (!options.gpu_ids.empty()) return options.gpu_ids;
-  if (options.gpus > visible) refuse(options.gpus == 1 ? "1 GPU was" : fmt::format("{} GPUs were", options.gpus));
-
-  std::vector<int> ids(static_cast<std::size_t>(options.gpus == any_count ? visible : options.gpus));
-  std::iota(ids.begin(), ids.end(), 0);
-  if (options.gpus == any_count) return node.share(ids);
-  for (int& id : ids) id = ((node.place * options.gpus) + id) % visible;
-  return ids;
-}
-
-/// The chosen GPUs, or, where the options name none, others that the engine has in their place.
-std::vector<int> settle_for(const Engine& engine, std::vector<int> chosen, const ContextOptions& options) {
-  if (std::ranges::all_of(chosen, [&](int id) { return engine.device(id) != nullptr; })) return chosen;
-  const std::size_t count = std::min(chosen.size(), engine.devices().size());
-  const bool enough = options.gpus == any_count ? count > 0 || options.cpus != 0 : count == chosen.size();
-  if (!options.gpu_ids.empty() || !enough) {
-    throw ResourceError(
-        "Context: a GPU cannot be added while a context, matrix or result made without it is alive; make the context "
-        "with the most GPUs first");
-  }
-  chosen.resize(count);
-  for (std::size_t k = 0; k < count; ++k) chosen[k] = engine.devices()[k].id;
-  return chosen;
+void check_options(const ContextOptions& options) {
+  check_ids("cpu", options.cpu_ids, options.cpus);
+  check_ids("gpu", options.gpu_ids, options.gpus);
+  check_processors(options.cpu_ids);
+  if (!(options.progress_seconds >= 0))
+    throw InvalidArgument(fmt::format("Context: progress_seconds is {}", options.progress_seconds));
 }
 
 std::map<int, std::string> lanes_of(const Team& team) {
@@ -119,53 +76,57 @@ double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     : ranks_(std::move(ranks)),
       device_memory_(options.device_memory),
-      budget_(Budget::open(options.host_memory == 0 ? machine::memory() : options.host_memory)),
+      has_address_limit_(address_space::room() != SIZE_MAX),
       stands_for_all_(ranks_->size() == 1),
       progress_{options.progress, options.progress_seconds} {
-  const std::vector<int> cores = machine::usable_cores();
-  const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
-  const Sharing node = sharing(*ranks_, 0);
-  const Sharing same_cores = sharing(*ranks_, Digest().add(cores).value());
-  const Sharing same_gpus = sharing(*ranks_, Digest().add(std::string_view(mask == nullptr ? "all" : mask)).value());
-
-  ranks_on_node_ = node.among;
-
+  const auto permit = ranks_->enter();
+  CoreFacts facts;
   together(*ranks_, [&] {
-    check_ids("cpu", options.cpu_ids, options.cpus);
-    check_ids("gpu", options.gpu_ids, options.gpus);
-    check_processors(options.cpu_ids);
-    if (!(options.progress_seconds >= 0))
-      throw InvalidArgument(fmt::format("Context: progress_seconds is {}", options.progress_seconds));
-    gpu_ids_ = choose_gpus(options, options.gpus == 0 ? 0 : devices::count(), same_gpus);
-    computes_on_cpus_ = options.cpus != 0;
-    if (!computes_on_cpus_ && gpu_ids_.empty())
-      throw InvalidArgument("Context: cpus is 0, and there is no GPU to run on");
-
-    const std::vector<int> share = options.cpu_ids.empty() ? same_cores.share(cores) : options.cpu_ids;
-    const int owned = static_cast<int>(share.size());
-    // A thread drives each GPU, and needs a core.
-    const int spare = options.cpu_ids.empty() ? owned - static_cast<int>(gpu_ids_.size()) : owned;
-    const int wanted = std::max(1, options.cpus > 0 ? options.cpus : spare);
-    engine_ = Engine::obtain(std::max(wanted, owned), gpu_ids_);
-    gpu_ids_ = settle_for(*engine_, gpu_ids_, options);
-    const int claims = same_gpus.among * static_cast<int>(gpu_ids_.size());
-    if (claims > 0 && options.gpu_ids.empty()) ranks_per_gpu_ = (claims + devices::count() - 1) / devices::count();
-    cpu_workers_ = engine_->cpu_workers();
-    cpu_workers_.resize(std::min(cpu_workers_.size(), static_cast<std::size_t>(wanted)));
-
-    // Workers keep to a core each only where those cores are theirs alone.
-    pinned_ = !options.cpu_ids.empty() || (wanted == owned && std::ssize(cores) >= same_cores.among);
-    processors_ = pinned_ ? share : cores;
+    check_options(options);
+    facts = CoreFacts::here();
+    if (options.cpus == any_count && options.cpu_ids.empty()) facts.tegula_cpus = own_variable("TEGULA_CPUS");
   });
 
-  const std::size_t memory = std::min(budget_->cap(), machine::memory() / static_cast<std::size_t>(node.among));
-  std::array<Index, 3> sums{std::ssize(cpu_workers_), std::ssize(gpu_ids_), static_cast<Index>(memory)};
+  const ControlGroup& group = ControlGroup::of_this_process();
+  const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
+  const std::vector<Sharing> sharings = ranks_->share_on_node(std::array<Index, 4>{
+      0, Digest().add(facts.cores).value(), Digest().add(std::string_view(mask == nullptr ? "all" : mask)).value(),
+      static_cast<Index>(group.memory_id())});
+  facts.ranks_on_node = ranks_on_node_ = sharings[0].among;
+  facts.same_cores = sharings[1];
+  together(*ranks_, [&] { take_workers(options, facts, sharings[2]); });
+
+  const std::size_t of_group = group.memory() / static_cast<std::size_t>(sharings[3].among);
+  budget_ =
+      Budget::open(options.host_memory == 0 ? std::min(machine::physical_memory(), of_group) : options.host_memory);
+  const std::size_t memory =
+      std::min({budget_->cap(), machine::physical_memory() / static_cast<std::size_t>(ranks_on_node_), of_group});
+  std::array<Index, 3> sums{std::ssize(cpu_workers_), std::ssize(gpus_.ids), static_cast<Index>(memory)};
   ranks_->sum(sums);
   constexpr auto no_cap = static_cast<std::size_t>(INT64_MAX);
   std::array<Index, 1> least{-static_cast<Index>(device_memory_ == 0 ? no_cap : std::min(device_memory_, no_cap))};
   ranks_->max(least);
   totals_ = {sums[0], sums[1], sums[2], -least[0]};
   if (options.trace) trace_ = std::make_unique<Trace>(lanes_of(*this));
+}
+
+void Team::take_workers(const ContextOptions& options, const CoreFacts& facts, Sharing same_gpus) {
+  gpus_ = choose_gpus(options, same_gpus);
+  cores_ = choose_cores(options, facts, static_cast<int>(gpus_.ids.size()));
+  if (!cores_.computes && gpus_.ids.empty()) {
+    throw InvalidArgument(
+        fmt::format("Context: {} is 0, and there is no GPU to run on", facts.tegula_cpus ? "TEGULA_CPUS" : "cpus"));
+  }
+  engine_ = Engine::obtain(std::max(cores_.workers, cores_.share), gpus_.ids, cores_.processors);
+  if (!engine_) throw ResourceError("Context: the process was forked while it had failed to start its workers");
+  gpus_.settle_for(*engine_, cores_.computes);
+  const int claims = same_gpus.among * static_cast<int>(gpus_.ids.size());
+  if (claims > 0 && !gpus_.named) ranks_per_gpu_ = (claims + devices::count() - 1) / devices::count();
+
+  cpu_workers_ = engine_->cpu_workers();
+  if (std::ssize(cpu_workers_) < cores_.workers) cores_.reason = "all that the process's StarPU has";
+  cpu_workers_.resize(std::min(cpu_workers_.size(), static_cast<std::size_t>(is_forked() ? 1 : cores_.workers)));
+  uses_cuda_ = !is_forked() && !engine_->devices().empty();
 }
 
 Team::Team(const PlanOptions& options)
@@ -178,8 +139,8 @@ Team::Team(const PlanOptions& options)
 
 void Team::place_worker(int worker) const {
   thread_local std::vector<int> current;
-  std::span wanted(processors_);
-  if (pinned_) wanted = wanted.subspan(static_cast<std::size_t>(worker - cpu_workers_.front()), 1);
+  std::span wanted(cores_.processors);
+  if (cores_.pinned) wanted = wanted.subspan(static_cast<std::size_t>(worker - cpu_workers_.front()), 1);
   if (std::ranges::equal(wanted, current)) return;
   current.assign(wanted.begin(), wanted.end());
   machine::run_on(current);
@@ -193,18 +154,22 @@ std::size_t Team::room_on(int device) const {
 }
 
 void Team::reserve(std::size_t bytes, int ranks) {
-  // Linux grants what it does not have and kills later, so a large request is also set against what is free now.
-  constexpr std::size_t large = std::size_t{256} << 20;
   if (planner_) return (void)budget_->promise(bytes);
   std::size_t room = budget_->room();
-  if (const auto together = static_cast<std::size_t>(std::min(ranks, ranks_on_node_)); bytes * together >= large) {
-    if (bytes * together > machine::available_memory()) Pool::of(devices::host).free_cache();
-    room = std::min(room, machine::available_memory() / together);
-  }
+  const char* bound = budget_->cap() < machine::physical_memory() ? " under the cap on host memory" : "";
+  const auto limit = [&](const auto& measure, const char* by) {
+    const auto left = [&] { return std::max(measure(), budget_->outstanding()) - budget_->outstanding(); };
+    if (bytes > left()) Pool::of(devices::host).free_cache();
+    if (const std::size_t now = left(); now < room) std::tie(room, bound) = std::pair(now, by);
+  };
+  // Linux grants what it does not have and kills later, so a large request is also set against what is free now.
+  const std::size_t large = std::min(std::size_t{256} << 20, ControlGroup::of_this_process().memory() / 16);
+  if (const auto together = static_cast<std::size_t>(std::min(ranks, ranks_on_node_)); bytes * together >= large)
+    limit([together] { return machine::available_memory() / together; }, "");
+  if (has_address_limit_) limit(address_space::room, " under the limit on the address space (ulimit -v, -d)");
   if (bytes <= room && budget_->promise(bytes)) return;
-  const bool capped = budget_->cap() < machine::memory() && bytes > budget_->room();
   throw ResourceError(fmt::format("out of memory: {:.3g} GB are needed, and {:.3g} GB are left{}", gigabytes(bytes),
-                                  gigabytes(room), capped ? " under the cap on host memory" : ""));
+                                  gigabytes(room), bound));
 }
 
 }  // namespace tegula::detail

@@ -9,7 +9,10 @@
 
 #include "runtime/budget.hpp"
 #include "runtime/communicator.hpp"
+#include "runtime/cores.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/fork.hpp"
+#include "runtime/gpus.hpp"
 #include "runtime/planner.hpp"
 #include "runtime/trace.hpp"
 
@@ -46,8 +49,12 @@ class Team {
   /// Never empty: some work can run nowhere else.
   [[nodiscard]] const std::vector<int>& cpu_workers() const { return cpu_workers_; }
   /// Whether the cores also take work that a GPU could do.
-  [[nodiscard]] bool computes_on_cpus() const { return computes_on_cpus_; }
-  [[nodiscard]] const std::vector<int>& gpu_ids() const { return gpu_ids_; }
+  [[nodiscard]] bool computes_on_cpus() const { return cores_.computes; }
+  [[nodiscard]] const std::vector<int>& gpu_ids() const { return gpus_.ids; }
+  [[nodiscard]] const std::string& cpus_reason() const { return cores_.reason; }
+  [[nodiscard]] const std::string& gpus_reason() const { return gpus_.reason; }
+  /// Whether its tiles may be in device or pinned memory, which this forked child does not have.
+  [[nodiscard]] bool lost_its_gpus() const { return uses_cuda_ && is_forked(); }
   /// The bytes of tiles that a device can take now.
   [[nodiscard]] std::size_t room_on(int device) const;
 
@@ -67,21 +74,24 @@ class Team {
   /// `ranks` is how many ask for about as much at once.
   void reserve(std::size_t bytes, int ranks);
   [[nodiscard]] Budget& budget() const { return *budget_; }
+  [[nodiscard]] bool has_address_limit() const { return has_address_limit_; }
 
   /// For tests. Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
   bool alternate_devices = false;
 
  private:
+  void take_workers(const ContextOptions& options, const CoreFacts& facts, Sharing same_gpus);
+
   std::shared_ptr<Engine> engine_;
   std::unique_ptr<Communicator> ranks_;
   std::vector<int> cpu_workers_;
-  std::vector<int> processors_;
-  bool pinned_ = false;  ///< Whether worker i keeps to `processors_[i]`, rather than to any of them.
-  bool computes_on_cpus_ = true;
-  std::vector<int> gpu_ids_;
+  CoreChoice cores_;
+  GpuChoice gpus_;
+  bool uses_cuda_ = false;
   int ranks_on_node_ = 1;
   int ranks_per_gpu_ = 1;
   std::size_t device_memory_ = 0;
+  bool has_address_limit_ = false;
   std::shared_ptr<Budget> budget_;
   Totals totals_;
   bool stands_for_all_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/fork.hpp"
 #include "runtime/replica.hpp"
 
 namespace tegula::detail {
@@ -29,7 +30,12 @@ void Tile::define(Budget& budget, bool doomed) {
 
 void Tile::drop() {
   if (handle_ == nullptr) return;
-  starpu_data_unregister_submit(std::exchange(handle_, nullptr));
+  if (!is_forked()) {
+    starpu_data_unregister_submit(handle_);
+  } else if (const Pool::Buffer& buffer = on_host(handle_).buffer; buffer.data != nullptr && !buffer.reusable) {
+    Pool::of(devices::host).release(buffer);
+  }
+  handle_ = nullptr;
   defined_ = false;
 }
 
@@ -59,7 +65,7 @@ Block<std::byte> Tile::at_hand() {
 }
 
 Block<std::byte> Tile::acquire() {
-  if (own_home_.data != nullptr) return at_hand();
+  if (own_home_.data != nullptr || is_forked()) return at_hand();
   starpu_data_acquire_on_node(handle_, STARPU_MAIN_RAM, STARPU_RW);
   if (is_lost(handle_)) {
     release();
@@ -69,7 +75,7 @@ Block<std::byte> Tile::acquire() {
 }
 
 void Tile::release() {
-  if (own_home_.data == nullptr) starpu_data_release_on_node(handle_, STARPU_MAIN_RAM);
+  if (own_home_.data == nullptr && !is_forked()) starpu_data_release_on_node(handle_, STARPU_MAIN_RAM);
 }
 
 }  // namespace tegula::detail

@@ -5,6 +5,7 @@ find_package(rapidcheck REQUIRED)
 pkg_check_modules(GMPXX REQUIRED IMPORTED_TARGET gmpxx)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 set(TEGULA_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public matrices; their tests are skipped without it")
+set(TEGULA_TEST_FILES "" CACHE STRING "A regular expression for the only files of tests that tegula-test is built from")
 
 include(run_function.cmake)
 
@@ -22,16 +23,23 @@ target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPAC
 
 file(GLOB sources CONFIGURE_DEPENDS
   support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
-add_library(tegula_tests OBJECT ${sources} runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp
-  runtime/guest_test.cpp runtime/watch_test.cpp)
+add_library(tegula_tests OBJECT ${sources} runtime/control_group_test.cpp runtime/cores_test.cpp
+  runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp runtime/watch_test.cpp)
 target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck OpenMP::OpenMP_CXX)
 target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
 
 add_executable(tegula-test)
 target_link_libraries(tegula-test PRIVATE tegula_tests tegula_core)
 
+add_executable(tegula-process-test runtime/process_test.cpp)
+target_include_directories(tegula-process-test PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tegula-process-test PRIVATE tegula GTest::gtest_main OpenMP::OpenMP_CXX
+  Tegula::starpu ${STARPU_LIBRARY} $<$<BOOL:${STARPU_HAS_CUDA}>:${TEGULA_CUDART}>)
+
 if(TEGULA_MPI)
   target_sources(tegula_tests PRIVATE runtime/mpi_test.cpp)
+  add_executable(tegula-lone-failure runtime/lone_failure.cpp)
+  target_link_libraries(tegula-lone-failure PRIVATE tegula)
   add_executable(tegula-restart-test runtime/restart_test.cpp)
   target_link_libraries(tegula-restart-test PRIVATE tegula GTest::gtest)
 endif()
@@ -39,9 +47,16 @@ endif()
 if(TEGULA_CUDA)
   file(GLOB kernel_tests CONFIGURE_DEPENDS codelets/cuda/*.cpp)
   target_sources(tegula_tests PRIVATE ${kernel_tests} gpu/device_view_test.cpp gpu/scheduling_test.cpp)
-  target_link_libraries(tegula-test PRIVATE tegula_cuda_kernels CUDA::cublas)
+  target_link_libraries(tegula-test PRIVATE tegula_cuda_kernels)
+  set_property(TARGET tegula-test APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
   add_executable(tegula-test-sim gpu/traffic_test.cpp)
   target_link_libraries(tegula-test-sim PRIVATE tegula_tests tegula_core tegula_sim)
+endif()
+
+if(TEGULA_TEST_FILES)
+  get_target_property(sources tegula_tests SOURCES)
+  list(FILTER sources INCLUDE REGEX "support/main|${TEGULA_TEST_FILES}")
+  set_target_properties(tegula_tests PROPERTIES SOURCES "${sources}")
 endif()
 
 if(TEGULA_BUILD_TOOLS)

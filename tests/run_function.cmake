@@ -16,7 +16,7 @@ function(tegula_run name program)
   if(arg_FILTER)
     list(APPEND arg_FLAGS --gtest_filter=${arg_FILTER})
   endif()
-  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${program}> ${arg_FLAGS})
+  add_test(NAME ${name} COMMAND ${launcher} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}> ${arg_FLAGS})
   set_tests_properties(${name} PROPERTIES
     LABELS "${arg_LABEL}" ENVIRONMENT "OPENBLAS_NUM_THREADS=1;${arg_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()

@@ -1,6 +1,6 @@
 # The runs that ctest makes of the test programs.
 
-if(TEGULA_SANITIZE)
+if(TEGULA_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR)
   set(large "RealData.*:Io.Streams*:QrLimits.Long*:*WithDefaultTiles:*WithLargeTiles:Solve.ChoosesMixed*:*.NoticesEverySingularMatrix:*/c64.*HardSpectra:Eigh.AndTheSvd*")
   string(APPEND large ":Endurance.*:OnPaper.What*:OnPaper.Default*:Plan.*")
   tegula_run(alone tegula-test FILTER "-${large}:*/f32.*:*/c128.*")
@@ -21,6 +21,13 @@ tegula_run(ranks.2 tegula-test RANKS 2 FILTER ${collective}:Endurance.*)
 tegula_run(ranks.4 tegula-test RANKS 4 FILTER ${two_types})
 tegula_run(ranks.6 tegula-test RANKS 6 FILTER ${other_types})
 tegula_run(restart tegula-restart-test RANKS 4)
+tegula_run(process tegula-process-test)
+if(TEGULA_MPI)
+  tegula_run(lone-failure.memory tegula-lone-failure PLAIN RANKS 2 FLAGS memory)
+  tegula_run(lone-failure.threads tegula-lone-failure PLAIN RANKS 2 FLAGS threads)
+  set_tests_properties(lone-failure.memory PROPERTIES TIMEOUT 60 PASS_REGULAR_EXPRESSION "out of memory.*on rank 1")
+  set_tests_properties(lone-failure.threads PROPERTIES TIMEOUT 60 PASS_REGULAR_EXPRESSION "two threads use contexts")
+endif()
 
 if(TEGULA_CUDA)
   foreach(label gpu-sim gpu)

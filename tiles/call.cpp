@@ -21,9 +21,9 @@ std::string holds_nothing(std::string_view routine, std::string_view name) {
   return fmt::format("{}: {} holds nothing: it was moved from, or never made", routine, name);
 }
 
-std::shared_ptr<Team> team_of(std::string_view routine, const Operands& operands) {
+std::shared_ptr<Team> first_team(std::string_view routine, const Operands& operands) {
   for (const auto& operand : operands) {
-    if (operand.region != nullptr && operand.region->storage) return operand.region->storage->team;
+    if (auto team = operand.region != nullptr ? team_of(*operand.region) : nullptr) return team;
   }
   throw InvalidArgument(holds_nothing(routine, operands.front().name));
 }
@@ -46,7 +46,7 @@ bool are_small(const Operands& operands, Call::Cost cost) {
 }  // namespace
 
 Call::Call(std::string_view routine, const Operands& operands, const Digest& options, Cost cost)
-    : Call(routine, team_of(routine, operands), present(operands), options, cost) {}
+    : Call(routine, first_team(routine, operands), present(operands), options, cost) {}
 
 Call::Call(std::string_view routine, const Context& context, const Digest& options)
     : Call(routine, context.team(), {}, options, Cost::cubic) {}

@@ -13,6 +13,8 @@ namespace {
 
 /// With smaller tiles, a factorization loses more than it costs to copy the matrix.
 constexpr Index smallest_good_block = 128;
+/// A small matrix stays in smaller ones all the same, up to so many.
+constexpr double most_small_blocks = 4096;
 
 const Storage& storage_of(const Region& a) {
   if (!a.storage) throw InvalidArgument("the matrix holds nothing: it was moved from, or never made");
@@ -32,12 +34,23 @@ bool intersect(Index a, Index a_size, Index b, Index b_size) {
 
 }  // namespace
 
+Region unusable(const std::shared_ptr<Team>& team, Shape shape, const std::string& reason) {
+  if (!team || team->ranks().size() == 1) throw InvalidArgument(reason);
+  auto storage = std::make_shared<Storage>();
+  storage->team = team;
+  storage->defect = reason;
+  return {std::move(storage), 0, 0, std::max<Index>(shape.rows, 0), std::max<Index>(shape.cols, 0)};
+}
+
+std::shared_ptr<Team> team_of(const Region& a) { return a.storage ? a.storage->team : a.former.lock(); }
+
+Region Region::release() noexcept { return std::exchange(*this, {{}, 0, 0, 0, 0, team_of(*this)}); }
+
 Region Region::block(Index i, Index j, Index m, Index n) const {
-  if (std::min({i, j, m, n}) < 0 || m > rows - i || n > cols - j) {
-    throw InvalidArgument(
-        fmt::format("block: {} x {} entries from ({}, {}) do not lie within a {} x {} matrix", m, n, i, j, rows, cols));
-  }
-  return {storage, row + i, col + j, m, n};
+  if (std::min({i, j, m, n}) >= 0 && m <= rows - i && n <= cols - j) return {storage, row + i, col + j, m, n, former};
+  return unusable(
+      team_of(*this), {m, n},
+      fmt::format("block: {} x {} entries from ({}, {}) do not lie within a {} x {} matrix", m, n, i, j, rows, cols));
 }
 
 Context Region::context() const { return Context(storage_of(*this).team); }
@@ -67,9 +80,10 @@ bool is_interleaved(const Region& a) {
 
 Distribution working_distribution(const Region& a, TileSize asked) {
   const Distribution has = a.distribution();
-  return is_interleaved(a) && !is_small({a.rows, a.cols}, a.storage->loan->element) && asked != has.tile
-             ? Distribution{}
-             : has;
+  if (!is_interleaved(a) || asked == has.tile) return has;
+  const Shape shape{a.rows, a.cols};
+  const bool few_blocks = shape.area() <= most_small_blocks * Shape{has.tile.rows, has.tile.cols}.area();
+  return few_blocks && is_small(shape, a.storage->loan->element) ? has : Distribution{};
 }
 
 Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid) {

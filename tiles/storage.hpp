@@ -50,6 +50,12 @@ struct Storage {
 /// A `Matrix` that owns the whole of `tiles`, whose tiling is the plain one of its distribution.
 Region own(std::shared_ptr<const TileSet> tiles);
 
+/// The team that it belongs to, or did before it was moved from. Null if there is none.
+std::shared_ptr<Team> team_of(const Region& a);
+
+/// Throws `InvalidArgument` on one rank. On several, returns a region that makes the first call throw on all of them.
+Region unusable(const std::shared_ptr<Team>& team, Shape shape, const std::string& reason);
+
 inline bool is_transposed(const Region& a) { return a.storage->loan && a.storage->loan->transposed; }
 
 /// Whether it is a block-cyclic view with blocks too small to be good tiles.

@@ -111,10 +111,11 @@ void check_cut_count(Shape shape, TileSize tile) {
 }
 
 void check_tile_count(Shape shape, TileSize tile, Grid grid) {
-  constexpr Index most_tiles = 1 << 20;  // StarPU takes some 5 KB for each.
+  // StarPU takes some 5 KB for each, which is more than the entries of a tiny one.
+  const Index most_tiles = Shape{tile.rows, tile.cols}.area() < 256 ? 1 << 16 : 1 << 20;
   check_cut_count(shape, tile);
   if (pieces_of(shape.rows, tile.rows) * pieces_of(shape.cols, tile.cols) / grid.rows / grid.cols > most_tiles)
-    refuse_tiles(shape, tile, fmt::format("{} tiles are allowed on a rank", most_tiles));
+    refuse_tiles(shape, tile, fmt::format("{} such tiles are allowed on a rank", most_tiles));
 }
 
 Tiling Tiling::cyclic(Shape shape, const Distribution& d) {

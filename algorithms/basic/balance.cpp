@@ -54,7 +54,7 @@ Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, con
 template <Scalar Low, Scalar T>
 std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
   const bool even_columns = is_even<Low>(column_sizes);
-  if (even_columns && a.cols() > 2 * tuning::sampled_columns) {
+  if (even_columns && a.rows() > 0 && a.cols() > 2 * tuning::sampled_columns) {
     Sizes bounds = largest_parts(graph, a.col_range(0, tuning::sampled_columns), Lines::rows);
     bounds.push_back(std::ranges::max(column_sizes));
     if (std::ranges::min(bounds) > 0 && is_even<Low>(bounds)) return std::nullopt;

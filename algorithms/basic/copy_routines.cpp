@@ -51,10 +51,10 @@ Matrix<T> copy_of(const View<const T>& from, Op op, const Distribution& distribu
 
 template <Scalar T>
 std::vector<T> gather(const View<const T>& from, int root) {
-  const Context context = from.context();
   std::vector<T> entries;
   {
     Call call("gather", {{"A", &from.region()}}, Digest().add(root));
+    const Context context = from.context();
     together(call.graph().ranks(), [&] {
       if (root != every_rank && root != context.rank()) return;
       const auto count = static_cast<std::size_t>(from.rows() * from.cols());
@@ -65,7 +65,7 @@ std::vector<T> gather(const View<const T>& from, int root) {
       entries.resize(count);
     });
   }
-  copy<T>(from, view(context, entries.data(), from.rows(), from.cols(), from.rows(), {.rank = root}), Op::none);
+  copy<T>(from, view(from.context(), entries.data(), from.rows(), from.cols(), from.rows(), {.rank = root}), Op::none);
   return entries;
 }
 

@@ -91,13 +91,6 @@ template <Scalar T>
 Matrix<T> produce_beside(Call& call, const Tiled<T>& like, Index cols, const View<T>* out, const Distribution& wanted,
                          const std::type_identity_t<std::function<void(const Tiled<T>&)>>& write);
 
-/// What a factorization holds, unless it was moved from.
-template <class State>
-const State& state_of(const std::shared_ptr<const State>& state) {
-  if (!state) throw InvalidArgument("the factorization was moved from");
-  return *state;
-}
-
 inline Precision precision_of(bool tf32) { return tf32 ? Precision::tf32 : Precision::full; }
 
 template <Scalar T>

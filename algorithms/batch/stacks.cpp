@@ -7,32 +7,37 @@
 
 #include "runtime/scalars.hpp"
 #include "tiles/defaults.hpp"
+#include "tiles/storage.hpp"
 
 namespace tegula {
 namespace detail {
 namespace {
 
-void check_sizes(Index count, Index rows, Index cols) {
-  if (std::min({count, rows, cols}) < 0 || Shape{rows, cols}.area() > INT32_MAX) {
-    throw InvalidArgument(
-        fmt::format("a batch cannot have {} matrices of {} x {}: no size may be negative, and a matrix "
-                    "has fewer than 2^31 entries",
-                    count, rows, cols));
-  }
+/// Empty if nothing is wrong with them.
+std::string fault_of_sizes(Index count, Index rows, Index cols) {
+  if (std::min({count, rows, cols}) >= 0 && Shape{rows, cols}.area() <= INT32_MAX) return {};
+  return fmt::format(
+      "a batch cannot have {} matrices of {} x {}: no size may be negative, and a matrix has fewer than 2^31 entries",
+      count, rows, cols);
+}
+
+Stack unusable_stack(const std::shared_ptr<Team>& team, Index count, const std::string& reason) {
+  return {unusable(team, {0, count}, reason)};
 }
 
 }  // namespace
 
 Stack checked(Stack stack) {
-  check_sizes(stack.count(), stack.rows, stack.cols);
-  if (stack.entries.rows == stack.rows * stack.cols) return stack;
-  throw InvalidArgument(
-      fmt::format("a column of {} entries is not a matrix of {} x {}", stack.entries.rows, stack.rows, stack.cols));
+  std::string fault = fault_of_sizes(stack.count(), stack.rows, stack.cols);
+  if (fault.empty() && stack.entries.rows != stack.rows * stack.cols)
+    fault =
+        fmt::format("a column of {} entries is not a matrix of {} x {}", stack.entries.rows, stack.rows, stack.cols);
+  return fault.empty() ? stack : unusable_stack(team_of(stack.entries), stack.count(), fault);
 }
 
 template <Scalar T>
 Stack zero_stack(const Context& context, Index count, Index rows, Index cols, Layout layout) {
-  check_sizes(count, rows, cols);
+  if (const std::string fault = fault_of_sizes(count, rows, cols); !fault.empty()) refuse(context, fault);
   const Distribution distribution = complete_for_batch({}, *context.team(), {rows * cols, count}, sizeof(T));
   return {zeros<T>(context, rows * cols, count, distribution), rows, cols, layout};
 }
@@ -40,7 +45,8 @@ Stack zero_stack(const Context& context, Index count, Index rows, Index cols, La
 // Where columns are padded, column j of all the matrices is a shard, and so no padding is ever touched.
 Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count, Index stride,
               const ViewOptions& options) {
-  check_sizes(count, first.rows, first.cols);
+  if (const std::string fault = fault_of_sizes(count, first.rows, first.cols); !fault.empty())
+    return unusable_stack(context.team(), count, fault);
   const bool by_rows = options.layout == Layout::row_major;
   const auto [length, lines] = by_rows ? Shape{first.cols, first.rows} : Shape{first.rows, first.cols};
   const auto clears = [](Index step, Index inner_step, Index inner_count, Index last) {
@@ -50,12 +56,13 @@ Stack strided(const Context& context, std::size_t element, const Shard<const voi
   const bool empty = count == 0 || length * lines == 0;
   const bool apart = count == 1 || clears(stride, first.ld, lines, length) || clears(first.ld, stride, count, length);
   if (!empty && (first.ld < length || stride < length || !apart)) {
-    throw InvalidArgument(
+    return unusable_stack(
+        context.team(), count,
         fmt::format("batch_view: {} x {} matrices overlap with a leading dimension of {} and a stride of {}",
                     first.rows, first.cols, first.ld, stride));
   }
   if (!empty && Shape{first.ld, lines}.area() * static_cast<double>(element) >= 0x1p62)
-    throw InvalidArgument("batch_view: it is larger than any address space");
+    return unusable_stack(context.team(), count, "batch_view: it is larger than any address space");
 
   const bool packed = empty || first.ld == length;
   std::vector<Shard<const void>> shards;

@@ -43,8 +43,8 @@ std::optional<Triangles<T>> factors_of(Call& call, const Metric<T>& b, bool spar
                                        const EighOptions& options) {
   call.factored = "B";
   if (const auto* given = std::get_if<Cholesky<T>>(&b)) {
-    given->state()->expect_sound(call);
-    return given->state()->factors;
+    given->state().expect_sound(call);
+    return given->state().factors;
   }
   const auto* matrix = std::get_if<Input<T>>(&b);
   if (matrix == nullptr) return std::nullopt;
@@ -66,7 +66,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   if (!with_vectors) out = nullptr;
   const auto* matrix_b = std::get_if<Input<T>>(&b);
   const Region* region_b = matrix_b != nullptr ? &matrix_b->region : nullptr;
-  if (const auto* given = std::get_if<Cholesky<T>>(&b)) region_b = state_of(given->state()).operand().region;
+  if (const auto* given = std::get_if<Cholesky<T>>(&b)) region_b = given->state().operand().region;
   Call call("eigh", {{"A", &a.region}, {"B", region_b}, {"X", region_of(out), true}},
             digest_of(options).add(a.expendable, b.index(), matrix_b != nullptr && matrix_b->expendable));
   Graph& graph = call.graph();

@@ -70,57 +70,57 @@ Cholesky<T> cholesky_from_packed(const Input<T>& factor, Uplo uplo) {
 
 template <Scalar T>
 Index Cholesky<T>::rows() const {
-  return detail::state_of(state_).rows();
+  return state_->rows();
 }
 
 template <Scalar T>
 Index Cholesky<T>::cols() const {
-  return detail::state_of(state_).cols();
+  return state_->cols();
 }
 
 template <Scalar T>
 const Report& Cholesky<T>::report() const {
-  return detail::state_of(state_).report;
+  return state_->report;
 }
 
 template <Scalar T>
 Matrix<T> Cholesky<T>::solve(const View<const T>& b, Op op) const {
-  return detail::state_of(state_).solve("Cholesky::solve", b.region(), nullptr, op);
+  return state_->solve("Cholesky::solve", b.region(), nullptr, op);
 }
 
 template <Scalar T>
 void Cholesky<T>::solve(const View<const T>& b, const View<T>& x, Op op) const {
-  detail::state_of(state_).solve("Cholesky::solve", b.region(), &x, op);
+  state_->solve("Cholesky::solve", b.region(), &x, op);
 }
 
 template <Scalar T>
 Matrix<T> Cholesky<T>::inverse() const {
-  return detail::state_of(state_).inverse("Cholesky::inverse", nullptr);
+  return state_->inverse("Cholesky::inverse", nullptr);
 }
 
 template <Scalar T>
 void Cholesky<T>::inverse(const View<T>& out) const {
-  detail::state_of(state_).inverse("Cholesky::inverse", &out);
+  state_->inverse("Cholesky::inverse", &out);
 }
 
 template <Scalar T>
 double Cholesky<T>::rcond() const {
-  return detail::state_of(state_).rcond("Cholesky::rcond");
+  return state_->rcond("Cholesky::rcond");
 }
 
 template <Scalar T>
 Matrix<T> Cholesky<T>::factor(Uplo uplo) const {
-  return detail::form_factor<T>(detail::state_of(state_), uplo, nullptr);
+  return detail::form_factor<T>(*state_, uplo, nullptr);
 }
 
 template <Scalar T>
 void Cholesky<T>::factor(const View<T>& out, Uplo uplo) const {
-  detail::form_factor(detail::state_of(state_), uplo, &out);
+  detail::form_factor(*state_, uplo, &out);
 }
 
 template <Scalar T>
 double Cholesky<T>::log_determinant() const {
-  return detail::state_of(state_).factors.log_determinant().log_modulus;
+  return state_->factors.log_determinant().log_modulus;
 }
 
 #define INSTANTIATE(T)                                                               \

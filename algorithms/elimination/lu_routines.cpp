@@ -108,92 +108,92 @@ Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) 
 
 template <Scalar T>
 Index Lu<T>::rows() const {
-  return detail::state_of(state_).rows();
+  return state_->rows();
 }
 
 template <Scalar T>
 Index Lu<T>::cols() const {
-  return detail::state_of(state_).cols();
+  return state_->cols();
 }
 
 template <Scalar T>
 const Report& Lu<T>::report() const {
-  return detail::state_of(state_).report;
+  return state_->report;
 }
 
 template <Scalar T>
 Matrix<T> Lu<T>::solve(const View<const T>& b, Op op) const {
-  return detail::state_of(state_).solve("Lu::solve", b.region(), nullptr, op);
+  return state_->solve("Lu::solve", b.region(), nullptr, op);
 }
 
 template <Scalar T>
 void Lu<T>::solve(const View<const T>& b, const View<T>& x, Op op) const {
-  detail::state_of(state_).solve("Lu::solve", b.region(), &x, op);
+  state_->solve("Lu::solve", b.region(), &x, op);
 }
 
 template <Scalar T>
 Matrix<T> Lu<T>::inverse() const {
-  return detail::state_of(state_).inverse("Lu::inverse", nullptr);
+  return state_->inverse("Lu::inverse", nullptr);
 }
 
 template <Scalar T>
 void Lu<T>::inverse(const View<T>& out) const {
-  detail::state_of(state_).inverse("Lu::inverse", &out);
+  state_->inverse("Lu::inverse", &out);
 }
 
 template <Scalar T>
 double Lu<T>::rcond() const {
-  return detail::state_of(state_).rcond("Lu::rcond");
+  return state_->rcond("Lu::rcond");
 }
 
 template <Scalar T>
 Matrix<T> Lu<T>::l() const {
-  return detail::form_factors<T>(detail::state_of(state_), "Lu::l", detail::Part::Kind::strictly_lower, nullptr);
+  return detail::form_factors<T>(*state_, "Lu::l", detail::Part::Kind::strictly_lower, nullptr);
 }
 
 template <Scalar T>
 void Lu<T>::l(const View<T>& out) const {
-  detail::form_factors(detail::state_of(state_), "Lu::l", detail::Part::Kind::strictly_lower, &out);
+  detail::form_factors(*state_, "Lu::l", detail::Part::Kind::strictly_lower, &out);
 }
 
 template <Scalar T>
 Matrix<T> Lu<T>::u() const {
-  return detail::form_factors<T>(detail::state_of(state_), "Lu::u", detail::Part::Kind::upper, nullptr);
+  return detail::form_factors<T>(*state_, "Lu::u", detail::Part::Kind::upper, nullptr);
 }
 
 template <Scalar T>
 void Lu<T>::u(const View<T>& out) const {
-  detail::form_factors(detail::state_of(state_), "Lu::u", detail::Part::Kind::upper, &out);
+  detail::form_factors(*state_, "Lu::u", detail::Part::Kind::upper, &out);
 }
 
 template <Scalar T>
 Matrix<T> Lu<T>::packed() const {
-  return detail::form_factors<T>(detail::state_of(state_), "Lu::packed", detail::Part::Kind::all, nullptr);
+  return detail::form_factors<T>(*state_, "Lu::packed", detail::Part::Kind::all, nullptr);
 }
 
 template <Scalar T>
 void Lu<T>::packed(const View<T>& out) const {
-  detail::form_factors(detail::state_of(state_), "Lu::packed", detail::Part::Kind::all, &out);
+  detail::form_factors(*state_, "Lu::packed", detail::Part::Kind::all, &out);
 }
 
 template <Scalar T>
 std::vector<Index> Lu<T>::permutation() const {
-  return detail::state_of(state_).factors.permutation();
+  return state_->factors.permutation();
 }
 
 template <Scalar T>
 std::vector<Index> Lu<T>::pivots() const {
-  return detail::state_of(state_).factors.swaps();
+  return state_->factors.swaps();
 }
 
 template <Scalar T>
 std::optional<Index> Lu<T>::zero_pivot() const {
-  return detail::state_of(state_).factors.zero_pivot();
+  return state_->factors.zero_pivot();
 }
 
 template <Scalar T>
 LogDeterminant<T> Lu<T>::log_determinant() const {
-  detail::state_of(state_).expect_square("Lu::log_determinant");
+  state_->expect_square("Lu::log_determinant");
   return state_->factors.log_determinant();
 }
 

@@ -28,7 +28,8 @@ Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPl
 /// The columns of Q, and the rows of R.
 template <Scalar T>
 Index inner_size(const QrState<T>& state, Vectors shape, std::string_view routine) {
-  if (shape == Vectors::none) throw InvalidArgument(fmt::format("{}: the shape must be thin or full", routine));
+  if (shape == Vectors::none)
+    refuse(state.operand().region->context(), fmt::format("{}: the shape must be thin or full", routine));
   return shape == Vectors::full ? state.rows() : std::min(state.rows(), state.cols());
 }
 
@@ -158,7 +159,7 @@ Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau, const s
 
 template <Scalar T>
 const detail::QrState<T>& Qr<T>::state() const {
-  return detail::state_of(state_);
+  return *state_;
 }
 
 template <Scalar T>

@@ -243,47 +243,47 @@ UpdatableQr<T> updatable_qr(const Input<T>& a, const View<const T>* b) {
 
 template <Scalar T>
 Index UpdatableQr<T>::rows() const {
-  return detail::state_of(state_).rows.count;
+  return state_->rows.count;
 }
 
 template <Scalar T>
 Index UpdatableQr<T>::cols() const {
-  return detail::state_of(state_).cols();
+  return state_->cols();
 }
 
 template <Scalar T>
 const Report& UpdatableQr<T>::report() const {
-  return detail::state_of(state_).report;
+  return state_->report;
 }
 
 template <Scalar T>
 void UpdatableQr<T>::add_rows(const View<const T>& a, const View<const T>& b) {
-  state_ = detail::with_rows(detail::state_of(state_), a.region(), &b.region());
+  state_ = detail::with_rows(*state_, a.region(), &b.region());
 }
 
 template <Scalar T>
 void UpdatableQr<T>::add_rows(const View<const T>& a) {
-  state_ = detail::with_rows(detail::state_of(state_), a.region(), nullptr);
+  state_ = detail::with_rows(*state_, a.region(), nullptr);
 }
 
 template <Scalar T>
 Matrix<T> UpdatableQr<T>::r() const {
-  return detail::form_triangle<T>(detail::state_of(state_), nullptr);
+  return detail::form_triangle<T>(*state_, nullptr);
 }
 
 template <Scalar T>
 void UpdatableQr<T>::r(const View<T>& out) const {
-  detail::form_triangle(detail::state_of(state_), &out);
+  detail::form_triangle(*state_, &out);
 }
 
 template <Scalar T>
 Solution<T> UpdatableQr<T>::solve(std::optional<double> rank_tolerance) const {
-  return detail::solve_reduced<T>(detail::state_of(state_), nullptr, rank_tolerance);
+  return detail::solve_reduced<T>(*state_, nullptr, rank_tolerance);
 }
 
 template <Scalar T>
 SolveInfo UpdatableQr<T>::solve_into(const View<T>& x, std::optional<double> rank_tolerance) const {
-  return detail::solve_reduced(detail::state_of(state_), &x, rank_tolerance);
+  return detail::solve_reduced(*state_, &x, rank_tolerance);
 }
 
 #define INSTANTIATE(T)           \

@@ -15,7 +15,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3  // Only there are our products known to win.
+#if TEGULA_OWN_PRODUCTS
 #include "codelets/cpu/simd/pack-inl.hpp"
 // Each group uses those before it.
 #include "codelets/cpu/simd/entries-inl.hpp"
@@ -32,7 +32,7 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <Scalar T>
 const DirectKernels<T>* direct_kernels_for() {
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#if TEGULA_OWN_PRODUCTS
   static constexpr DirectKernels<T> all{HWY_TARGET == HWY_AVX3, Product<T>::run, Substitution<T>::run,
                                         update_column<T>,       scale_column<T>, Transposition<T>::run};
   return &all;

@@ -34,7 +34,7 @@ struct Strided {
 template <Scalar T>
 struct DirectKernels {
   /// With only 16 registers, the products just beat a BLAS's where they project real columns onto a few others, and
-  /// on small triangles.
+  /// on small triangles. NEON's have not been timed, and are used for the same.
   bool always_faster;
 
   /// C = alpha op(A) B + beta C within the part. C is not read when beta is zero.

@@ -42,7 +42,7 @@ TypedKernels<T> typed() {
 
 template <std::floating_point R>
 RealKernels<R> real() {
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3  // Only there are our products known to win.
+#if TEGULA_OWN_PRODUCTS
   return {largest<R>, largest_of_rows<R>, Slivers<R>::slice, Slivers<R>::solve, Slivers<R>::subtract};
 #else
   return {largest<R>, largest_of_rows<R>};
@@ -53,6 +53,7 @@ const Kernels* kernels() {
   static const Kernels all{
       HWY_TARGET,
       Pack<double>::lanes * 8,
+      product_width,
       {real<float>(), real<double>()},
       {typed<float>(), typed<double>(), typed<std::complex<float>>(), typed<std::complex<double>>()}};
   return &all;
@@ -124,6 +125,8 @@ void bidiagonalize(Block<T> a, Block<T> right, Block<T> found) {
 }
 
 Index sliver_bytes() { return std::get<RealKernels<double>>(best().real).slice != nullptr ? best().vector_bytes : 0; }
+
+Index sliver_group() { return best().product_width; }
 
 template <std::floating_point R>
 void slice(Block<const R> x, Block<R> slivers) {

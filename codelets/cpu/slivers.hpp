@@ -12,12 +12,14 @@ namespace tegula::detail::cpu::simd {
 /// Of a vector; zero unless this processor has the functions below.
 Index sliver_bytes();
 
-/// A sliver's columns come in groups, of one for each eight bytes of a vector. Two more, unused, keep slivers out of
-/// each other's way in the cache.
+/// The width of a register tile.
+Index sliver_group();
+
+/// A sliver's columns come in groups of that size. Two more, unused, keep slivers out of each other's way in the cache.
 template <class R>
 Shape sliced_shape(Shape panel) {
   const Index rows = sliver_bytes() / Index{sizeof(R)};
-  const Index step = sliver_bytes() / 8;
+  const Index step = sliver_group();
   return {(((panel.cols + step - 1) / step * step) + 2) * rows, (panel.rows + rows - 1) / rows};
 }
 

@@ -37,7 +37,7 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <Scalar T>
 BandKernels<T> band_kernels() {
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3  // Only there are our products known to win.
+#if TEGULA_OWN_PRODUCTS
   if constexpr (!is_complex<T>) return {Chase<T>::run, Sweeps<T>::apply, FlatProducts<T>::run};
 #endif
   return {Chase<T>::run, Sweeps<T>::apply};

@@ -1,12 +1,8 @@
 #include "codelets/cuda/blas.hpp"
 
-#include <cublas_v2.h>
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include <tegula/error.hpp>
-
+#include "runtime/cuda/cublas.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {
@@ -19,48 +15,48 @@ template <>
 struct Cublas<float> {
   using Element = float;
   static constexpr auto type = CUDA_R_32F;
-  static constexpr auto herk = cublasSsyrk_v2_64;
-  static constexpr auto her2k = cublasSsyr2k_v2_64;
-  static constexpr auto hemm = cublasSsymm_v2_64;
-  static constexpr auto trsm = cublasStrsm_v2_64;
-  static constexpr auto trmm = cublasStrmm_v2_64;
-  static constexpr auto geam = cublasSgeam_64;
+  static constexpr auto herk = TEGULA_CUBLAS(cublasSsyrk_v2_64);
+  static constexpr auto her2k = TEGULA_CUBLAS(cublasSsyr2k_v2_64);
+  static constexpr auto hemm = TEGULA_CUBLAS(cublasSsymm_v2_64);
+  static constexpr auto trsm = TEGULA_CUBLAS(cublasStrsm_v2_64);
+  static constexpr auto trmm = TEGULA_CUBLAS(cublasStrmm_v2_64);
+  static constexpr auto geam = TEGULA_CUBLAS(cublasSgeam_64);
 };
 
 template <>
 struct Cublas<double> {
   using Element = double;
   static constexpr auto type = CUDA_R_64F;
-  static constexpr auto herk = cublasDsyrk_v2_64;
-  static constexpr auto her2k = cublasDsyr2k_v2_64;
-  static constexpr auto hemm = cublasDsymm_v2_64;
-  static constexpr auto trsm = cublasDtrsm_v2_64;
-  static constexpr auto trmm = cublasDtrmm_v2_64;
-  static constexpr auto geam = cublasDgeam_64;
+  static constexpr auto herk = TEGULA_CUBLAS(cublasDsyrk_v2_64);
+  static constexpr auto her2k = TEGULA_CUBLAS(cublasDsyr2k_v2_64);
+  static constexpr auto hemm = TEGULA_CUBLAS(cublasDsymm_v2_64);
+  static constexpr auto trsm = TEGULA_CUBLAS(cublasDtrsm_v2_64);
+  static constexpr auto trmm = TEGULA_CUBLAS(cublasDtrmm_v2_64);
+  static constexpr auto geam = TEGULA_CUBLAS(cublasDgeam_64);
 };
 
 template <>
 struct Cublas<std::complex<float>> {
   using Element = cuComplex;
   static constexpr auto type = CUDA_C_32F;
-  static constexpr auto herk = cublasCherk_v2_64;
-  static constexpr auto her2k = cublasCher2k_v2_64;
-  static constexpr auto hemm = cublasChemm_v2_64;
-  static constexpr auto trsm = cublasCtrsm_v2_64;
-  static constexpr auto trmm = cublasCtrmm_v2_64;
-  static constexpr auto geam = cublasCgeam_64;
+  static constexpr auto herk = TEGULA_CUBLAS(cublasCherk_v2_64);
+  static constexpr auto her2k = TEGULA_CUBLAS(cublasCher2k_v2_64);
+  static constexpr auto hemm = TEGULA_CUBLAS(cublasChemm_v2_64);
+  static constexpr auto trsm = TEGULA_CUBLAS(cublasCtrsm_v2_64);
+  static constexpr auto trmm = TEGULA_CUBLAS(cublasCtrmm_v2_64);
+  static constexpr auto geam = TEGULA_CUBLAS(cublasCgeam_64);
 };
 
 template <>
 struct Cublas<std::complex<double>> {
   using Element = cuDoubleComplex;
   static constexpr auto type = CUDA_C_64F;
-  static constexpr auto herk = cublasZherk_v2_64;
-  static constexpr auto her2k = cublasZher2k_v2_64;
-  static constexpr auto hemm = cublasZhemm_v2_64;
-  static constexpr auto trsm = cublasZtrsm_v2_64;
-  static constexpr auto trmm = cublasZtrmm_v2_64;
-  static constexpr auto geam = cublasZgeam_64;
+  static constexpr auto herk = TEGULA_CUBLAS(cublasZherk_v2_64);
+  static constexpr auto her2k = TEGULA_CUBLAS(cublasZher2k_v2_64);
+  static constexpr auto hemm = TEGULA_CUBLAS(cublasZhemm_v2_64);
+  static constexpr auto trsm = TEGULA_CUBLAS(cublasZtrsm_v2_64);
+  static constexpr auto trmm = TEGULA_CUBLAS(cublasZtrmm_v2_64);
+  static constexpr auto geam = TEGULA_CUBLAS(cublasZgeam_64);
 };
 
 namespace {
@@ -101,11 +97,6 @@ cublasDiagType_t native(Diagonal diagonal) {
   return diagonal == Diagonal::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
 }
 
-void check(cublasStatus_t status, const char* what) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw ResourceError(fmt::format("cuBLAS failed in {}: {}", what, cublasGetStatusString(status)));
-}
-
 /// TF32 is asked for call by call. The handle's math mode is never changed, so it cannot leak into another product.
 template <Scalar T>
 cublasComputeType_t arithmetic(const Gpu& gpu, Precision precision) {
@@ -128,10 +119,10 @@ void gemm(Gpu& gpu, Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b,
   const auto c_factor = native(beta);
   const cublasComputeType_t compute = arithmetic<T>(gpu, precision);
   constexpr auto type = Cublas<T>::type;
-  check(cublasGemmEx_64(gpu.blas(), native(op_a), native(op_b), c.rows, c.cols, depth, &product_factor, a.data, type,
-                        stride(a), b.data, type, stride(b), &c_factor, c.data, type, stride(c), compute,
-                        CUBLAS_GEMM_DEFAULT),
-        "gemm");
+  check_cublas(TEGULA_CUBLAS(cublasGemmEx_64)(gpu.blas(), native(op_a), native(op_b), c.rows, c.cols, depth,
+                                              &product_factor, a.data, type, stride(a), b.data, type, stride(b),
+                                              &c_factor, c.data, type, stride(c), compute, CUBLAS_GEMM_DEFAULT),
+               "gemm");
   if (compute == CUBLAS_COMPUTE_32F_FAST_TF32) gpu.note_tf32();
 }
 
@@ -141,11 +132,11 @@ void gemm_batch(Gpu& gpu, const Batch& batch, Op op_a, T alpha, ConstBlock<T> a,
   const auto product_factor = native(alpha);
   const auto c_factor = native(beta);
   constexpr auto type = Cublas<T>::type;
-  check(cublasGemmStridedBatchedEx_64(gpu.blas(), native(op_a), CUBLAS_OP_N, c.rows, c.cols, b.rows, &product_factor,
-                                      a.data, type, stride(a), batch.a_step, b.data, type, stride(b), batch.b_step,
-                                      &c_factor, c.data, type, stride(c), batch.c_step, batch.count,
-                                      arithmetic<T>(gpu, Precision::full), CUBLAS_GEMM_DEFAULT),
-        "a batch of gemm");
+  check_cublas(TEGULA_CUBLAS(cublasGemmStridedBatchedEx_64)(
+                   gpu.blas(), native(op_a), CUBLAS_OP_N, c.rows, c.cols, b.rows, &product_factor, a.data, type,
+                   stride(a), batch.a_step, b.data, type, stride(b), batch.b_step, &c_factor, c.data, type, stride(c),
+                   batch.c_step, batch.count, arithmetic<T>(gpu, Precision::full), CUBLAS_GEMM_DEFAULT),
+               "a batch of gemm");
 }
 
 template <Scalar T>
@@ -155,9 +146,9 @@ void herk(Gpu& gpu, Uplo uplo, Op op, ConstBlock<T> a, Block<T> c, Precision /*p
   constexpr Op adjoint = is_complex<T> ? Op::adjoint : Op::transpose;  // The manual gives syrk only the transpose.
   const Real<T> minus_one = -1;
   const Real<T> one = 1;
-  check(Cublas<T>::herk(gpu.blas(), native(uplo), native(op == Op::none ? op : adjoint), c.rows, depth, &minus_one,
-                        entries(a), stride(a), &one, entries(c), stride(c)),
-        "herk");
+  check_cublas(Cublas<T>::herk(gpu.blas(), native(uplo), native(op == Op::none ? op : adjoint), c.rows, depth,
+                               &minus_one, entries(a), stride(a), &one, entries(c), stride(c)),
+               "herk");
 }
 
 template <Scalar T>
@@ -165,9 +156,9 @@ void her2k(Gpu& gpu, ConstBlock<T> a, ConstBlock<T> b, Block<T> c) {
   if (c.rows == 0 || a.cols == 0) return;
   const auto minus_one = native(T{-1});
   const Real<T> one = 1;
-  check(Cublas<T>::her2k(gpu.blas(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, c.rows, a.cols, &minus_one, entries(a),
-                         stride(a), entries(b), stride(b), &one, entries(c), stride(c)),
-        "her2k");
+  check_cublas(Cublas<T>::her2k(gpu.blas(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, c.rows, a.cols, &minus_one, entries(a),
+                                stride(a), entries(b), stride(b), &one, entries(c), stride(c)),
+               "her2k");
 }
 
 template <Scalar T>
@@ -175,27 +166,27 @@ void hemm(Gpu& gpu, T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> 
   if (c.rows == 0 || c.cols == 0) return;
   const auto product_factor = native(alpha);
   const auto c_factor = native(beta);
-  check(Cublas<T>::hemm(gpu.blas(), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, c.rows, c.cols, &product_factor,
-                        entries(a), stride(a), entries(b), stride(b), &c_factor, entries(c), stride(c)),
-        "hemm");
+  check_cublas(Cublas<T>::hemm(gpu.blas(), CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, c.rows, c.cols, &product_factor,
+                               entries(a), stride(a), entries(b), stride(b), &c_factor, entries(c), stride(c)),
+               "hemm");
 }
 
 template <Scalar T>
 void trsm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
   if (b.rows == 0 || b.cols == 0) return;
   const auto one = native(T{1});
-  check(Cublas<T>::trsm(gpu.blas(), native(side), native(uplo), native(op), native(diagonal), b.rows, b.cols, &one,
-                        entries(a), stride(a), entries(b), stride(b)),
-        "trsm");
+  check_cublas(Cublas<T>::trsm(gpu.blas(), native(side), native(uplo), native(op), native(diagonal), b.rows, b.cols,
+                               &one, entries(a), stride(a), entries(b), stride(b)),
+               "trsm");
 }
 
 template <Scalar T>
 void trmm(Gpu& gpu, Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
   if (b.rows == 0 || b.cols == 0) return;
   const auto one = native(T{1});
-  check(Cublas<T>::trmm(gpu.blas(), native(side), native(uplo), native(op), native(diagonal), b.rows, b.cols, &one,
-                        entries(a), stride(a), entries(b), stride(b), entries(b), stride(b)),
-        "trmm");
+  check_cublas(Cublas<T>::trmm(gpu.blas(), native(side), native(uplo), native(op), native(diagonal), b.rows, b.cols,
+                               &one, entries(a), stride(a), entries(b), stride(b), entries(b), stride(b)),
+               "trmm");
 }
 
 template <Scalar T>
@@ -203,9 +194,9 @@ void add(Gpu& gpu, T alpha, ConstBlock<T> a, T beta, Block<T> b) {
   if (b.rows == 0 || b.cols == 0) return;
   const auto a_factor = native(alpha);
   const auto b_factor = native(beta);
-  check(Cublas<T>::geam(gpu.blas(), CUBLAS_OP_N, CUBLAS_OP_N, b.rows, b.cols, &a_factor, entries(a), stride(a),
-                        &b_factor, entries(b), stride(b), entries(b), stride(b)),
-        "geam");
+  check_cublas(Cublas<T>::geam(gpu.blas(), CUBLAS_OP_N, CUBLAS_OP_N, b.rows, b.cols, &a_factor, entries(a), stride(a),
+                               &b_factor, entries(b), stride(b), entries(b), stride(b)),
+               "geam");
 }
 
 #define TEGULA_INSTANTIATE(T)                                                                        \

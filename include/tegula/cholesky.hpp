@@ -53,10 +53,10 @@ class TEGULA_API Cholesky {
 
   /// For Tegula's own use.
   explicit Cholesky(std::shared_ptr<const detail::EliminationState<T>> state) : state_(std::move(state)) {}
-  [[nodiscard]] const std::shared_ptr<const detail::EliminationState<T>>& state() const { return state_; }
+  [[nodiscard]] const detail::EliminationState<T>& state() const { return *state_; }
 
  private:
-  std::shared_ptr<const detail::EliminationState<T>> state_;
+  detail::Shared<detail::EliminationState<T>> state_;
 };
 
 namespace detail {

@@ -35,10 +35,10 @@ struct Progress {
 
 /// What one rank asks for. Ranks may ask for different things.
 struct ContextOptions {
-  /// Worker threads. By default one per core that the calling thread may run on, shared out among the ranks that may
-  /// run on the same cores. Zero keeps all work that a GPU can do off the cores.
+  /// Worker threads. By default `TEGULA_CPUS`, else `OMP_NUM_THREADS`, else one for each core of this rank's share of
+  /// the node. Zero keeps all work that a GPU can do off the cores.
   int cpus = any_count;
-  /// By default every visible GPU, shared out among the ranks of a node.
+  /// By default `TEGULA_GPUS`, else every visible GPU, shared out among the ranks of a node.
   int gpus = any_count;
   /// The processors to run on, as the operating system numbers them. Stands in for `cpus`.
   std::vector<int> cpu_ids{};
@@ -46,7 +46,8 @@ struct ContextOptions {
   std::vector<int> gpu_ids{};
   /// The most bytes of tiles to keep on each GPU; the rest wait on the host. Zero is most of what is free.
   std::size_t device_memory = 0;
-  /// The most bytes that the context's matrices and workspace may take on this rank. Zero is the machine's memory.
+  /// The most bytes that the context's matrices and workspace may take on this rank. Zero is the machine's memory,
+  /// or this rank's share of its control group's.
   std::size_t host_memory = 0;
   /// Called on the thread that made a call, at about the given interval while that lasts. It may `cancel`, but make
   /// no call of its own. If it throws, the call fails on every rank.
@@ -81,6 +82,11 @@ class TEGULA_API Context {
   [[nodiscard]] int cpus() const;
   [[nodiscard]] int gpus() const;
   [[nodiscard]] std::vector<int> gpu_ids() const;
+  /// Why it took so many, in a few words for a person.
+  [[nodiscard]] std::string cpus_reason() const;
+  [[nodiscard]] std::string gpus_reason() const;
+  /// What carries tiles between ranks: "direct" for MPI messages from the calling thread, or "none" on one rank.
+  [[nodiscard]] std::string transport() const;
 
   /// Returns the memory that is kept for reuse. Local.
   void free_caches() const;
@@ -101,6 +107,11 @@ class TEGULA_API Context {
   std::shared_ptr<detail::Team> team_;
 };
 
+namespace detail {
+/// Takes the place of a collective call that this rank cannot make, and throws `InvalidArgument` on every rank.
+[[noreturn]] TEGULA_API void refuse(const Context& context, const std::string& reason);
+}  // namespace detail
+
 /// The versions of Tegula and of what it was built with. A part that was left out is empty.
 struct BuildInfo {
   std::string version;
@@ -109,6 +120,7 @@ struct BuildInfo {
   std::string simd;  ///< The instruction set that the SIMD kernels use on this processor.
   std::string mpi;
   std::string cuda;
+  std::string kernels;  ///< Whose products the cores use: "own", "blas", or "mixed" where that depends on the shape.
 };
 
 TEGULA_API BuildInfo build_info();

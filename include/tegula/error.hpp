@@ -12,7 +12,10 @@ namespace tegula {
 /// The base of everything that Tegula throws. `what()` names the cause and the place.
 class TEGULA_API Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& what);
+  Error(const Error& other) noexcept;
+  Error& operator=(const Error&) = default;
+  ~Error() override;
 };
 
 /// An argument that cannot be used: a wrong shape or option, a NaN, an infinity. No input has been changed.

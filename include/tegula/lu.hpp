@@ -83,7 +83,7 @@ class TEGULA_API Lu {
   explicit Lu(std::shared_ptr<const detail::EliminationState<T>> state) : state_(std::move(state)) {}
 
  private:
-  std::shared_ptr<const detail::EliminationState<T>> state_;
+  detail::Shared<detail::EliminationState<T>> state_;
 };
 
 namespace detail {

@@ -22,7 +22,10 @@ struct TEGULA_API Region {
   Index col = 0;
   Index rows = 0;
   Index cols = 0;
+  std::weak_ptr<Team> former{};  ///< Of one that was moved from, so that a call can still tell the other ranks.
 
+  /// Returns it, and leaves it holding nothing.
+  Region release() noexcept;
   [[nodiscard]] Region block(Index i, Index j, Index m, Index n) const;
   [[nodiscard]] Context context() const;
   [[nodiscard]] Distribution distribution() const;
@@ -53,7 +56,8 @@ class View {
   /// The distribution of the whole matrix that this is a view of. A plain array has no tile size.
   [[nodiscard]] Distribution distribution() const { return region_.distribution(); }
 
-  /// The m x n block whose first entry is (i, j).
+  /// The m x n block whose first entry is (i, j). If it does not fit, this throws; on several ranks, the first call
+  /// that gets the block does, so that all of them hear of it.
   [[nodiscard]] View block(Index i, Index j, Index m, Index n) const { return View(region_.block(i, j, m, n)); }
 
   /// For Tegula's own use.
@@ -77,9 +81,9 @@ class Matrix {
   Matrix(const Context& context, Index rows, Index cols, const Distribution& distribution = {})
       : region_(detail::zeros<T>(context, rows, cols, distribution)) {}
 
-  Matrix(Matrix&& other) noexcept : region_(std::exchange(other.region_, {})) {}
+  Matrix(Matrix&& other) noexcept : region_(other.region_.release()) {}
   Matrix& operator=(Matrix&& other) noexcept {
-    region_ = std::exchange(other.region_, {});
+    region_ = other.region_.release();
     return *this;
   }
   Matrix(const Matrix&) = delete;
@@ -138,6 +142,22 @@ concept Readable = std::convertible_to<A, View<const ScalarOf<A>>>;
 
 namespace detail {
 
+/// What a factorization holds. A move is a copy, so that no rank can be left with an empty one.
+template <class State>
+class Shared {
+ public:
+  Shared(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  Shared(const Shared&) = default;
+  Shared& operator=(const Shared&) = default;
+  ~Shared() = default;
+
+  const State& operator*() const { return *state_; }
+  const State* operator->() const { return state_.get(); }
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
 /// The matrix that a routine factors, with leave to destroy it if it was moved or passed through `overwrite`.
 template <Scalar T>
 struct Input {
@@ -152,7 +172,7 @@ struct Input {
   Input(const Overwrite<T>& a) : region(a.view.region()), expendable(true) {}
 
   void consume() const {
-    if (moved != nullptr) *moved = {};
+    if (moved != nullptr) moved->release();
   }
 };
 

@@ -89,7 +89,7 @@ class TEGULA_API Qr {
  private:
   [[nodiscard]] const detail::QrState<T>& state() const;
 
-  std::shared_ptr<const detail::QrState<T>> state_;
+  detail::Shared<detail::QrState<T>> state_;
 };
 
 namespace detail {

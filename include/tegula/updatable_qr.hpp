@@ -13,8 +13,8 @@ template <Scalar T>
 struct UpdatableQrState;
 }
 
-/// The R and the Q^H B of all the rows of A and B so far, which are kept themselves only while they are few. A copy goes its own way.
-/// Everything that takes or returns a matrix is collective.
+/// The R and the Q^H B of all the rows of A and B so far, which are kept themselves only while they are few. A copy
+/// goes its own way. Everything that takes or returns a matrix is collective.
 template <Scalar T>
 class TEGULA_API UpdatableQr {
  public:
@@ -43,7 +43,7 @@ class TEGULA_API UpdatableQr {
   explicit UpdatableQr(std::shared_ptr<const detail::UpdatableQrState<T>> state) : state_(std::move(state)) {}
 
  private:
-  std::shared_ptr<const detail::UpdatableQrState<T>> state_;
+  detail::Shared<detail::UpdatableQrState<T>> state_;
 };
 
 namespace detail {

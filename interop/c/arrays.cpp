@@ -8,24 +8,24 @@
 namespace tegula::c {
 namespace {
 
-Type stated_type(const tegula_array* a, std::string_view argument) {
+Type stated_type(const Context& context, const tegula_array* a, std::string_view argument) {
   constexpr int all_flags = TEGULA_ROW_MAJOR | TEGULA_OVERWRITE | TEGULA_COLUMN_MAJOR_GRID | TEGULA_UPPER;
-  if (a == nullptr) throw InvalidArgument(fmt::format("{} is null", argument));
+  if (a == nullptr) detail::refuse(context, fmt::format("{} is null", argument));
   if (a->type < TEGULA_F32 || a->type > TEGULA_C128 || (a->flags & ~all_flags) != 0 ||
       std::ranges::any_of(a->reserved, std::identity{}))
-    throw InvalidArgument(fmt::format("{} has an unknown type or flag, or is not initialised", argument));
+    detail::refuse(context, fmt::format("{} has an unknown type or flag, or is not initialised", argument));
   return static_cast<Type>(a->type - TEGULA_F32);
 }
 
 }  // namespace
 
-const tegula_array& checked(const tegula_array* a, std::string_view argument, Type type) {
-  const Type has = stated_type(a, argument);
+const tegula_array& checked(const Context& context, const tegula_array* a, std::string_view argument, Type type) {
+  const Type has = stated_type(context, a, argument);
   if (has == type) return *a;
-  throw InvalidArgument(fmt::format("{} has the type {}, but must have {}", argument, name(has), name(type)));
+  detail::refuse(context, fmt::format("{} has the type {}, but must have {}", argument, name(has), name(type)));
 }
 
-Type type_of_first(const tegula_array* a) { return stated_type(a, "A"); }
+Type type_of_first(const Context& context, const tegula_array* a) { return stated_type(context, a, "A"); }
 
 Distribution distribution_of(const tegula_array& a, int ranks) {
   Distribution distribution{{a.block_rows, a.block_cols}, {a.grid_rows, a.grid_cols}, a.source_row, a.source_col};

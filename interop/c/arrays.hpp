@@ -8,16 +8,16 @@
 
 namespace tegula::c {
 
-/// Throws `InvalidArgument` unless there is an array, and it has this type.
-const tegula_array& checked(const tegula_array* a, std::string_view argument, Type type);
+/// Refuses the call on all ranks unless there is an array, and it has this type.
+const tegula_array& checked(const Context& context, const tegula_array* a, std::string_view argument, Type type);
 
-Type type_of_first(const tegula_array* a);
+Type type_of_first(const Context& context, const tegula_array* a);
 
 Distribution distribution_of(const tegula_array& a, int ranks);
 
 template <Scalar T>
 View<T> view_of(const Context& context, const tegula_array* given, std::string_view argument) {
-  const tegula_array& a = checked(given, argument, type_of<T>);
+  const tegula_array& a = checked(context, given, argument, type_of<T>);
   T* const data = static_cast<T*>(a.data);
   const ViewOptions options{.layout = (a.flags & TEGULA_ROW_MAJOR) != 0 ? Layout::row_major : Layout::column_major};
   if (a.grid_rows == 0 && a.grid_cols == 0) return view(context, data, a.rows, a.cols, a.ld, options);

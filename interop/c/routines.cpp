@@ -1,6 +1,8 @@
 // The routines of <tegula/tegula.h>.
+#include <array>
+#include <cstdio>
 #include <functional>
-#include <string>
+#include <tuple>
 
 #include "interop/c/arrays.hpp"
 
@@ -15,7 +17,8 @@ struct tegula_context {  // NOLINT(readability-identifier-naming)
 namespace tegula::c {
 namespace {
 
-thread_local std::string message;
+// A string would be destroyed before the static destructors, which may still make calls.
+thread_local std::array<char, 2048> message;
 
 tegula_status status_of(const std::exception& error) {
   if (dynamic_cast<const InvalidArgument*>(&error) != nullptr) return TEGULA_INVALID_ARGUMENT;
@@ -26,11 +29,11 @@ tegula_status status_of(const std::exception& error) {
 
 tegula_status guarded(const std::function<void()>& action) {
   try {
-    message.clear();
+    message[0] = '\0';
     action();
     return TEGULA_OK;
   } catch (const std::exception& error) {
-    message = error.what();
+    std::ignore = std::snprintf(message.data(), message.size(), "%s", error.what());
     return status_of(error);
   }
 }
@@ -48,7 +51,7 @@ template <class Routine>
 tegula_status call(const tegula_context* handle, const tegula_array* a, const Routine& routine) {
   return guarded([&] {
     if (handle == nullptr) throw InvalidArgument("the context is null");
-    switch (type_of_first(a)) {
+    switch (type_of_first(handle->context, a)) {
       case Type::f32: return routine.template operator()<float>(handle->context);
       case Type::f64: return routine.template operator()<double>(handle->context);
       case Type::c64: return routine.template operator()<std::complex<float>>(handle->context);
@@ -66,7 +69,7 @@ View<T> optional_view(const Context& context, const tegula_array* a, std::string
 template <Scalar T>
 View<Real<T>> values_view(const Context& context, const tegula_array* values) {
   const View<Real<T>> column = view_of<Real<T>>(context, values, "values");
-  if (column.cols() != 1) throw InvalidArgument("values must be one column");
+  if (column.cols() != 1) detail::refuse(context, "values must be one column");
   (void)gather(column, 0);
   return column;
 }
@@ -87,7 +90,7 @@ Vectors shape_of(const tegula_array* factor, Index count, Index vectors) {
 using namespace tegula;
 using namespace tegula::c;
 
-const char* tegula_message() { return message.c_str(); }
+const char* tegula_message() { return message.data(); }
 
 tegula_status tegula_create(tegula_context** context, int cpus, int gpus) {
   return create(context, [&] { return Context({.cpus = cpus, .gpus = gpus}); });
@@ -126,9 +129,9 @@ tegula_status tegula_qr(tegula_context* context, const tegula_array* a, const te
     const View<T> left = optional_view<T>(on, q, "Q");
     const View<T> right = optional_view<T>(on, r, "R");
     if (q != nullptr && (q->rows != a->rows || q->cols > a->rows))
-      throw InvalidArgument("Q must have the rows of A, and no more columns than rows");
+      detail::refuse(on, "Q must have the rows of A, and no more columns than rows");
     if (r != nullptr && (r->cols != a->cols || r->rows > a->rows || r->rows < std::min(a->rows, a->cols)))
-      throw InvalidArgument("R must have the columns of A, and from min(m, n) to m rows");
+      detail::refuse(on, "R must have the columns of A, and from min(m, n) to m rows");
     const Qr<T> f = with_input<T>(on, a, "A", [](const auto& input) { return qr(input); });
     // Either factor may lie over an A that is given up, so the smaller waits for the other.
     const Matrix<T> triangle = r != nullptr ? f.r(r->rows > a->cols ? Vectors::full : Vectors::thin) : Matrix<T>();
@@ -142,7 +145,7 @@ tegula_status tegula_eigh(tegula_context* context, const tegula_array* a, const 
   return call(context, a, [&]<class T>(const Context& on) {
     const auto column = values_view<T>(on, values);
     const View<T> x = optional_view<T>(on, vectors, "vectors");
-    if (first < 0 || first > a->rows) throw InvalidArgument("first must be from 0 to the order of A");
+    if (first < 0 || first > a->rows) detail::refuse(on, "first must be from 0 to the order of A");
     const EighOptions options{.vectors = vectors == nullptr ? Vectors::none : Vectors::thin,
                               .uplo = (a->flags & TEGULA_UPPER) != 0 ? Uplo::upper : Uplo::lower,
                               .subset = IndexRange{first, first + column.rows()}};

@@ -1,4 +1,5 @@
-# The drop-in. It is not linked to any ScaLAPACK, and takes BLACS from the program's own.
+# The drop-in. Programs link or preload its front, which needs only the C library. At the first call, the front loads the
+# module that does the work. Neither is linked to a ScaLAPACK: BLACS comes from the program's own.
 
 # A handler, then its number of arguments for real and for complex numbers.
 set(routines
@@ -7,7 +8,20 @@ set(routines
 set(letters s d c z)
 set(types float double std::complex<float> std::complex<double>)
 
-set(symbols "#include \"interop/scalapack/entry.hpp\"\nusing namespace tegula::scalapack;\n")
+# Fortran passes the lengths of strings after the other arguments. No routine has more than three, each of one letter.
+set(front_symbol [[
+void @symbol@_(@parameters@) {
+  typedef void Routine(@parameters@, size_t, size_t, size_t);
+  const Address original = enter("@symbol@", (void*[]){@arguments@}, __builtin_return_address(0));
+  if (original != NULL) ((Routine*)original)(@arguments@, 1, 1, 1);
+}
+]])
+set(module_symbol [[
+extern "C" TEGULA_API bool tegula_@symbol@(const Request* request) { return serve(*request, @handler@<@type@>); }
+]])
+
+set(front "#include \"interop/scalapack/front/entry.h\"\n")
+set(module "#include \"interop/scalapack/serve.hpp\"\nusing namespace tegula::scalapack;\n")
 foreach(routine IN LISTS routines)
   string(REPLACE ":" ";" routine ${routine})
   list(POP_FRONT routine handler count complex_count)
@@ -17,21 +31,34 @@ foreach(routine IN LISTS routines)
       string(REGEX REPLACE "^sy" he name ${name})
       set(count ${complex_count})
     endif()
+    set(symbol p${letter}${name})
     set(arguments a1)
     foreach(k RANGE 2 ${count})
       string(APPEND arguments ", a${k}")
     endforeach()
     string(REPLACE a "void* a" parameters ${arguments})
-    string(APPEND symbols "extern \"C\" TEGULA_API void p${letter}${name}_(${parameters}) {\n"
-                          "  enter(\"p${letter}${name}\", ${handler}<${type}>, ${arguments});\n}\n")
+    foreach(part front module)
+      string(CONFIGURE "${${part}_symbol}" text @ONLY)
+      string(APPEND ${part} "${text}")
+    endforeach()
   endforeach()
 endforeach()
-file(CONFIGURE OUTPUT symbols.cpp CONTENT "${symbols}" @ONLY)
+file(CONFIGURE OUTPUT symbols.c CONTENT "${front}" @ONLY)
+file(CONFIGURE OUTPUT symbols.cpp CONTENT "${module}" @ONLY)
 
-add_library(tegula_scalapack SHARED grid.cpp invocation.cpp operand.cpp ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp)
+add_library(tegula_scalapack_module MODULE grid.cpp invocation.cpp operand.cpp ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp)
+set_target_properties(tegula_scalapack_module PROPERTIES
+  PREFIX "" OUTPUT_NAME scalapack-${PROJECT_VERSION} LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:tegula_scalapack>/tegula)
+target_include_directories(tegula_scalapack_module PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tegula_scalapack_module PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(tegula_scalapack_module PRIVATE tegula fmt::fmt)
+target_link_options(tegula_scalapack_module PRIVATE LINKER:--no-undefined)
+
+add_library(tegula_scalapack SHARED front/entry.c front/lookup.c front/module.c ${CMAKE_CURRENT_BINARY_DIR}/symbols.c)
 tegula_library(tegula_scalapack scalapack "p[sdcz]*_")
+add_dependencies(tegula_scalapack tegula_scalapack_module)
 target_include_directories(tegula_scalapack PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(tegula_scalapack PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(tegula_scalapack PRIVATE tegula fmt::fmt ${CMAKE_DL_LIBS})
-# Lazy binding lets it be preloaded into programs that have no BLACS, such as mpirun. MPI keeps a callback of its.
-target_link_options(tegula_scalapack PRIVATE LINKER:-z,lazy LINKER:-z,nodelete)
+target_compile_features(tegula_scalapack PRIVATE c_std_11)
+target_compile_definitions(tegula_scalapack PRIVATE
+  _GNU_SOURCE TEGULA_MODULE="tegula/$<TARGET_FILE_NAME:tegula_scalapack_module>")
+target_link_libraries(tegula_scalapack PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

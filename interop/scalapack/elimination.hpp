@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 #include <vector>
 
@@ -59,14 +60,28 @@ Lu<T> factor_by_lu(Invocation& call, const Context& context, const Operand& a, i
   return f;
 }
 
+/// Collective. The INFO of a stored LU factorization: the first pivot that is exactly zero, counted from one, or zero.
+/// `Lu::zero_pivot` would also report a subnormal one.
+template <Scalar T>
+int first_zero_pivot(const Operand& factors) {
+  int first = INT_MAX;
+  factors.for_each_on_diagonal<T>([&](Index k, T pivot) {
+    if (pivot == T{0}) first = std::min(first, static_cast<int>(k + 1));
+  });
+  first = factors.grid().least(first);
+  return first == INT_MAX ? 0 : first;
+}
+
 template <Scalar T>
 void getrf(Invocation& call) {
   const Size m = call.size("m");
   const Size n = call.size("n");
   const Operand a = call.matrix(m, n);
   int* const ipiv = call.pointer<int>();
-  call.run(
-      [&](const Context& context) { return factor_by_lu<T>(call, context, a, ipiv).zero_pivot().value_or(-1) + 1; });
+  call.run([&](const Context& context) {
+    factor_by_lu<T>(call, context, a, ipiv);
+    return first_zero_pivot<T>(a);
+  });
 }
 
 template <Scalar T>
@@ -96,7 +111,7 @@ void gesv(Invocation& call) {
   const Operand b = call.matrix(n, nrhs);
   call.run([&](const Context& context) {
     std::optional<Lu<T>> f = factor_by_lu<T>(call, context, a, ipiv);
-    if (const auto zero = f->zero_pivot()) return *zero + 1;
+    if (const Index zero = first_zero_pivot<T>(a); zero != 0) return zero;
     const std::vector<Index> order = f->permutation();
     const Matrix<T> factors = std::exchange(f, {})->packed();  // NOLINT(*-optional-access)
     call.blame(b);
@@ -129,7 +144,7 @@ void store_triangle(Uplo uplo, const Matrix<T>& from, const Operand& a) {
 template <Scalar T, class Then>
 Index with_cholesky(Invocation& call, const Context& context, Uplo uplo, const Operand& a, const Then& then) {
   try {
-    const Cholesky<T> f = cholesky(call.retiled<T>(context, a), {.uplo = uplo});
+    const Cholesky<T> f = cholesky(call.retiled_hermitian<T>(context, a), {.uplo = uplo});
     Matrix<T> factor = f.factor(uplo);
     store_triangle(uplo, factor, a);
     return then(f, std::move(factor));

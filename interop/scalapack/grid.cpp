@@ -7,17 +7,6 @@
 #include <memory>
 #include <string>
 
-// These come from the program's own ScaLAPACK.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-void Cblacs_gridinfo(int handle, int* rows, int* cols, int* row, int* col);
-void Cblacs_get(int handle, int what, int* value);
-MPI_Comm Cblacs2sys_handle(int system_handle);
-void Cfree_blacs_system_handle(int system_handle);
-void pxerbla_(const int* handle, const char* routine, const int* position, std::size_t length);
-}
-// NOLINTEND(readability-identifier-naming)
-
 namespace tegula::scalapack {
 namespace {
 
@@ -52,15 +41,16 @@ Index Dealing::local(Index count) const {
   return (count / cycle * block) + std::clamp<Index>((count % cycle) - before, 0, block);
 }
 
-BlacsGrid::BlacsGrid(int context_handle) : handle(context_handle) { Cblacs_gridinfo(handle, &rows, &cols, &row, &col); }
+BlacsGrid::BlacsGrid(const Scalapack& scalapack, int context_handle) : handle(context_handle), scalapack_(scalapack) {
+  scalapack.blacs_gridinfo(&handle, &rows, &cols, &row, &col);
+}
 
+// In Fortran, a system handle is MPI's own. In C it is an entry in a table of BLACS, which the program may hold too.
 MPI_Comm BlacsGrid::communicator() const {
   constexpr int system_handle_of_grid = 10;
   int system_handle = 0;
-  Cblacs_get(handle, system_handle_of_grid, &system_handle);
-  MPI_Comm comm = Cblacs2sys_handle(system_handle);
-  Cfree_blacs_system_handle(system_handle);
-  return comm;
+  scalapack_.blacs_get(&handle, &system_handle_of_grid, &system_handle);
+  return MPI_Comm_f2c(system_handle);
 }
 
 int BlacsGrid::least(int value) const {
@@ -92,7 +82,7 @@ Context BlacsGrid::context() const {
 void BlacsGrid::report_argument(std::string_view routine, int position) const {
   std::string name(routine);
   for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  pxerbla_(&handle, name.data(), &position, name.size());
+  scalapack_.pxerbla(&handle, name.data(), &position, name.size());
 }
 
 }  // namespace tegula::scalapack

@@ -5,6 +5,8 @@
 
 #include <tegula/mpi.hpp>
 
+#include "interop/scalapack/request.h"
+
 namespace tegula::scalapack {
 
 /// How a grid deals out the rows, or the columns, of a matrix.
@@ -28,7 +30,7 @@ struct Dealing {
 
 class BlacsGrid {
  public:
-  explicit BlacsGrid(int context_handle);
+  BlacsGrid(const Scalapack& scalapack, int context_handle);
 
   [[nodiscard]] bool has_this_process() const { return row >= 0 && row < rows; }
   [[nodiscard]] bool is_first_process() const { return row == 0 && col == 0; }
@@ -50,6 +52,8 @@ class BlacsGrid {
 
  private:
   [[nodiscard]] MPI_Comm communicator() const;
+
+  Scalapack scalapack_;
 };
 
 }  // namespace tegula::scalapack

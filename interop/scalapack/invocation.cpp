@@ -25,11 +25,6 @@ int fault_of(int rank) {
   return rank % 100 == 0 ? rank / 100 : rank;
 }
 
-bool is_verbose() {
-  const char* const value = std::getenv("TEGULA_VERBOSE");
-  return value != nullptr && *value != 0 && std::string_view(value) != "0";
-}
-
 void say(const std::string& line) { std::fputs(fmt::format("tegula: {}\n", line).c_str(), stderr); }
 
 }  // namespace
@@ -54,7 +49,7 @@ std::optional<Operand> Invocation::matrix_if(bool wanted, Size rows, Size cols) 
   const int* const col = pointer<int>();
   const auto* const descriptor = pointer<Descriptor>();
   if (!wanted) return std::nullopt;
-  const Operand a(at, data, Index{*row} - 1, Index{*col} - 1, *descriptor, rows, cols);
+  const Operand a(request_.scalapack, at, data, Index{*row} - 1, Index{*col} - 1, *descriptor, rows, cols);
   if (!grid_) {
     grid_ = a.grid();
     blame(a);
@@ -74,28 +69,27 @@ int Invocation::attempt(const BlacsGrid& grid, const std::function<Index(const C
   try {
     return static_cast<int>(work(grid.context()));
   } catch (const Error& error) {
-    if (grid.is_first_process()) say(fmt::format("{} failed: {}", routine_, error.what()));
+    if (grid.is_first_process()) say(fmt::format("{} failed: {}", request_.routine, error.what()));
     return dynamic_cast<const ResourceError*>(&error) != nullptr ? out_of_resources : -blamed_;
   } catch (const std::exception& error) {  // The other ranks know nothing of it, and would wait for ever.
-    say(fmt::format("{} failed: {}", routine_, error.what()));
+    say(fmt::format("{} failed: {}", request_.routine, error.what()));
     return MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   }
 }
 
-// A program may size one workspace for several routines by this one's answer, so ScaLAPACK's own is the best.
 void Invocation::run(const std::function<Index(const Context&)>& work) {
-  if (query_ && pass_on_()) return;
+  if (is_for_scalapack()) return;
   const auto start = std::chrono::steady_clock::now();
   const BlacsGrid grid = grid_.value();  // NOLINT(*-optional-access): every routine has a matrix.
   int& info = *pointer<int>();
   info = -(grid.has_this_process() ? fault_of(grid.least(rank_of(fault_))) : fault_);
-  if (info != 0) return grid.report_argument(routine_, -info);
+  if (info != 0) return grid.report_argument(request_.routine, -info);
 
   if (!query_) info = attempt(grid, work);
   for (const auto& answer : answers_) answer(query_);
-  if (query_ || !grid.is_first_process() || !is_verbose()) return;
+  if (query_ || !grid.is_first_process() || !request_.verbose) return;
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  say(fmt::format("{}{} info={} {:.3g} s", routine_, description_, info, time.count()));
+  say(fmt::format("{}{} info={} {:.3g} s", request_.routine, description_, info, time.count()));
 }
 
 }  // namespace tegula::scalapack

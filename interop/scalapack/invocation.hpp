@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,14 +12,12 @@ namespace tegula::scalapack {
 
 class Invocation {
  public:
-  /// `pass_on` calls ScaLAPACK's own routine with the same arguments, or returns false if the program has none.
-  Invocation(std::string_view routine, std::span<void* const> arguments, std::function<bool()> pass_on)
-      : routine_(routine), arguments_(arguments), pass_on_(std::move(pass_on)) {}
+  explicit Invocation(const Request& request) : request_(request) {}
 
   /// An array, or a scalar that may not be there to be read.
   template <class T>
   T* pointer() {
-    return static_cast<T*>(arguments_[read_++]);
+    return static_cast<T*>(request_.arguments[read_++]);
   }
 
   /// One of these capitals, in either case.
@@ -50,6 +47,9 @@ class Invocation {
   /// Refuses an argument unless the condition holds.
   void require(bool condition, int position);
 
+  /// A program may size one workspace for several routines by the answer to a query, so ScaLAPACK's own is the best.
+  [[nodiscard]] bool is_for_scalapack() const { return query_ && request_.scalapack.routine != nullptr; }
+
   /// Collective. Answers a query, or reports the first bad argument, or else sets INFO to what `work` returns.
   void run(const std::function<Index(const Context&)>& work);
 
@@ -59,14 +59,21 @@ class Invocation {
     blame(a);
     return redistribute(a.view<T>(context), {.grid = grid});
   }
+
+  /// The same for a Hermitian matrix that the routine may overwrite. ScaLAPACK never reads the imaginary parts of its
+  /// diagonal, so they may be anything, NaN too.
+  template <Scalar T>
+  Matrix<T> retiled_hermitian(const Context& context, const Operand& a) {
+    if constexpr (is_complex<T>) a.for_each_on_diagonal<T>([](Index /*k*/, T& entry) { entry.imag(0); });
+    return retiled<T>(context, a);
+  }
+
   void blame(const Operand& a) { blamed_ = a.position(); }
 
  private:
   [[nodiscard]] int attempt(const BlacsGrid& grid, const std::function<Index(const Context&)>& work) const;
 
-  std::string_view routine_;
-  std::span<void* const> arguments_;
-  std::function<bool()> pass_on_;
+  Request request_;
   std::size_t read_ = 0;
   std::string description_;
   std::optional<BlacsGrid> grid_;

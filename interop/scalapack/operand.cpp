@@ -4,15 +4,16 @@
 
 namespace tegula::scalapack {
 
-Operand::Operand(int position, void* data, Index first_row, Index first_col, const Descriptor& descriptor, Size rows,
-                 Size cols)
+Operand::Operand(const Scalapack& scalapack, int position, void* data, Index first_row, Index first_col,
+                 const Descriptor& descriptor, Size rows, Size cols)
     : position_(position),
       data_(data),
       first_row_(first_row),
       first_col_(first_col),
       desc_(descriptor),
       rows_(rows),
-      cols_(cols) {}
+      cols_(cols),
+      grid_(scalapack, descriptor.grid) {}
 
 int Operand::fault(int grid_handle) const {
   const auto entry = [this](int number) { return (100 * (position_ + 3)) + number; };

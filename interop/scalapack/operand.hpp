@@ -1,6 +1,8 @@
 // A matrix argument of ScaLAPACK's: a local array, the corner of a submatrix, and a descriptor.
 #pragma once
 
+#include <algorithm>
+
 #include "interop/scalapack/grid.hpp"
 
 namespace tegula::scalapack {
@@ -20,8 +22,8 @@ struct Size {
 class Operand {
  public:
   /// `position` is that of the array.
-  Operand(int position, void* data, Index first_row, Index first_col, const Descriptor& descriptor, Size rows,
-          Size cols);
+  Operand(const Scalapack& scalapack, int position, void* data, Index first_row, Index first_col,
+          const Descriptor& descriptor, Size rows, Size cols);
 
   /// Minus the INFO of its first fault on this process, or zero.
   [[nodiscard]] int fault(int grid_handle) const;
@@ -55,6 +57,13 @@ class Operand {
     });
   }
 
+  /// Calls `visit(k, entry)` for each entry of the diagonal that lies here.
+  template <Scalar T, class Visitor>
+  void for_each_on_diagonal(Visitor visit) const {
+    for (Index k = 0; k < std::min<Index>(rows_, cols_); ++k)
+      for_each_in_square<T>(k, k + 1, [&](Index /*i*/, Index /*j*/, T& entry) { visit(k, entry); });
+  }
+
  private:
   int position_;
   void* data_;
@@ -63,7 +72,7 @@ class Operand {
   Descriptor desc_;
   Size rows_;
   Size cols_;
-  BlacsGrid grid_{desc_.grid};
+  BlacsGrid grid_;
 };
 
 }  // namespace tegula::scalapack

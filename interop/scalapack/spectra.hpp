@@ -88,7 +88,7 @@ class Eigenproblem {
 
   void run_standard() {
     call_.run([this](const Context& context) {
-      const Eigh<T> pairs = eigh(call_.retiled<T>(context, a_), options());
+      const Eigh<T> pairs = eigh(call_.retiled_hermitian<T>(context, a_), options());
       store(pairs.values(), pairs.vectors());
       return 0;
     });
@@ -197,7 +197,7 @@ void sygvx(Invocation& call) {
         return Index{0};
       }
       try {
-        const Eigh<T> pairs = eigh(call.retiled<T>(context, problem.a()), f, problem.options());
+        const Eigh<T> pairs = eigh(call.retiled_hermitian<T>(context, problem.a()), f, problem.options());
         problem.store(pairs.values(), pairs.vectors());
         return Index{0};
       } catch (const Singular&) {  // To working precision, so only B as a whole is to blame.

@@ -4,6 +4,7 @@
 namespace tegula::detail::devices {
 
 int count() { return 0; }
+std::string obstacle() { return "this build has no CUDA"; }
 std::string version() { return {}; }
 Place locate(const void* /*pointer*/) { return {}; }
 void synchronize(int /*device*/, Stream /*stream*/) {}

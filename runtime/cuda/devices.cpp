@@ -3,6 +3,9 @@
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
+#include <tegula/error.hpp>
+
+#include "runtime/cuda/cublas.hpp"
 #include "runtime/gpu.hpp"
 
 namespace tegula::detail::devices {
@@ -19,6 +22,21 @@ bool succeeded(cudaError_t status) {
 int count() {
   int found = 0;
   return succeeded(cudaGetDeviceCount(&found)) ? found : 0;
+}
+
+std::string obstacle() {
+  int found = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&found); !succeeded(status)) {
+    if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
+    return fmt::format("there is no driver for CUDA {}", version());
+  }
+  if (found == 0) return cudaGetErrorString(cudaErrorNoDevice);
+  try {
+    cublas_library();
+  } catch (const ResourceError& error) {
+    return error.what();
+  }
+  return {};
 }
 
 std::string version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }

@@ -5,9 +5,23 @@
 
 #include <tegula/error.hpp>
 
+#include "runtime/cuda/cublas.hpp"
+
 namespace tegula::detail {
 
-Gpu::~Gpu() { free_scratch(); }
+Gpu::~Gpu() {  // NOLINT(bugprone-exception-escape): where there is a handle, cuBLAS has been loaded.
+  free_scratch();
+  if (blas_ != nullptr) TEGULA_CUBLAS(cublasDestroy_v2)(blas_);
+}
+
+cublasContext* Gpu::blas() {
+  if (blas_ != nullptr) return blas_;
+  cublasHandle_t made = nullptr;
+  check_cublas(TEGULA_CUBLAS(cublasCreate_v2)(&made), "its start");
+  blas_ = made;
+  check_cublas(TEGULA_CUBLAS(cublasSetStream_v2)(blas_, stream_), "taking a stream");
+  return blas_;
+}
 
 void* Gpu::scratch(std::size_t bytes) {
   if (bytes > scratch_bytes_) {

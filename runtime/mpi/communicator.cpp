@@ -3,26 +3,20 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
-#include <mutex>
+#include <tuple>
 
 #include <tegula/error.hpp>
 
+#include "runtime/mpi/duplicate.hpp"
+#include "runtime/mpi/thread_level.hpp"
 #include "runtime/mpi/transport.hpp"
 
 namespace tegula::detail {
 namespace {
-
-void require_mpi() {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  if (initialized == 0 || finalized != 0) {
-    throw InvalidArgument("a context over MPI works only between MPI_Init and MPI_Finalize");
-  }
-}
 
 /// Calls `step(data, count)` on pieces whose length fits MPI's `int`.
 template <class T, class Step>
@@ -39,33 +33,11 @@ void reduce_for_mpi(void* part, void* total, int* count, MPI_Datatype* /*type*/)
   reduce(how, {static_cast<const double*>(part), size}, {static_cast<double*>(total), size});
 }
 
-// Freeing a communicator is collective in principle, so a destructor leaves it to the next context that is made.
-std::mutex retired_mutex;
-auto* const retired = new std::vector<MPI_Comm>;  // A static context may be destroyed later than any static here.
-
-MPI_Comm duplicate_of(MPI_Comm original) {
-  {
-    const std::scoped_lock lock(retired_mutex);
-    for (MPI_Comm& old : *retired) MPI_Comm_free(&old);
-    retired->clear();
-  }
-  MPI_Comm comm = MPI_COMM_NULL;
-  if (MPI_Comm_dup(original, &comm) != MPI_SUCCESS) throw ResourceError("MPI could not duplicate the communicator");
-  // Ranks cannot agree on anything over a broken communicator, and must not go on with what it failed to carry.
-  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
-  return comm;
-}
-
 class MpiCommunicator final : public Communicator {
  public:
-  explicit MpiCommunicator(MPI_Comm original) : comm_(duplicate_of(original)), transport_(comm_) {
+  explicit MpiCommunicator(MPI_Comm original) : duplicate_(original), comm_(duplicate_.get()), transport_(comm_) {
     MPI_Comm_rank(comm_, &rank_);
     MPI_Comm_size(comm_, &size_);
-  }
-
-  ~MpiCommunicator() override {
-    const std::scoped_lock lock(retired_mutex);
-    retired->push_back(comm_);
   }
 
   [[nodiscard]] int rank() const override { return rank_; }
@@ -122,20 +94,33 @@ class MpiCommunicator final : public Communicator {
     return rank_ == 0 ? std::move(bytes) : std::string();
   }
 
-  [[nodiscard]] std::pair<std::vector<Index>, int> gather_on_node(Index value) const override {
+  [[nodiscard]] std::vector<Sharing> share_on_node(std::span<const Index> values) const override {
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
     int place = 0;
     int count = 0;
     MPI_Comm_rank(node, &place);
     MPI_Comm_size(node, &count);
-    std::vector<Index> values(static_cast<std::size_t>(count));
-    MPI_Allgather(&value, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, node);
+    std::vector<Sharing> sharings;
+    std::vector<Index> all(static_cast<std::size_t>(count));
+    for (const Index value : values) {
+      MPI_Allgather(&value, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, node);
+      sharings.push_back({static_cast<int>(std::count(all.begin(), all.begin() + place, value)),
+                          static_cast<int>(std::ranges::count(all, value))});
+    }
     MPI_Comm_free(&node);
-    return {values, place};
+    return sharings;
   }
 
-  void check_usable() const override { require_mpi(); }
+  [[nodiscard]] Permit enter() const override { return enter_mpi(); }
+
+  void abort(const char* reason) const override {
+    constexpr int out_of_resources = 3;  // As on the command line.
+    std::ignore = std::fprintf(stderr, "tegula: %s (on rank %d); ending the job\n", reason, rank_);
+    MPI_Abort(comm_, out_of_resources);
+  }
+
+  [[nodiscard]] const char* transport() const override { return "direct"; }
   void send(Tile& tile, int to, Ledger& ledger) override { transport_.queue(tile, true, to, ledger); }
   void receive(Tile& tile, int from, Ledger& ledger) override { transport_.queue(tile, false, from, ledger); }
   Traffic progress() override { return transport_.progress(); }
@@ -146,6 +131,7 @@ class MpiCommunicator final : public Communicator {
               [&](Index* data, int count) { MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, op, comm_); });
   }
 
+  Duplicate duplicate_;
   MPI_Comm comm_;
   Transport transport_;
   int rank_ = 0;
@@ -155,7 +141,7 @@ class MpiCommunicator final : public Communicator {
 }  // namespace
 
 std::unique_ptr<Communicator> duplicate(const void* communicator) {
-  require_mpi();
+  const auto permit = enter_mpi();
   MPI_Comm original = *static_cast<const MPI_Comm*>(communicator);
   if (original == MPI_COMM_NULL) throw InvalidArgument("Context: the communicator is MPI_COMM_NULL");
   int inter = 0;

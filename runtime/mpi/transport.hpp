@@ -39,10 +39,15 @@ class Transport {
     int peer;
     int tag;
     Clock::time_point started{};
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    Index column = 0;  ///< Where the piece that is on its way begins.
   };
 
   void start(std::unique_ptr<Message> message);
-  static void finish(const Message& message, const MPI_Status& status);
+  /// Of one piece. Starts the next, or releases the tile.
+  void finish(std::unique_ptr<Message> message, const MPI_Status& status);
+  /// Receives a piece into scratch memory if it has arrived, so that only one such buffer is ever needed.
+  void discard(std::unique_ptr<Message> message);
 
   MPI_Comm comm_;
   Index tags_ = 0;
@@ -52,6 +57,7 @@ class Transport {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Message>> acquired_;  ///< Filled by whichever thread was last to use the tile.
 
+  std::vector<std::unique_ptr<Message>> unwanted_;  ///< Receives for tiles that got no memory.
   std::vector<std::unique_ptr<Message>> started_;
   std::vector<MPI_Request> requests_;
   std::vector<int> finished_;

@@ -295,9 +295,9 @@ TEST(Batch, RefusesWhatItCannotDo) {
   expect_refusal("max_sweeps", [&] { (void)eigh(a, {.jacobi = {.max_sweeps = -1}}); });
   if (ctx().gpus() == 0) expect_refusal("no GPU", [&] { (void)svd(a, {.placement = Placement::device}); });
   expect_refusal("relative_tolerance", [&] { (void)svd(a, {.jacobi = {.relative_tolerance = NAN}}); });
-  expect_refusal("overlap", [&] { (void)batch_view(ctx(), memory.data(), 4, 3, 3, 3, 8); });
+  expect_refusal("overlap", [&] { (void)qr(batch_view(ctx(), memory.data(), 4, 3, 3, 3, 8)); });
   expect_refusal("negative", [&] { (void)Batch<double>(ctx(), -1, 3, 3); });
-  expect_refusal("not a matrix of 2 x 2", [&] { (void)Batch<double>(a.entries(), 2, 2); });
+  expect_refusal("not a matrix of 2 x 2", [&] { (void)qr(Batch<double>(a.entries(), 2, 2)); });
 }
 
 }  // namespace

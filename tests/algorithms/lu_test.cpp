@@ -37,6 +37,11 @@ TYPED_TEST(LuTest, IsSoundForEveryShapeAndGrid) {
   expect_lu(a, lu(matrix_of<TypeParam>(a, {})));
 }
 
+TEST(Lu, OfNoRowsOrNoColumnsIsEmpty) {
+  EXPECT_EQ(lu(Matrix<double>(ctx(), 0, 129)).packed().cols(), 129);
+  EXPECT_EQ(lu(Matrix<double>(ctx(), 129, 0)).packed().rows(), 129);
+}
+
 TYPED_TEST(LuTest, SolvesAndInvertsWhateverTheUnits) {
   using T = TypeParam;
   const Index n = 19;

@@ -15,7 +15,7 @@ runs_on_its_own_libraries() {
     mapfile -t traces < <(grep -lE "transferring control: .*/bin/${program##*/}\$" "$work"/trace.*)
     ((${#traces[@]} > 0)) || fail "$program did not run"
     sed -n 's/.*calling init: //p' "${traces[@]}" | sort -u >"$work/loaded"
-    expect_line /libstarpu "$work/loaded"
+    expect_line /libhwloc "$work/loaded"
     while IFS= read -r library; do
       [[ $library == "$bundle"/* || ${library##*/} =~ ^(ld-linux|lib(c|m|dl|pthread|rt|util)\.so|libcu|libnv) ]] ||
         fail "$program loaded $library"

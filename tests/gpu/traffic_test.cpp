@@ -1,3 +1,4 @@
+#include "runtime/environment.hpp"
 #include "tests/gpu/device_array.hpp"
 #include "tests/sim/sim.hpp"
 
@@ -25,6 +26,14 @@ TEST_F(SimulatedTraffic, DeviceDataMakesNoTripThroughTheHost) {
       << "only the size of each column, and of the rows of a small matrix in each tile";
   EXPECT_EQ(traffic.between_devices > 0, context.gpus() > 1);
   expect_qr(Type::f64, a, dense_of(f.q()), r.download());
+}
+
+TEST_F(SimulatedTraffic, WithoutCublasAGpuIsLeftOutOrRefused) {
+  const detail::ScopedEnvironment missing(
+      std::vector<detail::ScopedEnvironment::Setting>{{.name = "TEGULA_SIM_NO_CUBLAS", .value = "1"}});
+  EXPECT_EQ(Context().gpus(), 0);
+  EXPECT_EQ(Context().gpus_reason(), "cuBLAS cannot be loaded");
+  EXPECT_THAT(thrown<ResourceError>([] { make_context({.gpus = 1}); }), testing::HasSubstr("cuBLAS cannot be loaded"));
 }
 
 TEST_F(SimulatedTraffic, HostArraysTravelPinned) {

@@ -16,6 +16,12 @@ if(TEGULA_SANITIZE)
   return()
 endif()
 
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME multiprocessing COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/multiprocessing_test.py
+                                        $<TARGET_FILE:tegula>)
+endif()
+
 if(TEGULA_FORTRAN)
   add_executable(tegula-fortran-test fortran_test.f90)
   target_link_libraries(tegula-fortran-test PRIVATE tegula_fortran)
@@ -23,6 +29,7 @@ if(TEGULA_FORTRAN)
 endif()
 
 if(TEGULA_MPI)
+  add_subdirectory(hosts)
   add_test(NAME scalapack-testers
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/testers.sh $<TARGET_FILE:tegula_scalapack> xdqr xzlu xdllt xsls xdsep xcgsep xssvd)
   set_tests_properties(scalapack-testers PROPERTIES SKIP_RETURN_CODE 77)

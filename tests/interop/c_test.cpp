@@ -105,6 +105,8 @@ TEST_F(CInterface, GivesEveryRankAStatusAndAMessageAndGoesOn) {
   expect_failure(tegula_svd(context, &one.array, &broken.array, nullptr, nullptr), TEGULA_INVALID_ARGUMENT, "null");
   expect_failure(tegula_qr(context, &one.array, nullptr, &values.array), TEGULA_INVALID_ARGUMENT, "R must have");
   expect_failure(tegula_qr(context, nullptr, nullptr, nullptr), TEGULA_INVALID_ARGUMENT, "A is null");
+  const tegula_array* const lopsided = world_rank() == 1 ? &floats.array : &values.array;
+  expect_failure(tegula_svd(context, &one.array, lopsided, nullptr, nullptr), TEGULA_INVALID_ARGUMENT, "on rank 1");
   expect_failure(tegula_qr(nullptr, &one.array, nullptr, nullptr), TEGULA_INVALID_ARGUMENT, "context is null");
   EXPECT_EQ(one.gathered(), eye(4, 4));
   expect_failure(tegula_solve(context, &zero.array, &values.array, &values.array, nullptr, nullptr), TEGULA_SINGULAR,

@@ -18,7 +18,11 @@ library=$(find "$prefix" -name libtegula.so)
 "$prefix/bin/tegula" info
 
 # It needs nothing of the checkout or of the cache, and shows nothing of its insides.
-ldd "$library" | grep -E "starpu.* => ($prefix|/usr/lib|/lib)"
+if ldd "$library" | grep -q libstarpu; then
+  ldd "$library" | grep -E "starpu.* => ($prefix|/usr/lib|/lib)"
+elif { ldd "$prefix/bin/tegula" && dpkg-deb --field made/tegula_*.deb Depends; } | grep -E 'lib(cu(da|blas|s)|nv)|cuda'; then
+  exit 1 # With StarPU inside it, it needs nothing of CUDA either.
+fi
 readelf --dynamic "$library" | grep 'soname: \[libtegula.so.0.2\]'
 nm --dynamic --defined-only --demangle "$library" >symbols
 grep -q 'tegula::Context::rank' symbols

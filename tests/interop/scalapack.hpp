@@ -11,6 +11,9 @@
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 int Csys2blacs_handle(MPI_Comm comm);
+MPI_Comm Cblacs2sys_handle(int system_handle);
+void Cfree_blacs_system_handle(int system_handle);
+void Cblacs_get(int handle, int what, int* value);
 void Cblacs_gridinit(int* handle, const char* order, int rows, int cols);
 void Cblacs_gridinfo(int handle, int* rows, int* cols, int* row, int* col);
 void Cblacs_gridexit(int handle);

@@ -116,6 +116,62 @@ TYPED_TEST(DropInTest, FindsEigenpairsAndTripletsByEveryDriver) {
   });
 }
 
+// The second matrix has columns of different sizes, which Tegula scales.
+TYPED_TEST(DropInTest, TakesOnlyAnExactZeroForAZeroPivot) {
+  using T = TypeParam;
+  const BlacsGrid grid(MPI_COMM_WORLD, "Row", {2, 2});
+  const double tiny = std::numeric_limits<Real<T>>::min() / 2;
+  for (const double above : {1, 256}) {
+    Dense a = eye(7, 7);
+    a(0, 4) = above;
+    a(4, 4) = tiny;
+    a(6, 4) = tiny / 2;
+    Dense factors = a;
+    factors(6, 4) = 0.5;
+    Submatrix<T> s(grid, a);
+    Submatrix<T> x(grid, a.block(0, 4, 7, 1));
+    std::vector<int> pivots(16);
+    EXPECT_EQ(call<T>("gesv", 7, 1, s, pivots, x), 0);
+    EXPECT_EQ(s.get(), factors);
+    EXPECT_EQ(x.get(), eye(7, 7).block(0, 4, 7, 1));
+    EXPECT_EQ(call<T>("getrf", 7, 7, Submatrix<T>(grid, a), pivots), 0);
+    a(5, 5) = 0;
+    EXPECT_EQ(call<T>("getrf", 7, 6, Submatrix<T>(grid, a), pivots), 6);
+  }
+}
+
+TYPED_TEST(DropInTest, IgnoresTheImaginaryPartsOfAHermitianDiagonal) {
+  using T = TypeParam;
+  const BlacsGrid grid(MPI_COMM_WORLD, "Row", {2, 2});
+  const Dense a = definite(type_of<T>, 10);
+  const Dense b = noise(type_of<T>, 10, 2);
+  const Values all = lapack_eigenvalues(a);
+  for (const double imaginary : {3.0, huge(type_of<T>), double{NAN}}) {
+    const auto spoilt = [&](Dense matrix) {
+      for (Index k = 0; k < matrix.rows; ++k) matrix(k, k).imag(imaginary);
+      return Submatrix<T>(grid, matrix);
+    };
+    for (const char* uplo : {"L", "U"}) {
+      Submatrix<T> x(grid, b);
+      EXPECT_EQ(call<T>("potrf", uplo, 10, spoilt(a)), 0);
+      EXPECT_EQ(call<T>("posv", uplo, 10, 2, spoilt(a), x), 0);
+      expect_solution(type_of<T>, a, b, x.get());
+
+      std::vector<Real<T>> w(10);
+      EXPECT_EQ(call<T>("syev", "N", uplo, 10, spoilt(a), w, x, Work<T>(), RealWork<T>()), 0);
+      expect_values(type_of<T>, {w.begin(), w.end()}, all, 10);
+      for (const int type : {1, 2, 3}) {
+        std::vector<int> integers(16);
+        std::ranges::fill(w, 0);
+        EXPECT_EQ(call<T>("sygvx", type, "N", "A", uplo, 10, spoilt(a), spoilt(eye(10, 10)), w, w, 0, 0, w, integers,
+                          integers, w, w, x, Work<T>(), RealWork<T>(), Work<int>(), integers, integers, w),
+                  0);
+        expect_values(type_of<T>, {w.begin(), w.end()}, all, 10);
+      }
+    }
+  }
+}
+
 class DropIn : public testing::Test {
  protected:
   BlacsGrid grid{MPI_COMM_WORLD, "Row", {2, 2}};
@@ -148,6 +204,34 @@ TEST_F(DropIn, SolvesWithAMatrixThatIsSingularOnlyToWorkingPrecision) {
   Submatrix<double> s(grid, close);
   EXPECT_EQ(call<double>("gesv", 7, 7, s, pivots, a), 0);
   EXPECT_EQ(a.get()(1, 1), 0x1p52);
+}
+
+TEST_F(DropIn, NeitherFreesNorTakesASystemHandle) {
+  const auto first_free_handle = [] {
+    const int handle = Csys2blacs_handle(MPI_COMM_SELF);
+    Cfree_blacs_system_handle(handle);
+    return handle;
+  };
+  const int before = first_free_handle();
+  EXPECT_EQ(call<double>("getrf", 7, 7, a, pivots), 0);
+  EXPECT_EQ(first_free_handle(), before);
+
+  int held = -1;
+  Cblacs_get(grid.handle, 10, &held);
+  MPI_Comm comm = Cblacs2sys_handle(held);
+  EXPECT_EQ(call<double>("getrf", 7, 7, a, pivots), 0);
+  EXPECT_EQ(Cblacs2sys_handle(held), comm);
+  Cfree_blacs_system_handle(held);
+}
+
+TEST_F(DropIn, BlamesNoArgumentForABadVariable) {
+  testing::internal::CaptureStderr();
+  ::setenv("TEGULA_CPUS", "many", 1);
+  EXPECT_EQ(call<double>("getrf", 7, 7, a, pivots), -1010);
+  ::unsetenv("TEGULA_CPUS");
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::MatchesRegex(world_rank() == 0 ? "tegula: pdgetrf failed: .*TEGULA_CPUS.*" : ""));
+  EXPECT_EQ(call<double>("getrf", 7, 7, a, pivots), 0);
 }
 
 TEST_F(DropIn, NamesABadArgumentOnEveryRank) {

@@ -1,5 +1,8 @@
 #include <dlfcn.h>
+#include <linux/mempolicy.h>
+#include <omp.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +12,9 @@
 #include <set>
 #include <thread>
 
+#include "runtime/devices.hpp"
+#include "runtime/machine.hpp"
+#include "runtime/pool.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tegula::test {
@@ -44,9 +50,25 @@ TEST(Guest, LeavesTheBlasThreadCount) {
   const int before = get();
   set(3);
   const int chosen = get();
-  EXPECT_EQ(norm(generate<double>(ctx(), 1, 1, [&](Index, Index) { return get(); })), 1);
+  const int team = omp_get_max_threads();
+  const auto kind = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_parallel"));
+  const auto threads = [&, on_openmp = kind() == 2](Index, Index) { return on_openmp ? omp_get_max_threads() : get(); };
+  for (const Index n : {1, 16}) EXPECT_EQ(norm(generate<double>(ctx(), n, n, threads, {4}), Norm::max), 1);
   EXPECT_EQ(get(), chosen);
+  EXPECT_EQ(omp_get_max_threads(), team);
   set(before);
+}
+
+TEST(Guest, SpreadsLargeTilesOverNumaNodes) {
+  detail::Pool pool(detail::devices::host);
+  pool.interleave_over({detail::machine::topology().numa_nodes.front().id});
+  const auto buffer = pool.allocate(1 << 20, {}, detail::Pool::Use::later);
+  int policy = -1;
+  const bool known = syscall(SYS_get_mempolicy, &policy, nullptr, 0, buffer.data, MPOL_F_ADDR) == 0;
+  pool.release(buffer);
+  pool.free_cache();
+  if (!known) GTEST_SKIP() << "the kernel has no NUMA, or this process may not ask";
+  EXPECT_EQ(policy, MPOL_INTERLEAVE);
 }
 
 /// What a host program could notice of the process.

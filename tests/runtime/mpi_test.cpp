@@ -1,6 +1,8 @@
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <future>
 #include <thread>
 
 #include <tegula/mpi.hpp>
@@ -12,6 +14,8 @@ namespace {
 
 std::atomic<int> polls = 0;
 std::atomic<int> foreign_polls = 0;
+std::atomic<int> communicators = 0;  ///< Duplicates, less those that were freed.
+std::atomic<int> overlapping_receives = 0;
 
 class OnRanks : public testing::Test {
   void SetUp() override {
@@ -97,6 +101,73 @@ TEST_F(OnRanks, NoticesArgumentsThatDiffer) {
   expect_working(ctx());
 }
 
+TEST_F(OnRanks, ABadArgumentOfOneRankIsRefusedOnAll) {
+  auto a = identity<double>(ctx(), 10, 10);
+  const auto f = qr(a);
+  const auto expect_refused = [](const std::string& words, const std::function<void()>& call) {
+    EXPECT_THAT(thrown<InvalidArgument>(call), testing::AllOf(testing::HasSubstr(words), testing::EndsWith("rank 1)")));
+  };
+  const bool bad = ctx().rank() == 1;
+  std::vector<double> memory(36);
+  expect_refused("do not lie within", [&] { (void)lu(a.block(bad ? 7 : 0, 0, 4, 4).block(0, 0, 2, 2)); });
+  expect_refused("thin or full", [&] { (void)f.q(bad ? Vectors::none : Vectors::thin); });
+  expect_refused("negative", [&] { (void)Batch<double>(ctx(), bad ? -1 : 1, 3, 3); });
+  expect_refused("overlap", [&] { (void)eigh(batch_view(ctx(), memory.data(), 4, 3, 3, 3, bad ? 8 : 9)); });
+  const Matrix<double> taken = bad ? std::move(a) : Matrix<double>();
+  expect_refused("moved from", [&] { (void)qr(a); });      // NOLINT(*-use-after-move)
+  expect_refused("moved from", [&] { (void)gather(a); });  // NOLINT(*-use-after-move)
+
+  auto left = f;
+  const auto moved = bad ? std::move(left) : f;
+  EXPECT_EQ(dense_of(left.r()), dense_of(moved.r()));  // NOLINT(*-use-after-move)
+}
+
+TEST_F(OnRanks, RefusesAThreadThatMpiDoesNotAdmit) {
+  int level = 0;
+  MPI_Query_thread(&level);
+  if (level >= MPI_THREAD_SERIALIZED) GTEST_SKIP() << "MPI admits any thread";
+  auto beside = std::async(std::launch::async, [] { return thrown<InvalidArgument>([] { expect_working(ctx()); }); });
+  EXPECT_THAT(beside.get(), testing::HasSubstr("MPI_THREAD_SERIALIZED"));
+}
+
+TEST_F(OnRanks, AForkedChildCannotUseThem) {
+  const pid_t child = fork();
+  if (child == 0) std::_Exit(thrown<ResourceError>([] { expect_working(ctx()); }).empty() ? 1 : 0);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST_F(OnRanks, FreesACommunicatorOnlyOnceAllRanksAreDoneWithIt) {
+  std::optional first = make_context(options());
+  const int before = communicators;
+  if (ctx().rank() == 0) first.reset();
+  const Context second = make_context(options());
+  EXPECT_EQ(communicators, before + 1);
+  first.reset();
+  const Context third = make_context(options());
+  EXPECT_EQ(communicators, before + 1);
+}
+
+TEST_F(OnRanks, AFailurePostsNoReceiveWhoseEntriesOverlap) {
+  ContextOptions cancelling = options();
+  std::optional<Context> context;
+  cancelling.progress_seconds = 0;
+  cancelling.progress = [&](const Progress& progress) {
+    if (progress.routine == "qr" && progress.fraction && context->rank() == 0) context->cancel();
+  };
+  context = make_context(cancelling);
+  EXPECT_THROW((void)qr(random<double>(*context, 120, 120, 1, small_tiles())), Cancelled);
+  EXPECT_EQ(overlapping_receives, 0);
+}
+
+TEST_F(OnRanks, SendsALargeTileWhole) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  const Distribution last{2100, {1, 1}, 0, 0, {ctx().ranks() - 1}};  // It travels in three pieces.
+  const auto a = random<double>(ctx(), 2100, 2100, 1, {2100, {1, 1}});
+  EXPECT_TRUE(gather(redistribute(a, last), 0) == gather(a, 0));
+}
+
 // The caller's thread begins these calls, and the workers take over where a tile must travel.
 TEST_F(OnRanks, SolvesWithSmallMatricesOfDifferentRanks) {
   const Dense a = definite(Type::f64, 20);
@@ -145,7 +216,32 @@ TEST_F(OnRanks, RefusesTheNullCommunicator) { EXPECT_THROW(Context{MPI_COMM_NULL
 }  // namespace
 }  // namespace tegula::test
 
-// Through MPI's profiling interface, the library's polls come here first.
+// Through MPI's profiling interface, the library's calls come here first.
+extern "C" int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* newcomm) {
+  const int status = PMPI_Comm_dup(comm, newcomm);
+  const auto on_free = [](MPI_Comm, int, void*, void*) {
+    --tegula::test::communicators;
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key, nullptr);
+  MPI_Comm_set_attr(*newcomm, key, nullptr);
+  MPI_Comm_free_keyval(&key);
+  ++tegula::test::communicators;
+  return status;
+}
+
+extern "C" int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                         MPI_Request* request) {
+  MPI_Count size = 0;
+  MPI_Count start = 0;
+  MPI_Count extent = 0;
+  MPI_Type_size_x(datatype, &size);
+  MPI_Type_get_true_extent_x(datatype, &start, &extent);
+  if (extent < size) ++tegula::test::overlapping_receives;
+  return PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
+}
+
 extern "C" int MPI_Testsome(int incount, MPI_Request* array_of_requests, int* outcount, int* array_of_indices,
                             MPI_Status* array_of_statuses) {
   ++(gettid() == getpid() ? tegula::test::polls : tegula::test::foreign_polls);

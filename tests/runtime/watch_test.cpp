@@ -68,6 +68,18 @@ TEST_F(Watched, ACancelledCallSkipsTheRestOfItsWork) {
   EXPECT_LT(entries, 60 * 60 / ctx().ranks());
 }
 
+TEST_F(Watched, OnOneRankACancelledCallSubmitsNoMore) {
+  if (ctx().ranks() > 1) GTEST_SKIP() << "ranks go through the whole graph";
+  const auto a = random<double>(context, 60, 60, 1, small_tiles(2));
+  int later_polls = -1;
+  callback = [&](const Progress& progress) {
+    if (progress.fraction > 0.1 && ++later_polls == 0) context.cancel();
+    if (later_polls > 0 && progress.stage == "secular equations") ADD_FAILURE() << "it went on to a later stage";
+  };
+  EXPECT_THROW((void)eigh(a), Cancelled);
+  expect_usable(context);
+}
+
 TEST_F(Watched, ACallThatHasFailedStillTakesItsCancellation) {
   const auto entry = [&](Index, Index) -> double {
     context.cancel();

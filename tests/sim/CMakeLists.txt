@@ -10,15 +10,16 @@ target_include_directories(tegula_sim PRIVATE include PUBLIC "${root}" "${root}/
 target_include_directories(tegula_sim SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(tegula_sim PUBLIC fmt::fmt ${CMAKE_DL_LIBS})
 
-# The dynamic linker looks in the program first, so StarPU binds to the stand-ins once the program exports them.
+# The stand-ins are exported for `dlsym`, and for a shared StarPU. CUDA's own runtime supplies what is never called.
 set_target_properties(tegula_sim PROPERTIES CXX_VISIBILITY_PRESET default)
-target_link_options(tegula_sim INTERFACE LINKER:--export-dynamic-symbol=cuda* LINKER:--export-dynamic-symbol=cublas*)
+target_link_options(tegula_sim INTERFACE LINKER:--export-dynamic-symbol=cuda* LINKER:--export-dynamic-symbol=cublas*
+                    LINKER:--push-state,--no-as-needed,$<TARGET_FILE:CUDA::cudart>,--pop-state,-rpath,${CUDAToolkit_LIBRARY_DIR})
 
 # The tests of the simulation itself. They have kernels of their own.
-add_executable(tegula-sim-test faults_test.cpp ordering_test.cpp starpu_test.cpp "${root}/codelets/cuda/blas.cpp"
-                               "${root}/runtime/cuda/gpu.cpp")
+add_executable(tegula-sim-test faults_test.cpp ordering_test.cpp "${root}/codelets/cuda/blas.cpp"
+                               "${root}/runtime/cuda/cublas.cpp" "${root}/runtime/cuda/gpu.cpp"
+                               "${root}/runtime/error.cpp")
 target_include_directories(tegula-sim-test PRIVATE include)
-target_link_libraries(tegula-sim-test PRIVATE tegula_sim Tegula::starpu GTest::gtest_main)
+target_link_libraries(tegula-sim-test PRIVATE tegula_sim GTest::gtest_main)
 add_test(NAME simulated-devices COMMAND tegula-sim-test)
-set_tests_properties(simulated-devices PROPERTIES LABELS gpu-sim TIMEOUT 120 ENVIRONMENT
-  "TEGULA_SIM_GPUS=2;STARPU_SILENT=1;STARPU_PERF_MODEL_DIR=${CMAKE_CURRENT_BINARY_DIR}/starpu")
+set_tests_properties(simulated-devices PROPERTIES LABELS gpu-sim TIMEOUT 120 ENVIRONMENT TEGULA_SIM_GPUS=2)

@@ -1,11 +1,16 @@
-// The cuBLAS calls that the library and StarPU make, with their arguments checked as the manual says.
+// The cuBLAS calls that the library makes, with their arguments checked as the manual says.
 #include <cublas_v2.h>
+#include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <vector>
 
+#include <tegula/error.hpp>
+
+#include "runtime/cuda/cublas.hpp"
 #include "tests/sim/launch.hpp"
 #include "tests/sim/machine.hpp"
 #include "tests/sim/reference_blas.hpp"
@@ -280,11 +285,9 @@ const char* cublasGetStatusString(cublasStatus_t status) {
   return status == CUBLAS_STATUS_SUCCESS ? "success" : "refused by the simulated device";
 }
 
-// StarPU also starts the legacy interface, through which nothing is called.
-extern "C" {
-cublasStatus_t cublasInit() { return CUBLAS_STATUS_SUCCESS; }
-cublasStatus_t cublasShutdown() { return CUBLAS_STATUS_SUCCESS; }
-cublasStatus_t cublasSetKernelStream(cudaStream_t /*stream*/) { return CUBLAS_STATUS_SUCCESS; }
+void* tegula::detail::cublas_library() {
+  if (std::getenv("TEGULA_SIM_NO_CUBLAS") != nullptr) throw ResourceError("cuBLAS cannot be loaded");
+  return dlopen(nullptr, RTLD_LAZY);
 }
 
 cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int64_t m,

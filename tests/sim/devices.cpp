@@ -1,5 +1,4 @@
 // The CUDA runtime's calls about devices and errors.
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <set>
@@ -10,9 +9,6 @@
 #include "tests/sim/memory.hpp"
 #include "tests/sim/streams.hpp"
 
-/// Null in a program without StarPU.
-extern "C" [[gnu::weak]] int starpu_worker_get_id();
-
 using namespace tegula::sim;
 
 namespace {
@@ -20,16 +16,6 @@ namespace {
 struct PeerAccess {
   std::set<std::pair<int, int>> enabled;
 };
-
-/// StarPU times its buses before it has workers, with copies of a quarter of a device's memory, and has no setting to
-/// shorten that. So it is shown a small device until then.
-std::size_t capacity_shown_to(const void* caller) {
-  constexpr std::size_t while_calibrating = std::size_t{1} << 20U;
-  Dl_info origin{};
-  const bool is_starpu = starpu_worker_get_id != nullptr && dladdr(caller, &origin) != 0 &&
-                         std::string_view(origin.dli_fname).find("libstarpu") != std::string_view::npos;
-  return is_starpu && starpu_worker_get_id() < 0 ? while_calibrating : device_capacity();
-}
 
 int pci_bus_of(int device) { return 0xe0 + device; }
 
@@ -75,12 +61,11 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
-  const std::size_t capacity = capacity_shown_to(__builtin_return_address(0));
   return call([&] {
     require_device(device);
     *prop = {};
     std::string_view("Simulated GPU").copy(prop->name, sizeof prop->name);
-    prop->totalGlobalMem = capacity;
+    prop->totalGlobalMem = device_capacity();
     prop->sharedMemPerBlock = shared_without_opt_in;
     prop->sharedMemPerBlockOptin = shared_with_opt_in;
     prop->memPitch = longest_pitch;

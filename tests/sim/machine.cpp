@@ -22,8 +22,6 @@ int setting(const char* name, int otherwise) {
 
 /// Runs before `main`, and leaves alone what the user has set.
 [[gnu::constructor]] void configure_starpu() {
-  // StarPU files its bus calibration under the host's name, and must not take this one for that of real devices.
-  setenv("STARPU_HOSTNAME", fmt::format("simulated-{}-gpus", device_count()).c_str(), 0);
   // An allocation for each tile, so that each is poisoned and has bounds of its own.
   setenv("STARPU_SUBALLOCATOR", "0", 0);
 }

@@ -1,7 +1,8 @@
 // Simulated CUDA devices, for tests only. A program that links `tegula_sim` gets its own definitions of the CUDA
 // runtime and of cuBLAS, over host memory. StarPU's real CUDA driver and the library's own kernels run on top of them.
 //
-// TEGULA_SIM_GPUS is the number of devices (2 unless set), and TEGULA_SIM_MEMORY the MiB of each (1024).
+// TEGULA_SIM_GPUS is the number of devices (2 unless set), and TEGULA_SIM_MEMORY the MiB of each (1024). With
+// TEGULA_SIM_NO_CUBLAS, cuBLAS cannot be loaded.
 //
 // They are strict wherever hardware may be:
 // - Queued work runs only when something waits for it or polls it a second time.

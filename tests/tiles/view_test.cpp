@@ -91,6 +91,17 @@ TEST(View, OfSmallBlocksGetsTilesOfItsOwnIfItIsLarge) {
   EXPECT_EQ(dense_of(v), a.block(0, 0, 520, 2) * a.block(0, 0, 2, 520));
 }
 
+TEST(View, OfVeryManyBlocksGetsTilesOfItsOwnHoweverSmallItIs) {
+  const Dense a = second_difference(80);
+  Distribution d = small_tiles(1);
+  for (int rank = 0; rank < ctx().ranks(); ++rank) d.ranks.push_back(rank);
+  LocalArray<double> local(a, d, Layout::column_major);
+  const auto f = cholesky(block_cyclic_view(ctx(), local.entries.data(), 80, 80, local.ld, d));
+  EXPECT_GT(f.report().tile.rows, 1);
+  const Dense l = dense_of(f.factor());
+  EXPECT_LT(ratio(Type::f64, a - l * op(Op::adjoint, l), 4, 80), threshold);
+}
+
 TYPED_TEST(ViewTest, FactorsPaddedArraysOfEitherLayoutWithoutReadingThePadding) {
   using T = TypeParam;
   const Dense a = noise(type_of<T>, 19, 12);
@@ -150,7 +161,7 @@ TEST(View, ThrowsOneRanksMistakeOnAll) {
   EXPECT_THAT(use(last ? nullptr : array.data(), 5), HasSubstr("its pointer is null"));
   EXPECT_THAT(thrown<InvalidArgument>([&] { (void)qr(block_cyclic_view(ctx(), array.data(), 5, 4, 5, {})); }),
               HasSubstr("needs its tile size"));
-  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)view(ctx(), array.data(), 5, 4).block(2, 0, 4, 4); }),
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)qr(view(ctx(), array.data(), 5, 4).block(last ? 2 : 1, 0, 4, 4)); }),
               HasSubstr("do not lie within"));
 }
 

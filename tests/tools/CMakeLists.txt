@@ -8,6 +8,7 @@ add_executable(tegula-cli-tests
   command_line.cpp
   eigh_test.cpp
   failures_test.cpp
+  host_test.cpp
   output_test.cpp
   qr_test.cpp
   solve_test.cpp

@@ -38,6 +38,7 @@ TEST_F(OnRanks, InfoCountsEveryRank) {
   EXPECT_EQ(info.at("ranks"), 4);
   EXPECT_EQ(info.at("cpus"), 4);
   EXPECT_EQ(info.at("cpus_by_rank"), (std::vector{1, 1, 1, 1}));
+  EXPECT_EQ(info.at("transport"), "direct");
 }
 
 TEST_F(OnRanks, ReachesLapacksSolutionOfIllc1033) {

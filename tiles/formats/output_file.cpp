@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,11 +32,17 @@ fs::path follow_links(fs::path path) {
 
 std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
 
+std::uintmax_t file_size_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
+}
+
 }  // namespace
 
 void CloseFile::operator()(std::FILE* file) const noexcept { std::ignore = std::fclose(file); }
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)), room_(file_size_limit()) {
   if (has_gzip_name(path_)) fail(path_, "compressed files are read but not written; leave out .gz, and run gzip after");
   struct stat old{};
   const bool replaces = ::stat(path_.c_str(), &old) == 0;
@@ -62,6 +69,11 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) {
   require_open();
+  if (bytes.size() > room_) {
+    errno = EFBIG;
+    abandon();
+  }
+  room_ -= bytes.size();
   if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) abandon();
 }
 

@@ -1,6 +1,7 @@
 // A file that is replaced atomically.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <functional>
@@ -42,6 +43,7 @@ class OutputFile {
   std::filesystem::path target_;     ///< `path_` with its links followed.
   std::filesystem::path temporary_;  ///< Empty while it has no name, and once renamed.
   FileHandle file_;
+  std::uintmax_t room_;  ///< Under `ulimit -f`. A write past it would bring a signal that ends the process.
 };
 
 }  // namespace tegula::detail::formats

@@ -98,8 +98,10 @@ void add_json(CLI::App& app, Arguments& args) {
 }
 
 void add_shared_options(CLI::App& app, Arguments& args) {
-  add_count(app, "--cpus", args.context.cpus, 0, "Worker threads on each rank (default: one a core, less one a GPU)");
-  add_count(app, "--gpus", args.context.gpus, 0, "GPUs on each rank (default: a share of all that are visible)");
+  add_count(app, "--cpus", args.context.cpus, 0,
+            "Worker threads on each rank (default: TEGULA_CPUS, OMP_NUM_THREADS, or its cores)");
+  add_count(app, "--gpus", args.context.gpus, 0,
+            "GPUs on each rank (default: TEGULA_GPUS, or a share of the visible ones)");
   add_json(app, args);
 }
 

@@ -54,6 +54,8 @@ std::string first_objection(const Arguments& args) {
     const fs::path target = fs::weakly_canonical("." / *output, error);
     std::string reason = error ? "cannot create: " + error.message() : obstacle(*output, target, named != &args.trace);
     if (reason.empty() && !targets.insert(target).second) reason = "this file is named for two results";
+    const auto is_target = [&](const fs::path& input) { return fs::equivalent(input, target, error); };
+    if (named == &args.trace && (is_target(args.a) || is_target(args.b))) reason = "the trace would replace an input";
     if (!reason.empty()) return fmt::format("{}: {}", output->string(), reason);
   }
   return {};

@@ -1,6 +1,8 @@
 // The tegula command: runs what was asked for, and turns a failure into a message and an exit status.
+#include <csignal>
 #include <exception>
 #include <new>
+#include <tuple>
 
 #include "tools/cli/commands.hpp"
 #include "tools/cli/files.hpp"
@@ -72,6 +74,7 @@ int run(int argc, const char* const* argv) {
 }  // namespace tegula::cli
 
 int main(int argc, char** argv) {
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);  // A stdout that is over `ulimit -f` then fails like a full one.
   const int status = tegula::cli::run(argc, argv);
   if (status == tegula::cli::Interruption::status()) tegula::cli::Interruption::pass_on();
   return status;

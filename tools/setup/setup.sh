@@ -7,6 +7,7 @@ shopt -s inherit_errexit
 source "${BASH_SOURCE[0]%/*}/common.sh"
 source "${BASH_SOURCE[0]%/*}/packages.sh"
 source "${BASH_SOURCE[0]%/*}/build.sh"
+source "${BASH_SOURCE[0]%/*}/python.sh"
 
 # set_up GROUP...: provides the packages, CUDA and StarPU, and leaves this shell's environment pointing at it.
 set_up() {

@@ -22,9 +22,10 @@ installed_starpu_is_suitable() {
 
 # The arguments of StarPU's configure script, one a line.
 starpu_options() {
-  # Without --enable-maxcpus, StarPU is capped at the core count of the host that builds it.
-  printf '%s\n' --enable-maxcpus=256 --enable-blas-lib=none \
-    --disable-{opencl,hip,fortran,starpupy,starpufft,socl,mlr,build-doc,build-examples,build-tests,static}
+  # Without --enable-maxcpus, StarPU is capped at the core count of the host that builds it. The shared library would
+  # load all of CUDA's libraries into every process.
+  printf '%s\n' --enable-maxcpus=256 --enable-blas-lib=none --with-pic \
+    --disable-{opencl,hip,fortran,starpupy,starpufft,socl,mlr,build-doc,build-examples,build-tests,shared}
   if has_mpi; then echo --enable-mpi; else echo --disable-mpi; fi
   if [[ -n $cuda_root ]]; then
     # The run path serves toolkits that the dynamic loader has not been told about.

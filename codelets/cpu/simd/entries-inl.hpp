@@ -10,6 +10,8 @@ struct Entries {
   using Vector = hn::Vec<Tag>;
   static constexpr Index parts = is_complex<T> ? 2 : 1;
   static constexpr Index lanes = Pack<T>::lanes / parts;
+  /// There Highway's masked load and store touch a whole vector, part of which may be unmapped, or another task's.
+  static constexpr bool lacks_masks = (HWY_TARGET & TEGULA_NEON) != 0;
 
   HWY_INLINE static const R* reals(const T* x) { return reinterpret_cast<const R*>(x); }
   HWY_INLINE static R* reals(T* x) { return reinterpret_cast<R*>(x); }
@@ -28,15 +30,29 @@ struct Entries {
 
   HWY_INLINE static Vector load(const T* from) { return hn::LoadU(Tag(), reals(from)); }
   HWY_INLINE static Vector load(const T* from, const Mask& mask) {
+    if constexpr (lacks_masks) return load_first(Tag(), reals(from), mask.reals);
     return hn::MaskedLoad(mask.bits, Tag(), reals(from));
   }
   HWY_INLINE static void store(Vector x, T* to) { hn::StoreU(x, Tag(), reals(to)); }
   HWY_INLINE static void store(Vector x, T* to, const Mask& mask) {
-    if constexpr (HWY_TARGET == HWY_AVX2) return store_first(Tag(), x, reals(to), mask.reals);
+    if constexpr (lacks_masks || HWY_TARGET == HWY_AVX2) return store_first(Tag(), x, reals(to), mask.reals);
     hn::BlendedStore(x, mask.bits, Tag(), reals(to));
   }
 
-  /// In halves, quarters and so on. The masked store of AVX2 takes AMD's cores some forty operations.
+  /// In halves, quarters and so on. The other lanes are zero.
+  template <class D>
+  HWY_INLINE static hn::Vec<D> load_first(D d, const R* from, Index count) {
+    constexpr auto all = static_cast<Index>(hn::MaxLanes(D()));
+    if (count == all) return hn::LoadU(d, from);
+    if constexpr (all > 1) {
+      const hn::Half<D> half;
+      if (count <= all / 2) return hn::ZeroExtendVector(d, load_first(half, from, count));
+      return hn::Combine(d, load_first(half, from + (all / 2), count - (all / 2)), hn::LoadU(half, from));
+    }
+    return hn::Zero(d);
+  }
+
+  /// Likewise. The masked store of AVX2 takes AMD's cores some forty operations.
   template <class D>
   HWY_INLINE static void store_first(D d, hn::Vec<D> x, R* to, Index count) {
     constexpr auto all = static_cast<Index>(hn::MaxLanes(D()));

@@ -13,7 +13,7 @@ class FlatProducts {
   static bool run(Block<const R> a, Block<const R> x, Block<R> y, Block<const R> u, Block<R> z) {
     if (x.rows % height != 0 || u.rows % height != 0) return false;
     const Index cuts = round_up(a.rows, most_rows) / most_rows;
-    const Index step = round_up((a.rows + cuts - 1) / cuts, lanes);
+    const Index step = round_up((a.rows + cuts - 1) / cuts, span);
     const auto memory = aligned<R>((x.rows * step) + ((u.rows + step) * depth));
     R* const xs = memory.get();
     R* const us = xs + (x.rows * step);
@@ -31,7 +31,7 @@ class FlatProducts {
             multiply(xs + (s * height * rows.rows), columns.data, 1, a.ld, rows.rows, ahead, a.ld,
                      y.block(s * height, j, height, columns.cols));
           }
-          if (x.rows > 0 && u.rows > 0) slice(columns, copy + ((j - k) * lanes));
+          if (x.rows > 0 && u.rows > 0) slice(columns, copy + ((j - k) * span));
         }
         if (u.rows == 0) continue;
         if (x.rows == 0) slice(rows.col_range(k, count), copy);
@@ -43,9 +43,8 @@ class FlatProducts {
             const Index pieces = round_up(rows.rows, count) / count;
             const R* const ahead = x.rows > 0 ? &z(0, i + r) + (u.rows * width) + (s * count * fetched)
                                               : &next(turn % pieces * count, turn / pieces * fetched);
-            multiply(us + (s * height * count), copy + (r / lanes * lanes * depth) + (r % lanes), lanes, 1, count,
-                     ahead, x.rows > 0 ? count : a.ld,
-                     z.block(s * height, i + r, height, std::min(width, rows.rows - r)));
+            multiply(us + (s * height * count), copy + (r / span * span * depth) + (r % span), span, 1, count, ahead,
+                     x.rows > 0 ? count : a.ld, z.block(s * height, i + r, height, std::min(width, rows.rows - r)));
           }
         }
       }
@@ -59,6 +58,7 @@ class FlatProducts {
   static constexpr Index vectors = tile_height<R>;
   static constexpr Index height = vectors * lanes;
   static constexpr Index width = product_width;
+  static constexpr Index span = std::max(lanes, width);  ///< The rows of a sliver of the copy.
   /// The lines that a register tile fetches from: its share of the next columns, at a bandwidth of 48.
   static constexpr Index fetched = std::max<Index>(width * height / 48, 1);
   // With these, X, Z and the copy fit the second cache together.
@@ -75,18 +75,20 @@ class FlatProducts {
     }
   }
 
-  /// Into slivers of a vector's rows and `depth` columns.
+  /// Into slivers of `depth` columns.
   static void slice(Block<const R> a, R* HWY_RESTRICT out) {
-    const Index whole = a.rows / lanes * lanes;
+    const Index whole = a.rows / span * span;
     for (Index first = 0; first < a.cols; first += width) {
       const Index end = std::min(first + width, a.cols);
-      for (Index i = 0; i < whole; i += lanes) {
-        for (Index j = first; j < end; ++j)
-          hn::Store(hn::LoadU(Tag(), &a(i, j)), Tag(), out + (i * depth) + (j * lanes));
+      for (Index i = 0; i < whole; i += span) {
+        for (Index j = first; j < end; ++j) {
+          for (Index m = 0; m < span; m += lanes)
+            hn::Store(hn::LoadU(Tag(), &a(i + m, j)), Tag(), out + (i * depth) + (j * span) + m);
+        }
       }
     }
     for (Index j = 0; j < a.cols; ++j) {
-      for (Index i = whole; i < a.rows; ++i) out[(whole * depth) + (j * lanes) + i - whole] = a(i, j);
+      for (Index i = whole; i < a.rows; ++i) out[(whole * depth) + (j * span) + i - whole] = a(i, j);
     }
   }
 

@@ -32,6 +32,7 @@ struct RealKernels {
 struct Kernels {
   std::int64_t target;
   Index vector_bytes;
+  Index product_width;
   std::tuple<RealKernels<float>, RealKernels<double>> real;
   std::tuple<TypedKernels<float>, TypedKernels<double>, TypedKernels<std::complex<float>>,
              TypedKernels<std::complex<double>>>

@@ -157,8 +157,10 @@ inline constexpr Index tile_height = is_complex<T> ? 2 : 3;
 template <Scalar T>
 inline constexpr Index tile_width = is_complex<T> ? 2 : 4;
 
-/// That of real products, for which the 32 registers of AVX-512 count.
-inline constexpr Index product_width = HWY_TARGET == HWY_AVX3 ? 8 : 4;
+inline constexpr bool has_32_registers = (HWY_TARGET & (HWY_AVX3 | TEGULA_NEON)) != 0;
+
+/// The width of the register tile of real products.
+inline constexpr Index product_width = has_32_registers ? 8 : 4;
 
 /// Uninitialised, and aligned for any vector.
 template <class R>

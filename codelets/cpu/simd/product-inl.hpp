@@ -45,7 +45,7 @@ class Product {
   static constexpr Index lanes = E::lanes;
   static constexpr Index line = 64 / sizeof(T);
   static constexpr Index stretch = 8;                       ///< The steps between two prefetches.
-  static constexpr Index block_bytes = width * (48 << 10);  ///< Processors with AVX-512 have a megabyte or more.
+  static constexpr Index block_bytes = width * (48 << 10);  ///< Cores with 32 registers have a megabyte of L2.
 
   struct Pass {
     T alpha;

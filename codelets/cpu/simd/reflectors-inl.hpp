@@ -41,7 +41,7 @@ HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index co
 /// The same for a whole group of `v` and a register tile's width of `c`.
 template <Scalar T>
 HWY_NOINLINE void project_group(const Sheet<T>& v, const Sheet<T>& c, T* out, Index row_step, Index col_step) {
-  constexpr Index M = HWY_TARGET == HWY_AVX3 ? group / 2 : tile_height<T>;  // Twice the registers save a pass over `c`.
+  constexpr Index M = has_32_registers ? group / 2 : tile_height<T>;  // Twice the registers save a pass over `c`.
   Index k = 0;
   for (; k + M <= group; k += M) project<M, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
   if constexpr (constexpr Index rest = group % M; rest > 0) {

@@ -1,6 +1,6 @@
 // Products and triangular solves on slivers (see `codelets/cpu/slivers.hpp`). Included once per instruction set.
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#if TEGULA_OWN_PRODUCTS
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
@@ -57,15 +57,15 @@ class Slivers {
       const R* next_x = &x(0, std::min((x_first + end) / lanes, x.cols - 1));
       const R* const last_x = &x(0, std::min((x_first + end + step) / lanes, x.cols - 1));
       for (Index j = left; j < c.cols; j += width) {
-        const R* const columns = &entry(y, y_first + j, 0);
-        const R* next_y = &y(0, (y_first + (j + lanes < c.cols ? j + lanes : left)) / lanes);
+        const Columns columns = columns_from(y, y_first + j);
+        const R* next_y = &y(0, (y_first + (j + span < c.cols ? j + span : left)) / lanes);
         for (Index i = first; i < end; i += height) {
           if (!part.from(i, j).meets({height, width})) continue;
-          // A tile fetches half of the next sliver of Y, or else, towards the end, some of the next block of X.
+          // A tile fetches half of the next span of Y, or else, towards the end, some of the next block of X.
           const bool fetches_x = i >= first + (2 * height) && j + (c.cols / 4) >= c.cols && next_x < last_x;
           const R*& ahead = fetches_x ? next_x : next_y;
           subtract_tile(triple(x, (x_first + i) / lanes), columns, depth, ahead, part, c, i, j);
-          if (fetches_x || i == first) ahead += depth * lanes / 2;
+          if (fetches_x || i == first) ahead += depth * span / 2;
         }
       }
     }
@@ -77,10 +77,13 @@ class Slivers {
   static constexpr Index vectors = tile_height<R>;
   static constexpr Index height = vectors * lanes;
   static constexpr Index width = product_width;
+  /// The rows of the slivers of Y that a register tile reads. With vectors of 128 bits it reads several.
+  static constexpr Index span = std::max(lanes, width);
   static constexpr Index block = 2 * 3 * vectors;  ///< The slivers that are copied, and solved, at a time.
   static constexpr Index block_bytes = 192 << 10;  ///< Of X, which then stays in the second cache.
 
   using Sums = std::array<Pack<R>, vectors * width>;
+  using Columns = std::array<const R*, span / lanes>;
 
   static Shape shape(bool transposed, Block<const R> x) {
     return transposed ? Shape{x.cols, x.rows} : Shape{x.rows, x.cols};
@@ -95,6 +98,13 @@ class Slivers {
   template <class E>
   static std::array<E*, vectors> triple(Block<E> x, Index s) {
     return {&x(0, s), &x(0, std::min(s + 1, x.cols - 1)), &x(0, std::min(s + 2, x.cols - 1))};
+  }
+
+  /// The same for Y, from row i on.
+  static Columns columns_from(Block<const R> y, Index i) {
+    Columns columns{&entry(y, i, 0)};
+    for (Index s = 1; s < span / lanes; ++s) columns[s] = &y(0, std::min((i / lanes) + s, y.cols - 1));
+    return columns;
   }
 
   /// L in groups of rows, each column after column up to its diagonal, which is inverted.
@@ -121,8 +131,8 @@ class Slivers {
   }
 
   /// Between a sliver and as many columns as it has rows.
-  template <bool Into, class Columns, class Sliver>
-  HWY_INLINE static void turn(Columns* HWY_RESTRICT columns, Index ld, Index depth, Sliver* HWY_RESTRICT sliver) {
+  template <bool Into, class Plain, class Sliver>
+  HWY_INLINE static void turn(Plain* HWY_RESTRICT columns, Index ld, Index depth, Sliver* HWY_RESTRICT sliver) {
     for (Index k = 0; k < depth; ++k) {
 #pragma GCC unroll 16
       for (Index i = 0; i < lanes; ++i) {
@@ -146,17 +156,17 @@ class Slivers {
     }
   }
 
-  /// X Y^T for a register tile, where the steps of Y are `Stride` apart.
+  /// X Y^T for a register tile, where Y is in slivers of `Stride` rows.
   template <Index Stride, class E>
-  HWY_INLINE static Sums products(const std::array<E*, vectors>& x, const R* y, Index depth, const R* ahead) {
+  HWY_INLINE static Sums products(const std::array<E*, vectors>& x, Columns y, Index depth, const R* ahead) {
     const Tag d;
     Sums sums;
 #pragma GCC unroll 24
     for (Pack<R>& sum : sums) sum.re = hn::Zero(d);
 #pragma GCC unroll 1
     for (Index first = 0; first < depth; first += width) {
-      for (Index k = 0; k < width * lanes / 2; k += 64 / sizeof(R))
-        __builtin_prefetch(ahead + (first * lanes / 2) + k, 0, 2);
+      for (Index k = 0; k < width * span / 2; k += 64 / sizeof(R))
+        __builtin_prefetch(ahead + (first * span / 2) + k, 0, 2);
 #pragma GCC unroll 8
       for (Index k = 0; k < width; ++k) {
         std::array<Pack<R>, vectors> left;
@@ -164,7 +174,7 @@ class Slivers {
         for (Index m = 0; m < vectors; ++m) left[m].re = hn::Load(d, x[m] + ((first + k) * lanes));
 #pragma GCC unroll 8
         for (Index n = 0; n < width; ++n) {
-          const auto right = hn::Set(d, y[((first + k) * Stride) + n]);
+          const auto right = hn::Set(d, y[n / Stride][((first + k) * Stride) + (n % Stride)]);
 #pragma GCC unroll 3
           for (Index m = 0; m < vectors; ++m)
             sums[m + (n * vectors)].re = fused<R>(left[m].re, right, sums[m + (n * vectors)].re);
@@ -177,7 +187,7 @@ class Slivers {
   /// A group of columns, from j on, of X = X L^-T, given those rows of L.
   HWY_NOINLINE static void solve_tile(const std::array<R*, vectors>& x, const R* l, Index j) {
     const Tag d;
-    Sums tile = products<width>(x, l, j, l + (j * width));
+    Sums tile = products<width>(x, {l}, j, l + (j * width));
 #pragma GCC unroll 8
     for (Index n = 0; n < width; ++n) {
 #pragma GCC unroll 3
@@ -194,8 +204,8 @@ class Slivers {
   }
 
   /// The tile of C at (i, j), which may reach over any edge of C or of its part.
-  HWY_NOINLINE static void subtract_tile(const std::array<const R*, vectors>& x, const R* y, Index depth,
-                                         const R* ahead, const Part& part, const Block<R>& c, Index i, Index j) {
+  HWY_NOINLINE static void subtract_tile(const std::array<const R*, vectors>& x, Columns y, Index depth, const R* ahead,
+                                         const Part& part, const Block<R>& c, Index i, Index j) {
     const Tag d;
     const bool inside = j >= 0 && j + width <= c.cols && part.first_row(j + width - 1, c.rows) <= i &&
                         i + height <= part.end_row(j, c.rows);

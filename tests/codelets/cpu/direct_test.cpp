@@ -1,5 +1,8 @@
 #include "codelets/cpu/direct.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "codelets/cpu/blas.hpp"
 #include "tests/codelets/cpu/targets.hpp"
 
@@ -152,6 +155,23 @@ TYPED_TEST(DirectKernel, TransposesBlocksOfAnyShape) {
       }
     }
   });
+}
+
+TYPED_TEST(DirectKernel, TouchesNothingPastTheEndOfAColumn) {
+  using T = TypeParam;
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* const pages = mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(pages, MAP_FAILED);
+  T* const end = static_cast<T*>(pages) + (page / sizeof(T));
+  ASSERT_EQ(mprotect(end, page, PROT_NONE), 0);
+  with_each_kernel<T>([&](const auto& kernels) {
+    for (Index rows = 1; rows <= 17; ++rows) {
+      std::fill(end - rows, end, T{2});
+      kernels.scale_column(3, {end - rows, rows, 1, rows});
+      EXPECT_EQ(std::count(end - rows, end, T{6}), rows);
+    }
+  });
+  munmap(pages, 2 * page);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // What the tests of the vector kernels share.
 #pragma once
 
+#include "codelets/cpu/simd/targets.hpp"
+// After our list of targets.
 #include <hwy/targets.h>
 
 #include "codelets/cpu/simd.hpp"

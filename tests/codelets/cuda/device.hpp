@@ -1,7 +1,6 @@
 // A stream and matrices on the first CUDA device, real or simulated.
 #pragma once
 
-#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
@@ -100,17 +99,13 @@ class DeviceTest : public testing::Test {
     cudaStream_t stream = nullptr;
     check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
     stream_.reset(stream);
-    cublasHandle_t blas = nullptr;
-    ASSERT_EQ(cublasCreate(&blas), CUBLAS_STATUS_SUCCESS);
-    blas_.reset(blas);
-    ASSERT_EQ(cublasSetStream(blas, stream), CUBLAS_STATUS_SUCCESS);
     limit_to(detail::limits_of(0));
   }
 
   Gpu& gpu() { return *gpu_; }
 
   /// Has the kernels take the device for a lesser one, so that small problems reach the paths for large ones.
-  void limit_to(const Gpu::Limits& limits) { gpu_ = std::make_unique<Gpu>(stream_.get(), blas_.get(), limits); }
+  void limit_to(const Gpu::Limits& limits) { gpu_ = std::make_unique<Gpu>(stream_.get(), limits); }
 
   template <Scalar T>
   OnDevice<T> upload(const Dense<T>& a) {
@@ -125,7 +120,6 @@ class DeviceTest : public testing::Test {
 
  private:
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
-  std::unique_ptr<cublasContext, cublasStatus_t (*)(cublasHandle_t)> blas_{nullptr, cublasDestroy};
   std::unique_ptr<Gpu> gpu_;
 };
 

@@ -7,8 +7,8 @@ judge_info() {
     gpus=1 # Unknown. The GPU parts are still tried, since the kernel tests may show what is wrong.
     return
   fi
-  gpus=$(awk '$1 == "gpus" { print $2 }' "$output")
-  note="cores: $(awk '$1 == "cpus" { print $2 }' "$output"), GPUs: $gpus"
+  gpus=$(awk '$1 == "gpus" { print $2 + 0 }' "$output")
+  note="cores: $(awk '$1 == "cpus" { print $2 + 0 }' "$output"), GPUs: $gpus"
 }
 
 judge_tests() {

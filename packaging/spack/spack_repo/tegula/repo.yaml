@@ -1,0 +1,3 @@
+repo:
+  namespace: tegula
+  api: v2.0
