@@ -9,9 +9,12 @@ target_link_libraries(tegula_core PUBLIC
   PkgConfig::HWLOC ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
 
-# These include themselves.
+# Where the processor has it, a compiler fuses products and sums as it sees fit. That would undo sums in doubled
+# precision, and give two copies of a formula different bits. Only the vector kernels, which include themselves, allow it.
+target_compile_options(tegula_core PRIVATE -ffp-contract=off)
 set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/direct.cpp codelets/cpu/gemv.cpp
-  codelets/cpu/residual.cpp codelets/cpu/simd.cpp codelets/cpu/spectral.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  codelets/cpu/residual.cpp codelets/cpu/simd.cpp codelets/cpu/spectral.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -ffp-contract=fast)
 
 # Code that only builds graphs gains nothing from the optimiser's slowest passes.
 if(NOT TEGULA_SANITIZE)

@@ -1,6 +1,6 @@
 #include "runtime/bus_model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <starpu.h>
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/cores.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -91,7 +91,8 @@ CoreChoice choose_cores(const ContextOptions& options, const CoreFacts& facts, i
   const int workers = std::max(count.value, 1);
   const bool pinned =
       workers == std::ssize(own) && sharers == facts.same_cores.among && std::ssize(facts.cores) >= sharers;
-  const machine::Processors& any = workers * sharers > std::ssize(facts.cores) ? facts.allowed : facts.cores;
+  const machine::Processors& any =
+      workers * sharers > static_cast<int>(facts.cores.size()) ? facts.allowed : facts.cores;
   return {workers, count.value > 0, share.value, pinned ? own : any, pinned, count.reason};
 }
 

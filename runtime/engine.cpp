@@ -1,6 +1,6 @@
 #include "runtime/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <starpu.h>
 
@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <future>
+#include <tuple>
 
 #include <tegula/error.hpp>
 
@@ -106,6 +107,8 @@ Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids, const machine::
     }
   }
   make_room_for(std::min(cpu_workers, STARPU_MAXCPUS));
+  // StarPU counts the devices, which loads CUDA's driver. The caller may hold the loader's lock, so it does that first.
+  std::ignore = devices::count();
   // On a thread of its own, whose state the workers inherit, while the caller's keeps its own and its current device.
   std::async(std::launch::async, [&] {
     const DefaultFloatingPoint modes;

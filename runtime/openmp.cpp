@@ -28,11 +28,15 @@ void add_places(void* object, machine::Processors& all) {
   const auto size_of = reinterpret_cast<int (*)(int)>(dlsym(object, "omp_get_place_num_procs"));
   const auto list = reinterpret_cast<void (*)(int, int*)>(dlsym(object, "omp_get_place_proc_ids"));
   if (count == nullptr || size_of == nullptr || list == nullptr) return;
-  for (int place = 0; place < count(); ++place) {
-    const std::size_t before = all.size();
-    all.resize(before + static_cast<std::size_t>(size_of(place)));
-    list(place, all.data() + before);
-  }
+  // On a thread of its own, because the runtimes of LLVM and Intel bind whichever thread asks them. The caller may hold
+  // the loader's lock, so that thread must look nothing up.
+  std::async(std::launch::async, [&] {
+    for (int place = 0; place < count(); ++place) {
+      const std::size_t before = all.size();
+      all.resize(before + static_cast<std::size_t>(size_of(place)));
+      list(place, all.data() + before);
+    }
+  }).get();
 }
 
 }  // namespace
@@ -42,15 +46,12 @@ machine::Processors openmp_places() {
   machine::Processors all;
   if (std::ranges::none_of(binding, [](const char* name) { return std::getenv(name) != nullptr; })) return all;
 
-  // On a thread of its own, because the runtimes of LLVM and Intel bind whichever thread asks them.
-  std::async(std::launch::async, [&] {
-    for (const std::string& name : loaded_objects()) {
-      if (void* const object = dlopen(name.empty() ? nullptr : name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
-        add_places(object, all);
-        dlclose(object);
-      }
+  for (const std::string& name : loaded_objects()) {
+    if (void* const object = dlopen(name.empty() ? nullptr : name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
+      add_places(object, all);
+      dlclose(object);
     }
-  }).get();
+  }
   return all;
 }
 

@@ -1,10 +1,12 @@
 #include "runtime/team.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
+#include <utility>
 
 #include <tegula/error.hpp>
 
@@ -44,7 +46,7 @@ void check_options(const ContextOptions& options) {
   check_ids("cpu", options.cpu_ids, options.cpus);
   check_ids("gpu", options.gpu_ids, options.gpus);
   check_processors(options.cpu_ids);
-  if (!(options.progress_seconds >= 0))
+  if (!std::isgreaterequal(options.progress_seconds, 0.0))  // Unlike `>=`, it springs no trap of the host's.
     throw InvalidArgument(fmt::format("Context: progress_seconds is {}", options.progress_seconds));
 }
 
@@ -138,12 +140,12 @@ Team::Team(const PlanOptions& options)
       planner_(std::make_unique<Planner>(options.ranks, options.cpus, options.gpus > 0, options.rank)) {}
 
 void Team::place_worker(int worker) const {
-  thread_local std::vector<int> current;
+  // Only a hash: to register a destructor takes the loader's lock, which a caller in a plug-in's constructor holds.
+  thread_local std::size_t current = 0;
   std::span wanted(cores_.processors);
   if (cores_.pinned) wanted = wanted.subspan(static_cast<std::size_t>(worker - cpu_workers_.front()), 1);
-  if (std::ranges::equal(wanted, current)) return;
-  current.assign(wanted.begin(), wanted.end());
-  machine::run_on(current);
+  const auto hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(wanted.data()), wanted.size_bytes()});
+  if (std::exchange(current, hash) != hash) machine::run_on({wanted.begin(), wanted.end()});
 }
 
 std::size_t Team::room_on(int device) const {

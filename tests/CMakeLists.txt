@@ -31,7 +31,11 @@ target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_D
 add_executable(tegula-test)
 target_link_libraries(tegula-test PRIVATE tegula_tests tegula_core)
 
+add_library(tegula-process-plugin MODULE runtime/plugin.cpp)
+target_link_libraries(tegula-process-plugin PRIVATE tegula)
 add_executable(tegula-process-test runtime/process_test.cpp)
+add_dependencies(tegula-process-test tegula-process-plugin)
+target_compile_definitions(tegula-process-test PRIVATE TEGULA_PLUGIN="$<TARGET_FILE:tegula-process-plugin>")
 target_include_directories(tegula-process-test PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tegula-process-test PRIVATE tegula GTest::gtest_main OpenMP::OpenMP_CXX
   Tegula::starpu ${STARPU_LIBRARY} $<$<BOOL:${STARPU_HAS_CUDA}>:${TEGULA_CUDART}>)

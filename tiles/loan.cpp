@@ -1,5 +1,5 @@
 // Turns the caller's description of its memory into a view.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

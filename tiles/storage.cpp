@@ -1,6 +1,6 @@
 #include "tiles/storage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>
@@ -79,7 +79,7 @@ bool is_interleaved(const Region& a) {
 }
 
 Distribution working_distribution(const Region& a, TileSize asked) {
-  const Distribution has = a.distribution();
+  Distribution has = a.distribution();
   if (!is_interleaved(a) || asked == has.tile) return has;
   const Shape shape{a.rows, a.cols};
   const bool few_blocks = shape.area() <= most_small_blocks * Shape{has.tile.rows, has.tile.cols}.area();

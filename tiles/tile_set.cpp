@@ -1,6 +1,6 @@
 #include "tiles/tile_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-# shellcheck shell=bash source-path=SCRIPTDIR
+# shellcheck shell=bash source-path=SCRIPTDIR source-path=SCRIPTDIR/../../tools/setup
 # Compilers and libraries from conda-forge. They are installed into the cache.
 
-source "${BASH_SOURCE[0]%/*}/common.sh"
+source "${BASH_SOURCE[0]%/*}/prefixes.sh"
 
 # ThreadSanitizer's reports need llvm-tools, and the pkg-config file of hwloc needs that of libxml2.
-conda_packages=('clangxx_linux-64=21' 'llvm-tools=21' llvm-openmp 'gfortran_linux-64=14' 'mpich=5' 'libhwy>=1.4'
+conda_packages=('clangxx_linux-64=21' 'llvm-tools=21' llvm-openmp 'gfortran_linux-64=15' 'mpich=5' 'libhwy>=1.4'
   'openblas=*=openmp*' 'libblas=*=*openblas' scalapack libhwloc libxml2-devel fmt fast_float zlib cli11 nlohmann_json
   gmock rapidcheck gmp eigen)
 conda_folder=$(environment_folder conda "${conda_packages[@]}")
@@ -31,4 +31,6 @@ use_conda() {
   export PKG_CONFIG_LIBDIR=$libraries/pkgconfig:$conda_prefix/share/pkgconfig
   export LDFLAGS="-L$libraries -Wl,-rpath,$libraries -Wl,-rpath-link,$libraries"
   prepend PATH "$conda_prefix/bin"
+  # MPICH spins while it waits, which slows the tests a hundredfold where ranks outnumber cores.
+  export MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=16
 }

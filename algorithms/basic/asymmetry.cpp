@@ -1,6 +1,6 @@
 #include "algorithms/basic/asymmetry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,7 +1,7 @@
 // The routines of <tegula/blas.hpp>.
 #include <tegula/blas.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

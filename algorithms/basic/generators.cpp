@@ -1,6 +1,6 @@
 #include "algorithms/basic/generators.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

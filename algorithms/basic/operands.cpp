@@ -1,6 +1,6 @@
 #include "algorithms/basic/operands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/basic/entrywise.hpp"
 #include "algorithms/basic/finite.hpp"

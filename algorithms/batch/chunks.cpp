@@ -1,6 +1,6 @@
 #include "algorithms/batch/chunks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tiles/defaults.hpp"
 

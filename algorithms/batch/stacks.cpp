@@ -1,5 +1,5 @@
 // The routines of <tegula/batch.hpp>.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The routines of <tegula/lu.hpp>.
 #include <tegula/lu.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/entrywise.hpp"

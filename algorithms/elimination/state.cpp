@@ -1,6 +1,6 @@
 #include "algorithms/elimination/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/basic/effort.hpp"
 #include "algorithms/basic/operands.hpp"
@@ -22,9 +22,13 @@ void EliminationState<T>::expect_square(std::string_view routine) const {
 template <Scalar T>
 typename Triangles<T>::Health EliminationState<T>::health(Call& call) const {
   expect_square(call.routine());
-  const std::scoped_lock lock(examining_);
-  if (!health_) health_ = factors.examine(call.graph());
-  return *health_;
+  if (examined_) return health_;
+  const auto found = factors.examine(call.graph());
+  if (!claimed_.test_and_set()) {
+    health_ = found;
+    examined_ = true;
+  }
+  return found;
 }
 
 template <Scalar T>
@@ -56,7 +60,7 @@ Matrix<T> EliminationState<T>::solve(std::string_view routine, const Region& b, 
   expect_square(routine);
   check_system(call, {rows(), cols()}, b, region_of(x));
   call.expect_work<T>(effort::product(rows(), rows(), b.cols));
-  const Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
+  Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
   const Tiled<T> solution = checked(call, op, [&] {
     factors.solve(call.graph(), op, c);
     return c;

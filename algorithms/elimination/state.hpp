@@ -1,7 +1,7 @@
 // What a `Cholesky` or an `Lu` holds, and the routines that they share. All of these are collective.
 #pragma once
 
-#include <mutex>
+#include <atomic>
 
 #include "algorithms/elimination/triangles.hpp"
 
@@ -39,8 +39,10 @@ class EliminationState {
   Tiled<T> checked(Call& call, Op op, const std::function<Tiled<T>()>& solve) const;
 
   Region memory_;
-  mutable std::mutex examining_;
-  mutable std::optional<typename Triangles<T>::Health> health_;
+  // The first thread to find the health keeps it. A lock could stay shut for ever in a forked child.
+  mutable std::atomic_flag claimed_;
+  mutable std::atomic<bool> examined_ = false;
+  mutable typename Triangles<T>::Health health_{};
 };
 
 }  // namespace tegula::detail

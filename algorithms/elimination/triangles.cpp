@@ -1,6 +1,6 @@
 #include "algorithms/elimination/triangles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +13,7 @@
 #include "algorithms/basic/products.hpp"
 #include "algorithms/basic/range.hpp"
 #include "algorithms/elimination/cholesky.hpp"
+#include "runtime/floating_point.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -68,6 +69,7 @@ Triangles<T>::Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> s
 template <Scalar T>
 LogDeterminant<T> Triangles<T>::log_determinant() const {
   if (zero_pivot_) return {0, -HUGE_VAL};
+  const DefaultFloatingPoint modes;
   // The binary exponents are summed apart, so that their size costs the rest no digits.
   Index exponent = 0;
   for (const Exponents* side : {&scaling_.rows, &scaling_.cols})

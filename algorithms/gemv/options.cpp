@@ -1,6 +1,6 @@
 #include "algorithms/gemv/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/batch/chunks.hpp"
 

@@ -1,5 +1,5 @@
 // `gemv` for one matrix. Each tile is multiplied where it lies, and only vectors travel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/basic/converted.hpp"
 #include "algorithms/basic/entrywise.hpp"

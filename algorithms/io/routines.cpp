@@ -1,7 +1,7 @@
 // The routines of <tegula/io.hpp>.
 #include <tegula/io.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/basic/operands.hpp"
 #include "codelets/cpu/entrywise.hpp"

@@ -1,7 +1,7 @@
 // The caller's options for Jacobi's method.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

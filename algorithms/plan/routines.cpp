@@ -1,7 +1,7 @@
 // The routine of <tegula/plan.hpp>: the real call, in a context that exists only on paper.
 #include <tegula/plan.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tegula/tegula.hpp>
 

@@ -1,5 +1,5 @@
 // The routines of <tegula/qr.hpp>, other than `solve` and `rank`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

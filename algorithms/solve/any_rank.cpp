@@ -1,6 +1,6 @@
 #include "algorithms/solve/any_rank.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

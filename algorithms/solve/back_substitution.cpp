@@ -1,6 +1,6 @@
 #include "algorithms/solve/back_substitution.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "algorithms/solve/evidence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -150,7 +150,7 @@ Factorization<T> Factorizer<T>::mixed(const std::vector<T>* diagonal, Precision 
 template <Scalar T>
 template <class Solver>
 Factorization<T> Factorizer<T>::of_m(std::string method, const Exponents& rows, const Exponents& cols,
-                                     std::shared_ptr<Solver> solver) const {
+                                     const std::shared_ptr<Solver>& solver) const {
   const Range first = system_->first_block();
   const Range second = system_->second_block();
   const auto substitute = [=](const Tiled<T>& c) {
@@ -195,7 +195,8 @@ Factorization<T> Factorizer<T>::graded_qr(const Balance& even) const {
 }
 
 template <Scalar T>
-Factorization<T> Factorizer<T>::svd(std::shared_ptr<const PseudoInverse<T>> inverse, const Balance& scaling) const {
+Factorization<T> Factorizer<T>::svd(const std::shared_ptr<const PseudoInverse<T>>& inverse,
+                                    const Balance& scaling) const {
   auto result =
       of_m("svd", scaling.rows, scaling.cols + Exponents(system_->column_sizes().size(), inverse->exponent()), inverse);
   result.rcond = inverse->rcond();

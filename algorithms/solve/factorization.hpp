@@ -57,14 +57,15 @@ class Factorizer {
   [[nodiscard]] Factorization<T> graded_qr(const Balance& even) const;
 
   /// Of M in that scaling.
-  [[nodiscard]] Factorization<T> svd(std::shared_ptr<const PseudoInverse<T>> inverse, const Balance& scaling) const;
+  [[nodiscard]] Factorization<T> svd(const std::shared_ptr<const PseudoInverse<T>>& inverse,
+                                     const Balance& scaling) const;
 
  private:
   /// Scales a copy of M or K in place.
   [[nodiscard]] Balance scaled(const Tiled<T>& a, const std::optional<Balance>& given) const;
   template <class Solver>
   [[nodiscard]] Factorization<T> of_m(std::string method, const Exponents& rows, const Exponents& cols,
-                                      std::shared_ptr<Solver> solver) const;
+                                      const std::shared_ptr<Solver>& solver) const;
 
   Call* call_;
   const System<T>* system_;

@@ -180,8 +180,8 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
   for (const Tiled<W>& each : {x, system_->x_of(z.low, first), system_->x_of(now.dz, first),
                                system_->x_of(hidden, first), now.residual.rounded_error})
     measurements.push_back(largest_of(graph, each));
-  std::vector<Sizes> sizes;
-  for (const Measurement& measurement : measurements) sizes.push_back(measurement.get());
+  std::vector<Sizes> sizes(measurements.size());
+  std::ranges::transform(measurements, sizes.begin(), &Measurement::get);
   for (std::size_t j = 0; j < count; ++j) {
     const double size = sizes[0][j];
     const double known = sizes[1][j] + (4 * sizes[2][j]);

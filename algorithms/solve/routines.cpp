@@ -2,7 +2,7 @@
 #include <tegula/solve.hpp>
 #include <tegula/svd.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/basic/condition.hpp"
 #include "algorithms/basic/finite.hpp"

@@ -1,6 +1,6 @@
 #include "algorithms/solve/solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -81,23 +81,24 @@ std::optional<Answer<T>> Solver<T>::solve_if_full_rank() {
     fill(graph, x);
     return Answer<T>{x, {}, problem_.a.rows() == problem_.a.cols() ? "lu" : "qr"};
   }
-  system_.emplace(graph, problem_.a, problem_.sizes, problem_.b, distribution());
-  factorizer_.emplace(*call_, *system_);
-  evidence_.emplace(*system_, problem_.options);
+  system_ = std::make_unique<System<T>>(graph, problem_.a, problem_.sizes, problem_.b, distribution());
+  factorizer_ = std::make_unique<Factorizer<T>>(*call_, *system_);
+  evidence_ = std::make_unique<Evidence<T>>(*system_, problem_.options);
   for (const auto& [name, run] : attempts()) {
     if (const Reason reason = (this->*run)(); !reason.empty())
       fallback_ += fmt::format("{}{}: {}", fallback_.empty() ? "" : "; ", name, reason);
     if (evidence_->is_solved() || (truncated_svd_ && problem_.options.rank_tolerance)) break;
   }
-  if (!evidence_->best) return std::nullopt;
+  const auto& best = evidence_->best;
+  if (!best) return std::nullopt;
 
-  Findings findings{system_->shape().cols, evidence_->rcond, evidence_->best->steps, fallback_};
-  for (const auto& [bound, backward_error, state] : evidence_->best->columns) {
+  Findings findings{system_->shape().cols, evidence_->rcond, best->steps, fallback_};
+  for (const auto& [bound, backward_error, state] : best->columns) {
     if (state == Accuracy::State::stalled && !(bound < useful_bound)) return std::nullopt;
     findings.error_bound = std::max(findings.error_bound, bound);
     findings.backward_error = std::max(findings.backward_error, backward_error);
   }
-  return Answer<T>{evidence_->best->x, findings, evidence_->method};
+  return Answer<T>{best->x, findings, evidence_->method};
 }
 
 template <Scalar T>
@@ -127,8 +128,9 @@ Answer<T> Solver<T>::solve() {
 
 template <Scalar T>
 void Solver<T>::refuse() const {
-  if (evidence_->full_rank && evidence_->best &&
-      std::ranges::any_of(evidence_->best->columns, [](const Accuracy& a) { return std::isinf(a.backward_error); }))
+  if (const auto& best = evidence_->best;
+      evidence_->full_rank && best &&
+      std::ranges::any_of(best->columns, [](const Accuracy& a) { return std::isinf(a.backward_error); }))
     throw NumericalError(fmt::format("{}: the solution overflows the range of {}", call_->routine(), name(type_of<T>)));
   if (evidence_->full_rank) {
     throw NumericalError(fmt::format(
@@ -137,8 +139,8 @@ void Solver<T>::refuse() const {
         call_->routine(), fallback_));
   }
   if (problem_.options.method == SolveMethod::lu) expect_stable(*call_, growth_, system_->shape().rows);
-  if (evidence_->zero_pivot && evidence_->rcond == 0 && system_->is_square())
-    refuse_zero_pivot(*call_, *evidence_->zero_pivot);
+  if (const auto& pivot = evidence_->zero_pivot; pivot && evidence_->rcond == 0 && system_->is_square())
+    refuse_zero_pivot(*call_, *pivot);
   expect_regular(*call_, problem_.a.shape(), evidence_->rcond, evidence_->least_rcond());
   refuse_singular(*call_, problem_.a.shape(), evidence_->rcond, "refinement does not converge");
 }
@@ -148,9 +150,11 @@ Reason Solver<T>::with_proposals(const std::function<Reason(const Balance&)>& at
   constexpr int most = 4;
   plan_.precision = Precision::full;
   Reason reason;
-  for (int count = 0;
-       count < (evidence_->full_rank ? most : most / 2) && evidence_->proposal && !evidence_->is_solved(); ++count)
-    reason = attempt(*std::exchange(evidence_->proposal, {}));
+  for (int count = 0; count < (evidence_->full_rank ? most : most / 2) && !evidence_->is_solved(); ++count) {
+    const std::optional<Balance> scaling = std::exchange(evidence_->proposal, {});
+    if (!scaling) break;
+    reason = attempt(*scaling);
+  }
   return reason;
 }
 

@@ -74,11 +74,11 @@ class Solver {
   Call* call_;
   Problem<T> problem_;
   QrPlan plan_;
-  std::optional<System<T>> system_;
-  std::optional<Factorizer<T>> factorizer_;
+  std::unique_ptr<System<T>> system_;  ///< Null for an empty A, as are the factorizer and the evidence.
+  std::unique_ptr<Factorizer<T>> factorizer_;
   std::optional<std::vector<T>> diagonal_;  ///< Empty if Cholesky cannot work.
 
-  std::optional<Evidence<T>> evidence_;
+  std::unique_ptr<Evidence<T>> evidence_;
   double growth_ = 1;            ///< The most in any LU.
   std::optional<Balance> even_;  ///< The scaling in which the rank of a tall M is full, if it has taken one.
   std::optional<Answer<T>> truncated_svd_;

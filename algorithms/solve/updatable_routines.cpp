@@ -1,7 +1,7 @@
 // The routines of <tegula/updatable_qr.hpp>.
 #include <tegula/updatable_qr.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

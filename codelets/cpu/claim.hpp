@@ -7,7 +7,9 @@ namespace tegula::detail::cpu {
 /// first, unless the whole program is compiled for it.
 template <class T>
 [[gnu::always_inline]] inline void claim(const T* address) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__clang__)
+  asm volatile("prefetchw %0" : : "m"(*address));  // clang has no operand for a bare address.
+#elif defined(__x86_64__)
   asm volatile("prefetchw %a0" : : "p"(address));
 #else
   __builtin_prefetch(address, 1);

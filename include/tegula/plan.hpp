@@ -37,7 +37,7 @@ struct PlanOptions {
 /// regular and not Hermitian. Seconds are nominal: they compare plans, and are no forecast.
 struct Plan {
   struct Load {
-    /// The most bytes of tiles at any time, the input's included. Most runs take less; least squares, an eighth more.
+    /// The most bytes of tiles at any time, the input's included. Most runs take less; least squares, a fifth more.
     Index memory = 0;
     Index tasks = 0;
     double flops = 0;

@@ -1,6 +1,6 @@
 #include "interop/c/arrays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

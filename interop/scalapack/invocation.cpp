@@ -1,6 +1,6 @@
 #include "interop/scalapack/invocation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <chrono>
@@ -78,11 +78,16 @@ int Invocation::attempt(const BlacsGrid& grid, const std::function<Index(const C
 }
 
 void Invocation::run(const std::function<Index(const Context&)>& work) {
-  if (is_for_scalapack()) return;
   const auto start = std::chrono::steady_clock::now();
   const BlacsGrid grid = grid_.value();  // NOLINT(*-optional-access): every routine has a matrix.
+  const int own = is_for_scalapack() ? 0 : rank_of(fault_);
+  const int least = grid.has_this_process() ? grid.least(own) : own;
+  if (least == 0) {  // If only some ranks make a query, ScaLAPACK tells all of them so.
+    query_ = true;
+    return;
+  }
   int& info = *pointer<int>();
-  info = -(grid.has_this_process() ? fault_of(grid.least(rank_of(fault_))) : fault_);
+  info = -fault_of(least);
   if (info != 0) return grid.report_argument(request_.routine, -info);
 
   if (!query_) info = attempt(grid, work);

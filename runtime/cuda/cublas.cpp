@@ -1,7 +1,7 @@
 #include "runtime/cuda/cublas.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tegula/error.hpp>
 

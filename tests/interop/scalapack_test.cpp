@@ -261,6 +261,11 @@ TEST_F(DropIn, AnswersAQueryAsScalapackDoesAndSpeaksOnlyWhenAsked) {
       testing::MatchesRegex(world_rank() == 0 ? "tegula: pdgeqrf m=7 n=5 block=3x3 grid=2x2 info=0 [^ ]+ s\n" : ""));
 }
 
+TEST_F(DropIn, RefusesAQueryThatOnlyOneRankMakes) {
+  work.length = world_rank() == 1 ? -1 : 1000;
+  EXPECT_EQ(call<double>("geqrf", 7, 5, a, numbers, work), -9);
+}
+
 // NOLINTEND(misc-const-correctness)
 
 }  // namespace

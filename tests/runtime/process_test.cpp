@@ -108,6 +108,27 @@ TEST(Process, AChildMayBeForkedWhileAnotherThreadIsInACall) {
   });
 }
 
+TEST(Process, AChildMayUseFactorsThatAnotherThreadIsExamining) {
+  in_new_process({}, [] {
+    const auto a = large(Context({.gpus = 0}));
+    for (int round = 0; round < 10; ++round) {
+      const Lu<double> f = lu(a);
+      const std::jthread busy([&] { (void)f.rcond(); });
+      std::this_thread::sleep_for(std::chrono::microseconds(100 * round));
+      in_forked_child([&] { EXPECT_GT(f.rcond(), 1e-8); });
+    }
+  });
+}
+
+TEST(Process, APlugInMayComputeWhileItIsLoadedAndUnloaded) {
+  in_new_process({{"OMP_PROC_BIND", "false"}}, [] {
+    void* const plugin = dlopen(TEGULA_PLUGIN, RTLD_NOW);
+    ASSERT_NE(plugin, nullptr) << dlerror();
+    EXPECT_EQ(*static_cast<const double*>(dlsym(plugin, "norm_at_load")), 1);
+    EXPECT_EQ(dlclose(plugin), 0);
+  });
+}
+
 TEST(Process, TakesAllOfOpenMpsPlaces) {
   in_new_process({{"OMP_PROC_BIND", "true"}, {"OMP_PLACES", "cores"}}, [] {
     const Context context({.gpus = 0});
@@ -135,10 +156,20 @@ TEST(Process, WorkersHaveTheirOwnRoundingAndNoSignals) {
   });
 }
 
+TEST(Process, AHostsRoundingChangesNoDeterminant) {
+  in_new_process({}, [] {
+    const Lu<double> f = lu(random<double>(Context({.gpus = 0}), 50, 50, 1));
+    const double nearest = f.log_determinant().log_modulus;
+    std::fesetround(FE_UPWARD);
+    EXPECT_EQ(f.log_determinant().log_modulus, nearest);
+  });
+}
+
 TEST(Process, AHostsTrapsDoNotFire) {
   in_new_process({}, [] {
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);  // As `gfortran -ffpe-trap` does.
     const Context context({.gpus = 0});
+    EXPECT_THROW(Context({.progress_seconds = NAN}), InvalidArgument);
     for (const Index n : {20, 600}) {
       const Matrix<double> zero(context, n, n);
       EXPECT_THROW((void)solve(zero, zero), Singular);

@@ -1,5 +1,5 @@
 // The CUDA runtime's copies and fills. Each returns as early as the manual's "API synchronization behavior" allows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <optional>

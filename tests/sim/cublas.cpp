@@ -1,7 +1,7 @@
 // The cuBLAS calls that the library makes, with their arguments checked as the manual says.
 #include <cublas_v2.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <map>

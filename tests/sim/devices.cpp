@@ -1,5 +1,5 @@
 // The CUDA runtime's calls about devices and errors.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <string_view>

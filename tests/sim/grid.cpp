@@ -1,6 +1,6 @@
 #include "tests/sim/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

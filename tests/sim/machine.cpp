@@ -1,6 +1,6 @@
 #include "tests/sim/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "tests/sim/streams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <map>

@@ -1,6 +1,6 @@
 #include "tests/tools/command_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>

@@ -6,7 +6,11 @@ namespace {
 
 using testing::HasSubstr;
 
-class OnAHost : public CommandLine {};
+class OnAHost : public CommandLine {
+ protected:
+  /// It starts with an OpenBLAS on OpenMP, before Tegula, and dies if it lacks memory.
+  bool loads_llvms_openmp() { return run("ldd \"$(command -v tegula)\" | grep -q libomp").status == 0; }
+};
 
 TEST_F(OnAHost, InfoSaysHowManyCoresItTookAndWhy) {
   const auto took = [this](const std::string& variables) {
@@ -15,7 +19,7 @@ TEST_F(OnAHost, InfoSaysHowManyCoresItTookAndWhy) {
   };
   EXPECT_THAT(took("OMP_NUM_THREADS=1,4"), testing::Pair(1, "OMP_NUM_THREADS"));
   EXPECT_THAT(took("OMP_NUM_THREADS=1 TEGULA_CPUS=3"), testing::Pair(3, "TEGULA_CPUS"));
-  EXPECT_EQ(took("OMP_NUM_THREADS=auto TEGULA_CPUS="), took("OMP_NUM_THREADS="));
+  EXPECT_EQ(took("OMP_NUM_THREADS=0 TEGULA_CPUS="), took("OMP_NUM_THREADS="));
   EXPECT_EQ(took("OMP_NUM_THREADS= SLURM_CPUS_PER_TASK=1").first, 1);
   expect_failure("TEGULA_CPUS=2x tegula info", 2, "TEGULA_CPUS is '2x'");
   expect_failure("TEGULA_GPUS=-1 tegula info", 2, "TEGULA_GPUS is '-1'");
@@ -32,11 +36,14 @@ TEST_F(OnAHost, LimitsOnFilesAndAddressSpaceGiveThree) {
   expect_failure("ulimit -f 64; tegula qr a.txt >r.txt", 3, "standard output");
   EXPECT_FALSE(exists("q.npy"));
   expect_failure("ulimit -v 4000000; OPENBLAS_NUM_THREADS=1 tegula qr a.txt --cpus 64 --gpus 0", 3, "ulimit -v");
+  if (loads_llvms_openmp()) return;
+  expect_failure("ulimit -v 180000; OPENBLAS_NUM_THREADS=2 timeout 60 tegula qr a.txt --gpus 0", 3, "ulimit -v");
 }
 
 TEST_F(OnAHost, AFullSharedMemoryFolderIsPassedOver) {
   const std::string filling = "unshare -rm sh -c 'mount -t tmpfs -o size=4k none /dev/shm && echo full >/dev/shm/a && ";
   if (run(filling + "true'").status != 0) GTEST_SKIP() << "This user cannot mount.";
+  if (loads_llvms_openmp()) GTEST_SKIP() << "LLVM's OpenMP runtime needs /dev/shm itself.";
   EXPECT_THAT(output_of(filling + "tegula info && ls /dev/shm'"), testing::EndsWith("\na\n"));
 }
 

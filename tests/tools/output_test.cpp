@@ -1,5 +1,5 @@
 // What the program prints, apart from the mathematics.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,5 +1,5 @@
 // The program under mpirun.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <set>

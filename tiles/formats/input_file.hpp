@@ -30,7 +30,6 @@ class InputFile {
     void operator()(gzFile_s* file) const noexcept;
   };
 
-  Index skip_to_end();
   void require_no_error() const;
 
   std::filesystem::path path_;

@@ -1,6 +1,6 @@
 #include "tiles/formats/market_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <initializer_list>
 #include <string>

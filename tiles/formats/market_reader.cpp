@@ -1,5 +1,5 @@
 // The body of a Matrix Market file: one entry a line, of which a matrix with symmetry lists one triangle.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "tiles/formats/messages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "tiles/formats/npy_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,6 @@
 // The entries of a .npy file, converted a buffer at a time.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

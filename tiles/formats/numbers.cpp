@@ -1,7 +1,7 @@
 #include "tiles/formats/numbers.hpp"
 
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

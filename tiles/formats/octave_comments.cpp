@@ -1,6 +1,6 @@
 #include "tiles/formats/octave_comments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

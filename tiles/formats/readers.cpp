@@ -1,6 +1,6 @@
 #include "tiles/formats/readers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tiles/formats/conversions.hpp"
 #include "tiles/formats/extension.hpp"

@@ -1,6 +1,6 @@
 #include "tiles/formats/table_doubts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Whatever is in doubt counts as data. A wrong guess then ends in an error at that cell, never in a lost row or column.
 #include "tiles/formats/table_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

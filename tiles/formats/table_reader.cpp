@@ -1,5 +1,5 @@
 // Delimited text does not state its shape or type, so inspecting it is a full pass, and reading it is a second one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tiles/formats/dense_stream.hpp"
 #include "tiles/formats/messages.hpp"

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <library_types.h>
 
 #include "device.hpp"

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tegula/error.hpp>
 
 namespace bench {

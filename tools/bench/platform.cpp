@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tegula/error.hpp>
 
 #include "cusolver.hpp"

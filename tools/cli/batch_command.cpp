@@ -1,5 +1,5 @@
 // Any command, where A is a batch.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

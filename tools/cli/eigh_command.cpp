@@ -1,5 +1,5 @@
 // tegula eigh
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "tools/cli/files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // tegula info
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <numeric>

@@ -1,5 +1,6 @@
 // The tegula command: runs what was asked for, and turns a failure into a message and an exit status.
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <tuple>
@@ -77,5 +78,7 @@ int main(int argc, char** argv) {
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);  // A stdout that is over `ulimit -f` then fails like a full one.
   const int status = tegula::cli::run(argc, argv);
   if (status == tegula::cli::Interruption::status()) tegula::cli::Interruption::pass_on();
+  // A thread of OpenBLAS's that got no memory tries for ever, and a normal exit would wait for it.
+  if (status == tegula::cli::out_of_resources) std::_Exit(status);
   return status;
 }

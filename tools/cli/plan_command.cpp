@@ -1,5 +1,5 @@
 // tegula plan
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

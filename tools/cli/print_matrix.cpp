@@ -1,6 +1,7 @@
 #include "tools/cli/print_matrix.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string>

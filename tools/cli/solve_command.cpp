@@ -1,5 +1,5 @@
 // tegula solve
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

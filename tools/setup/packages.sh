@@ -9,7 +9,7 @@ declare -A package_groups=(
            zlib1g-dev'
   [test]='libgtest-dev libgmock-dev librapidcheck-dev libgmp-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git'
   [bench]='libscalapack-openmpi-dev libelpa-dev'
-  [lint]='clang-format-19 clang-tidy-19 shellcheck git jq python3-venv'
+  [lint]='clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git jq python3-venv'
   [bundle]='patchelf'
   [survey]='jq'
   [cross]='g++-aarch64-linux-gnu qemu-user'

@@ -49,4 +49,6 @@ unpack_starpu() {
   tar -xf "$tarball" -C "$1/source" --strip-components=1 --no-same-owner
   # CUDA 13 dropped this field. It guarded against the thread-exclusive mode, which drivers have long ceased to offer.
   sed -i 's/props\[devid\]\.computeMode == cudaComputeModeExclusive)/0)/' "$1"/source/src/drivers/cuda/driver_cuda*.c
+  # StarPU would warn at each start on a machine that lacks the prefix it was built for. Tegula uses no models from there.
+  sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR/d' "$1"/source/src/core/perfmodel/perfmodel.c
 }

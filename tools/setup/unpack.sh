@@ -21,6 +21,10 @@ relocate_packages() {
   # Debian keeps each BLAS in a folder of its own, and links the chosen one into the folder above.
   for folder in "$unpacked"/usr/{lib,include}/*/openblas-pthread; do
     [[ ! -d $folder ]] || find "$folder" -maxdepth 1 ! -type d -exec ln -sf -t "${folder%/*}" {} +
+    for link in blas lapack; do
+      target=$folder/pkgconfig/$link-openblas.pc
+      [[ ! -f $target ]] || install -D "$target" "${folder%/*}/pkgconfig/$link.pc"
+    done
   done
 }
 

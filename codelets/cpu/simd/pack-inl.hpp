@@ -18,6 +18,17 @@ HWY_INLINE Vector fused(Vector a, Vector b, Vector c) {
 #endif
 }
 
+/// By halves, so that the sum is the same for any rotation of the lanes. Highway's own order changes with its version.
+template <class Tag, class Vector>
+HWY_INLINE auto sum_of_lanes(Tag /*tag*/, Vector x) {
+  if constexpr (hn::MaxLanes(Tag()) == 1) {
+    return hn::GetLane(x);
+  } else {
+    const hn::Half<Tag> half;
+    return sum_of_lanes(half, hn::Add(LowerHalf(half, x), UpperHalf(half, x)));
+  }
+}
+
 /// One vector of consecutive entries of a column. A real one leaves `im` unused.
 template <Scalar T>
 struct Pack {
@@ -25,8 +36,13 @@ struct Pack {
   using Tag = hn::ScalableTag<R>;
   static constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Tag()));
 
+#if HWY_ARCH_ARM  // `Pack{}` is zero, but Highway's vectors for NEON have a constructor that leaves them as they are.
+  hn::Vec<Tag> re = hn::Zero(Tag());
+  hn::Vec<Tag> im = hn::Zero(Tag());
+#else
   hn::Vec<Tag> re;
   hn::Vec<Tag> im;
+#endif
 
   HWY_INLINE static Pack of(T x) { return {hn::Set(Tag(), std::real(x)), hn::Set(Tag(), std::imag(x))}; }
 
@@ -84,11 +100,10 @@ struct Pack {
   }
 
   [[nodiscard]] HWY_INLINE T sum() const {
-    const R real = hn::GetLane(hn::SumOfLanes(Tag(), re));
     if constexpr (is_complex<T>) {
-      return {real, hn::GetLane(hn::SumOfLanes(Tag(), im))};
+      return {sum_of_lanes(Tag(), re), sum_of_lanes(Tag(), im)};
     } else {
-      return real;
+      return sum_of_lanes(Tag(), re);
     }
   }
 };

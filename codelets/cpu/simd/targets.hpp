@@ -5,6 +5,9 @@
 #define TEGULA_SSE2 (1LL << HWY_HIGHEST_TARGET_BIT_X86)
 #ifdef __aarch64__
 #define TEGULA_NEON (HWY_NEON | (1LL << HWY_HIGHEST_TARGET_BIT_ARM))
+// Every such processor has NEON. Highway would dispatch only for AES, with attributes that keep GCC from inlining.
+#define HWY_COMPILE_ONLY_STATIC
+#define TOOLCHAIN_MISS_SYS_AUXV_H  // The only way to tell Highway 1.0.3 to leave them out.
 #else
 #define TEGULA_NEON 0LL  // That of 32-bit processors has no doubles.
 #endif

@@ -1,7 +1,7 @@
 // The kernels of Cholesky and LU: their panels, and the movement of rows that pivoting calls for.
 #include "codelets/cuda/elimination.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codelets/cuda/permutation.hpp"
 #include "tests/codelets/cuda/device.hpp"

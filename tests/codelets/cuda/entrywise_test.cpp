@@ -1,6 +1,6 @@
 #include "codelets/cuda/entrywise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/scalars.hpp"
 #include "tests/codelets/cuda/device.hpp"

@@ -1,6 +1,6 @@
 #include "codelets/cuda/givens.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/codelets/cuda/device.hpp"
 

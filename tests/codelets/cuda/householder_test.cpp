@@ -1,6 +1,6 @@
 #include "codelets/cuda/householder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/codelets/cuda/device.hpp"
 #include "tests/codelets/cuda/lapack_qr.hpp"

@@ -7,7 +7,7 @@ export LD_BIND_NOW=1
 
 # mapped PRELOAD: prints the files that a small program maps. The C library has had these two since glibc 2.34.
 mapped() {
-  LD_PRELOAD=$1 cat /proc/self/maps | grep -o '/.*' | grep -vE '/lib(dl|pthread)[-.]' | sort -u
+  LD_PRELOAD=$1 grep -o '/.*' /proc/self/maps | grep -vE '/lib(dl|pthread)[-.]' | sort -u
 }
 
 diff <(echo "$drop_in") <(comm -13 <(mapped "") <(mapped "$drop_in"))

@@ -1,5 +1,5 @@
-# shellcheck shell=bash source-path=SCRIPTDIR
-# What the parts of .ci/extended share.
+# shellcheck shell=bash source-path=SCRIPTDIR source-path=SCRIPTDIR/../../tools/setup
+# The folders in the cache that the parts of .ci/extended install into, and their builds of StarPU.
 
 source "${BASH_SOURCE[0]%/*}/../../tools/setup/setup.sh"
 
@@ -9,7 +9,7 @@ environment_folder() { echo "$cache/$1-$(sha256sum <<<"${*:2}" | cut -c1-12)"; }
 # They lead to libraries that were built for the system's compiler.
 forget_search_paths() { unset CMAKE_PREFIX_PATH PKG_CONFIG_PATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LDFLAGS; }
 
-# build_small_starpu PREFIX CONFIGURE_OPTION...: only the library, for cores, and without optimisation.
+# build_small_starpu PREFIX CONFIGURE_OPTION...: only the shared library, for cores, and without optimisation.
 build_small_starpu() {
   local package=$1/lib/pkgconfig/starpu-1.4.pc work=$1/work
   [[ ! -f $package ]] || return 0
@@ -32,4 +32,5 @@ use_small_starpu() {
   starpu_prefix=$(cache=$1 environment_folder "starpu-$starpu_version" "${@:2}")
   locked "$starpu_prefix" build_small_starpu "$starpu_prefix" "${@:2}"
   prepend PKG_CONFIG_PATH "$starpu_prefix/lib/pkgconfig"
+  export LDFLAGS="${LDFLAGS:-} -Wl,-rpath-link,$starpu_prefix/lib" # A linker with a sysroot ignores run paths.
 }
