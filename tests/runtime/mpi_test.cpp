@@ -118,7 +118,7 @@ TEST_F(OnRanks, ABadArgumentOfOneRankIsRefusedOnAll) {
   expect_refused("moved from", [&] { (void)gather(a); });  // NOLINT(*-use-after-move)
 
   auto left = f;
-  const auto moved = bad ? std::move(left) : f;
+  const auto moved = bad ? std::move(left) : f;  // NOLINT(performance-move-const-arg): that it copies is the point.
   EXPECT_EQ(dense_of(left.r()), dense_of(moved.r()));  // NOLINT(*-use-after-move)
 }
 
