@@ -171,7 +171,7 @@ TEST(View, KeepsItsMatrixAndContextAlive) {
                 !std::is_convertible_v<View<const double>, View<double>>);
   static_assert(!std::is_convertible_v<const Matrix<double>&, View<double>>);
   const View<const double> v = identity<double>(make_context(options()), 9, 9).view();
-  EXPECT_EQ(norm(v), 3);
+  EXPECT_EQ(norm(v, Norm::one), 1);
   EXPECT_THAT(thrown<InvalidArgument>([&] { (void)multiply(v, identity<double>(ctx(), 9, 9)); }),
               HasSubstr("another context"));
 }
