@@ -9,6 +9,7 @@ function(tegula_join_folders target)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base} NORMALIZE)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
     cmake_path(GET relative PARENT_PATH folder)
+    string(REGEX REPLACE "^(runtime|tiles/io)/.*" "\\1" folder "${folder}")  # Their folders are small.
     cmake_path(GET relative EXTENSION extension)
     foreach(property LANGUAGE COMPILE_OPTIONS COMPILE_DEFINITIONS SKIP_UNITY_BUILD_INCLUSION)
       get_property(${property} SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY ${property})

@@ -1,13 +1,13 @@
 # The library. Its kernels are apart from the rest, so that the tests can put simulated devices in their place.
 
 file(GLOB sources CONFIGURE_DEPENDS
-  runtime/*.cpp tiles/*.cpp tiles/formats/*.cpp codelets/cpu/*.cpp algorithms/*/*.cpp)
+  runtime/*/*.cpp tiles/*.cpp tiles/*/*.cpp tiles/io/*/*.cpp codelets/cpu/*.cpp algorithms/*/*.cpp)
 add_library(tegula_core OBJECT ${sources})
 target_include_directories(tegula_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tegula_core PUBLIC
   Tegula::starpu BLAS::BLAS LAPACK::LAPACK PkgConfig::LAPACKE fmt::fmt FastFloat::fast_float PkgConfig::HWY
   PkgConfig::HWLOC ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(algorithms/basic/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(algorithms/api/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
 
 # Where the processor has it, a compiler fuses products and sums as it sees fit. That would undo sums in doubled
 # precision, and give two copies of a formula different bits. Only the vector kernels, which include themselves, allow it.
@@ -18,8 +18,8 @@ set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/direct.cpp
 
 # Code that only builds graphs gains nothing from the optimiser's slowest passes.
 if(NOT TEGULA_SANITIZE)
-  file(GLOB builders runtime/*.cpp tiles/*.cpp algorithms/*/*.cpp)
-  list(FILTER builders EXCLUDE REGEX "spreader|generators")
+  file(GLOB builders runtime/*/*.cpp tiles/*.cpp tiles/loops/*.cpp algorithms/*/*.cpp)
+  list(FILTER builders EXCLUDE REGEX generators)
   set_source_files_properties(${builders} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
@@ -46,22 +46,22 @@ target_link_libraries(tegula PRIVATE tegula_core)
 target_link_options(tegula PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 
 if(TEGULA_MPI)
-  target_sources(tegula_core PRIVATE runtime/mpi/communicator.cpp runtime/mpi/duplicate.cpp
-                 runtime/mpi/thread_level.cpp runtime/mpi/transport.cpp)
+  target_sources(tegula_core PRIVATE runtime/comm/mpi/communicator.cpp runtime/comm/mpi/duplicate.cpp
+                 runtime/comm/mpi/thread_level.cpp runtime/comm/mpi/transport.cpp)
   foreach(target tegula_core tegula)
     target_compile_definitions(${target} PUBLIC TEGULA_MPI)
     target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX>)
   endforeach()
 else()
-  target_sources(tegula_core PRIVATE runtime/mpi/absent.cpp)
+  target_sources(tegula_core PRIVATE runtime/comm/mpi/absent.cpp)
 endif()
 
 if(TEGULA_CUDA)
   add_subdirectory(codelets/cuda)
-  target_sources(tegula_core PRIVATE runtime/cuda/cublas.cpp runtime/cuda/devices.cpp runtime/cuda/gpu.cpp codelets/cuda/blas.cpp)
+  target_sources(tegula_core PRIVATE runtime/device/cuda/cublas.cpp runtime/device/cuda/devices.cpp runtime/device/cuda/gpu.cpp codelets/cuda/blas.cpp)
   target_compile_definitions(tegula_core PUBLIC TEGULA_CUDA)
   target_link_libraries(tegula PRIVATE tegula_cuda_kernels)
   set_property(TARGET tegula APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})  # For loading cuBLAS.
 else()
-  target_sources(tegula_core PRIVATE runtime/cuda/absent.cpp)
+  target_sources(tegula_core PRIVATE runtime/device/cuda/absent.cpp)
 endif()

@@ -22,7 +22,7 @@ target_include_directories(tegula_oracle PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_
 target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPACK PRIVATE PkgConfig::GMPXX)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/formats/*.cpp)
+  support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/io/*.cpp)
 add_library(tegula_tests OBJECT ${sources} runtime/control_group_test.cpp runtime/cores_test.cpp
   runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp runtime/watch_test.cpp)
 target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck OpenMP::OpenMP_CXX)

@@ -5,7 +5,7 @@
 
 #include <tegula/distribution.hpp>
 
-#include "runtime/team.hpp"
+#include "runtime/context/context_impl.hpp"
 
 namespace tegula::detail {
 

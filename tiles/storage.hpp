@@ -6,7 +6,7 @@
 
 #include <tegula/view.hpp>
 
-#include "runtime/pinning.hpp"
+#include "runtime/memory/pinning.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "runtime/graph.hpp"
+#include "runtime/graph/graph.hpp"
 #include "tiles/tiling.hpp"
 
 namespace tegula::detail {

@@ -1,14 +1,14 @@
 #include "algorithms/eigh/band.hpp"
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/spectrum/band_update.hpp"
-#include "algorithms/spectrum/tuning.hpp"
-#include "codelets/complete_pair.hpp"
-#include "codelets/fill.hpp"
-#include "codelets/flat_products.hpp"
-#include "codelets/hemm.hpp"
-#include "tiles/concern.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/two_stage/band_update.hpp"
+#include "algorithms/two_stage/tuning.hpp"
+#include "codelets/two_stage/complete_pair.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/blas/flat_products.hpp"
+#include "codelets/blas/hemm.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/products.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/blas/products.hpp"
 #include "algorithms/eigh/tuning.hpp"
 #include "runtime/scalars.hpp"
 

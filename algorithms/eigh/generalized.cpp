@@ -4,15 +4,15 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/products.hpp"
-#include "codelets/add.hpp"
-#include "codelets/copy.hpp"
-#include "codelets/fill.hpp"
-#include "codelets/gemm.hpp"
-#include "codelets/hemm.hpp"
-#include "codelets/her2k.hpp"
-#include "tiles/concern.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/blas/products.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/entrywise/copy.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/blas/hemm.hpp"
+#include "codelets/blas/her2k.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {

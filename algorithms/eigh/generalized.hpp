@@ -2,7 +2,7 @@
 // C y = lambda y for C = L^-1 D A D L^-H, and x = D L^-H y.
 #pragma once
 
-#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/solve/triangles.hpp"
 
 namespace tegula::detail {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/effort.hpp"
-#include "algorithms/basic/finite.hpp"
-#include "algorithms/basic/products.hpp"
-#include "algorithms/basic/range.hpp"
+#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/blas/products.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/eigh/decoupling.hpp"
 #include "algorithms/eigh/generalized.hpp"
 #include "algorithms/eigh/tuning.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/diagonal.hpp"
-#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/parts/entrywise.hpp"
 #include "algorithms/eigh/tuning.hpp"
 #include "runtime/scalars.hpp"
 

@@ -6,8 +6,8 @@
 
 #include <optional>
 
-#include "algorithms/basic/measure.hpp"
-#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/parts/norms.hpp"
+#include "algorithms/solve/triangles.hpp"
 
 namespace tegula::detail {
 

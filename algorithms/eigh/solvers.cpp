@@ -1,11 +1,11 @@
 #include "algorithms/eigh/solvers.hpp"
 
-#include "algorithms/basic/diagonal.hpp"
-#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/parts/entrywise.hpp"
 #include "algorithms/eigh/band.hpp"
-#include "algorithms/spectrum/chase.hpp"
-#include "algorithms/spectrum/one_stage.hpp"
-#include "algorithms/spectrum/tuning.hpp"
+#include "algorithms/two_stage/chase.hpp"
+#include "algorithms/two_stage/one_stage.hpp"
+#include "algorithms/two_stage/tuning.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

@@ -3,10 +3,10 @@
 
 #include <tegula/eigh.hpp>
 
-#include "algorithms/basic/permute.hpp"
+#include "algorithms/parts/permute.hpp"
 #include "algorithms/jacobi/blocks.hpp"
-#include "algorithms/spectrum/condensed.hpp"
-#include "algorithms/spectrum/two_stage_basis.hpp"
+#include "algorithms/two_stage/tridiagonal_solver.hpp"
+#include "algorithms/two_stage/two_stage_basis.hpp"
 
 namespace tegula::detail {
 

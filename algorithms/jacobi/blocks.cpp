@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "algorithms/basic/gathering.hpp"
+#include "algorithms/parts/gathering.hpp"
 #include "algorithms/jacobi/pairs.hpp"
 #include "algorithms/jacobi/stopping.hpp"
-#include "codelets/batch.hpp"
-#include "codelets/gemm.hpp"
-#include "codelets/symmetrize.hpp"
+#include "codelets/small/batch.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/entrywise/symmetrize.hpp"
 
 namespace tegula::detail {
 namespace {

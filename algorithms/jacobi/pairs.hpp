@@ -1,9 +1,9 @@
 // The blocks of columns of Jacobi's method, two by two (see `blocks.hpp`).
 #pragma once
 
-#include "algorithms/basic/entrywise.hpp"
-#include "codelets/block_diagonal.hpp"
-#include "codelets/gemm.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "codelets/blas/block_diagonal.hpp"
+#include "codelets/blas/gemm.hpp"
 
 namespace tegula::detail {
 

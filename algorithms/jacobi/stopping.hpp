@@ -7,7 +7,7 @@
 
 #include <tegula/jacobi.hpp>
 
-#include "algorithms/basic/condition.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "codelets/small/job.hpp"
 #include "tiles/call.hpp"
 

@@ -1,14 +1,14 @@
 #include "algorithms/qr/block_reflector.hpp"
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/partial_sums.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/partial_sums.hpp"
 #include "algorithms/qr/tsqr.hpp"
-#include "codelets/add.hpp"
-#include "codelets/factor_panel.hpp"
-#include "codelets/fill.hpp"
-#include "codelets/project.hpp"
-#include "codelets/reconstruct.hpp"
-#include "codelets/triangular.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/qr/factor_panel.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/qr/project.hpp"
+#include "codelets/qr/reconstruct.hpp"
+#include "codelets/blas/triangular.hpp"
 
 namespace tegula::detail {
 

@@ -1,7 +1,7 @@
 // A panel's reflectors as one operator, I - V T V^H. V is a packed copy, with its ones and zeros written out.
 #pragma once
 
-#include "algorithms/basic/packed_panel.hpp"
+#include "algorithms/parts/panel_strips.hpp"
 
 namespace tegula::detail {
 

@@ -2,11 +2,11 @@
 
 #include <climits>
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/finite.hpp"
-#include "algorithms/basic/operands.hpp"
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/tuning.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/parts/tuning.hpp"
 #include "algorithms/qr/pivoted.hpp"
 #include "runtime/scalars.hpp"
 

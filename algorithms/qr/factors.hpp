@@ -5,8 +5,8 @@
 
 #include <tegula/qr.hpp>
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/permute.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/permute.hpp"
 #include "algorithms/qr/givens.hpp"
 #include "algorithms/qr/householder.hpp"
 #include "algorithms/qr/tsqr.hpp"

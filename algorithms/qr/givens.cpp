@@ -1,11 +1,11 @@
 #include "algorithms/qr/givens.hpp"
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/measure.hpp"
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/tuning.hpp"
-#include "codelets/fill.hpp"
-#include "codelets/givens.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/norms.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/parts/tuning.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/qr/givens.hpp"
 
 namespace tegula::detail {
 namespace {

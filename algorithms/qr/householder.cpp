@@ -1,9 +1,9 @@
 #include "algorithms/qr/householder.hpp"
 
-#include "algorithms/basic/diagonal.hpp"
-#include "algorithms/basic/panels.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "tiles/loops/step.hpp"
 #include "algorithms/qr/block_reflector.hpp"
-#include "codelets/form_triangular_factor.hpp"
+#include "codelets/qr/form_triangular_factor.hpp"
 
 namespace tegula::detail {
 

@@ -1,14 +1,14 @@
 #include "algorithms/qr/pivoted.hpp"
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/gathering.hpp"
-#include "algorithms/basic/generators.hpp"
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/products.hpp"
-#include "algorithms/basic/tournament.hpp"
-#include "codelets/factor_pivoted.hpp"
-#include "codelets/host.hpp"
-#include "codelets/pivots.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/gathering.hpp"
+#include "algorithms/parts/generators.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/blas/products.hpp"
+#include "algorithms/parts/tournament.hpp"
+#include "codelets/qr/factor_pivoted.hpp"
+#include "codelets/entrywise/host.hpp"
+#include "codelets/permutation/pivots.hpp"
 #include "runtime/digest.hpp"
 
 namespace tegula::detail {

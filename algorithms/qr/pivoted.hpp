@@ -6,7 +6,7 @@
 // singular.
 #pragma once
 
-#include "algorithms/basic/permute.hpp"
+#include "algorithms/parts/permute.hpp"
 #include "algorithms/qr/householder.hpp"
 
 namespace tegula::detail {

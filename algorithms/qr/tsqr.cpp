@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/gathering.hpp"
-#include "algorithms/basic/tuning.hpp"
-#include "codelets/leaves.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/gathering.hpp"
+#include "algorithms/parts/tuning.hpp"
+#include "codelets/qr/leaves.hpp"
 
 namespace tegula::detail {
 

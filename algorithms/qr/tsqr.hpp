@@ -4,7 +4,7 @@
 // node is the same task. Q is the product of the nodes' factors, each acting on the top rows of its children.
 #pragma once
 
-#include "algorithms/basic/reduction_tree.hpp"
+#include "algorithms/parts/reduction_tree.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {

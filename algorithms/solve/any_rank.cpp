@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/condition.hpp"
-#include "algorithms/basic/range.hpp"
-#include "codelets/flush.hpp"
-#include "tiles/concern.hpp"
+#include "algorithms/solve/condition.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "codelets/entrywise/flush.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {

@@ -5,7 +5,7 @@
 // problem like any other, and the scalings are back in the second, as the weights of its rows.
 #pragma once
 
-#include "algorithms/basic/products.hpp"
+#include "algorithms/blas/products.hpp"
 #include "algorithms/solve/graded.hpp"
 
 namespace tegula::detail {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/generators.hpp"
-#include "algorithms/basic/products.hpp"
-#include "codelets/doubled.hpp"
+#include "algorithms/parts/generators.hpp"
+#include "algorithms/blas/products.hpp"
+#include "codelets/residual/doubled.hpp"
 
 namespace tegula::detail {
 

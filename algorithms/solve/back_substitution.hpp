@@ -1,7 +1,7 @@
 // Least squares from R and Q^H B alone, where A is gone and no residual can test X.
 #pragma once
 
-#include "algorithms/basic/measure.hpp"
+#include "algorithms/parts/norms.hpp"
 #include "algorithms/solve/rank.hpp"
 #include "tiles/call.hpp"
 

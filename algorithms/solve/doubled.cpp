@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "algorithms/basic/reduction_tree.hpp"
-#include "algorithms/basic/tuning.hpp"
-#include "codelets/residual.hpp"
-#include "tiles/concern.hpp"
+#include "algorithms/parts/reduction_tree.hpp"
+#include "algorithms/parts/tuning.hpp"
+#include "codelets/residual/residual.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {

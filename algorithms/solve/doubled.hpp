@@ -1,9 +1,9 @@
-// Vectors and residuals in doubled precision, tile by tile. `codelets/doubled.hpp` has the arithmetic. Operands that
+// Vectors and residuals in doubled precision, tile by tile. `codelets/residual/doubled.hpp` has the arithmetic. Operands that
 // are not factors of a product have equal tilings.
 #pragma once
 
-#include "algorithms/basic/products.hpp"
-#include "codelets/doubled.hpp"
+#include "algorithms/blas/products.hpp"
+#include "codelets/residual/doubled.hpp"
 
 namespace tegula::detail {
 

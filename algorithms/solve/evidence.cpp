@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "algorithms/basic/condition.hpp"
+#include "algorithms/solve/condition.hpp"
 
 namespace tegula::detail {
 

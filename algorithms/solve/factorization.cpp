@@ -4,11 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/basic/converted.hpp"
-#include "algorithms/basic/diagonal.hpp"
-#include "algorithms/basic/effort.hpp"
-#include "algorithms/basic/range.hpp"
-#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/parts/converted.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/api/flops.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/triangles.hpp"
 #include "algorithms/solve/graded.hpp"
 
 namespace tegula::detail {

@@ -1,6 +1,6 @@
 #include "algorithms/solve/full_rank.hpp"
 
-#include "algorithms/basic/products.hpp"
+#include "algorithms/blas/products.hpp"
 
 namespace tegula::detail {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "algorithms/basic/range.hpp"
-#include "algorithms/elimination/lu.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/lu/lu.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

@@ -6,7 +6,7 @@
 // apart, partial pivoting then moves such rows down, and the matrix is factored once more.
 #pragma once
 
-#include "algorithms/basic/balance.hpp"
+#include "algorithms/scaling/equilibration.hpp"
 #include "algorithms/solve/full_rank.hpp"
 
 namespace tegula::detail {

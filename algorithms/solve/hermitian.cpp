@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/basic/asymmetry.hpp"
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/basic/range.hpp"
+#include "algorithms/solve/asymmetry.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

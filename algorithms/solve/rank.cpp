@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "algorithms/basic/condition.hpp"
-#include "algorithms/basic/products.hpp"
-#include "algorithms/basic/range.hpp"
+#include "algorithms/solve/condition.hpp"
+#include "algorithms/blas/products.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/qr/householder.hpp"
 
 namespace tegula::detail {

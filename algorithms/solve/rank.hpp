@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "algorithms/basic/entrywise.hpp"
+#include "algorithms/parts/entrywise.hpp"
 
 namespace tegula::detail {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/condition.hpp"
-#include "algorithms/basic/converted.hpp"
-#include "algorithms/basic/generators.hpp"
-#include "algorithms/basic/range.hpp"
-#include "algorithms/basic/tuning.hpp"
+#include "algorithms/solve/condition.hpp"
+#include "algorithms/parts/converted.hpp"
+#include "algorithms/parts/generators.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/parts/tuning.hpp"
 
 namespace tegula::detail {
 namespace {

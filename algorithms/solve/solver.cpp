@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/condition.hpp"
-#include "algorithms/basic/diagonal.hpp"
-#include "algorithms/basic/effort.hpp"
-#include "algorithms/basic/operands.hpp"
-#include "algorithms/basic/range.hpp"
-#include "algorithms/basic/tuning.hpp"
-#include "algorithms/elimination/triangles.hpp"
+#include "algorithms/solve/condition.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/parts/tuning.hpp"
+#include "algorithms/solve/triangles.hpp"
 #include "algorithms/solve/hermitian.hpp"
 #include "algorithms/solve/truncated.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "algorithms/basic/range.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 
 namespace tegula::detail {
 

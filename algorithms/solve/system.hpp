@@ -10,8 +10,8 @@
 
 #include <optional>
 
-#include "algorithms/basic/balance.hpp"
-#include "algorithms/basic/products.hpp"
+#include "algorithms/scaling/equilibration.hpp"
+#include "algorithms/blas/products.hpp"
 #include "algorithms/solve/doubled.hpp"
 
 namespace tegula::detail {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/basic/condition.hpp"
-#include "algorithms/basic/effort.hpp"
-#include "algorithms/basic/range.hpp"
+#include "algorithms/solve/condition.hpp"
+#include "algorithms/api/flops.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 
 namespace tegula::detail {
 namespace {

@@ -3,14 +3,14 @@
 //   Y = (V T)^H A,   Z = (A - V Y) P S,   A -= [V, Z] [Y^H, P]^H.
 #include "algorithms/svd/band.hpp"
 
-#include "algorithms/basic/entrywise.hpp"
-#include "algorithms/basic/panels.hpp"
-#include "algorithms/spectrum/band_update.hpp"
-#include "algorithms/spectrum/tuning.hpp"
-#include "codelets/complete_pair.hpp"
-#include "codelets/flat_products.hpp"
-#include "codelets/gemm.hpp"
-#include "tiles/concern.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "tiles/loops/step.hpp"
+#include "algorithms/two_stage/band_update.hpp"
+#include "algorithms/two_stage/tuning.hpp"
+#include "codelets/two_stage/complete_pair.hpp"
+#include "codelets/blas/flat_products.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {

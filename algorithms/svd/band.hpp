@@ -1,7 +1,7 @@
 // The first stage of the SVD.
 #pragma once
 
-#include "algorithms/spectrum/band_panel.hpp"
+#include "algorithms/two_stage/band_panel.hpp"
 
 namespace tegula::detail {
 

@@ -1,11 +1,11 @@
 #include "algorithms/svd/decomposition.hpp"
 
-#include "algorithms/basic/finite.hpp"
-#include "algorithms/basic/operands.hpp"
-#include "algorithms/basic/range.hpp"
-#include "algorithms/spectrum/chase.hpp"
-#include "algorithms/spectrum/one_stage.hpp"
-#include "algorithms/spectrum/tuning.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/two_stage/chase.hpp"
+#include "algorithms/two_stage/one_stage.hpp"
+#include "algorithms/two_stage/tuning.hpp"
 #include "algorithms/svd/band.hpp"
 
 namespace tegula::detail {

@@ -5,10 +5,10 @@
 
 #include <tegula/jacobi.hpp>
 
-#include "algorithms/basic/measure.hpp"
+#include "algorithms/parts/norms.hpp"
 #include "algorithms/qr/factors.hpp"
-#include "algorithms/spectrum/condensed.hpp"
-#include "algorithms/spectrum/two_stage_basis.hpp"
+#include "algorithms/two_stage/tridiagonal_solver.hpp"
+#include "algorithms/two_stage/two_stage_basis.hpp"
 
 namespace tegula::detail {
 

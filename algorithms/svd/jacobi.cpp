@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "algorithms/basic/diagonal.hpp"
-#include "algorithms/basic/finite.hpp"
-#include "algorithms/basic/operands.hpp"
-#include "algorithms/basic/range.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

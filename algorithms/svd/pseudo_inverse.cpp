@@ -1,6 +1,6 @@
 #include "algorithms/svd/pseudo_inverse.hpp"
 
-#include "algorithms/basic/products.hpp"
+#include "algorithms/blas/products.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "codelets/cpu/claim.hpp"
+#include "codelets/cpu/prefetch.hpp"
 #include "codelets/cpu/simd/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -8,7 +8,7 @@
 
 #include <concepts>
 
-#include "codelets/cauchy.hpp"
+#include "codelets/tridiagonal/cauchy.hpp"
 
 namespace tegula::detail::cpu {
 

@@ -1,7 +1,7 @@
 // Matrix-vector products, compiled for several instruction sets and chosen when the program runs.
 #pragma once
 
-#include "codelets/gemv_plan.hpp"
+#include "codelets/blas/gemv_plan.hpp"
 #include "codelets/modes.hpp"
 
 namespace tegula::detail::cpu {

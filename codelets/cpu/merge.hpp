@@ -9,7 +9,7 @@
 #include <array>
 #include <span>
 
-#include "codelets/cauchy.hpp"
+#include "codelets/tridiagonal/cauchy.hpp"
 
 namespace tegula::detail::cpu {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "codelets/cpu/claim.hpp"
+#include "codelets/cpu/prefetch.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cpu {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codelets/modes.hpp"
-#include "codelets/swap_plan.hpp"
+#include "codelets/permutation/swap_plan.hpp"
 
 namespace tegula::detail::cpu {
 

@@ -1,7 +1,7 @@
 // The bookkeeping of pivots. It is small, and always done on a core.
 #pragma once
 
-#include "codelets/swap_plan.hpp"
+#include "codelets/permutation/swap_plan.hpp"
 #include "runtime/block.hpp"
 
 namespace tegula::detail::cpu {

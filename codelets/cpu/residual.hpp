@@ -1,7 +1,7 @@
-// The kernels of refinement. `codelets/residual.hpp` has their contracts.
+// The kernels of refinement. `codelets/residual/residual.hpp` has their contracts.
 #pragma once
 
-#include "codelets/doubled.hpp"
+#include "codelets/residual/doubled.hpp"
 
 namespace tegula::detail::cpu {
 

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "codelets/cpu/blas.hpp"
-#include "codelets/cpu/claim.hpp"
+#include "codelets/cpu/prefetch.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
 #include "codelets/cpu/simd/targets.hpp"
-#include "codelets/cpu/slivers.hpp"
+#include "codelets/cpu/packed.hpp"
 #include "codelets/cpu/triangular_factor.hpp"
-#include "codelets/rotation.hpp"
+#include "codelets/qr/rotation.hpp"
 #include "runtime/scalars.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -25,11 +25,11 @@
 
 #include "codelets/cpu/simd/leaves-inl.hpp"
 // After the leaves, whose vectors they use.
-#include "codelets/cpu/simd/condensation-inl.hpp"
+#include "codelets/cpu/simd/one_stage-inl.hpp"
 #include "codelets/cpu/simd/largest-inl.hpp"
 #include "codelets/cpu/simd/pivoted-inl.hpp"
 #include "codelets/cpu/simd/rotations-inl.hpp"
-#include "codelets/cpu/simd/slivers-inl.hpp"
+#include "codelets/cpu/simd/packed-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {

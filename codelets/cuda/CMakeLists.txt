@@ -13,7 +13,7 @@ add_library(tegula_cuda_kernels OBJECT ${kernel_sources})
 set_target_properties(tegula_cuda_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20)
 target_include_directories(tegula_cuda_kernels PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(tegula_cuda_kernels PUBLIC ${TEGULA_CUDART})
-target_sources(tegula_cuda_kernels INTERFACE ${PROJECT_SOURCE_DIR}/runtime/cuda/cublas_library.cpp)
+target_sources(tegula_cuda_kernels INTERFACE ${PROJECT_SOURCE_DIR}/runtime/device/cuda/cublas_library.cpp)
 # nvcc remarks on the conversion from Block<T> to Block<const T> where T is const already.
 target_compile_options(tegula_cuda_kernels PRIVATE --diag-suppress=554)
 # Kernels call the conversions of the halves, which know nothing of CUDA.

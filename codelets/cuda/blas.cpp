@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/cuda/cublas.hpp"
+#include "runtime/device/cuda/cublas.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail::cuda {

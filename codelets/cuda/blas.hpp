@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codelets/modes.hpp"
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

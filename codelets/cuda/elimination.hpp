@@ -1,7 +1,7 @@
 // Cholesky and LU panels on a device. None of them makes a round trip to the host, or a launch per column.
 #pragma once
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

@@ -1,8 +1,8 @@
 // Matrix-vector products on a device. No launch shape changes a bit of their results.
 #pragma once
 
-#include "codelets/gemv_plan.hpp"
-#include "runtime/gpu.hpp"
+#include "codelets/blas/gemv_plan.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

@@ -4,7 +4,7 @@
 // A reflector is H = I - tau v v^H with v(0) = 1, and Q = H_0 H_1 ..., as in LAPACK. The diagonal of R is real.
 #pragma once
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

@@ -10,7 +10,7 @@
 #include <array>
 #include <bit>
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

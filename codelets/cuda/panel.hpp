@@ -1,7 +1,7 @@
 // The panel factorization, for a caller that has its own uses for the scratch arena.
 #pragma once
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

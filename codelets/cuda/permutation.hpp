@@ -2,8 +2,8 @@
 #pragma once
 
 #include "codelets/modes.hpp"
-#include "codelets/swap_plan.hpp"
-#include "runtime/gpu.hpp"
+#include "codelets/permutation/swap_plan.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

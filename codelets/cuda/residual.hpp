@@ -1,8 +1,8 @@
-// The kernels of refinement. `codelets/residual.hpp` has their contracts.
+// The kernels of refinement. `codelets/residual/residual.hpp` has their contracts.
 #pragma once
 
-#include "codelets/doubled.hpp"
-#include "runtime/gpu.hpp"
+#include "codelets/residual/doubled.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

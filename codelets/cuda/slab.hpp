@@ -1,7 +1,7 @@
 // Householder QR of a slab: a few columns of any height, factored by one kernel launch.
 #pragma once
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

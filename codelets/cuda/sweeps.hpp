@@ -1,7 +1,7 @@
 // The reflectors of a bulge chase, applied on a device.
 #pragma once
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 

@@ -2,7 +2,7 @@
 #include "codelets/cuda/for_each_entry.cuh"
 #include "codelets/cuda/tridiagonal.hpp"
 #include "codelets/cuda/warp.cuh"
-#include "codelets/sturm.hpp"
+#include "codelets/tridiagonal/sturm.hpp"
 
 namespace tegula::detail::cuda {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <span>
 
-#include "codelets/cauchy.hpp"
-#include "runtime/gpu.hpp"
+#include "codelets/tridiagonal/cauchy.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail::cuda {
 
 /// values(k, 0) becomes the least double x for which `count_up_to(t, x)` exceeds first + k, or zero if that is within
-/// twice `least_pivot` of zero. See `codelets/sturm.hpp`.
+/// twice `least_pivot` of zero. See `codelets/tridiagonal/sturm.hpp`.
 void bisect(Gpu& gpu, Block<const double> t, Index first, Block<double> values);
 
 /// Applies the rotations in order.

@@ -8,7 +8,7 @@
 #include "codelets/cuda/arithmetic.cuh"
 #include "codelets/cuda/launch.cuh"
 #include "codelets/cuda/tuning.hpp"
-#include "codelets/rotation.hpp"
+#include "codelets/qr/rotation.hpp"
 
 namespace tegula::detail::cuda {
 

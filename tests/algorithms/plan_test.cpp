@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "runtime/team.hpp"
+#include "runtime/context/context_impl.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tegula::test {

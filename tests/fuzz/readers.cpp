@@ -13,10 +13,10 @@
 
 #include <tegula/error.hpp>
 
-#include "tiles/formats/format.hpp"
-#include "tiles/formats/input_file.hpp"
-#include "tiles/formats/limits.hpp"
-#include "tiles/formats/messages.hpp"
+#include "tiles/io/format.hpp"
+#include "tiles/io/input_file.hpp"
+#include "tiles/io/limits.hpp"
+#include "tiles/io/messages.hpp"
 
 namespace tegula::detail::formats {
 namespace {

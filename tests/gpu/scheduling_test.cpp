@@ -1,9 +1,9 @@
-#include "codelets/gemm.hpp"
-#include "codelets/host.hpp"
-#include "runtime/devices.hpp"
-#include "runtime/graph.hpp"
-#include "runtime/pool.hpp"
-#include "runtime/team.hpp"
+#include "codelets/blas/gemm.hpp"
+#include "codelets/entrywise/host.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/graph/graph.hpp"
+#include "runtime/memory/pool.hpp"
+#include "runtime/context/context_impl.hpp"
 #include "tests/gpu/device_array.hpp"
 
 namespace tegula::test {

@@ -1,4 +1,4 @@
-#include "runtime/environment.hpp"
+#include "runtime/context/environment.hpp"
 #include "tests/gpu/device_array.hpp"
 #include "tests/sim/sim.hpp"
 

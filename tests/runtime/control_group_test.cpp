@@ -1,4 +1,4 @@
-#include "runtime/control_group.hpp"
+#include "runtime/context/control_group.hpp"
 
 #include <fstream>
 

@@ -1,9 +1,9 @@
-#include "runtime/cores.hpp"
+#include "runtime/context/cores.hpp"
 
 #include <numeric>
 
-#include "runtime/environment.hpp"
-#include "runtime/launcher.hpp"
+#include "runtime/context/environment.hpp"
+#include "runtime/comm/launcher.hpp"
 #include "tests/support/setup.hpp"
 
 namespace tegula::test {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "runtime/team.hpp"
+#include "runtime/context/context_impl.hpp"
 #include "tests/support/calls.hpp"
 
 namespace tegula::test {

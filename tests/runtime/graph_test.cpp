@@ -1,8 +1,8 @@
 #include <chrono>
 #include <thread>
 
-#include "codelets/host.hpp"
-#include "runtime/graph.hpp"
+#include "codelets/entrywise/host.hpp"
+#include "runtime/graph/graph.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tegula::test {

@@ -12,9 +12,9 @@
 #include <set>
 #include <thread>
 
-#include "runtime/devices.hpp"
-#include "runtime/machine.hpp"
-#include "runtime/pool.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/context/machine.hpp"
+#include "runtime/memory/pool.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tegula::test {

@@ -18,7 +18,7 @@
 #include <tegula/tegula.h>
 #include <tegula/tegula.hpp>
 
-#include "runtime/environment.hpp"
+#include "runtime/context/environment.hpp"
 
 namespace tegula {
 namespace {

@@ -2,7 +2,7 @@
 #include <set>
 #include <thread>
 
-#include "runtime/team.hpp"
+#include "runtime/context/context_impl.hpp"
 #include "tests/support/calls.hpp"
 
 namespace tegula::test {

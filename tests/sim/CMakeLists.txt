@@ -17,8 +17,8 @@ target_link_options(tegula_sim INTERFACE LINKER:--export-dynamic-symbol=cuda* LI
 
 # The tests of the simulation itself. They have kernels of their own.
 add_executable(tegula-sim-test faults_test.cpp ordering_test.cpp "${root}/codelets/cuda/blas.cpp"
-                               "${root}/runtime/cuda/cublas.cpp" "${root}/runtime/cuda/gpu.cpp"
-                               "${root}/runtime/error.cpp")
+                               "${root}/runtime/device/cuda/cublas.cpp" "${root}/runtime/device/cuda/gpu.cpp"
+                               "${root}/runtime/graph/error.cpp")
 target_include_directories(tegula-sim-test PRIVATE include)
 target_link_libraries(tegula-sim-test PRIVATE tegula_sim GTest::gtest_main)
 add_test(NAME simulated-devices COMMAND tegula-sim-test)

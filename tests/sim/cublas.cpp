@@ -10,7 +10,7 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/cuda/cublas.hpp"
+#include "runtime/device/cuda/cublas.hpp"
 #include "tests/sim/launch.hpp"
 #include "tests/sim/machine.hpp"
 #include "tests/sim/reference_blas.hpp"

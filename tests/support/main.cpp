@@ -9,8 +9,8 @@
 #include <optional>
 #include <span>
 
-#include "runtime/devices.hpp"
-#include "runtime/team.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/context/context_impl.hpp"
 #include "tests/support/setup.hpp"
 
 #ifdef TEGULA_MPI

@@ -1,4 +1,4 @@
-// The steps of a bulge chase (see `codelets/band.hpp`). Included once per instruction set.
+// The steps of a bulge chase (see `codelets/two_stage/band.hpp`). Included once per instruction set.
 //
 // Each block gets a reflector from either side, and both are applied in one pass, as an update of rank two.
 

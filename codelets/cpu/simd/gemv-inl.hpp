@@ -1,4 +1,4 @@
-// Matrix-vector products (see `codelets/gemv_plan.hpp`). Included once per instruction set.
+// Matrix-vector products (see `codelets/blas/gemv_plan.hpp`). Included once per instruction set.
 //
 // They wait for memory, which is fastest with a few columns under way at once.
 

@@ -2,7 +2,7 @@
 //
 // V is explicit here: ones on its diagonal and zeros above. All loops then run over whole vectors.
 
-#include "codelets/cpu/simd/sheet-inl.hpp"
+#include "codelets/cpu/simd/padded_block-inl.hpp"
 // After the vectors that it uses.
 #include "codelets/cpu/simd/reflection-inl.hpp"
 

@@ -1,4 +1,4 @@
-// Products in doubled precision (see `codelets/doubled.hpp`). Included once per instruction set.
+// Products in doubled precision (see `codelets/residual/doubled.hpp`). Included once per instruction set.
 //
 // A complex column is taken as it lies, as twice as many reals. What does not fill a vector goes to `DoubledSum`, and
 // so does everything where vectors have no fused multiply-add.

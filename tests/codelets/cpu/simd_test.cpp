@@ -1,7 +1,7 @@
 #include <hwy/aligned_allocator.h>
 
 #include "codelets/cpu/householder.hpp"
-#include "codelets/cpu/slivers.hpp"
+#include "codelets/cpu/packed.hpp"
 #include "tests/codelets/cpu/targets.hpp"
 
 namespace tegula::test {

@@ -1,7 +1,7 @@
 #include "tests/codelets/cpu/targets.hpp"
 
 #include "codelets/cpu/direct.hpp"
-#include "codelets/cpu/slivers.hpp"
+#include "codelets/cpu/packed.hpp"
 
 namespace tegula::test {
 namespace {

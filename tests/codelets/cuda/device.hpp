@@ -7,7 +7,7 @@
 #include <bit>
 #include <memory>
 
-#include "runtime/gpu.hpp"
+#include "runtime/device/gpu.hpp"
 #include "tests/codelets/cuda/dense.hpp"
 
 namespace tegula::cuda_test {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "codelets/sturm.hpp"
+#include "codelets/tridiagonal/sturm.hpp"
 #include "tests/codelets/cuda/device.hpp"
 
 namespace tegula::cuda_test {

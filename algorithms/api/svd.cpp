@@ -1,0 +1,127 @@
+// The routines of <tegula/svd.hpp>, other than `pseudo_inverse`.
+#include <cmath>
+
+#include <tegula/svd.hpp>
+
+#include "algorithms/solve/condition.hpp"
+#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/svd/jacobi.hpp"
+#include "algorithms/svd/options.hpp"
+#include "algorithms/svd/pseudo_inverse.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// W, checked, and the sizes of its columns.
+template <Scalar T>
+std::pair<Tiled<T>, Sizes> take_up(Call& call, const Input<T>& a, const SvdPlan& plan, bool spare = false) {
+  const Tiled<T> w = working_matrix<T>(call, spare ? View<const T>(a.region) : a, plan.op, plan.layout);
+  Sizes sizes = check_input(call, w, {"A", plan.op != Op::none});
+  a.consume();
+  return {w, std::move(sizes)};
+}
+
+/// All of them, times a common factor.
+template <Scalar T>
+std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOptions& options) {
+  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
+  const auto [w, sizes] = take_up(call, a, plan);
+  if (w.empty()) return {};
+  call.expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), 0, 0));
+  return Decomposition<T>(call, w, sizes, plan, {.count = w.cols(), .tamed = true}).values();
+}
+
+template <Scalar T>
+double tolerance_of(const Call& call, const Input<T>& a, const RankOptions& options) {
+  check_tolerance(call, options.rank_tolerance);
+  return options.rank_tolerance.value_or(rank_tolerance(shape_of(a.region), type_of<T>, Precision::full));
+}
+
+Digest digest_of(const RankOptions& options) {
+  return Digest().add(options.rank_tolerance, options.tile, options.grid);
+}
+
+}  // namespace
+
+template <Scalar T>
+Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options) {
+  if (options.u == Vectors::none) u = nullptr;
+  if (options.vh == Vectors::none) vh = nullptr;
+  Call call("svd", {{"A", &a.region}, {"U", region_of(u), true}, {"Vh", region_of(vh), true}},
+            digest_of(options).add(a.expendable));
+  const SvdShapes shapes = shapes_of(call, options, shape_of(a.region));
+  if (u != nullptr) call.expect_shape("U", u->region(), shapes.u);
+  if (vh != nullptr) call.expect_shape("Vh", vh->region(), shapes.vh);
+  if (overlap(call, region_of(u), region_of(vh))) call.refuse("U and Vh overlap");
+  check_placement(call, options.placement);
+  const bool jacobi = asks_for_jacobi(call, options);
+  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
+  const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
+
+  // One factor is written while the other still needs the reflectors in W.
+  const auto [w, sizes] = take_up(call, a, plan, call.aliased());
+  const auto identity = [&](Shape shape, const View<T>* out) {
+    return produce<T>(call, shape, out, complete<T>(call, wanted, shape),
+                      [&](const Tiled<T>& x) { fill(call.graph(), x, T{1}); });
+  };
+  const auto finish = [&](std::vector<Real<T>> values, int sweeps, Matrix<T> left, Matrix<T> right) -> Svd<T> {
+    Report report = call.finish(jacobi ? "jacobi" : "two-stage", plan.layout.distribution);
+    report.sweeps = sweeps;
+    return {{std::move(values), std::move(report)}, std::move(left), std::move(right)};
+  };
+  if (shapes.count == 0) {
+    Matrix<T> right = identity(shapes.vh, vh);
+    return finish({}, 0, identity(shapes.u, u), std::move(right));
+  }
+
+  const bool wide = plan.op != Op::none;
+  const cpu::Basis for_u = wide ? cpu::Basis::right : cpu::Basis::left;
+  const cpu::Basis for_v = wide ? cpu::Basis::left : cpu::Basis::right;
+  const auto factors_by = [&](auto found) {
+    Matrix<T> right = shapes.vh.rows == 0 ? identity(shapes.vh, vh)
+                                          : deliver(call, formed(call.graph(), found, for_v, shapes.vh.rows), vh,
+                                                    complete<T>(call, wanted, shapes.vh), Op::adjoint);
+    Matrix<T> left = shapes.u.cols == 0 ? identity(shapes.u, u)
+                                        : produce_beside<T>(call, found.rows_of(for_u), shapes.u.cols, u, plan.wanted,
+                                                            [&](const Tiled<T>& x) { found.form(for_u, x); });
+    return finish(found.values(), found.sweeps(), std::move(left), std::move(right));
+  };
+  const SvdRequest request{.count = shapes.count,
+                           .left = (wide ? shapes.vh : shapes.u).area() > 0,
+                           .right = (wide ? shapes.u : shapes.vh).area() > 0,
+                           .placement = options.placement,
+                           .jacobi = options.jacobi};
+  const Index left_count = wide ? shapes.vh.rows : shapes.u.cols;
+  const Index right_count = wide ? shapes.u.cols : shapes.vh.rows;
+  if (!jacobi) call.expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), left_count, right_count));
+  return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, plan, request))
+                : factors_by(Decomposition<T>(call, w, sizes, plan, request));
+}
+
+template <Scalar T>
+Index numerical_rank(const Input<T>& a, const RankOptions& options) {
+  Call call("numerical_rank", {{"A", &a.region}}, digest_of(options).add(a.expendable));
+  const double tolerance = tolerance_of(call, a, options);
+  return count_above(relative_values(call, a, options), tolerance);
+}
+
+template <Scalar T>
+double condition_number(const Input<T>& a) {
+  Call call("condition_number", {{"A", &a.region}}, Digest().add(a.expendable));
+  const std::vector<Real<T>> values = relative_values(call, a, {});
+  if (values.empty()) return 1;
+  return values.back() == 0 ? HUGE_VAL : static_cast<double>(values.front()) / values.back();
+}
+
+#define INSTANTIATE(T)                                                                        \
+  template Svd<T> svd<T>(const Input<T>&, const View<T>*, const View<T>*, const SvdOptions&); \
+  template Index numerical_rank<T>(const Input<T>&, const RankOptions&);                      \
+  template double condition_number<T>(const Input<T>&);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

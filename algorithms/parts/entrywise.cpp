@@ -1,0 +1,141 @@
+#include "algorithms/parts/entrywise.hpp"
+
+#include <algorithm>
+
+#include "codelets/entrywise/add.hpp"
+#include "codelets/entrywise/copy.hpp"
+#include "codelets/entrywise/divide_columns.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/entrywise/scale.hpp"
+#include "runtime/scalars.hpp"
+#include "tiles/loops/tile_range.hpp"
+
+namespace tegula::detail {
+
+Exponents slice(const Exponents& all, Range range) {
+  if (all.empty()) return {};
+  Exponents part(all.begin() + range.begin, all.begin() + range.end);
+  return std::ranges::count(part, 0) == range.size() ? Exponents{} : part;
+}
+
+Exponents operator+(Exponents a, const Exponents& b) {
+  a.resize(std::max(a.size(), b.size()));
+  std::ranges::transform(b, a, a.begin(), std::plus());
+  return a;
+}
+
+Exponents operator-(Exponents a) {
+  std::ranges::transform(a, a.begin(), std::negate());
+  return a;
+}
+
+template <Scalar T>
+void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to, Transform transform) {
+  Window<T> source = from;
+  if (from.owner() != to.owner() && !from.whole()) {
+    source = workspace<T>(from.rows, from.cols, from.owner());
+    graph.submit(priority, Copy<T>{}, from, source);
+  }
+  graph.submit(priority, Copy<T>{transform}, source, to);
+  if (from.owner() != to.owner()) graph.done_with(source);
+}
+
+template <Scalar T>
+void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform) {
+  if (graph.ranks().size() == 1 && from.is_in_one_tile() && to.is_in_one_tile() && transform.part.meets(to.shape()))
+    return copy(graph, 0, from.whole(), to.whole(), {transform.transpose, transform.conjugate, transform.part});
+  from.drop_copies(graph);
+  to.drop_copies(graph);
+  if (!from.holds_any() && !to.holds_any()) return;
+  const bool flip = transform.transpose;
+  const Ranges rows = common_cuts(to.row_ranges(), flip ? from.col_ranges() : from.row_ranges());
+  const Ranges cols = common_cuts(to.col_ranges(), flip ? from.row_ranges() : from.col_ranges());
+  const Concern mine(graph, rows, cols, to, Oriented<T>{from, flip});
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) {
+      const Part part = transform.part.from(i.begin, j.begin);
+      if (part.meets({i.size(), j.size()})) {
+        copy(graph, 0, flip ? from(j, i) : from(i, j), to(i, j), {flip, transform.conjugate, part});
+      } else {
+        graph.submit(0, Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
+      }
+    }
+  }
+}
+
+template <Scalar T>
+Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform) {
+  const Tiled<T> result = allocate<T>(graph, a.tiling());
+  copy(graph, a, result, transform);
+  return result;
+}
+
+template <Scalar T>
+void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha) {
+  b.drop_copies(graph);
+  const Concern mine(graph, b.row_ranges(), b.col_ranges(), a, b);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) graph.submit(0, Add<T>{alpha}, a(i, j), b(i, j));
+  }
+}
+
+template <Scalar T>
+void fill(Graph& graph, const Tiled<T>& a, T diagonal) {
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) graph.submit(0, Fill<T>{diagonal, i.begin - j.begin}, a(i, j));
+  }
+}
+
+template <Scalar T>
+Window<T> zero_workspace(Graph& graph, Shape shape, int owner) {
+  const Window<T> zeros = workspace<T>(shape.rows, shape.cols, owner);
+  graph.submit(0, Fill<T>{0, 0}, zeros);
+  return zeros;
+}
+
+template <Scalar T>
+void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part) {
+  if (rows.empty() && cols.empty()) return;
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    for (const Range i : mine.rows(j)) {
+      Scale<T> task{slice(rows, i), slice(cols, j), part.from(i.begin, j.begin)};
+      if ((!task.rows.empty() || !task.cols.empty()) && task.part.meets({i.size(), j.size()})) {
+        graph.submit(0, std::move(task), a(i, j));
+      }
+    }
+  }
+}
+
+template <Scalar T>
+void mirror_lower(Graph& graph, const Tiled<T>& a) {
+  const Tiled<T> half = clone(graph, a, {.part = triangle(Uplo::lower)});
+  copy(graph, half, a, transform_of(Op::adjoint));
+  add(graph, half, a);
+  scale(graph, a, {}, Exponents(static_cast<std::size_t>(a.cols()), -1), {Part::Kind::diagonal_only});
+}
+
+template <Scalar T>
+void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>& divisors) {
+  const Concern mine = tiles_to_write(graph, a);
+  for (const Cut& j : mine.cols()) {
+    const DivideColumns<T> divide{{divisors.begin() + j.begin, divisors.begin() + j.end}};
+    for (const Range i : mine.rows(j)) graph.submit(0, divide, a(i, j));
+  }
+}
+
+#define INSTANTIATE(T)                                                                   \
+  template void mirror_lower<T>(Graph&, const Tiled<T>&);                                \
+  template void divide_columns<T>(Graph&, const Tiled<T>&, const std::vector<Real<T>>&); \
+  template void copy<T>(Graph&, int, const Window<T>&, const Window<T>&, Transform);     \
+  template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);            \
+  template Tiled<T> clone<T>(Graph&, const Tiled<T>&, Transform);                        \
+  template void add<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Real<T>);               \
+  template Window<T> zero_workspace<T>(Graph&, Shape, int);                              \
+  template void fill<T>(Graph&, const Tiled<T>&, T);                                     \
+  template void scale<T>(Graph&, const Tiled<T>&, const Exponents&, const Exponents&, Part);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

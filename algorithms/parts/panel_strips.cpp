@@ -1,0 +1,128 @@
+#include "algorithms/parts/panel_strips.hpp"
+
+#include <algorithm>
+
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/partial_sums.hpp"
+#include "codelets/qr/project.hpp"
+#include "codelets/qr/subtract.hpp"
+
+namespace tegula::detail {
+namespace {
+
+Index height(const Ranges& rows) {
+  Index sum = 0;
+  for (const Range range : rows) sum += range.size();
+  return sum;
+}
+
+/// Cuts a list of tiles' rows into bundles.
+std::vector<Ranges> bundles(const Ranges& rows, tuning::Bundle limit, TileSize tile) {
+  std::vector<Ranges> all;
+  for (const Range range : rows) {
+    if (all.empty() || std::ssize(all.back()) == limit.tiles ||
+        height(all.back()) + range.size() > limit.most_rows(tile)) {
+      all.emplace_back();
+    }
+    all.back().push_back(range);
+  }
+  return all;
+}
+
+/// The rows of each rank, starting with the owner of the first.
+template <Scalar T>
+std::vector<Ranges> rows_by_rank(const Tiled<T>& panel) {
+  std::vector<int> places;
+  std::vector<Ranges> rows;
+  for (const auto& [range, place] : panel.tiling().rows.pieces) {
+    const auto at = static_cast<std::size_t>(std::ranges::find(places, place) - places.begin());
+    if (at == places.size()) {
+      places.push_back(place);
+      rows.emplace_back();
+    }
+    rows[at].push_back(range);
+  }
+  return rows;
+}
+
+}  // namespace
+
+template <Scalar T>
+PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part) {
+  const Range cols{0, panel.cols()};
+  const TileSize tile = panel.distribution().tile;
+  for (const Ranges& local : rows_by_rank(panel)) {
+    for (const Ranges& rows : bundles(local, strip, tile)) {
+      strips_.push_back({rows, workspace<T>(height(rows), panel.cols(), panel.owner(rows.front(), cols))});
+      for (Index row = 0;
+           const Ranges& group : bundles(rows, tuning::group(panel.rows(), panel.distribution()), tile)) {
+        groups_.push_back({group, strips_.back().v.row_range(row, height(group))});
+        row += height(group);
+      }
+      if (!graph.concerns(strips_.back().v.owner())) continue;
+      is_here_ = true;
+      for_each_tile(strips_.back(), [&](Range i, const Window<T>& v) {
+        copy(graph, priority, panel(i, cols), v, {.part = part.from(i.begin, 0)});
+      });
+    }
+  }
+}
+
+template <Scalar T>
+Windows<T> PackedPanel<T>::renew() {
+  Windows<T> old;
+  for (auto group = groups_.begin(); Rows & strip : strips_) {
+    old.push_back(std::exchange(strip.v, workspace<T>(strip.v.rows, strip.v.cols, strip.v.owner())));
+    for (; group != groups_.end() && group->v.tile == old.back().tile; ++group) group->v.tile = strip.v.tile;
+  }
+  return old;
+}
+
+template <Scalar T>
+void PackedPanel<T>::for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit) {
+  for (Index row = 0; const Range i : rows.ranges) {
+    visit(i, rows.v.row_range(row, i.size()));
+    row += i.size();
+  }
+}
+
+template <Scalar T>
+void PackedPanel<T>::write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part) const {
+  panel.drop_copies(graph);
+  for (const Rows& strip : strips_) {
+    if (!graph.concerns(strip.v.owner())) continue;
+    for_each_tile(strip, [&](Range i, const Window<T>& v) {
+      copy(graph, priority, v, panel(i, {0, v.cols}), {.part = part.from(i.begin, 0)});
+    });
+  }
+}
+
+template <Scalar T>
+Window<T> PackedPanel<T>::project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const {
+  Windows<T> partial;
+  for (const auto& [rows, v] : groups_) {
+    const int owner = c.owner(rows.front(), {0, c.cols()});
+    partial.push_back(workspace<T>(v.cols, c.cols(), owner));
+    if (graph.concerns(v.owner(), owner))
+      graph.submit(priority, Project<T>{precision}, v, c(rows, {0, c.cols()}), partial.back());
+  }
+  return sum(graph, priority + 1, std::move(partial));
+}
+
+template <Scalar T>
+void PackedPanel<T>::subtract(Graph& graph, int priority, const Window<T>& w, const Tiled<T>& c, Precision precision,
+                              Index first) const {
+  for (const Rows& group : groups_) {
+    if (!graph.concerns(group.v.owner(), w.owner(), c.owner(group.ranges.front(), {0, c.cols()}))) continue;
+    const Ranges rows = clipped(group.ranges, {first, c.rows()});
+    if (rows.empty()) continue;
+    const Window<T> v = group.v.row_range(group.v.rows - height(rows), height(rows));
+    graph.submit(priority, Subtract<T>{precision}, v, w, c(rows, {0, c.cols()}));
+  }
+}
+
+#define INSTANTIATE(T) template class PackedPanel<T>;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

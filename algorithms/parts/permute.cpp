@@ -1,0 +1,109 @@
+#include "algorithms/parts/permute.hpp"
+
+#include <map>
+#include <numeric>
+
+#include "codelets/permutation/move_lines.hpp"
+#include "runtime/scalars.hpp"
+#include "tiles/loops/tile_range.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// The lines that go from one place of the grid to another, by way of a buffer.
+struct Route {
+  using ByPiece = std::map<std::size_t, std::shared_ptr<Moves>>;
+
+  Index count = 0;
+  ByPiece packing;
+  ByPiece unpacking;
+
+  static void add(std::shared_ptr<Moves>& moves, Index source, Index target) {
+    if (!moves) moves = std::make_shared<Moves>();
+    moves->sources.push_back(source);
+    moves->targets.push_back(target);
+  }
+};
+
+/// Only those from or to a piece that is `held`.
+std::map<std::pair<int, int>, Route> routes_of(const Permutation& permutation, const Axis& axis,
+                                               const std::vector<bool>& held) {
+  std::map<std::pair<int, int>, Route> routes;
+  for (Index target = -1; const Index source : permutation) {
+    if (source == ++target) continue;
+    const std::size_t from = axis.find(source);
+    const std::size_t to = axis.find(target);
+    if (!held[from] && !held[to]) continue;
+    Route& route = routes[{axis.pieces[from].place, axis.pieces[to].place}];
+    Route::add(route.packing[from], source - axis.pieces[from].range.begin, route.count);
+    Route::add(route.unpacking[to], route.count++, target - axis.pieces[to].range.begin);
+  }
+  return routes;
+}
+
+}  // namespace
+
+Permutation from_swaps(Index count, const std::vector<Index>& swaps, Index first) {
+  Permutation permutation(static_cast<std::size_t>(count - first));
+  std::iota(permutation.begin(), permutation.end(), 0);
+  for (Index i = first; i < std::ssize(swaps); ++i)
+    std::iter_swap(permutation.begin() + (i - first),
+                   permutation.begin() + (swaps[static_cast<std::size_t>(i)] - first));
+  return permutation;
+}
+
+Permutation inverse(const Permutation& permutation) {
+  Permutation result(permutation.size());
+  for (Index i = 0; const Index source : permutation) result[static_cast<std::size_t>(source)] = i++;
+  return result;
+}
+
+template <Scalar T>
+void permute(Graph& graph, Lines lines, const Permutation& permutation, const Tiled<T>& a, int priority) {
+  a.drop_copies(graph);
+  if (!a.holds_any()) return;
+  const bool rows = lines == Lines::rows;
+  if (std::ranges::is_sorted(permutation)) return;
+  if (rows && a.distribution().grid.rows == 1 && graph.team()->totals().gpus == 0) {
+    const PermuteRows<T> task{std::make_shared<const Permutation>(permutation)};
+    const Ranges down = clipped(a.row_ranges(), {0, std::ssize(permutation)});
+    for (const Range j : a.col_ranges()) {
+      if (a.holds_cols(j)) graph.submit(priority, task, a(down, j));
+    }
+    return;
+  }
+
+  const Tiling tiling = a.tiling();
+  const Axis& axis = rows ? tiling.rows : tiling.cols;
+  const Oriented<T> as_rows{a, !rows};
+  std::vector<bool> held;
+  held.reserve(axis.pieces.size());
+  for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
+  const auto routes = routes_of(permutation, axis, held);
+
+  for (const Range across : rows ? a.col_ranges() : a.row_ranges()) {
+    if (!as_rows.holds_cols(across)) continue;
+    const auto tile = [&](std::size_t k) {
+      return rows ? a(axis.pieces[k].range, across) : a(across, axis.pieces[k].range);
+    };
+    // A buffer that is begun is filled and emptied before more are.
+    Windows<T> buffers;
+    for (const auto& [places, route] : routes) {
+      const Shape shape = rows ? Shape{route.count, across.size()} : Shape{across.size(), route.count};
+      buffers.push_back(workspace<T>(shape.rows, shape.cols, tile(route.packing.begin()->first).owner()));
+      for (int urgency = priority; const auto& [k, moves] : route.packing)
+        graph.submit(std::exchange(urgency, priority + 1), MoveLines<T>{lines, moves}, tile(k), buffers.back());
+    }
+    for (auto buffer = buffers.begin(); const auto& [places, route] : routes) {
+      for (const auto& [k, moves] : route.unpacking)
+        graph.submit(priority + 1, MoveLines<T>{lines, moves}, *buffer, tile(k));
+      ++buffer;
+    }
+  }
+}
+
+#define INSTANTIATE(T) template void permute<T>(Graph&, Lines, const Permutation&, const Tiled<T>&, int);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

@@ -1,0 +1,145 @@
+// The sizes that shape the factorizations. They depend on the tiles and on whether there are GPUs, never on the number
+// of threads.
+#pragma once
+
+#include <algorithm>
+
+#include <tegula/distribution.hpp>
+
+#include "runtime/context/context_impl.hpp"
+#include "tiles/defaults.hpp"
+
+namespace tegula::detail::tuning {
+
+/// Whether a rank's columns are cut into many short tiles, which is how they are chosen for many cores. Then more is
+/// spent on a short critical path.
+inline bool is_for_many_cores(Index rows, const Distribution& d) {
+  return d.grid.rows == 1 && d.tile.rows <= 1536 && rows > 3 * d.tile.rows;
+}
+
+/// A worker has only its share of each update to do while the next panel is factored, in a time that grows with the
+/// square of its width. So the rows of a rank, or those of a tile, bound the width too.
+inline Index hidden_panel(Index widest, Index narrowest, Shape shape, const Distribution& d) {
+  Index bound = widest;
+  if (d.grid.rows > 1) bound = shape.rows / d.grid.rows / 64 / narrowest * narrowest;
+  if (d.grid.rows == 1 && shape.rows > 3 * d.tile.rows) bound = d.tile.rows / 6 / 48 * 48;
+  return std::min(widest, std::max(bound, d.grid.rows > 1 ? narrowest : 96));
+}
+
+/// A panel of width w adds about 1.5 w/n to the flops of a QR, and is the depth of the update's products.
+inline Index qr_panel(const Team& team, Shape shape, const Distribution& d) {
+  if (team.totals().gpus > 0) return 512;
+  constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
+  return hidden_panel(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, 96, shape, d);
+}
+
+/// A leaf of TSQR makes no copy of V and no large T. On the cores of one rank that pays for any small or narrow matrix,
+/// unless its tiles cut its rows apart.
+inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t element, const Distribution& wanted) {
+  const TileSize tile = wanted.tile;
+  if (team.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
+  if (team.ranks().size() == 1) return is_small(shape, element) || shape.cols <= 128;
+  return is_small(shape, element) && (tile.rows >= shape.rows || (tile == TileSize{} && wanted.grid == Grid{}));
+}
+
+/// With more reflectors than this, a leaf's Q is formed sooner by making their T after all.
+inline constexpr Index most_unblocked_q = 320;
+
+/// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
+inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
+
+/// A rank holds four or five panels of LU at a time, which should come to a quarter of its part of the matrix.
+/// Short ones take a few megabytes whatever their width, and cutting a tile's in two would cost a tenth of the time.
+inline Index lu_panel(const Team& team, Shape shape, const Distribution& d) {
+  if (team.totals().gpus > 0) return 512;
+  const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
+  const Index least = shape.rows <= 3072 ? 192 : 128;
+  return hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
+}
+
+/// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
+inline Index pivoted_panel(const Team& team, Shape shape, const Distribution& d) {
+  return std::min<Index>(qr_panel(team, shape, d), 128);
+}
+
+/// Up to this size a pivoted QR of one tile goes column by column.
+inline bool pivots_in_cache(const Team& team, Shape shape) {
+  return team.totals().gpus == 0 && shape.area() <= 384 * 384;
+}
+
+/// The sketch has this many columns more than a panel, so that even the last pivot's norm is known within a fifth.
+inline constexpr Index oversampling = 16;
+
+/// Rotations are made one after another, so their panels are narrow. A task takes up to `rotated_rows` rows, and is cut
+/// where `givens_panel` rows in a row have nothing to annihilate.
+inline constexpr Index givens_panel = 48;
+inline constexpr Index rotated_rows = 1024;
+
+/// The most tiles, and the most rows (in tile widths, and at least), that are treated as one.
+struct Bundle {
+  Index tiles;
+  Index rows;
+  [[nodiscard]] Index most_rows(TileSize tile) const {
+    return std::clamp<Index>(tiles / 2 * tile.cols, rows, INT32_MAX);
+  }
+};
+
+/// One task updates this much of a column: enough for the sum of the partial products to cost nothing. With many cores
+/// the next panel waits for one such task, so it is shorter.
+inline Bundle group(Index rows, const Distribution& d) {
+  return {.tiles = 8, .rows = is_for_many_cores(rows, d) ? 768 : 1536};
+}
+
+/// One task factors a QR panel up to this height. Beyond it TSQR, which doubles the panel's flops, pays by its
+/// parallelism. A panel that spans ranks takes a tree anyway, and so has short leaves, as has one for many cores.
+inline Bundle qr_strip(Index rows, const Distribution& d) {
+  return d.grid.rows > 1 || is_for_many_cores(rows, d) ? group(rows, d) : Bundle{.tiles = 32, .rows = 16384};
+}
+
+/// Partial pivoting needs all of an LU panel in one tile. Many cores would wait for that, and hold a tournament
+/// instead.
+inline Bundle lu_strip(Index rows, const Distribution& d, bool partial) {
+  const bool tournament = d.grid.rows > 1 || (!partial && is_for_many_cores(rows, d) && d.tile.rows >= 256);
+  return tournament ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
+}
+
+/// The chains of tasks in which a rank sums each of so many blocks of rows of a residual, so that all its cores have
+/// one.
+inline std::size_t residual_chains(std::size_t blocks) { return (blocks + 15) / blocks; }
+
+/// The right-hand sides that are refined together. Each takes a dozen vectors.
+inline constexpr Index refined_together = 32;
+
+/// To refine a column costs some twenty times its solve. Up to a few milliseconds that is not worth saving.
+inline bool probes_pay(Shape shape, Index right_hand_sides) {
+  return right_hand_sides > 8 && shape.area() * static_cast<double>(right_hand_sides) > 0x1p22;
+}
+
+/// Single precision saves half of a factorization, and some five steps of refinement must cost less than that.
+inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {
+  const Index least = cholesky ? (complex ? 300 : 400) : (complex ? 200 : 256);
+  return order >= least && right_hand_sides <= order / 200;
+}
+
+/// Whether the augmented matrix of least squares, of order m + n, is worth factoring as a last resort. It is `needed`
+/// if the rank is known to be full and there is no answer yet. Otherwise it is mostly singular, or no better.
+inline bool can_augment(Shape tall, bool needed) {
+  return tall.rows + tall.cols <= (needed ? std::max<Index>(4096, 3 * tall.cols) : 256);
+}
+
+/// Among so many columns, every row of a dense matrix has an entry near its largest.
+inline constexpr Index sampled_columns = 64;
+
+/// Triangles that one task merges: few enough to add little work to the critical path.
+inline constexpr std::size_t fan_in = 8;
+
+/// The ranks that one passes a small window on to: sending it to so many takes about as long as a step of the tree.
+inline constexpr std::size_t fan_out = 16;
+
+/// On a core, a leaf of 64 columns fills half of the second cache, or all of it in c128, where shorter ones lose more
+/// at their ends. A GPU takes a whole tile at once.
+inline Index leaf_rows(const Team& team, Shape tile, std::size_t element) {
+  return std::max(tile.cols, team.totals().gpus > 0 ? tile.rows : Index{element == sizeof(float) ? 1024 : 512});
+}
+
+}  // namespace tegula::detail::tuning

@@ -1,0 +1,103 @@
+#include "algorithms/scaling/equilibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/parts/tuning.hpp"
+#include "runtime/scalars.hpp"
+
+namespace tegula::detail {
+
+int spread(const Exponents& exponents) {
+  const auto [least, most] = std::ranges::minmax_element(exponents);
+  return exponents.empty() ? 0 : *most - *least;
+}
+
+template <Scalar T>
+bool has_tiny_rows(const Sizes& row_sizes) {
+  if (row_sizes.empty()) return false;
+  const double least = std::sqrt(std::numeric_limits<Real<T>>::epsilon()) * std::ranges::max(row_sizes);
+  return std::ranges::any_of(row_sizes, [least](double size) { return size > 0 && size < least; });
+}
+
+template <Scalar T>
+bool is_even(const Sizes& sizes) {
+  return are_alike(normalising(sizes)) && taming<T>(sizes).empty();
+}
+
+// Rows and columns are divided by the square roots of their sizes, again and again, which halves the exponents each
+// time (Ruiz, 2001). Scaling one side first would put the whole of a huge entry into its row, and so hide the other
+// entries.
+template <Scalar T>
+Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes) {
+  const auto halved = [](const Sizes& sizes) {
+    Exponents exponents = normalising(sizes);
+    for (int& exponent : exponents) exponent /= 2;
+    return slice(exponents, {0, std::ssize(exponents)});
+  };
+  Balance result{{}, {}, column_sizes};
+  Exponents rows = halved(row_sizes);
+  Exponents cols = halved(column_sizes);
+  for (int pass = 0; pass < 16 && !(rows.empty() && cols.empty()); ++pass) {
+    scale(graph, a, rows, cols);
+    const Measurement of_rows(graph, a, Measure::largest_part, Lines::rows);
+    result = {result.rows + rows, result.cols + cols, largest_parts(graph, a, Lines::columns)};
+    rows = halved(of_rows.get());
+    cols = halved(result.sizes);
+  }
+  return result;
+}
+
+// A row's size lies between that of its first entries and that of the whole matrix, which mostly settles it.
+template <Scalar Low, Scalar T>
+std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
+  const bool even_columns = is_even<Low>(column_sizes);
+  if (even_columns && a.rows() > 0 && a.cols() > 2 * tuning::sampled_columns) {
+    Sizes bounds = largest_parts(graph, a.col_range(0, tuning::sampled_columns), Lines::rows);
+    bounds.push_back(std::ranges::max(column_sizes));
+    if (std::ranges::min(bounds) > 0 && is_even<Low>(bounds)) return std::nullopt;
+  }
+  Sizes sizes = largest_parts(graph, a, Lines::rows);
+  if (even_columns && is_even<Low>(sizes)) return std::nullopt;
+  return sizes;
+}
+
+template <Scalar T>
+Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
+  const std::optional<Sizes> row_sizes = rows_unless_even<T>(graph, a, column_sizes);
+  return row_sizes ? equilibrate(graph, a, *row_sizes, column_sizes) : Balance{{}, {}, column_sizes};
+}
+
+template <Scalar T>
+Balance balance_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part) {
+  Sizes sizes;
+  for (const T x : diagonal) sizes.push_back(std::max<double>(std::real(x), 0));
+  if (is_even<Single<T>>(sizes)) return {{}, {}, sizes};
+  for (double& size : sizes) size = std::sqrt(size);
+  const Exponents exponents = normalising(sizes);
+  scale(graph, a, exponents, exponents, part);
+  return {exponents, exponents, Sizes(sizes.size(), 1)};
+}
+
+template <Scalar T>
+Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part) {
+  if (is_even<T>(column_sizes)) return {{}, {}, column_sizes};
+  Balance result{{}, normalising(column_sizes), Sizes(column_sizes.size(), 1)};
+  scale(graph, a, {}, result.cols, part);
+  return result;
+}
+
+#define INSTANTIATE(T)                                                                              \
+  template std::optional<Sizes> rows_unless_even<Single<T>>(Graph&, const Tiled<T>&, const Sizes&); \
+  template bool has_tiny_rows<T>(const Sizes&);                                                     \
+  template bool is_even<T>(const Sizes&);                                                           \
+  template Balance equilibrate<T>(Graph&, const Tiled<T>&, const Sizes&, const Sizes&);             \
+  template Balance balance<T>(Graph&, const Tiled<T>&, const Sizes&);                               \
+  template Balance balance_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part);      \
+  template Balance balance_columns<T>(Graph&, const Tiled<T>&, const Sizes&, Part);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail

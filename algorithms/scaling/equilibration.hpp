@@ -1,0 +1,57 @@
+// Equilibration by powers of two, which is exact. All of these are collective, and wait.
+#pragma once
+
+#include <optional>
+
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/norms.hpp"
+
+namespace tegula::detail {
+
+/// Entry (i, j) has been multiplied by 2^(rows[i] + cols[j]).
+struct Balance {
+  Exponents rows;
+  Exponents cols;
+  Sizes sizes;  ///< About the largest part of each column now.
+};
+
+/// The bits between the largest and the least.
+int spread(const Exponents& exponents);
+
+/// Whether lines differ by only a few bits. Left as they are, they cost no more than those bits.
+inline bool are_alike(const Exponents& exponents) { return spread(exponents) <= 3; }
+
+/// Whether lines differ enough to cost three digits.
+inline bool far_apart(const Exponents& exponents) { return spread(exponents) > 10; }
+
+/// Whether a row that is not zero would lose half of its digits beside the largest.
+template <Scalar T>
+bool has_tiny_rows(const Sizes& row_sizes);
+
+/// Whether lines of these sizes are alike, and far from the ends of the range of `T`.
+template <Scalar T>
+bool is_even(const Sizes& sizes);
+
+/// The sizes of the rows, unless they and the columns are even for the type `Low`.
+template <Scalar Low, Scalar T>
+std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
+
+/// Brings the largest part of each row and column near one. The sizes are those parts beforehand. A Hermitian matrix
+/// stays Hermitian.
+template <Scalar T>
+Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes);
+
+/// The same, unless rows and columns are even already.
+template <Scalar T>
+Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
+
+/// Scales a part of a Hermitian matrix from both sides, so that its diagonal is near one, unless that is even enough
+/// for single precision.
+template <Scalar T>
+Balance balance_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part);
+
+/// Scales the columns alone, unless they are even.
+template <Scalar T>
+Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part = {});
+
+}  // namespace tegula::detail

@@ -1,0 +1,81 @@
+// The sizes that shape eigh and the SVD. They depend on the threads only through the tiles, unless they leave
+// the result as it is, or there is a GPU.
+#pragma once
+
+#include <algorithm>
+
+#include "algorithms/parts/tuning.hpp"
+#include "codelets/two_stage/band.hpp"
+#include "runtime/context/context_impl.hpp"
+
+namespace tegula::detail::tuning {
+
+/// The reduction to a band runs at the speed of products this deep, and the chase costs in proportion to it. A block of
+/// the band should also fit the first cache, with half of another.
+template <Scalar T>
+Index bandwidth(const Team& team, Index order) {
+  if (order <= 320) return Band::width_step;
+  if (team.totals().gpus > 0) return Band::widest;
+  return is_complex<T> ? 32 : 48;
+}
+
+/// Up to this size, what one stage reads and writes for each reflector stays in the caches, and it beats two.
+inline constexpr double most_one_stage_bytes = 3 << 20;
+
+/// A QR saves flops from 5 : 3 on without U, and from 8 : 3 on with it. One rule for both gives both the same values.
+inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >= 2 * shape.cols; }
+
+/// Products with a tall tile are cut into tasks of so many rows.
+inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
+
+/// In a row of ranks, each stripe of a Hermitian matrix costs a step some ten tasks and four messages. So it joins the
+/// rows of several narrow tiles, up to this many, while three stripes remain.
+inline Index stripe_rows(Index rows, const Distribution& d) {
+  return d.grid.rows > 1 || d.grid.cols == 1 || is_for_many_cores(rows, d) ? 0 : std::min<Index>(rows / 3, 576);
+}
+
+/// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
+inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 8 : 1; }
+
+/// The same for a sum of one small square from each stripe.
+inline constexpr std::size_t square_chains = 8;
+
+/// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
+/// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several of
+/// one rank. A very short band is done soonest in few tasks, one after another.
+inline Index chased_sweeps(Index order, const Distribution& d) {
+  const bool shorter = is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order && d.grid == Grid{1, 1});
+  const Index most = order <= 1024 ? 16 : (shorter ? 4 : 8);
+  return std::clamp<Index>(d.tile.cols / 12, 2, most);
+}
+
+/// A rank runs so many tasks' sweeps in a row: as many as still leave the others something to do, and enough to pay for
+/// its messages.
+inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>(stretches / 4 / ranks, 4, 8); }
+
+/// The next rank starts only when one is a turn and a stretch ahead. On a band too short for two such lags, ranks would
+/// work one after another. A band of a megabyte or two is then not worth passing round.
+inline bool chase_stays(Index stretches) { return stretches < 8; }
+
+/// The sweeps that one task applies to some vectors: enough that copying those costs a fiftieth.
+inline Index applied_sweeps(const Team& team, TileSize tile) {
+  return std::min<Index>(team.totals().gpus > 0 ? 1024 : 512, 4 * tile.cols);
+}
+
+/// The columns that it applies them to. On a core, 48 share each fetch of a reflector, and 192 its preparation.
+inline Index swept_columns(const Team& team, TileSize tile, Index columns) {
+  if (team.totals().gpus > 0) return tile.cols;
+  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 2 / team.totals().cpus, 1, 4));
+}
+
+/// The rows of a leaf of divide and conquer, which runs on a core. They share the division that an entry of a Cauchy
+/// matrix costs.
+inline Index leaf_order(TileSize tile) { return std::min<Index>(2 * tile.cols, 512); }
+
+/// Divide and conquer takes some 6 n^2 ns of one core. Bisection takes some 25 passes of n divisions, at 50 ns each if
+/// the device has a thread for every one. Reasoned, not timed.
+inline bool bisection_is_faster(const Team& team, Index order) {
+  return team.totals().gpus > 0 && order >= 200 * team.totals().cpus;
+}
+
+}  // namespace tegula::detail::tuning

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "codelets/cpu/pivots.hpp"
+
+namespace tegula::detail {
+
+/// Makes a plan (see `codelets/permutation/swap_plan.hpp`) from swaps, or from the rows that are to come first.
+struct PlanSwaps {
+  static constexpr auto name = "plan_swaps";
+  PlanColumn from;
+
+  void cpu(In<Index> given, Out<Index> plan) const { cpu::complete_plan(from, given.data, plan); }
+};
+
+/// Entry r of `picked` becomes entry `choice(r, 0)` of the stacked lists.
+struct PickNames {
+  static constexpr auto name = "pick_names";
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): a body is a member.
+  void cpu(In<Index> choice, List<In<Index>> lists, Out<Index> picked) const {
+    std::vector<Index> all;
+    for (const In<Index>& list : lists) all.insert(all.end(), list.data, list.data + list.rows);
+    for (Index r = 0; r < picked.rows; ++r) picked(r, 0) = all.at(static_cast<std::size_t>(choice(r, 0)));
+  }
+};
+
+/// Picks the rows that span the most, best first.
+template <Scalar T>
+struct RankRows {
+  static constexpr auto name = "rank_rows";
+
+  void cpu(In<T> a, Out<Index> order) const { cpu::rank_rows<T>(a, order.rows, order.data); }
+};
+
+}  // namespace tegula::detail

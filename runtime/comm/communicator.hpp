@@ -1,0 +1,79 @@
+// The ranks of a context: collectives between graphs, and tile messages within them.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tegula/types.hpp>
+
+#include "runtime/comm/sharing.hpp"
+
+namespace tegula::detail {
+
+class Ledger;
+class Tile;
+
+/// How the parts of a size combine.
+enum class Reduction { max, sum, hypot };
+
+void reduce(Reduction how, std::span<const double> part, std::span<double> total);
+
+/// The state of this rank's tile messages.
+enum class Traffic { none, waiting, moving };
+
+/// This base class is a process on its own. The collectives may be called only while no tile is under way, since they
+/// would hold it up.
+class Communicator {
+ public:
+  Communicator() = default;
+  virtual ~Communicator() = default;
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  Communicator(Communicator&&) = delete;
+  Communicator& operator=(Communicator&&) = delete;
+
+  [[nodiscard]] virtual int rank() const { return 0; }
+  [[nodiscard]] virtual int size() const { return 1; }
+
+  virtual void max(std::span<Index> /*values*/) const {}
+  virtual void sum(std::span<Index> /*values*/) const {}
+  /// Leaves the same bits on every rank.
+  virtual void combine(Reduction /*how*/, std::span<double> /*values*/) const {}
+  virtual void broadcast(std::string& /*bytes*/, int /*root*/) const {}
+  /// Returns this rank's element of rank 0's `parts`.
+  [[nodiscard]] virtual std::string scatter(std::vector<std::string> parts) const { return std::move(parts[0]); }
+  /// Returns on rank 0 the bytes of rank `from`, and elsewhere nothing. Only those two take part.
+  [[nodiscard]] virtual std::string fetch(std::string bytes, int /*from*/) const { return bytes; }
+  /// For each value, how this rank stands among those of its node that give the same one.
+  [[nodiscard]] virtual std::vector<Sharing> share_on_node(std::span<const Index> values) const {
+    return std::vector<Sharing>(values.size());
+  }
+
+  /// To be held during a call. Throws if the calling thread may not use MPI now.
+  using Permit = std::unique_lock<std::recursive_mutex>;
+  [[nodiscard]] virtual Permit enter() const { return {}; }
+
+  /// Ends all ranks with a message, for a failure that the others cannot be told of. Does nothing for a process alone.
+  virtual void abort(const char* /*reason*/) const {}
+
+  /// What carries the tiles.
+  [[nodiscard]] virtual const char* transport() const { return "none"; }
+
+  /// Queue a transfer behind the tasks that use the tile, and enter it in the ledger. Two ranks must queue theirs in
+  /// the same order.
+  virtual void send(Tile& /*tile*/, int /*to*/, Ledger& /*ledger*/) {}
+  virtual void receive(Tile& /*tile*/, int /*from*/, Ledger& /*ledger*/) {}
+  /// Starts the transfers whose turn has come, and ends those that are done. Nothing moves between calls of this.
+  virtual Traffic progress() { return Traffic::none; }
+};
+
+/// Collective. Duplicates the `MPI_Comm` that `communicator` points to.
+std::unique_ptr<Communicator> duplicate(const void* communicator);
+
+/// The MPI library's name and version; empty in a build without MPI.
+std::string mpi_version();
+
+}  // namespace tegula::detail

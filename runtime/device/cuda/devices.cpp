@@ -1,0 +1,86 @@
+#include "runtime/device/devices.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <tegula/error.hpp>
+
+#include "runtime/device/cuda/cublas.hpp"
+#include "runtime/device/gpu.hpp"
+
+namespace tegula::detail::devices {
+namespace {
+
+/// Clears a failure that is handled here, so that nobody finds it later.
+bool succeeded(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
+}  // namespace
+
+int count() {
+  int found = 0;
+  return succeeded(cudaGetDeviceCount(&found)) ? found : 0;
+}
+
+std::string obstacle() {
+  int found = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&found); !succeeded(status)) {
+    if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
+    return fmt::format("there is no driver for CUDA {}", version());
+  }
+  if (found == 0) return cudaGetErrorString(cudaErrorNoDevice);
+  try {
+    cublas_library();
+  } catch (const ResourceError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+std::string version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }
+
+Place locate(const void* pointer) {
+  cudaPointerAttributes found{};
+  if (!succeeded(cudaPointerGetAttributes(&found, pointer))) return {};
+  return {found.type == cudaMemoryTypeDevice ? found.device : host, found.type != cudaMemoryTypeUnregistered};
+}
+
+void synchronize(int device, Stream stream) {
+  if (device != host) select(device);
+  check_cuda(cudaStreamSynchronize(stream), "waiting for the caller's stream");
+}
+
+Memory memory(int device) {
+  select(device);
+  Memory found;
+  return succeeded(cudaMemGetInfo(&found.free, &found.total)) ? found : Memory{};
+}
+
+void* allocate(int device, std::size_t bytes) {
+  void* pointer = nullptr;
+  if (device == host) return succeeded(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable)) ? pointer : nullptr;
+  select(device);
+  return succeeded(cudaMalloc(&pointer, bytes)) ? pointer : nullptr;
+}
+
+void release(int device, void* pointer) {
+  if (device != host) select(device);
+  succeeded(device == host ? cudaFreeHost(pointer) : cudaFree(pointer));
+}
+
+bool pin(const void* pointer, std::size_t bytes) {
+  return succeeded(cudaHostRegister(const_cast<void*>(pointer), bytes, cudaHostRegisterPortable));
+}
+
+void unpin(const void* pointer) { succeeded(cudaHostUnregister(const_cast<void*>(pointer))); }
+
+int current() {
+  int device = 0;
+  return succeeded(cudaGetDevice(&device)) ? device : 0;
+}
+
+void select(int device) { succeeded(cudaSetDevice(device)); }
+
+}  // namespace tegula::detail::devices

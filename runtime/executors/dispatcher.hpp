@@ -1,0 +1,52 @@
+// Hands this rank's tasks to StarPU, and decides which workers may take each.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "runtime/graph/state.hpp"
+#include "runtime/graph/task.hpp"
+#include "runtime/context/context_impl.hpp"
+
+namespace tegula::detail {
+
+class Dispatcher {
+ public:
+  Dispatcher(const Team& team, Ledger& ledger);
+
+  /// All the tiles must be on this rank, or on their way. The task ends `weight` in the ledger.
+  void submit(int priority, std::unique_ptr<Body> body, const Arguments& arguments, Index weight);
+
+  /// Keeps the cores out of all that a GPU can do, so that data on a device makes no trip through the host.
+  void keep_to_gpus() { computes_on_cpus_ = false; }
+  [[nodiscard]] bool keeps_to_gpus() const { return !computes_on_cpus_; }
+
+  /// Whether the calling thread is running a task.
+  static bool inside_task();
+
+  /// Whether no task of this process is running or ready to.
+  static bool is_idle();
+
+ private:
+  struct Job;
+
+  /// A set of workers, as StarPU reads it.
+  struct Workers {
+    std::vector<std::uint32_t> bits;
+    void add(int worker);
+  };
+
+  Workers& eligible(const Job& job);
+
+  const Team& team_;
+  Ledger& ledger_;
+  bool computes_on_cpus_;
+  std::size_t largest_gpu_task_ = 0;
+  unsigned turn_ = 0;
+  Workers cpus_;
+  std::array<Workers, 2> gpus_;  ///< The streams for updates, and those for panels.
+  std::array<Workers, 2> cpus_and_gpus_;
+};
+
+}  // namespace tegula::detail

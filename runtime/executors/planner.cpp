@@ -1,0 +1,232 @@
+#include "runtime/executors/planner.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "runtime/executors/costs.hpp"
+#include "runtime/graph/submission_window.hpp"
+
+namespace tegula {
+namespace {
+
+template <class Combine>
+void absorb(Plan::Load& into, const Plan::Load& load, const Combine& combine) {
+  for (const auto count : {&Plan::Load::memory, &Plan::Load::tasks, &Plan::Load::messages, &Plan::Load::bytes_sent,
+                           &Plan::Load::bytes_received})
+    into.*count = combine(into.*count, load.*count);
+  for (const auto amount : {&Plan::Load::flops, &Plan::Load::seconds})
+    into.*amount = combine(into.*amount, load.*amount);
+}
+
+const Plan::Path& later(const Plan::Path& a, const Plan::Path& b) { return b.seconds > a.seconds ? b : a; }
+
+Plan::Path extended(const Plan::Path& a, const Plan::Path& b, int sign = 1) {
+  return {a.tasks + (sign * b.tasks), a.flops + (sign * b.flops), a.seconds + (sign * b.seconds),
+          a.messages + (sign * b.messages)};
+}
+
+}  // namespace
+
+Plan::Load Plan::Part::total() const {
+  Load sum;
+  for (const Load& load : ranks) absorb(sum, load, std::plus());
+  return sum;
+}
+
+Plan::Load Plan::Part::most() const {
+  Load largest;
+  for (const Load& load : ranks) absorb(largest, load, std::ranges::max);
+  return largest;
+}
+
+double Plan::Part::imbalance() const {
+  return total().flops > 0 ? most().flops * static_cast<double>(ranks.size()) / total().flops : 1;
+}
+
+double Plan::Part::parallelism() const {
+  return critical_path.seconds > 0 ? total().seconds / critical_path.seconds : 0;
+}
+
+namespace detail {
+
+/// It goes with its tile, and so frees the memory at the point of the submission where a run would.
+struct Planner::Shadow {
+  Planner* planner;
+  int owner;
+  Index bytes;
+  std::optional<Index> born;  ///< When it was first written, by its owner's `submitted`.
+  bool was_sent = false;
+  std::pmr::vector<int> holders{&planner->arena_};
+  Plan::Path sent;  ///< When the first copy sets out.
+  Plan::Path written;
+  Plan::Path read;
+
+  Shadow(Planner* its, const Tile& tile) : planner(its), owner(tile.owner()), bytes(static_cast<Index>(tile.bytes())) {}
+  Shadow(const Shadow&) = delete;
+  Shadow& operator=(const Shadow&) = delete;
+  Shadow(Shadow&&) = delete;
+  Shadow& operator=(Shadow&&) = delete;
+
+  ~Shadow() {
+    forget_copies();
+    if (!born) return;
+    // A step overlaps the next, so what lasts for a step is there for two. A send may wait for as long as a receive.
+    Rank& rank = planner->state(owner);
+    rank.own_bytes -= bytes;
+    rank.other_bytes += bytes;
+    const Index age = rank.submitted - *born;
+    rank.own_lingering.emplace(rank.submitted + (age >= lead::most ? 0 : (was_sent ? lead::most : age)), bytes);
+  }
+
+  void forget_copies() {
+    for (const int holder : holders) {
+      Rank& rank = planner->state(holder);
+      if (planner->follows(holder)) rank.copies_lingering.emplace(rank.submitted + lead::most, bytes);
+    }
+    holders.clear();
+  }
+};
+
+Planner::Planner(int ranks, int cpus, bool gpus, std::optional<int> only)
+    : task_weight_(lead::weight_of_task(cpus, gpus)),
+      gpus_(gpus),
+      only_(only),
+      ranks_(static_cast<std::size_t>(ranks)) {
+  next_stage("input");
+}
+
+Planner::Shadow& Planner::shadow_of(Tile& tile) {
+  if (!tile.shadow())
+    tile.shadow() = std::allocate_shared<Shadow>(std::pmr::polymorphic_allocator<>(&arena_), this, tile);
+  return *static_cast<Shadow*>(tile.shadow().get());
+}
+
+void Planner::forget_copies(Tile& tile) {
+  auto* const shadow = static_cast<Shadow*>(tile.shadow().get());
+  if (shadow == nullptr) return;
+  shadow->forget_copies();
+  if (!shadow->planner->follows(tile.owner())) tile.shadow().reset();
+}
+
+// An owner sends its copies one after another.
+Plan::Path Planner::fetch(Shadow& tile, int to, Index& weight) {
+  const auto place = static_cast<std::size_t>(std::ranges::find(tile.holders, to) - tile.holders.begin());
+  if (tile.holders.empty()) tile.sent = later(floor_, tile.written);
+  const double on_the_wire =
+      static_cast<double>(tile.bytes) * static_cast<double>(place + 1) / costs::network_bandwidth;
+  const Plan::Path arrival =
+      extended(tile.sent, {.seconds = 1e-6 * (costs::network_latency + on_the_wire), .messages = 1});
+  if (place < tile.holders.size()) return arrival;
+
+  if (follows(tile.owner)) {
+    ++load(tile.owner).messages;
+    load(tile.owner).bytes_sent += tile.bytes;
+    advance(tile.owner, 1);
+  }
+  if (follows(to)) {
+    load(to).bytes_received += tile.bytes;
+    state(to).other_bytes += tile.bytes;
+    weight += lead::weight_of_buffer(static_cast<std::size_t>(tile.bytes),
+                                     static_cast<std::size_t>(state(to).own_bytes), SIZE_MAX);
+    advance(to, 1);
+  }
+  tile.holders.push_back(to);
+  tile.was_sent = true;
+  return arrival;
+}
+
+double Planner::submit(const Body::Traits& traits, const Arguments& arguments,
+                       const std::function<void(const std::shared_ptr<Tile>&)>& copied) {
+  ++walked_;
+  const int runner = runner_of(arguments);
+  Plan::Path start = floor_;
+  Index weight = task_weight_;
+  for (const auto& [patch, access] : arguments) {
+    if (access != Access::read) forget_copies(*patch->tile);
+    if (!follows(runner) && !follows(patch->owner())) continue;
+    Shadow& tile = shadow_of(*patch->tile);
+    if (tile.owner != runner && tile.holders.empty()) copied(patch->tile);
+    start = later(start, tile.owner == runner ? tile.written : fetch(tile, runner, weight));
+    if (access == Access::read) continue;
+    start = later(start, tile.read);
+    if (tile.born) continue;
+    tile.born = state(runner).submitted;
+    state(runner).own_bytes += tile.bytes;
+  }
+  if (!follows(runner)) return 0;
+
+  const costs::Device& device = gpus_ && traits.has_cuda ? costs::gpu : costs::core;
+  const double time = 1e-6 * device.time(traits.flops, traits.panel, bytes_touched(arguments));
+  const Plan::Path end = extended(start, {.tasks = 1, .flops = traits.flops, .seconds = time});
+  if (!only_) longest_ = later(longest_, end);
+  for (const auto& [patch, access] : arguments) {
+    if (patch->owner() != runner) continue;
+    Plan::Path& last = access == Access::read ? shadow_of(*patch->tile).read : shadow_of(*patch->tile).written;
+    last = later(last, end);
+  }
+  ++load(runner).tasks;
+  load(runner).flops += traits.flops;
+  load(runner).seconds += time;
+  advance(runner, std::min(weight, lead::heaviest_task));
+  return traits.flops;
+}
+
+void Planner::advance(int rank, Index weight) {
+  Rank& its = state(rank);
+  load(rank).memory = std::max(load(rank).memory, its.own_bytes + its.other_bytes);
+  its.submitted += weight;
+  its.release(its.own_lingering, its.submitted);
+  its.release(its.copies_lingering, its.submitted);
+}
+
+void Planner::Rank::release(Lingering& tiles, Index before) {
+  for (; !tiles.empty() && tiles.top().first < before; tiles.pop()) other_bytes -= tiles.top().second;
+}
+
+void Planner::wait() {
+  floor_ = longest_;
+  for (Rank& rank : ranks_) {
+    rank.release(rank.own_lingering);
+    rank.release(rank.copies_lingering);
+  }
+}
+
+// The longest chain may now be another one, with fewer of anything but seconds.
+void Planner::close_stage() {
+  if (stages_.empty()) return;
+  const Plan::Path added = extended(longest_, std::exchange(before_stage_, longest_), -1);
+  stages_.back().critical_path = {std::max<Index>(added.tasks, 0), std::max(added.flops, 0.0), added.seconds,
+                                  std::max<Index>(added.messages, 0)};
+}
+
+// A stage's own tiles get their memory only as its tasks run, and those yield to the stage before. So of that one's own
+// tiles, which may still wait to be sent, only the later half is counted with them.
+void Planner::next_stage(std::string_view name) {
+  close_stage();
+  for (Rank& rank : ranks_) {
+    Lingering& tiles = rank.own_lingering;
+    for (std::size_t k = tiles.size() / 2; k > 0; --k, tiles.pop()) rank.other_bytes -= tiles.top().second;
+  }
+  stages_.push_back({std::string(name), std::vector<Plan::Load>(ranks_.size()), {}});
+  for (int rank = 0; rank < std::ssize(ranks_); ++rank) advance(rank, 0);
+}
+
+Plan Planner::take() {
+  close_stage();
+  Plan plan{{}, {}, {}, {"all", std::vector<Plan::Load>(ranks_.size()), {}}, std::exchange(stages_, {}), walked_};
+  for (const Plan::Part& stage : plan.stages) {
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+      Plan::Load& sum = plan.whole.ranks[rank];
+      const Index peak = std::max(sum.memory, stage.ranks[rank].memory);
+      absorb(sum, stage.ranks[rank], std::plus());
+      sum.memory = peak;
+    }
+  }
+  plan.whole.critical_path = extended(longest_, std::exchange(before_plan_, longest_), -1);
+  walked_ = 0;
+  next_stage("input");
+  return plan;
+}
+
+}  // namespace detail
+}  // namespace tegula

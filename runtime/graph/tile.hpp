@@ -1,0 +1,132 @@
+// The unit that is ordered, moved and sent, and windows into it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/block.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/memory/pool.hpp"
+
+struct _starpu_data_state;  // NOLINT(*-reserved-identifier,*-identifier-naming)
+
+namespace tegula::detail {
+
+/// A tile's place in the caller's memory.
+struct Home {
+  void* data = nullptr;
+  Index ld = 0;
+  int device = devices::host;
+};
+
+/// On its owner, this stands for the entries of a tile, and on any other rank that needs it for a copy of them.
+/// Unless it has a home, it takes memory only when and where it is first written.
+class Tile {
+ public:
+  /// A tile of a matrix has been `promised` its memory: see `Budget`.
+  Tile(Shape shape, std::size_t element, int owner, Home home = {}, bool promised = false)
+      : shape_(shape),
+        element_(element),
+        owner_(owner),
+        promised_(promised),
+        defined_(home.data != nullptr),
+        home_(home) {}
+  ~Tile();
+  Tile(const Tile&) = delete;
+  Tile& operator=(const Tile&) = delete;
+  Tile(Tile&&) = delete;
+  Tile& operator=(Tile&&) = delete;
+
+  [[nodiscard]] Shape shape() const { return shape_; }
+  [[nodiscard]] std::size_t element() const { return element_; }
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(shape_.rows * shape_.cols) * element_; }
+  [[nodiscard]] int owner() const { return owner_; }
+  [[nodiscard]] bool has_home() const { return home_.data != nullptr; }
+  [[nodiscard]] _starpu_data_state* handle() const { return handle_; }
+
+  /// Whether any task or message has been queued that gives this rank's entries a value.
+  [[nodiscard]] bool defined() const { return defined_; }
+
+  /// To be called before a write is queued. A new tile of a graph that has failed is `doomed`, and gets no memory.
+  void define(Budget& budget, bool doomed);
+
+  /// Frees the memory once the queued tasks are done with it.
+  void drop();
+
+  /// A borrowed tile is known to StarPU only while some graph uses it. The last to give it back brings it home.
+  void borrow(Budget& budget);
+  void give_back();
+
+  /// On the owner: the ranks that have been sent the current entries.
+  std::vector<int>& holders() { return holders_; }
+
+  /// What a `Planner` knows of it.
+  std::shared_ptr<void>& shadow() { return shadow_; }
+
+  /// Gives a tile that has no entries yet a home of its own, of which StarPU knows nothing.
+  void settle(Budget& budget);
+
+  /// The entries on the host, which must be current: in a process with GPUs only `acquire` sees to that.
+  Block<std::byte> at_hand();
+
+  /// The entries on the host, for use outside any graph until `release`. Throws if they were lost.
+  Block<std::byte> acquire();
+  void release();
+
+ private:
+  void enrol(Budget& budget, bool doomed);
+
+  Shape shape_;
+  std::size_t element_;
+  int owner_;
+  bool promised_;
+  bool defined_;
+  std::shared_ptr<void> shadow_;
+  Home home_;
+  Pool::Buffer own_home_;
+  _starpu_data_state* handle_ = nullptr;
+  std::vector<int> holders_;
+  std::mutex borrowing_;
+  int borrowers_ = 0;
+};
+
+/// A rectangle within one tile.
+struct Patch {
+  std::shared_ptr<Tile> tile;
+  Index row = 0;
+  Index col = 0;
+  Index rows = 0;
+  Index cols = 0;
+
+  [[nodiscard]] Shape shape() const { return {rows, cols}; }
+  [[nodiscard]] int owner() const { return tile->owner(); }
+  [[nodiscard]] bool whole() const { return shape() == tile->shape(); }
+};
+
+/// An argument of a task.
+template <class T>
+struct Window : Patch {
+  [[nodiscard]] Window block(Index i, Index j, Index m, Index n) const { return {{tile, row + i, col + j, m, n}}; }
+  [[nodiscard]] Window row_range(Index i, Index m) const { return block(i, 0, m, cols); }
+  [[nodiscard]] Window col_range(Index j, Index n) const { return block(0, j, rows, n); }
+};
+
+/// Windows of one width, stacked: the argument for a `List`.
+template <class T>
+using Windows = std::vector<Window<T>>;
+
+/// A tile of its own, which lives until its last window is gone and its last task is done. The ranks that it concerns
+/// must make it, and let go of it, at the same points of the graph.
+template <class T>
+Window<T> workspace(Index rows, Index cols, int owner) {
+  return {{std::make_shared<Tile>(Shape{rows, cols}, sizeof(T), owner), 0, 0, rows, cols}};
+}
+
+/// Stands for any window of another rank's that this rank is never sent, in tasks that another rank runs.
+template <class T>
+Window<T> elsewhere() {
+  return workspace<T>(0, 0, -1);
+}
+
+}  // namespace tegula::detail
