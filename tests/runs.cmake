@@ -2,7 +2,7 @@
 
 if(TEGULA_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR)
   set(large "RealData.*:Io.Streams*:QrLimits.Long*:*WithDefaultTiles:*WithLargeTiles:Solve.ChoosesMixed*:*.NoticesEverySingularMatrix:*/c64.*HardSpectra:Eigh.AndTheSvd*")
-  string(APPEND large ":Endurance.*:OnPaper.What*:OnPaper.Default*:Plan.*:Failure.ARealFailedAllocation*")
+  string(APPEND large ":Endurance.*:DryRun.What*:DryRun.Default*:Plan.*:Failure.ARealFailedAllocation*")
   tegula_run(alone tegula-test FILTER "-${large}:*/f32.*:*/c128.*")
   tegula_run(ranks.2 tegula-test RANKS 2 FILTER "*Test/c64.*:Property/f64.*:Graph.*:Failure.*:OnRanks.*:View.*:Watched.*:Traced.*")
   set_tests_properties(alone PROPERTIES TIMEOUT 1800)

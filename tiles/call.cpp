@@ -21,9 +21,9 @@ std::string holds_nothing(std::string_view routine, std::string_view name) {
   return fmt::format("{}: {} holds nothing: it was moved from, or never made", routine, name);
 }
 
-std::shared_ptr<Team> first_team(std::string_view routine, const Operands& operands) {
+std::shared_ptr<ContextImpl> first_context(std::string_view routine, const Operands& operands) {
   for (const auto& operand : operands) {
-    if (auto team = operand.region != nullptr ? team_of(*operand.region) : nullptr) return team;
+    if (auto context = operand.region != nullptr ? context_of(*operand.region) : nullptr) return context;
   }
   throw InvalidArgument(holds_nothing(routine, operands.front().name));
 }
@@ -37,7 +37,8 @@ bool are_small(const Operands& operands, Call::Cost cost) {
     const Region& a = *operand.region;
     const TileSize tile = a.storage ? a.storage->distribution.tile : TileSize{};
     const Shape shape{a.rows, a.cols};
-    const std::size_t element = a.storage && a.storage->loan ? a.storage->loan->element : 0;  // Else its tiles tell.
+    const std::size_t element =
+        a.storage && a.storage->buffer ? a.storage->buffer->element : 0;  // Else its tiles tell.
     return (cost == Call::Cost::cubic ? is_small(shape, element) : shape.area() <= most_for_one_pass) &&
            (tile == TileSize{} || (tile.rows >= a.rows && tile.cols >= a.cols));
   });
@@ -46,27 +47,28 @@ bool are_small(const Operands& operands, Call::Cost cost) {
 }  // namespace
 
 Call::Call(std::string_view routine, const Operands& operands, const Digest& options, Cost cost)
-    : Call(routine, first_team(routine, operands), present(operands), options, cost) {}
+    : Call(routine, first_context(routine, operands), present(operands), options, cost) {}
 
 Call::Call(std::string_view routine, const Context& context, const Digest& options)
-    : Call(routine, context.team(), {}, options, Cost::cubic) {}
+    : Call(routine, context.impl(), {}, options, Cost::cubic) {}
 
-Call::Call(std::string_view routine, std::shared_ptr<Team> team, const Operands& operands, Digest digest, Cost cost)
-    : routine_(routine), graph_(std::move(team), routine, are_small(operands, cost)) {
+Call::Call(std::string_view routine, std::shared_ptr<ContextImpl> context, const Operands& operands, Digest digest,
+           Cost cost)
+    : routine_(routine), graph_(std::move(context), routine, are_small(operands, cost)) {
   agree_on(operands, digest);
   learn_about(operands);
   prepare_memory(operands);
 }
 
 void Call::agree_on(const Operands& operands, Digest digest) {
-  together(graph_.ranks(), [&] {
+  collective_try(graph_.ranks(), [&] {
     for (const auto& [name, a, written] : operands) {
       if (!a->storage) throw InvalidArgument(holds_nothing(routine_, name));
-      if (a->storage->team != graph_.team()) refuse(fmt::format("{} belongs to another context", name));
+      if (a->storage->context != graph_.context()) refuse(fmt::format("{} belongs to another context", name));
       if (!a->storage->defect.empty()) refuse(fmt::format("the view {} is unusable: {}", name, a->storage->defect));
       digest.add(a->row, a->col, a->rows, a->cols, a->storage->digest, written);
     }
-    graph_.watch().look();
+    graph_.monitor().poll();
   });
   std::array<Index, 2> extremes{digest.add(routine_).value(), -digest.value()};
   graph_.ranks().max(extremes);
@@ -79,8 +81,8 @@ void Call::agree_on(const Operands& operands, Digest digest) {
 void Call::learn_about(const Operands& operands) {
   // One flag for aliasing; then, for each operand, one against BLAS, and one per rank if it has mirrors to be written.
   const auto mirror_count = [&](const Operand& operand) {
-    const auto& loan = operand.region->storage->loan;
-    return operand.written && loan && loan->mirrored ? graph_.ranks().size() : 0;
+    const auto& buffer = operand.region->storage->buffer;
+    return operand.written && buffer && buffer->mirrored ? graph_.ranks().size() : 0;
   };
   std::vector<Index> flags{0};
   for (const Operand& one : operands) {
@@ -120,7 +122,7 @@ void Call::prepare_memory(const Operands& operands) {
       }
     }
   }
-  if (!team().gpu_ids().empty()) pinned_ = pin(std::move(on_host));
+  if (!context().gpu_ids().empty()) pinned_ = pin(std::move(on_host));
 }
 
 const Call::Facts& Call::facts_of(const Region& a) const {
@@ -144,7 +146,7 @@ Report Call::finish(std::string method, const Distribution& distribution) {
   std::vector<double> ends(graph_.stages().size());
   std::ranges::transform(graph_.stage_ends(), ends.begin(), elapsed);
   ends.back() = elapsed(Clock::now());
-  ends.push_back(static_cast<double>(team().budget().peak()));  // It shares the collective.
+  ends.push_back(static_cast<double>(context().budget().peak()));  // It shares the collective.
   graph_.ranks().combine(Reduction::max, ends);
   report.most_memory = static_cast<Index>(ends.back());
   ends.pop_back();

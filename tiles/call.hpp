@@ -29,7 +29,7 @@ class Call {
   Call(std::string_view routine, const Context& context, const Digest& options);
 
   [[nodiscard]] Graph& graph() { return graph_; }
-  [[nodiscard]] const Team& team() const { return *graph_.team(); }
+  [[nodiscard]] const ContextImpl& context() const { return *graph_.context(); }
   [[nodiscard]] std::string_view routine() const { return routine_; }
 
   /// Throws `InvalidArgument`.
@@ -49,7 +49,7 @@ class Call {
   /// Says how many multiply-adds in `T` are about to come, for the reports of progress.
   template <Scalar T>
   void expect_work(double count) {
-    graph_.watch().expect(fma_flops<T> * count);
+    graph_.monitor().expect(fma_flops<T> * count);
   }
 
   /// What the errors of a factorization call its matrix.
@@ -65,8 +65,8 @@ class Call {
     std::vector<int> mirrors;
   };
 
-  Call(std::string_view routine, std::shared_ptr<Team> team, const std::vector<Operand>& operands, Digest digest,
-       Cost cost);
+  Call(std::string_view routine, std::shared_ptr<ContextImpl> context, const std::vector<Operand>& operands,
+       Digest digest, Cost cost);
   void agree_on(const std::vector<Operand>& operands, Digest digest);
   void learn_about(const std::vector<Operand>& operands);
   void prepare_memory(const std::vector<Operand>& operands);
@@ -76,7 +76,7 @@ class Call {
   std::string_view routine_;
   bool aliased_ = false;
   std::vector<Facts> facts_;
-  std::shared_ptr<void> pinned_;  ///< Outlives the graph, which copies tiles home as it goes.
+  std::shared_ptr<void> pinned_;  ///< Outlives the graph, which writes tiles back as it goes.
   Graph graph_;
 };
 

@@ -45,18 +45,18 @@ Grid choose_grid(int ranks, Shape shape) {
 }
 
 /// One core is done with a matrix of a few megabytes sooner than several ranks have passed its panels round.
-std::optional<TileSize> whole_tile(const Team& team, Grid wanted, Shape shape, std::size_t element) {
-  if (team.totals().gpus > 0 || (wanted != Grid{} && wanted != Grid{1, 1})) return std::nullopt;
+std::optional<TileSize> whole_tile(const ContextImpl& context, Grid wanted, Shape shape, std::size_t element) {
+  if (context.totals().gpus > 0 || (wanted != Grid{} && wanted != Grid{1, 1})) return std::nullopt;
   if (is_small(shape, element)) return small_order;
   constexpr Index longest = 2 * small_order;
   constexpr double most_bytes = 3e6;
   const bool fits =
       std::max(shape.rows, shape.cols) <= longest && shape.area() * static_cast<double>(element) <= most_bytes;
-  if (fits && wanted == Grid{} && team.ranks().size() > 1) return longest;
+  if (fits && wanted == Grid{} && context.ranks().size() > 1) return longest;
   return std::nullopt;
 }
 
-TileSize choose_tile(const Team::Totals& totals, Grid grid, Shape shape, Index element) {
+TileSize choose_tile(const ContextImpl::Totals& totals, Grid grid, Shape shape, Index element) {
   const Preferences& likes = totals.gpus > 0 ? for_gpus : for_cores;
   const Index workers = std::max(likes.fewest_workers, totals.gpus > 0 ? totals.gpus : totals.cpus);
   // A task may hold a column of tiles, and several tasks must fit under a cap on device memory.
@@ -128,25 +128,26 @@ void check(const Distribution& d, int ranks) {
   }
 }
 
-Distribution complete(Distribution wanted, const Team& team, Shape shape, std::size_t element) {
-  check(wanted, team.ranks().size());
-  const auto whole = whole_tile(team, wanted.grid, shape, element);
-  if (wanted.grid == Grid{}) wanted.grid = choose_grid(team.ranks().size(), shape);
-  const TileSize chosen = whole ? *whole : choose_tile(team.totals(), wanted.grid, shape, static_cast<Index>(element));
+Distribution complete(Distribution wanted, const ContextImpl& context, Shape shape, std::size_t element) {
+  check(wanted, context.ranks().size());
+  const auto whole = whole_tile(context, wanted.grid, shape, element);
+  if (wanted.grid == Grid{}) wanted.grid = choose_grid(context.ranks().size(), shape);
+  const TileSize chosen =
+      whole ? *whole : choose_tile(context.totals(), wanted.grid, shape, static_cast<Index>(element));
   if (wanted.tile.rows == 0) wanted.tile.rows = chosen.rows;
   if (wanted.tile.cols == 0) wanted.tile.cols = chosen.cols;
   return wanted;
 }
 
-Distribution complete_for_batch(Distribution wanted, const Team& team, Shape shape, std::size_t element) {
-  check(wanted, team.ranks().size());
-  if (wanted.grid == Grid{}) wanted.grid = {1, team.ranks().size()};
+Distribution complete_for_batch(Distribution wanted, const ContextImpl& context, Shape shape, std::size_t element) {
+  check(wanted, context.ranks().size());
+  if (wanted.grid == Grid{}) wanted.grid = {1, context.ranks().size()};
   if (wanted.grid.rows > 1) wanted = {wanted.tile, {1, wanted.grid.rows * wanted.grid.cols}, 0, 0, wanted.ranks};
   wanted.tile.rows = std::max<Index>(shape.rows, 1);
   if (wanted.tile.cols != 0) return wanted;
 
   // A core's chunk is a millisecond of work or so, and fills the lanes of any vector if its matrices are small.
-  const Team::Totals& totals = team.totals();
+  const ContextImpl::Totals& totals = context.totals();
   const Index bytes = wanted.tile.rows * static_cast<Index>(element);
   const Index most = totals.gpus > 0 ? std::min(Index{128} << 20, totals.device_memory / 64) : Index{512} << 10;
   const Index tasks = totals.gpus > 0 ? slack * totals.gpus : 4 * slack * totals.cpus;

@@ -24,10 +24,10 @@ inline bool is_small(Shape shape, std::size_t element) {
 void check(const Distribution& distribution, int ranks);
 
 /// Checks `wanted`, and chooses what it leaves open. Every rank gets the same.
-Distribution complete(Distribution wanted, const Team& team, Shape shape, std::size_t element);
+Distribution complete(Distribution wanted, const ContextImpl& context, Shape shape, std::size_t element);
 
 /// The same for a matrix whose columns are the matrices of a batch. Its tiles get whole columns, and its grid one row.
-Distribution complete_for_batch(Distribution wanted, const Team& team, Shape shape, std::size_t element);
+Distribution complete_for_batch(Distribution wanted, const ContextImpl& context, Shape shape, std::size_t element);
 
 /// `base`, with the tile size and grid replaced where they are given.
 Distribution overridden(Distribution base, TileSize tile, Grid grid);

@@ -34,29 +34,29 @@ bool intersect(Index a, Index a_size, Index b, Index b_size) {
 
 }  // namespace
 
-Region unusable(const std::shared_ptr<Team>& team, Shape shape, const std::string& reason) {
-  if (!team || team->ranks().size() == 1) throw InvalidArgument(reason);
+Region unusable(const std::shared_ptr<ContextImpl>& context, Shape shape, const std::string& reason) {
+  if (!context || context->ranks().size() == 1) throw InvalidArgument(reason);
   auto storage = std::make_shared<Storage>();
-  storage->team = team;
+  storage->context = context;
   storage->defect = reason;
   return {std::move(storage), 0, 0, std::max<Index>(shape.rows, 0), std::max<Index>(shape.cols, 0)};
 }
 
-std::shared_ptr<Team> team_of(const Region& a) { return a.storage ? a.storage->team : a.former.lock(); }
+std::shared_ptr<ContextImpl> context_of(const Region& a) { return a.storage ? a.storage->context : a.former.lock(); }
 
-Region Region::release() noexcept { return std::exchange(*this, {{}, 0, 0, 0, 0, team_of(*this)}); }
+Region Region::release() noexcept { return std::exchange(*this, {{}, 0, 0, 0, 0, context_of(*this)}); }
 
 Region Region::block(Index i, Index j, Index m, Index n) const {
   if (std::min({i, j, m, n}) >= 0 && m <= rows - i && n <= cols - j) return {storage, row + i, col + j, m, n, former};
   return unusable(
-      team_of(*this), {m, n},
+      context_of(*this), {m, n},
       fmt::format("block: {} x {} entries from ({}, {}) do not lie within a {} x {} matrix", m, n, i, j, rows, cols));
 }
 
-Context Region::context() const { return Context(storage_of(*this).team); }
+Context Region::context() const { return Context(storage_of(*this).context); }
 Distribution Region::distribution() const { return storage_of(*this).distribution; }
 
-Home Loan::home(Index row, Index col) const {
+Origin UserBuffer::origin(Index row, Index col) const {
   const std::size_t i = blocks.rows.find(row);
   const std::size_t j = blocks.cols.find(col);
   const Array& array = arrays[row_starts[i].array + col_starts[j].array];
@@ -69,13 +69,13 @@ Home Loan::home(Index row, Index col) const {
 Region own(std::shared_ptr<const TileSet> tiles) {
   const Tiling& tiling = tiles->tiling();
   Storage storage{
-      tiles->team(), tiling.distribution, std::move(tiles), {}, {}, Digest().add(tiling.distribution).value()};
+      tiles->context(), tiling.distribution, std::move(tiles), {}, {}, Digest().add(tiling.distribution).value()};
   return {std::make_shared<Storage>(std::move(storage)), 0, 0, tiling.shape.rows, tiling.shape.cols};
 }
 
 bool is_interleaved(const Region& a) {
   const Distribution& has = a.storage->distribution;
-  return a.storage->loan && has.grid != Grid{} && std::min(has.tile.rows, has.tile.cols) < smallest_good_block;
+  return a.storage->buffer && has.grid != Grid{} && std::min(has.tile.rows, has.tile.cols) < smallest_good_block;
 }
 
 Distribution working_distribution(const Region& a, TileSize asked) {
@@ -83,7 +83,7 @@ Distribution working_distribution(const Region& a, TileSize asked) {
   if (!is_interleaved(a) || asked == has.tile) return has;
   const Shape shape{a.rows, a.cols};
   const bool few_blocks = shape.area() <= most_small_blocks * Shape{has.tile.rows, has.tile.cols}.area();
-  return few_blocks && is_small(shape, a.storage->loan->element) ? has : Distribution{};
+  return few_blocks && is_small(shape, a.storage->buffer->element) ? has : Distribution{};
 }
 
 Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid) {
@@ -91,19 +91,19 @@ Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid) {
 }
 
 bool suits_blas(const Region& a) {
-  const auto& loan = a.storage->loan;
-  return !loan ||
-         (!loan->transposed && std::ranges::all_of(loan->arrays, [](const auto& x) { return x.ld <= INT_MAX; }));
+  const auto& buffer = a.storage->buffer;
+  return !buffer ||
+         (!buffer->transposed && std::ranges::all_of(buffer->arrays, [](const auto& x) { return x.ld <= INT_MAX; }));
 }
 
-std::vector<std::pair<Extent, const Loan::Array*>> extents(const Region& a) {
-  std::vector<std::pair<Extent, const Loan::Array*>> all;
-  const auto& loan = a.storage->loan;
-  if (!loan || a.rows == 0 || a.cols == 0) return all;
-  for (const Loan::Array& array : loan->arrays) {
+std::vector<std::pair<Extent, const UserBuffer::Array*>> extents(const Region& a) {
+  std::vector<std::pair<Extent, const UserBuffer::Array*>> all;
+  const auto& buffer = a.storage->buffer;
+  if (!buffer || a.rows == 0 || a.cols == 0) return all;
+  for (const UserBuffer::Array& array : buffer->arrays) {
     if (array.shape.area() == 0) continue;
     const Index entries = array.shape.rows + ((array.shape.cols - 1) * array.ld);
-    all.emplace_back(Extent{array.data, array.data + (entries * static_cast<Index>(loan->element))}, &array);
+    all.emplace_back(Extent{array.data, array.data + (entries * static_cast<Index>(buffer->element))}, &array);
   }
   return all;
 }
@@ -120,18 +120,20 @@ bool may_overlap(const Region& a, const Region& b) {
 }
 
 std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank) {
-  const Loan& loan = *a.storage->loan;
+  const UserBuffer& buffer = *a.storage->buffer;
   const auto [rows, cols] = stored_ranges(a);
-  Tiling tiling{{rows.size(), cols.size()}, {}, {}, loan.blocks.distribution};
+  Tiling tiling{{rows.size(), cols.size()}, {}, {}, buffer.blocks.distribution};
   tiling.distribution.tile = tile;
-  if (loan.mirrored && rank != 0) tiling.distribution.ranks = {rank};
+  if (buffer.mirrored && rank != 0) tiling.distribution.ranks = {rank};
   if (tiling.shape.area() > 0) {
     check_tile_count(tiling.shape, tile, tiling.distribution.grid);
-    tiling.rows = loan.blocks.rows.slice(rows, tile.rows);
-    tiling.cols = loan.blocks.cols.slice(cols, tile.cols);
+    tiling.rows = buffer.blocks.rows.slice(rows, tile.rows);
+    tiling.cols = buffer.blocks.cols.slice(cols, tile.cols);
   }
-  const auto home = [&, row = rows.begin, col = cols.begin](Index i, Index j) { return loan.home(row + i, col + j); };
-  return std::make_shared<TileSet>(a.storage->team, std::move(tiling), loan.element, home);
+  const auto origin = [&, row = rows.begin, col = cols.begin](Index i, Index j) {
+    return buffer.origin(row + i, col + j);
+  };
+  return std::make_shared<TileSet>(a.storage->context, std::move(tiling), buffer.element, origin);
 }
 
 }  // namespace tegula::detail

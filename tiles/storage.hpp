@@ -12,7 +12,7 @@
 namespace tegula::detail {
 
 /// The caller's memory. A row-major matrix is described as the column-major transpose that it also is.
-struct Loan {
+struct UserBuffer {
   /// A column-major array of this rank's.
   struct Array {
     std::byte* data;
@@ -35,14 +35,14 @@ struct Loan {
   bool transposed = false;
   bool mirrored = false;  ///< Every rank that has arrays has the whole matrix.
 
-  [[nodiscard]] Home home(Index row, Index col) const;
+  [[nodiscard]] Origin origin(Index row, Index col) const;
 };
 
 struct Storage {
-  std::shared_ptr<Team> team;
+  std::shared_ptr<ContextImpl> context;
   Distribution distribution;
   std::shared_ptr<const TileSet> tiles;  ///< Either this, or
-  std::unique_ptr<Loan> loan;            ///< this.
+  std::unique_ptr<UserBuffer> buffer;    ///< this.
   std::string defect;                    ///< What is wrong with this rank's arguments to the view.
   Index digest = 0;                      ///< Of what all ranks must have given alike.
 };
@@ -50,13 +50,13 @@ struct Storage {
 /// A `Matrix` that owns the whole of `tiles`, whose tiling is the plain one of its distribution.
 Region own(std::shared_ptr<const TileSet> tiles);
 
-/// The team that it belongs to, or did before it was moved from. Null if there is none.
-std::shared_ptr<Team> team_of(const Region& a);
+/// The context that it belongs to, or did before it was moved from. Null if there is none.
+std::shared_ptr<ContextImpl> context_of(const Region& a);
 
 /// Throws `InvalidArgument` on one rank. On several, returns a region that makes the first call throw on all of them.
-Region unusable(const std::shared_ptr<Team>& team, Shape shape, const std::string& reason);
+Region unusable(const std::shared_ptr<ContextImpl>& context, Shape shape, const std::string& reason);
 
-inline bool is_transposed(const Region& a) { return a.storage->loan && a.storage->loan->transposed; }
+inline bool is_transposed(const Region& a) { return a.storage->buffer && a.storage->buffer->transposed; }
 
 /// Whether it is a block-cyclic view with blocks too small to be good tiles.
 bool is_interleaved(const Region& a);
@@ -71,7 +71,7 @@ Distribution wanted_distribution(const Region& a, TileSize tile, Grid grid);
 bool suits_blas(const Region& a);
 
 /// The memory of this rank's that a region of the caller's lies in, array by array.
-std::vector<std::pair<Extent, const Loan::Array*>> extents(const Region& a);
+std::vector<std::pair<Extent, const UserBuffer::Array*>> extents(const Region& a);
 
 /// Whether two regions may share an entry on this rank.
 bool may_overlap(const Region& a, const Region& b);
@@ -82,7 +82,7 @@ std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank);
 /// A region as it is stored, so transposed if it is row-major. The tile size counts only for the caller's memory.
 template <class T>
 Tiled<T> open(const Region& a, TileSize tile, int mirror = 0) {
-  if (a.storage->loan) return Tiled<T>(lend(a, tile, mirror));
+  if (a.storage->buffer) return Tiled<T>(lend(a, tile, mirror));
   return Tiled<T>(a.storage->tiles).block({a.row, a.row + a.rows}, {a.col, a.col + a.cols});
 }
 

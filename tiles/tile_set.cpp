@@ -8,9 +8,9 @@
 
 namespace tegula::detail {
 
-void check_capacity(const Team& team, Shape shape, std::size_t element) {
+void check_capacity(const ContextImpl& context, Shape shape, std::size_t element) {
   const double bytes = shape.area() * static_cast<double>(element);
-  const auto memory = static_cast<double>(team.totals().memory);
+  const auto memory = static_cast<double>(context.totals().memory);
   if (bytes > memory) {
     throw ResourceError(fmt::format("out of memory: a {} x {} matrix needs {:.3g} GB, and there are {:.3g} GB in all",
                                     shape.rows, shape.cols, bytes / 1e9, memory / 1e9));
@@ -31,43 +31,43 @@ std::pair<std::size_t, std::size_t> TileSet::Share::within(const Axis& axis, Ran
   return {before_[axis.find(range.begin)], before_[axis.find(range.end - 1) + 1]};
 }
 
-TileSet::TileSet(std::shared_ptr<Team> team, Tiling tiling, std::size_t element,
-                 const std::function<Home(Index, Index)>& home)
-    : team_(std::move(team)), tiling_(std::move(tiling)), element_(element), borrowed_(home) {
+TileSet::TileSet(std::shared_ptr<ContextImpl> context, Tiling tiling, std::size_t element,
+                 const std::function<Origin(Index, Index)>& origin)
+    : context_(std::move(context)), tiling_(std::move(tiling)), element_(element), borrowed_(origin) {
   std::optional<int> p;
   std::optional<int> q;
-  if (!team_->stands_for_all()) std::tie(p, q) = position_of(tiling_.distribution, team_->ranks().rank());
+  if (!context_->stands_for_all()) std::tie(p, q) = position_of(tiling_.distribution, context_->ranks().rank());
   rows_ = {tiling_.rows, p};
   cols_ = {tiling_.cols, q};
   tiles_.reserve(rows_.pieces().size() * cols_.pieces().size());
   for (const std::size_t j : cols_.pieces()) {
     for (const std::size_t i : rows_.pieces()) {
       const Index row = tiling_.rows.pieces[i].range.begin;
-      tiles_.push_back(make_tile(i, j, home ? home(row, tiling_.cols.pieces[j].range.begin) : Home{}, true));
+      tiles_.push_back(make_tile(i, j, origin ? origin(row, tiling_.cols.pieces[j].range.begin) : Origin{}, true));
     }
   }
 }
 
-std::shared_ptr<Tile> TileSet::make_tile(std::size_t i, std::size_t j, Home home, bool own) const {
+std::shared_ptr<Tile> TileSet::make_tile(std::size_t i, std::size_t j, Origin origin, bool own) const {
   const Shape shape{tiling_.rows.pieces[i].range.size(), tiling_.cols.pieces[j].range.size()};
-  return std::make_shared<Tile>(shape, element_, tiling_.owner(i, j), home, own);
+  return std::make_shared<Tile>(shape, element_, tiling_.owner(i, j), origin, own);
 }
 
 TileSet::TileSet(Graph& graph, Tiling tiling, std::size_t element, double share)
-    : TileSet(graph.team(), std::move(tiling), element, nullptr) {
+    : TileSet(graph.context(), std::move(tiling), element, nullptr) {
   on_gpus_ = graph.keeps_to_gpus();
   double bytes = 0;
   for (const auto& tile : tiles_) bytes += static_cast<double>(tile->bytes());
   try {
     const auto needed = static_cast<std::size_t>(bytes * share);
-    team_->reserve(needed, tiling_.distribution.grid.rows * tiling_.distribution.grid.cols);
+    context_->reserve(needed, tiling_.distribution.grid.rows * tiling_.distribution.grid.cols);
     reserved_ = needed;
   } catch (const ResourceError&) {
     graph.fail(Failure::current());
   }
 }
 
-TileSet::~TileSet() { team_->budget().withdraw(reserved_); }
+TileSet::~TileSet() { context_->budget().withdraw(reserved_); }
 
 Patch TileSet::patch(Range rows, Range cols) const {
   const std::size_t i = tiling_.rows.find(rows.begin);

@@ -16,9 +16,9 @@ class TileSet {
   /// Tiles of its own. If this rank has no room for its part, the graph fails.
   /// `share` is the part of them that will ever be written.
   TileSet(Graph& graph, Tiling tiling, std::size_t element, double share);
-  /// Tiles over the caller's memory. `home` gives the place of an entry of this rank's.
-  TileSet(std::shared_ptr<Team> team, Tiling tiling, std::size_t element,
-          const std::function<Home(Index, Index)>& home);
+  /// Tiles over the caller's memory. `origin` gives the place of an entry of this rank's.
+  TileSet(std::shared_ptr<ContextImpl> context, Tiling tiling, std::size_t element,
+          const std::function<Origin(Index, Index)>& origin);
   ~TileSet();
   TileSet(const TileSet&) = delete;
   TileSet& operator=(const TileSet&) = delete;
@@ -26,7 +26,7 @@ class TileSet {
   TileSet& operator=(TileSet&&) = delete;
 
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
-  [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
+  [[nodiscard]] const std::shared_ptr<ContextImpl>& context() const { return context_; }
 
   [[nodiscard]] bool borrowed() const { return borrowed_; }
   /// Whether it was made from data on a device, and so should stay there.
@@ -59,10 +59,10 @@ class TileSet {
     std::vector<std::size_t> before_;
   };
 
-  [[nodiscard]] std::shared_ptr<Tile> make_tile(std::size_t i, std::size_t j, Home home, bool own) const;
+  [[nodiscard]] std::shared_ptr<Tile> make_tile(std::size_t i, std::size_t j, Origin origin, bool own) const;
   [[nodiscard]] const std::shared_ptr<Tile>& foreign(std::size_t i, std::size_t j) const;
 
-  std::shared_ptr<Team> team_;
+  std::shared_ptr<ContextImpl> context_;
   Tiling tiling_;
   std::size_t element_;
   Share rows_;
@@ -77,6 +77,6 @@ class TileSet {
 };
 
 /// Throws `ResourceError` if the matrix is larger than the memory of all ranks together.
-void check_capacity(const Team& team, Shape shape, std::size_t element);
+void check_capacity(const ContextImpl& context, Shape shape, std::size_t element);
 
 }  // namespace tegula::detail

@@ -94,14 +94,14 @@ Tiled<T> allocate(Graph& graph, Tiling tiling, double share = 1) {
 
 template <class T>
 Tiled<T> allocate(Graph& graph, Shape shape, const Distribution& distribution) {
-  check_capacity(*graph.team(), shape, sizeof(T));
+  check_capacity(*graph.context(), shape, sizeof(T));
   return allocate<T>(graph, Tiling::cyclic(shape, distribution));
 }
 
 /// The same with the rows of `like`, on the same ranks.
 template <class T>
 Tiled<T> allocate_beside(Graph& graph, const Tiled<T>& like, Index cols) {
-  check_capacity(*graph.team(), {like.rows(), cols}, sizeof(T));
+  check_capacity(*graph.context(), {like.rows(), cols}, sizeof(T));
   return allocate<T>(graph, like.tiling().with_cols(cols));
 }
 

@@ -17,21 +17,22 @@ void check_shape(Index rows, Index cols) {
 }
 
 /// Checks an array of this rank's, and finds out where it lies.
-Loan::Array adopt(const Team& team, const Loan& loan, const Shard<const void>& given, Shape shape) {
-  Loan::Array array{static_cast<std::byte*>(const_cast<void*>(given.data)), shape, given.ld, {}, given.stream};
+UserBuffer::Array adopt(const ContextImpl& context, const UserBuffer& buffer, const Shard<const void>& given,
+                        Shape shape) {
+  UserBuffer::Array array{static_cast<std::byte*>(const_cast<void*>(given.data)), shape, given.ld, {}, given.stream};
   if (shape.area() == 0) return array;
   if (given.data == nullptr) throw InvalidArgument("its pointer is null");
   if (given.ld < shape.rows) {
     throw InvalidArgument(fmt::format("its leading dimension is {}, but its {} have {} entries", given.ld,
-                                      loan.transposed ? "rows" : "columns", shape.rows));
+                                      buffer.transposed ? "rows" : "columns", shape.rows));
   }
-  if (Shape{given.ld, shape.cols}.area() * static_cast<double>(loan.element) >= 0x1p62) {
+  if (Shape{given.ld, shape.cols}.area() * static_cast<double>(buffer.element) >= 0x1p62) {
     throw InvalidArgument("it is larger than any address space");
   }
   // Asking would start CUDA, so a context without GPUs takes any pointer without a stream for the host's.
-  if (!team.gpu_ids().empty() || given.stream != nullptr) array.place = devices::locate(given.data);
+  if (!context.gpu_ids().empty() || given.stream != nullptr) array.place = devices::locate(given.data);
   const int device = array.place.device;
-  if (device != devices::host && std::ranges::count(team.gpu_ids(), device) == 0) {
+  if (device != devices::host && std::ranges::count(context.gpu_ids(), device) == 0) {
     throw InvalidArgument(fmt::format("it lies on GPU {}, which is not one of the context's", device));
   }
   return array;
@@ -42,14 +43,14 @@ template <class Describe>
 Region make_view(const Context& context, std::size_t element, Shape shape, const ViewOptions& options,
                  const Describe& describe) {
   auto storage = std::make_shared<Storage>();
-  storage->team = context.team();
-  storage->loan = std::make_unique<Loan>();
-  Loan& loan = *storage->loan;
-  loan.element = element;
-  loan.transposed = options.layout == Layout::row_major;
+  storage->context = context.impl();
+  storage->buffer = std::make_unique<UserBuffer>();
+  UserBuffer& buffer = *storage->buffer;
+  buffer.element = element;
+  buffer.transposed = options.layout == Layout::row_major;
   Digest digest;
   try {
-    describe(loan, storage->distribution, digest.add(element, options.layout, options.rank));
+    describe(buffer, storage->distribution, digest.add(element, options.layout, options.rank));
   } catch (const InvalidArgument& error) {
     if (context.ranks() == 1) throw InvalidArgument(fmt::format("view: {}", error.what()));
     storage->defect = error.what();
@@ -59,7 +60,7 @@ Region make_view(const Context& context, std::size_t element, Shape shape, const
 }
 
 /// A dimension of a block-cyclic matrix. Returns how much of it is at `place`.
-Index deal(Axis& axis, std::vector<Loan::Start>& starts, int places, int place) {
+Index deal(Axis& axis, std::vector<UserBuffer::Start>& starts, int places, int place) {
   if (places == 1 && !axis.pieces.empty()) axis.pieces = {{{0, axis.extent()}, 0}};  // It is contiguous.
   Index local = 0;
   for (const auto& piece : axis.pieces) {
@@ -77,40 +78,40 @@ Region sharded(const Context& context, std::size_t element, const std::vector<Sh
   for (const auto& s : shards)
     shape = split == Split::rows ? Shape{shape.rows + s.rows, s.cols} : Shape{s.rows, shape.cols + s.cols};
 
-  return make_view(context, element, shape, options, [&](Loan& loan, Distribution& /*none*/, Digest& digest) {
+  return make_view(context, element, shape, options, [&](UserBuffer& buffer, Distribution& /*none*/, Digest& digest) {
     if (options.rank < every_rank || options.rank >= context.ranks()) {
       throw InvalidArgument(fmt::format("its rank is {}, but the context has {}", options.rank, context.ranks()));
     }
     const int holder = std::max(options.rank, 0);
-    loan.mirrored = options.rank == every_rank && context.ranks() > 1;
-    loan.blocks = {stored(shape, loan.transposed), {}, {}, {.grid = {1, 1}}};
-    if (holder != 0) loan.blocks.distribution.ranks = {holder};
+    buffer.mirrored = options.rank == every_rank && context.ranks() > 1;
+    buffer.blocks = {stored(shape, buffer.transposed), {}, {}, {.grid = {1, 1}}};
+    if (holder != 0) buffer.blocks.distribution.ranks = {holder};
     const bool here = context.rank() == holder ||
-                      (loan.mirrored && std::ranges::any_of(shards, [](const auto& s) { return s.data != nullptr; }));
+                      (buffer.mirrored && std::ranges::any_of(shards, [](const auto& s) { return s.data != nullptr; }));
 
-    const bool stacked = (split == Split::rows) != loan.transposed;
-    Axis& along = stacked ? loan.blocks.rows : loan.blocks.cols;
-    Axis& across = stacked ? loan.blocks.cols : loan.blocks.rows;
-    const Index width = stacked ? loan.blocks.shape.cols : loan.blocks.shape.rows;
+    const bool stacked = (split == Split::rows) != buffer.transposed;
+    Axis& along = stacked ? buffer.blocks.rows : buffer.blocks.cols;
+    Axis& across = stacked ? buffer.blocks.cols : buffer.blocks.rows;
+    const Index width = stacked ? buffer.blocks.shape.cols : buffer.blocks.shape.rows;
     for (const auto& shard : shards) {
       check_shape(shard.rows, shard.cols);
       digest.add(shard.rows, shard.cols);
-      const Shape part = stored({shard.rows, shard.cols}, loan.transposed);
+      const Shape part = stored({shard.rows, shard.cols}, buffer.transposed);
       if ((stacked ? part.cols : part.rows) != width) throw InvalidArgument("its shards do not fit together");
       if (part.area() == 0) continue;
-      (stacked ? loan.row_starts : loan.col_starts).push_back({along.pieces.size(), 0});
+      (stacked ? buffer.row_starts : buffer.col_starts).push_back({along.pieces.size(), 0});
       along.pieces.push_back({{along.extent(), along.extent() + (stacked ? part.rows : part.cols)}, 0});
-      if (here) loan.arrays.push_back(adopt(*context.team(), loan, shard, part));
+      if (here) buffer.arrays.push_back(adopt(*context.impl(), buffer, shard, part));
     }
     across.pieces.push_back({{0, width}, 0});
-    (stacked ? loan.col_starts : loan.row_starts).push_back({0, 0});
+    (stacked ? buffer.col_starts : buffer.row_starts).push_back({0, 0});
   });
 }
 
 Region block_cyclic(const Context& context, std::size_t element, const Shard<const void>& whole,
                     const Distribution& distribution, const ViewOptions& options) {
   const Shape shape{whole.rows, whole.cols};
-  return make_view(context, element, shape, options, [&](Loan& loan, Distribution& kept, Digest& digest) {
+  return make_view(context, element, shape, options, [&](UserBuffer& buffer, Distribution& kept, Digest& digest) {
     check_shape(whole.rows, whole.cols);
     check(distribution, context.ranks());
     if (distribution.tile.rows == 0 || distribution.tile.cols == 0 || distribution.grid == Grid{}) {
@@ -119,18 +120,19 @@ Region block_cyclic(const Context& context, std::size_t element, const Shard<con
     digest.add(distribution);
     kept = distribution;
 
-    loan.blocks = {stored(shape, loan.transposed), {}, {}, loan.transposed ? transposed(distribution) : distribution};
-    const Distribution& d = loan.blocks.distribution;
+    buffer.blocks = {
+        stored(shape, buffer.transposed), {}, {}, buffer.transposed ? transposed(distribution) : distribution};
+    const Distribution& d = buffer.blocks.distribution;
     if (shape.area() > 0) {  // Blocks need not become tiles, so only those along each side are counted.
-      const auto [rows, cols] = loan.blocks.shape;
+      const auto [rows, cols] = buffer.blocks.shape;
       check_cut_count({rows, cols}, d.tile);
-      loan.blocks.rows = Axis::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row);
-      loan.blocks.cols = Axis::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col);
+      buffer.blocks.rows = Axis::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row);
+      buffer.blocks.cols = Axis::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col);
     }
     const auto [p, q] = position_of(d, context.rank());
-    const Shape local{deal(loan.blocks.rows, loan.row_starts, d.grid.rows, p),
-                      deal(loan.blocks.cols, loan.col_starts, d.grid.cols, q)};
-    loan.arrays.push_back(adopt(*context.team(), loan, whole, local));
+    const Shape local{deal(buffer.blocks.rows, buffer.row_starts, d.grid.rows, p),
+                      deal(buffer.blocks.cols, buffer.col_starts, d.grid.cols, q)};
+    buffer.arrays.push_back(adopt(*context.impl(), buffer, whole, local));
   });
 }
 

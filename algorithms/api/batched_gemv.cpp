@@ -1,11 +1,11 @@
 // `gemv` for a batch.
 #include <cmath>
 
-#include "algorithms/parts/entrywise.hpp"
-#include "algorithms/parts/norms.hpp"
 #include "algorithms/batched/chunks.hpp"
 #include "algorithms/blas/gemv_options.hpp"
 #include "algorithms/blas/gemv_packing.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/norms.hpp"
 #include "codelets/blas/gemv.hpp"
 
 namespace tegula::detail {

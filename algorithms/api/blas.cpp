@@ -7,10 +7,10 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/api/flops.hpp"
-#include "algorithms/parts/finite.hpp"
-#include "algorithms/parts/operands.hpp"
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
+#include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
 
 namespace tegula::detail {
@@ -19,10 +19,10 @@ namespace {
 /// A checked factor of a product. If all of it is tiny, it borrows a power of two from a large `alpha`, so that no
 /// product underflows on the way to a result that does not.
 template <Scalar T>
-Factor<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& alpha) {
+OpView<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& alpha) {
   const Tiled<T> tiles = readable<T>(call, a);
   const Sizes sizes = check_input(call, tiles, {name});
-  const Exponents wanted = sizes.empty() ? Exponents{} : taming<T>({std::ranges::max(sizes)});
+  const Exponents wanted = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
   const int exponent =
       wanted.empty() || alpha == T{0}
           ? 0
@@ -95,8 +95,8 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
   if (!is_finite(alpha) || !is_finite(beta)) call.refuse("alpha and beta must be finite");
   const Shape shape = product_shape(call, a.region(), b.region(), options);
   call.expect_shape("C", c.region(), shape);
-  const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
-  const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
+  const OpView<T> left = factor(call, "A", a.region(), options.op_a, alpha);
+  const OpView<T> right = factor(call, "B", b.region(), options.op_b, alpha);
 
   const Distribution distribution = complete<T>(call, working_distribution(c.region()), shape);
   const auto direct = call.aliased() ? std::nullopt : in_place<T>(call, c.region(), distribution);
@@ -105,7 +105,7 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
     if (!direct) load(call, c.region(), sum);
     check_input(call, sum, {"C"});
   }
-  call.expect_work<T>(effort::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
+  call.expect_work<T>(flops::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
   multiply(call.graph(), alpha, left, right, beta, sum);
   check_result(call, sum, "the product");
   if (!direct) deliver(call, sum, &c, {});
@@ -117,10 +117,10 @@ Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const Multipl
   Call call("multiply", {{"A", &a.region()}, {"B", &b.region()}}, Digest().add(options.op_a, options.op_b));
   const Shape shape = product_shape(call, a.region(), b.region(), options);
   T alpha = 1;
-  const Factor<T> left = factor(call, "A", a.region(), options.op_a, alpha);
-  const Factor<T> right = factor(call, "B", b.region(), options.op_b, alpha);
+  const OpView<T> left = factor(call, "A", a.region(), options.op_a, alpha);
+  const OpView<T> right = factor(call, "B", b.region(), options.op_b, alpha);
   const Tiled<T> product = allocate<T>(call.graph(), shape, complete<T>(call, working_distribution(a.region()), shape));
-  call.expect_work<T>(effort::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
+  call.expect_work<T>(flops::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
   multiply(call.graph(), alpha, left, right, T{0}, product);
   check_result(call, product, "the product");
   return Matrix<T>(own(product.tiles()));
@@ -160,7 +160,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
       triangle = scaled;
     }
   }
-  call.expect_work<T>(effort::product(shape.rows, shape.cols, n) / 2);
+  call.expect_work<T>(flops::product(shape.rows, shape.cols, n) / 2);
   solve_triangular(graph, {options.side, uplo, options.op, options.diagonal}, triangle, solution);
   check_result(call, solution, "the solution");
   if (x == nullptr) return Matrix<T>(own(solution.tiles()));

@@ -3,8 +3,8 @@
 #include "codelets/cpu/blas.hpp"
 #include "codelets/cpu/direct.hpp"
 #include "codelets/cpu/simd.hpp"
-#include "runtime/device/devices.hpp"
 #include "runtime/context/context_impl.hpp"
+#include "runtime/device/devices.hpp"
 
 namespace tegula {
 

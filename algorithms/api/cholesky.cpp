@@ -1,12 +1,12 @@
 // The routines of <tegula/cholesky.hpp>.
 #include <tegula/cholesky.hpp>
 
+#include "algorithms/api/elimination_state.hpp"
 #include "algorithms/parts/diagonal.hpp"
-#include "algorithms/api/flops.hpp"
 #include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
-#include "algorithms/api/elimination_state.hpp"
 
 namespace tegula {
 namespace detail {
@@ -46,9 +46,10 @@ template <Scalar T>
 Cholesky<T> cholesky(const Input<T>& a, const CholeskyOptions& options) {
   Call call("cholesky", {{"A", &a.region}},
             Digest().add(a.expendable, options.uplo, options.tile, options.grid, options.tf32));
-  call.expect_work<T>(effort::cholesky(a.region.rows));
+  call.expect_work<T>(flops::cholesky(a.region.rows));
   const Tiled<T> work = working_triangle(call, "A", a, options);
-  const Balance scaling = balance_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(options.uplo));
+  const Equilibration scaling =
+      equilibrate_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(options.uplo));
   const auto factors = Triangles<T>::by_cholesky(call, options.uplo, work, scaling, precision_of(options.tf32));
   return Cholesky<T>(std::make_shared<EliminationState<T>>(call, a, factors));
 }

@@ -55,13 +55,13 @@ std::vector<T> gather(const View<const T>& from, int root) {
   {
     Call call("gather", {{"A", &from.region()}}, Digest().add(root));
     const Context context = from.context();
-    together(call.graph().ranks(), [&] {
+    collective_try(call.graph().ranks(), [&] {
       if (root != every_rank && root != context.rank()) return;
       const auto count = static_cast<std::size_t>(from.rows() * from.cols());
-      context.team()->reserve(
+      context.impl()->reserve(
           count * sizeof(T),
           root == every_rank ? context.ranks() : 1);  // Only to learn whether it fits: the vector is the caller's.
-      context.team()->budget().withdraw(count * sizeof(T));
+      context.impl()->budget().withdraw(count * sizeof(T));
       entries.resize(count);
     });
   }

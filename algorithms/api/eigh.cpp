@@ -1,17 +1,17 @@
 // The routines of <tegula/eigh.hpp>.
 #include <tegula/eigh.hpp>
 
-#include "algorithms/solve/asymmetry.hpp"
-#include "algorithms/parts/diagonal.hpp"
-#include "algorithms/api/flops.hpp"
-#include "algorithms/parts/finite.hpp"
-#include "algorithms/parts/operands.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/api/elimination_state.hpp"
 #include "algorithms/eigh/generalized.hpp"
 #include "algorithms/eigh/graded.hpp"
 #include "algorithms/eigh/options.hpp"
 #include "algorithms/eigh/solvers.hpp"
-#include "algorithms/api/elimination_state.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/asymmetry.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -50,7 +50,8 @@ std::optional<Triangles<T>> factors_of(Call& call, const Metric<T>& b, bool spar
   if (matrix == nullptr) return std::nullopt;
   const Tiled<T> work = lower_triangle(call, "B", *matrix, spare, distribution, options).entries;
   call.stage("cholesky");
-  const Balance scaling = balance_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(Uplo::lower));
+  const Equilibration scaling =
+      equilibrate_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(Uplo::lower));
   auto factors = Triangles<T>::by_cholesky(call, Uplo::lower, work, scaling, Precision::full);
   factors.expect_sound(call, factors.examine(call.graph()),
                        singular_tolerance(work.rows(), type_of<T>, Precision::full));
@@ -82,8 +83,8 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
   const Distribution distribution = complete<T>(call, wanted, {n, n});
 
   const Index vector_count = with_vectors ? places.size() : 0;
-  const double for_b = region_b == nullptr ? 0 : (4 * effort::cholesky(n)) + (effort::product(n, n, vector_count) / 2);
-  if (!jacobi) call.expect_work<T>(effort::eigh(n, vector_count) + for_b);
+  const double for_b = region_b == nullptr ? 0 : (4 * flops::cholesky(n)) + (flops::product(n, n, vector_count) / 2);
+  if (!jacobi) call.expect_work<T>(flops::eigh(n, vector_count) + for_b);
 
   const bool shared = overlap(call, &a.region, region_b);
   auto [work, sizes] = lower_triangle(call, "A", a, shared, distribution, options);
@@ -96,7 +97,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
 
   const Triangles<T>* const factors = metric ? &*metric : nullptr;
   if (metric) call.stage("standard form");
-  const int balancing = metric ? balance_like(graph, work, sizes, *metric) : 0;
+  const int balancing = metric ? equilibrate_like(graph, work, sizes, *metric) : 0;
   std::optional<Grading<T>> grading;
   if (options.method == EighMethod::automatic && !jacobi) grading = find_grading(graph, work, sizes, factors);
   if (grading) method = "graded";
@@ -105,7 +106,7 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
     exponent += reduce_to_standard(graph, work, sizes, *metric);
     sizes = check_result(call, work, "the standard form", triangle(Uplo::lower));
   }
-  exponent += tame(graph, work, sizes, triangle(Uplo::lower));
+  exponent += scale_into_range(graph, work, sizes, triangle(Uplo::lower));
 
   const StandardProblem<T> problem{work, exponent, places, distribution};
   const auto solve_by = [&](auto solver) -> Eigh<T> {

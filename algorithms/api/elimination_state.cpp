@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
 
 namespace tegula::detail {
@@ -59,7 +59,7 @@ Matrix<T> EliminationState<T>::solve(std::string_view routine, const Region& b, 
   Call call(routine, {operand(), {"B", &b}, {"X", region_of(x), true}}, Digest().add(op));
   expect_square(routine);
   check_system(call, {rows(), cols()}, b, region_of(x));
-  call.expect_work<T>(effort::product(rows(), rows(), b.cols));
+  call.expect_work<T>(flops::product(rows(), rows(), b.cols));
   Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
   const Tiled<T> solution = checked(call, op, [&] {
     factors.solve(call.graph(), op, c);
@@ -73,7 +73,7 @@ Matrix<T> EliminationState<T>::inverse(std::string_view routine, const View<T>* 
   Call call(routine, {operand(), {"the view", region_of(out), true}});
   if (out != nullptr) call.expect_shape("the view", out->region(), {rows(), cols()});
   expect_square(routine);
-  call.expect_work<T>((factors.hermitian() ? 1 : 2) * effort::lu({rows(), rows()}));
+  call.expect_work<T>((factors.hermitian() ? 1 : 2) * flops::lu({rows(), rows()}));
   return deliver_checked(call, checked(call, Op::none, [&] { return factors.inverse(call.graph()); }), "the inverse",
                          out, distribution());
 }

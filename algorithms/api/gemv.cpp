@@ -1,15 +1,15 @@
 // `gemv` for one matrix. Each tile is multiplied where it lies, and only vectors travel.
 #include <fmt/format.h>
 
+#include "algorithms/blas/gemv_direct.hpp"
+#include "algorithms/blas/gemv_options.hpp"
+#include "algorithms/blas/gemv_packing.hpp"
+#include "algorithms/blas/gemv_tuning.hpp"
 #include "algorithms/parts/converted.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/parts/partial_sums.hpp"
-#include "algorithms/blas/gemv_direct.hpp"
-#include "algorithms/blas/gemv_options.hpp"
-#include "algorithms/blas/gemv_packing.hpp"
-#include "algorithms/blas/gemv_tuning.hpp"
 #include "codelets/blas/gemv.hpp"
 
 namespace tegula::detail {
@@ -92,7 +92,7 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
   Tiled<T> result;
   with_storage<T>(a, [&]<class S>() {
     const Tiled<S> tiles =
-        open<S>(matrix, tuning::gemv_tile(call.team(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
+        open<S>(matrix, tuning::gemv_tile(call.context(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
     const Tiled<T> factor = vector_along<T>(graph, shape.cols, plan.across ? tiles.row_ranges() : tiles.col_ranges());
     result = vector_along<T>(graph, shape.rows, plan.across ? tiles.col_ranges() : tiles.row_ranges());
     load_widened(call, x, factor, to_column(x));

@@ -20,7 +20,7 @@ constexpr Index chunk_bytes = Index{16} << 20;
 /// Collective.
 formats::Header share_header(const Communicator& ranks, const std::filesystem::path& path) {
   formats::Header header;
-  together(ranks, [&] {
+  collective_try(ranks, [&] {
     if (ranks.rank() == 0) header = formats::inspect(path);
   });
   std::array<Index, 7> fields{header.rows,
@@ -45,7 +45,7 @@ formats::Header share_header(const Communicator& ranks, const std::filesystem::p
 
 /// Collective.
 void on_root(Call& call, const std::function<void()>& step) {
-  together(call.graph().ranks(), [&] {
+  collective_try(call.graph().ranks(), [&] {
     if (call.graph().rank() == 0) step();
   });
 }
@@ -60,7 +60,7 @@ void stream_to_root(Call& call, const Region& a, Op op, Index longest,
                        std::max<Index>(1, chunk_bytes / Index{sizeof(T)} / std::max<Index>(length, 1))};
   for (Index j = 0; j < lines && length > 0; j += chunk.cols) {
     for (Index i = 0; i < length; i += chunk.rows) {
-      graph.watch().reach(static_cast<double>((j * length) + i) / Shape{length, lines}.area());
+      graph.monitor().reach(static_cast<double>((j * length) + i) / Shape{length, lines}.area());
       const Shape shape{std::min(chunk.rows, length - i), std::min(chunk.cols, lines - j)};
       const Tiled<T> here = allocate<T>(graph, Tiling::cyclic(shape, {chunk, {1, 1}}), 0);
       load(call, op == Op::none ? a.block(i, j, shape.rows, shape.cols) : a.block(j, i, shape.cols, shape.rows), here,
@@ -86,7 +86,7 @@ Region read_entries(Call& call, const std::filesystem::path& path, const formats
   } catch (const ResourceError& error) {
     throw ResourceError(fmt::format("{}: {}", path.string(), error.what()));
   }
-  deal_out<T>(graph, a, [&](formats::Sink<T>& sink) { formats::read_entries(path, header, sink); });
+  scatter_from_root<T>(graph, a, [&](formats::Sink<T>& sink) { formats::read_entries(path, header, sink); });
   return own(a.tiles());
 }
 
@@ -141,21 +141,21 @@ void write_trace(const Context& context, const std::filesystem::path& path) {
   using namespace detail;
   Call call("write_trace", context, {});
   const Communicator& ranks = call.graph().ranks();
-  Trace* const trace = call.team().trace();
+  Trace* const trace = call.context().trace();
   std::optional<formats::OutputFile> file;
   std::string mine;
-  together(ranks, [&] {
+  collective_try(ranks, [&] {
     if (ranks.rank() == 0 && trace == nullptr) call.refuse("the context was made without `trace`");
     if (ranks.rank() == 0) file.emplace(path);
   });
-  together(ranks, [&] { mine = Trace::json(trace, ranks.rank(), ranks.size()); });
+  collective_try(ranks, [&] { mine = Trace::json(trace, ranks.rank(), ranks.size()); });
   for (int rank = 0; rank < ranks.size(); ++rank) {
     const std::string events = ranks.fetch(rank == ranks.rank() ? std::exchange(mine, {}) : std::string(), rank);
-    together(ranks, [&] {
+    collective_try(ranks, [&] {
       if (file) file->write(events);
     });
   }
-  together(ranks, [&] {
+  collective_try(ranks, [&] {
     if (file) file->commit();
   });
 }
@@ -178,7 +178,7 @@ Batch<T> read_batch(const Context& context, const std::filesystem::path& path) {
   const formats::Header header = share_header(call.graph().ranks(), path);
   if (!header.count)
     throw FileError(fmt::format("{}: this is one matrix; a batch is a .npy array of 3 dimensions", path.string()));
-  const auto choose = [&](Shape shape) { return complete_for_batch({}, call.team(), shape, sizeof(T)); };
+  const auto choose = [&](Shape shape) { return complete_for_batch({}, call.context(), shape, sizeof(T)); };
   return {View<T>(read_entries<T>(call, path, header, choose)), header.rows, header.cols,
           header.row_major ? Layout::row_major : Layout::column_major};
 }

@@ -3,14 +3,14 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/api/flops.hpp"
+#include "algorithms/api/elimination_state.hpp"
+#include "algorithms/blas/products.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/generators.hpp"
 #include "algorithms/parts/operands.hpp"
-#include "algorithms/blas/products.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
-#include "algorithms/api/elimination_state.hpp"
 
 namespace tegula {
 namespace detail {
@@ -53,14 +53,15 @@ Sizes norms_of_product(Graph& graph, const Tiled<T>& packed, Op op, int exponent
 /// Scales packed factors in place, into those of A with its rows and columns equilibrated. The sizes of U will not do
 /// for those of A, since they would hide any growth.
 template <Scalar T>
-Balance balance_factors(Graph& graph, const Tiled<T>& packed, const Permutation& permutation) {
+Equilibration equilibrate_factors(Graph& graph, const Tiled<T>& packed, const Permutation& permutation) {
   const Part upper = triangle(Uplo::upper);
   const bool solves = packed.rows() == packed.cols();
   Exponents rows = solves ? normalising(norms_of_product(graph, packed, Op::none, -10)) : Exponents{};
   if (!far_apart(rows)) rows.clear();
   scale(graph, packed, rows, -rows, {Part::Kind::strictly_lower});
   scale(graph, packed, rows, {}, upper);
-  Balance scaling = balance_columns(graph, packed, largest_parts(graph, packed, Lines::columns, upper), upper);
+  Equilibration scaling =
+      equilibrate_columns(graph, packed, largest_parts(graph, packed, Lines::columns, upper), upper);
   scaling.rows = permuted(rows, inverse(permutation));
   if (solves) scaling.sizes = norms_of_product(graph, packed, Op::adjoint, 0);
   return scaling;
@@ -74,12 +75,12 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
             Digest().add(a.expendable, options.tile, options.grid, options.tf32, options.equilibrate,
                          options.allow_singular));
   const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
-  call.expect_work<T>(effort::lu(shape_of(a.region)));
+  call.expect_work<T>(flops::lu(shape_of(a.region)));
   const Tiled<T> work = working_matrix(call, a, complete<T>(call, wanted, shape_of(a.region)));
   const Sizes sizes = check_input(call, work, {"A"});
   a.consume();
-  const Balance scaling =
-      options.equilibrate ? balance(call.graph(), work, sizes) : balance_columns(call.graph(), work, sizes);
+  const Equilibration scaling = options.equilibrate ? equilibrate_unless_even(call.graph(), work, sizes)
+                                                    : equilibrate_columns(call.graph(), work, sizes);
   const auto factors =
       Triangles<T>::by_lu(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
   return Lu<T>(std::make_shared<EliminationState<T>>(call, a, factors));
@@ -100,7 +101,7 @@ Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) 
   const Tiled<T> work = working_matrix(call, factors, complete<T>(call, working_distribution(factors.region), shape));
   check_input(call, work, {"the packed matrix"});
   factors.consume();
-  const Triangles<T> taken(call, work, pivots, balance_factors(call.graph(), work, from_swaps(shape.rows, pivots)));
+  const Triangles<T> taken(call, work, pivots, equilibrate_factors(call.graph(), work, from_swaps(shape.rows, pivots)));
   return Lu<T>(std::make_shared<EliminationState<T>>(call, factors, taken));
 }
 

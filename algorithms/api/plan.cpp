@@ -1,4 +1,4 @@
-// The routine of <tegula/plan.hpp>: the real call, in a context that exists only on paper.
+// The routine of <tegula/plan.hpp>: the real call, in a context for a dry run.
 #include <tegula/plan.hpp>
 
 #include <fmt/format.h>
@@ -31,7 +31,7 @@ Report make_call(Routine routine, Matrix<T> a, const Matrix<T>& b, const PlanOpt
   const Vectors vectors = options.vectors ? Vectors::thin : Vectors::none;
   switch (routine) {
     case Routine::qr: {
-      detail::Planner& planner = *a.context().team()->planner();
+      detail::Planner& planner = *a.context().impl()->planner();
       const Qr<T> factors = qr(std::move(a));
       if (options.vectors) planner.next_stage("q");
       if (options.vectors) (void)factors.q();
@@ -48,8 +48,8 @@ Report make_call(Routine routine, Matrix<T> a, const Matrix<T>& b, const PlanOpt
 
 template <Scalar T>
 Plan plan_in(Routine routine, Index rows, Index cols, const PlanOptions& options) {
-  const Context context(std::make_shared<detail::Team>(options));
-  detail::Planner& planner = *context.team()->planner();
+  const Context context(std::make_shared<detail::ContextImpl>(options));
+  detail::Planner& planner = *context.impl()->planner();
   const Distribution distribution{options.tile, options.grid};
   Matrix<T> a(context, rows, cols, distribution);
   const Matrix<T> b(context, rows, routine == Routine::solve ? options.right_hand_sides : 0, distribution);

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/scaling/equilibration.hpp"
-#include "algorithms/api/flops.hpp"
-#include "algorithms/parts/finite.hpp"
-#include "algorithms/parts/operands.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/api/qr_state.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/scaling/equilibration.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula {
@@ -61,7 +61,7 @@ Matrix<T> form_q(const QrState<T>& state, Index cols, const View<T>* out) {
   if (out != nullptr) call.expect_shape("Q", out->region(), {state.rows(), std::min(cols, state.rows())});
   const auto direct = out == nullptr ? std::nullopt : aligned(call, state, out->region());
   const Tiled<T> q = direct ? *direct : allocate_beside(call.graph(), state.factors.matrix(), cols);
-  call.expect_work<T>(effort::reflection({state.rows(), state.cols()}, cols));
+  call.expect_work<T>(flops::reflection({state.rows(), state.cols()}, cols));
   state.factors.form_q(call.graph(), q);
 
   Matrix<T> result;
@@ -117,10 +117,11 @@ Qr<T> qr(const Input<T>& a, const QrOptions& options) {
             Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32, options.seed));
   const QrPlan plan =
       plan_qr(call, shape_of(a.region), sizeof(T), working_distribution(a.region, options.tile), options);
-  if (plan.method != QrMethod::givens) call.expect_work<T>(effort::qr(shape_of(a.region)));
+  if (plan.method != QrMethod::givens) call.expect_work<T>(flops::qr(shape_of(a.region)));
   const Tiled<T> work = working_matrix(call, a, Op::none, plan);
   const Sizes sizes = check_input(call, work, {"A"});
-  const Exponents exponents = plan.method == QrMethod::pivoted ? taming_in_order<T>(sizes) : taming<T>(sizes);
+  const Exponents exponents =
+      plan.method == QrMethod::pivoted ? safe_scaling_in_order<T>(sizes) : safe_scaling<T>(sizes);
   // A pass over the rows, and a copy, cost a large QR too much unless it is there to find the rank.
   const bool pivoted = plan.method == QrMethod::pivoted;
   const bool small = is_small(work.shape(), sizeof(T));
@@ -214,11 +215,11 @@ void Qr<T>::apply_q(Side side, Op op, const View<T>& c) const {
   const Op turn = left ? Op::none : Op::adjoint;
   call.expect_shape("C", c.region(), left ? Shape{rows(), c.cols()} : Shape{c.rows(), rows()});
 
-  call.expect_work<T>(effort::reflection({rows(), cols()}, left ? c.cols() : c.rows()));
+  call.expect_work<T>(flops::reflection({rows(), cols()}, left ? c.cols() : c.rows()));
   const auto direct = left ? aligned(call, state(), c.region()) : std::nullopt;
   const Tiled<T> work = direct ? *direct : allocate_beside(graph, state().factors.matrix(), left ? c.cols() : c.rows());
   if (!direct) load(call, c.region(), work, turn);
-  const Exponents exponents = taming<T>(check_input(call, work, {"C", !left}));
+  const Exponents exponents = safe_scaling<T>(check_input(call, work, {"C", !left}));
 
   scale(graph, work, {}, exponents);
   state().factors.apply(graph, (op == Op::none) == left ? Op::none : Op::adjoint, work);

@@ -1,13 +1,13 @@
 // `Qr::solve` and `Qr::rank`.
 #include <algorithm>
 
-#include "algorithms/solve/condition.hpp"
+#include "algorithms/api/qr_state.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/generators.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
-#include "algorithms/api/qr_state.hpp"
 #include "algorithms/solve/back_substitution.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "algorithms/solve/truncated.hpp"
 
 namespace tegula {

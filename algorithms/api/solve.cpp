@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/solve/condition.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "algorithms/solve/solver.hpp"
 
 namespace tegula::detail {

@@ -21,8 +21,8 @@ std::string fault_of_sizes(Index count, Index rows, Index cols) {
       count, rows, cols);
 }
 
-Stack unusable_stack(const std::shared_ptr<Team>& team, Index count, const std::string& reason) {
-  return {unusable(team, {0, count}, reason)};
+Stack unusable_stack(const std::shared_ptr<ContextImpl>& context, Index count, const std::string& reason) {
+  return {unusable(context, {0, count}, reason)};
 }
 
 }  // namespace
@@ -32,13 +32,13 @@ Stack checked(Stack stack) {
   if (fault.empty() && stack.entries.rows != stack.rows * stack.cols)
     fault =
         fmt::format("a column of {} entries is not a matrix of {} x {}", stack.entries.rows, stack.rows, stack.cols);
-  return fault.empty() ? stack : unusable_stack(team_of(stack.entries), stack.count(), fault);
+  return fault.empty() ? stack : unusable_stack(context_of(stack.entries), stack.count(), fault);
 }
 
 template <Scalar T>
 Stack zero_stack(const Context& context, Index count, Index rows, Index cols, Layout layout) {
   if (const std::string fault = fault_of_sizes(count, rows, cols); !fault.empty()) refuse(context, fault);
-  const Distribution distribution = complete_for_batch({}, *context.team(), {rows * cols, count}, sizeof(T));
+  const Distribution distribution = complete_for_batch({}, *context.impl(), {rows * cols, count}, sizeof(T));
   return {zeros<T>(context, rows * cols, count, distribution), rows, cols, layout};
 }
 
@@ -46,7 +46,7 @@ Stack zero_stack(const Context& context, Index count, Index rows, Index cols, La
 Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count, Index stride,
               const ViewOptions& options) {
   if (const std::string fault = fault_of_sizes(count, first.rows, first.cols); !fault.empty())
-    return unusable_stack(context.team(), count, fault);
+    return unusable_stack(context.impl(), count, fault);
   const bool by_rows = options.layout == Layout::row_major;
   const auto [length, lines] = by_rows ? Shape{first.cols, first.rows} : Shape{first.rows, first.cols};
   const auto clears = [](Index step, Index inner_step, Index inner_count, Index last) {
@@ -57,12 +57,12 @@ Stack strided(const Context& context, std::size_t element, const Shard<const voi
   const bool apart = count == 1 || clears(stride, first.ld, lines, length) || clears(first.ld, stride, count, length);
   if (!empty && (first.ld < length || stride < length || !apart)) {
     return unusable_stack(
-        context.team(), count,
+        context.impl(), count,
         fmt::format("batch_view: {} x {} matrices overlap with a leading dimension of {} and a stride of {}",
                     first.rows, first.cols, first.ld, stride));
   }
   if (!empty && Shape{first.ld, lines}.area() * static_cast<double>(element) >= 0x1p62)
-    return unusable_stack(context.team(), count, "batch_view: it is larger than any address space");
+    return unusable_stack(context.impl(), count, "batch_view: it is larger than any address space");
 
   const bool packed = empty || first.ld == length;
   std::vector<Shard<const void>> shards;

@@ -3,11 +3,11 @@
 
 #include <tegula/svd.hpp>
 
-#include "algorithms/solve/condition.hpp"
-#include "algorithms/api/flops.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "algorithms/svd/jacobi.hpp"
 #include "algorithms/svd/options.hpp"
 #include "algorithms/svd/pseudo_inverse.hpp"
@@ -31,7 +31,7 @@ std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOp
   const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
   const auto [w, sizes] = take_up(call, a, plan);
   if (w.empty()) return {};
-  call.expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), 0, 0));
+  call.expect_work<T>(flops::svd(w.shape(), plan.triangle.has_value(), 0, 0));
   return Decomposition<T>(call, w, sizes, plan, {.count = w.cols(), .tamed = true}).values();
 }
 
@@ -97,7 +97,7 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
                            .jacobi = options.jacobi};
   const Index left_count = wide ? shapes.vh.rows : shapes.u.cols;
   const Index right_count = wide ? shapes.u.cols : shapes.vh.rows;
-  if (!jacobi) call.expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), left_count, right_count));
+  if (!jacobi) call.expect_work<T>(flops::svd(w.shape(), plan.triangle.has_value(), left_count, right_count));
   return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, plan, request))
                 : factors_by(Decomposition<T>(call, w, sizes, plan, request));
 }

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/solve/condition.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/solve/back_substitution.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "algorithms/solve/truncated.hpp"
 
 namespace tegula {
@@ -70,7 +70,7 @@ Reduced<T> reduce(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled
   Graph& graph = call.graph();
   const auto [m, n] = a.shape();
   const Reduced<T> reduced{allocate<T>(graph, {n, n}, distribution), allocate<T>(graph, {n, b.cols()}, distribution)};
-  const Exponents exponents = taming<T>(sizes);
+  const Exponents exponents = safe_scaling<T>(sizes);
   const Exponents undo = scale_equations(graph, b, {});
   scale(graph, a, {}, exponents);
   const QrFactors<T> factors(graph, a, exponents, plan);

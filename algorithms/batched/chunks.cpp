@@ -19,7 +19,7 @@ Chunks::Chunks(Call& call, const Stack& a, std::size_t element, TileSize tile, G
     call.refuse(fmt::format("a batch may have {} empty matrices, and this one has {}", most_empty, count_));
   const Distribution has = a.entries.distribution();
   const bool chunked = has.grid.rows == 1 && has.tile.rows >= a.entries.rows;
-  distribution_ = complete_for_batch(overridden(chunked ? has : Distribution{}, tile, grid), call.team(),
+  distribution_ = complete_for_batch(overridden(chunked ? has : Distribution{}, tile, grid), call.context(),
                                      {a.entries.rows, count_}, element);
 }
 

@@ -10,9 +10,9 @@
 namespace tegula::detail::tuning {
 
 template <Scalar T>
-SmallJob::Way fastest_way(const Team& team, const SmallJob& job) {
+SmallJob::Way fastest_way(const ContextImpl& context, const SmallJob& job) {
   using enum SmallJob::Way;
-  if (team.totals().gpus > 0 || !job.a.wanted()) return by_default;
+  if (context.totals().gpus > 0 || !job.a.wanted()) return by_default;
   const double entries = Shape{job.a.rows, job.a.cols}.area();
   if (entries > 128 * 128) return by_lapack;                     // The lanes together would outgrow the caches.
   if (job.routine == SmallJob::Routine::eigh && job.a.rows > 2)  // Order two takes a single rotation.

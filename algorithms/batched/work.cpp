@@ -1,8 +1,8 @@
 #include "algorithms/batched/work.hpp"
 
 #include "algorithms/parts/operands.hpp"
-#include "codelets/small/batch.hpp"
 #include "codelets/entrywise/host.hpp"
+#include "codelets/small/batch.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -127,7 +127,7 @@ BatchResults<T> BatchWork<T>::run(const SmallJob& job, std::string method, const
 
   SortedFindings<T> sorted(graph, findings);
   sorted.share();
-  graph.return_borrowed();  // An output may overlap an input, whose tiles must not come home over it.
+  graph.return_borrowed();  // An output may overlap an input, whose tiles must not be written back over it.
   for (const Output& out : outputs_) {
     if (out.is_copy) store(*call_, out.tiles, out.stack.entries);
   }

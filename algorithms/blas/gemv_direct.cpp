@@ -2,8 +2,8 @@
 
 #include "algorithms/blas/gemv_options.hpp"
 #include "algorithms/blas/gemv_tuning.hpp"
-#include "codelets/cpu/entrywise.hpp"
 #include "codelets/blas/gemv.hpp"
+#include "codelets/cpu/entrywise.hpp"
 #include "tiles/untiled.hpp"
 
 namespace tegula::detail {
@@ -11,10 +11,11 @@ namespace tegula::detail {
 template <Scalar T>
 bool gemv_directly(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, const GemvOptions& options) {
   const Region& region = a.stack.entries;
-  if (!region.storage || !is_unattended(*region.storage->team)) return false;
+  if (!region.storage || !is_unattended(*region.storage->context)) return false;
   if (options.ordered || options.launch.warps != 0 || options.launch.blocks != 0) return false;
   const auto array_of = [&](const Packed& operand) {
-    return operand.packing == Packing::none ? untiled<T>(operand.stack.entries, *region.storage->team) : std::nullopt;
+    return operand.packing == Packing::none ? untiled<T>(operand.stack.entries, *region.storage->context)
+                                            : std::nullopt;
   };
   const auto matrix = array_of(a);
   const auto from = array_of(x);

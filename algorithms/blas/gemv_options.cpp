@@ -14,8 +14,8 @@ void check_launch(Call& call, const GemvLaunch& launch) {
   if (blocks < 0) call.refuse(fmt::format("the launch has {} blocks", blocks));
   if constexpr (built_with_cuda) {
     if (warps == 0 && blocks == 0) return;
-    together(call.graph().ranks(), [&] {
-      for (const int id : call.team().gpu_ids()) {
+    collective_try(call.graph().ranks(), [&] {
+      for (const int id : call.context().gpu_ids()) {
         const Gpu::Limits limits = limits_of(id);
         if (warps * ordered_parts <= limits.block_threads && blocks <= limits.grid_blocks) continue;
         call.refuse(fmt::format("the launch has {} blocks of {} warps, but GPU {} takes at most {} of {}", blocks,

@@ -30,7 +30,7 @@ template <Scalar T>
 void store_rounded(Call& call, const Tiled<T>& from, const Packed& to, Op op) {
   Graph& graph = call.graph();
   const Region& region = to.stack.entries;
-  graph.return_borrowed();  // It may overlap an input, whose tiles must not come home over it.
+  graph.return_borrowed();  // It may overlap an input, whose tiles must not be written back over it.
   with_storage<T>(to, [&]<class S>() {
     if constexpr (Half<S>) {
       const auto [transform, tile] = facing(from.distribution(), region, transform_of(op));

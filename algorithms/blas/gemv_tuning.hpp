@@ -10,11 +10,11 @@
 
 namespace tegula::detail::tuning {
 
-/// On a core, the pieces of the vectors stay in the second cache, and a task is long enough to hide its cost. In order,
+/// On a core, the pieces of the vectors stay in L2, and a task is long enough to hide its cost. In order,
 /// the terms of an entry cannot be shared out, so the entries must be.
-inline TileSize gemv_tile(const Team& team, const GemvPlan& plan, Index rows, Index element) {
-  const bool gpus = team.totals().gpus > 0;
-  const Index bytes = gpus ? std::min(Index{1} << 30, team.totals().device_memory / 16) : Index{8} << 20;
+inline TileSize gemv_tile(const ContextImpl& context, const GemvPlan& plan, Index rows, Index element) {
+  const bool gpus = context.totals().gpus > 0;
+  const Index bytes = gpus ? std::min(Index{1} << 30, context.totals().device_memory / 16) : Index{8} << 20;
   const Index tallest = gpus ? Index{1} << 22 : (plan.ordered && !plan.across ? 16 << 10 : 128 << 10) / element;
   const Index height = std::clamp<Index>(rows, 1, tallest);
   return {height, std::max<Index>(bytes / element / height / ordered_parts, 1) * ordered_parts};

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "algorithms/parts/entrywise.hpp"
-#include "tiles/loops/step.hpp"
-#include "codelets/entrywise/add.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/blas/gemv.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "tiles/loops/step.hpp"
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
@@ -52,7 +52,7 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
     return graph.submit(1, Trmm<T>{action}, a.whole(), b.whole());
   }
   const bool left = action.side == Side::left;
-  const Factor<T> triangle{a, action.op};
+  const OpView<T> triangle{a, action.op};
   const auto x = [&](Range k, Range j) { return left ? b(k, j) : b(j, k); };
   const auto beside = [&](Range i, Range k) { return left ? triangle(i, k) : triangle(k, i); };
   const auto wanted = [&](Range i, Range j) { return part.from(i.begin, j.begin).meets({i.size(), j.size()}); };
@@ -110,7 +110,7 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
 }  // namespace
 
 template <Scalar T>
-void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T beta, const Tiled<T>& c) {
+void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T beta, const Tiled<T>& c) {
   c.drop_copies(graph);
   if (beta == T{0}) {
     fill(graph, c);
@@ -163,7 +163,7 @@ void multiply_triangular(Graph& graph, TriangularAction action, const Tiled<T>& 
 }
 
 #define INSTANTIATE(T)                                                                                 \
-  template void multiply<T>(Graph&, T, const Factor<T>&, const Factor<T>&, T, const Tiled<T>&);        \
+  template void multiply<T>(Graph&, T, const OpView<T>&, const OpView<T>&, T, const Tiled<T>&);        \
   template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, Part); \
   template void multiply_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -1,15 +1,15 @@
 // Products and triangular solves, on any tilings: the loops run over the cuts that the operands have in common.
 #pragma once
 
-#include "codelets/modes.hpp"
 #include "codelets/blas/triangular.hpp"
+#include "codelets/modes.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
 
 /// A matrix as a factor of a product. Its tiles outside `part` count as zeros, and are not touched.
 template <Scalar T>
-struct Factor {
+struct OpView {
   Tiled<T> matrix;
   Op op = Op::none;
   Part part{};
@@ -29,7 +29,7 @@ struct Factor {
 
 /// C = alpha op(A) op(B) + beta C.
 template <Scalar T>
-void multiply(Graph& graph, T alpha, const Factor<T>& a, const Factor<T>& b, T beta, const Tiled<T>& c);
+void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T beta, const Tiled<T>& c);
 
 /// B = op(A)^-1 B, or B op(A)^-1. From the left, the blocks of B that lie outside `part` are skipped: they must be
 /// zeros that come before the others, or come after them and not be wanted.

@@ -3,15 +3,15 @@
 #include <array>
 #include <map>
 
-#include "algorithms/parts/entrywise.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/slivers.hpp"
 #include "algorithms/parts/tuning.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/blas/herk.hpp"
-#include "codelets/entrywise/host.hpp"
 #include "codelets/elimination/potrf.hpp"
+#include "codelets/entrywise/host.hpp"
+#include "tiles/loops/step.hpp"
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
@@ -57,7 +57,7 @@ class PivotWatch {
 template <Scalar T>
 class Column {
  public:
-  Column(Graph& graph, const Factor<T>& a, Range p, Precision precision)
+  Column(Graph& graph, const OpView<T>& a, Range p, Precision precision)
       : graph_(&graph), a_(a), p_(p), precision_(precision), in_place_(stands_alone(a.matrix, a.col_ranges(), p)) {
     const Range rest{p.end, a.matrix.rows()};
     const Tiled<T> panel = lower() ? a.matrix.block(rest, p) : a.matrix.block(p, rest);
@@ -80,22 +80,22 @@ class Column {
   [[nodiscard]] Window<T> l(Range i) const { return l_({i.begin - p_.end, i.end - p_.end}, {0, p_.size()}); }
 
   Graph* graph_;
-  Factor<T> a_;
+  OpView<T> a_;
   Range p_;
   Precision precision_;
   bool in_place_;
-  Factor<T> l_;
+  OpView<T> l_;
 };
 
 /// The same with a copy in slivers.
 template <std::floating_point R>
 class SlicedColumn {
  public:
-  SlicedColumn(Graph& graph, const Factor<R>& a, Range p, Precision /*precision*/) : graph_(&graph), a_(a), p_(p) {}
+  SlicedColumn(Graph& graph, const OpView<R>& a, Range p, Precision /*precision*/) : graph_(&graph), a_(a), p_(p) {}
 
   void solve(int priority, Range i) {
     const Window<R> slivers = slivers_for<R>({i.size(), p_.size()}, a_(i, p_).owner());
-    graph_->submit(priority, TrsmSliced<R>{division(a_.op)}, a_(p_, p_), a_(i, p_), slivers);
+    graph_->submit(priority, TrsmAndPack<R>{division(a_.op)}, a_(p_, p_), a_(i, p_), slivers);
     pieces_.emplace(i.begin, slivers);
   }
 
@@ -105,28 +105,28 @@ class SlicedColumn {
     const auto& [x_start, x] = *std::prev(pieces_.upper_bound(i.begin));
     const auto& [y_start, y] = *std::prev(pieces_.upper_bound(j.begin));
     const Part part = i == j ? triangle(triangle_of(a_.op)) : Part{};
-    graph_->submit(priority, SubtractSliced<R>{i.begin - x_start, j.begin - y_start, part}, x, y, Windows<R>{c});
+    graph_->submit(priority, GemmPacked<R>{i.begin - x_start, j.begin - y_start, part}, x, y, Windows<R>{c});
   }
 
  private:
   Graph* graph_;
-  Factor<R> a_;
+  OpView<R> a_;
   Range p_;
   std::map<Index, Window<R>> pieces_;  ///< By their first row.
 };
 
 template <class Panel, Scalar T>
-std::optional<Index> eliminate(Graph& graph, const Factor<T>& a, Precision precision) {
+std::optional<Index> eliminate(Graph& graph, const OpView<T>& a, Precision precision) {
   const Index n = a.matrix.rows();
   const Ranges rows = a.row_ranges();
   const Ranges columns = diagonal_ranges(a.matrix);
-  PivotWatch watch;
+  PivotWatch monitor;
   a.matrix.drop_copies(graph);
 
-  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::cholesky_panel(*graph.team()))) {
-    const Window<Index> status = watch.status_on(a(p, p).owner());
+  for (std::size_t k = 0; const Range p : cut_panels(columns, tuning::cholesky_panel(*graph.context()))) {
+    const Window<Index> status = monitor.status_on(a(p, p).owner());
     graph.submit(panel_priority(k), Potrf<T>{triangle_of(a.op)}, a(p, p), status);
-    watch.read(graph, panel_priority(k), status, p.begin);
+    monitor.read(graph, panel_priority(k), status, p.begin);
     Panel l(graph, a, p, precision);
     for (const Range i : clipped(rows, {p.end, n})) l.solve(panel_priority(k), i);
     graph.done_with(a(p, p));
@@ -141,14 +141,14 @@ std::optional<Index> eliminate(Graph& graph, const Factor<T>& a, Precision preci
     }
     ++k;
   }
-  return watch.first(graph);
+  return monitor.first(graph);
 }
 
 }  // namespace
 
 template <Scalar T>
 std::optional<Index> factor_cholesky(Graph& graph, Uplo uplo, const Tiled<T>& matrix, Precision precision) {
-  const Factor<T> a{matrix, uplo == Uplo::lower ? Op::none : Op::adjoint};
+  const OpView<T> a{matrix, uplo == Uplo::lower ? Op::none : Op::adjoint};
   if constexpr (!is_complex<T>) {
     if (prefers_slivers(graph)) return eliminate<SlicedColumn<T>>(graph, a, precision);
   }

@@ -1,13 +1,13 @@
 #include "algorithms/eigh/band.hpp"
 
 #include "algorithms/parts/entrywise.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/two_stage/band_update.hpp"
 #include "algorithms/two_stage/tuning.hpp"
-#include "codelets/two_stage/complete_pair.hpp"
-#include "codelets/entrywise/fill.hpp"
 #include "codelets/blas/flat_products.hpp"
 #include "codelets/blas/hemm.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/two_stage/complete_pair.hpp"
+#include "tiles/loops/step.hpp"
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {

@@ -4,9 +4,9 @@
 #include <limits>
 #include <utility>
 
-#include "algorithms/parts/entrywise.hpp"
 #include "algorithms/blas/products.hpp"
 #include "algorithms/eigh/tuning.hpp"
+#include "algorithms/parts/entrywise.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

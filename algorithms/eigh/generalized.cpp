@@ -4,14 +4,14 @@
 #include <cmath>
 #include <limits>
 
-#include "tiles/loops/step.hpp"
 #include "algorithms/blas/products.hpp"
-#include "codelets/entrywise/add.hpp"
-#include "codelets/entrywise/copy.hpp"
-#include "codelets/entrywise/fill.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/blas/hemm.hpp"
 #include "codelets/blas/her2k.hpp"
+#include "codelets/entrywise/add.hpp"
+#include "codelets/entrywise/copy.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "tiles/loops/step.hpp"
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
@@ -46,7 +46,7 @@ Window<T> reduce_block(Graph& graph, int priority, const Window<T>& l, const Win
 
 // The entries are kept at the top of the range, so that none is lost which the second side makes matter.
 template <Scalar T>
-int balance_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b) {
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b) {
   const Exponents& d = b.scaling().rows;
   if (d.empty()) return 0;
   const Part lower = triangle(Uplo::lower);
@@ -129,7 +129,7 @@ void recover_vectors(Call& call, const Triangles<T>& b, const Tiled<T>& y) {
 }
 
 #define INSTANTIATE(T)                                                                            \
-  template int balance_like<T>(Graph&, const Tiled<T>&, Sizes&, const Triangles<T>&);             \
+  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Sizes&, const Triangles<T>&);         \
   template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Sizes&, const Triangles<T>&); \
   template void recover_vectors<T>(Call&, const Triangles<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -9,7 +9,7 @@ namespace tegula::detail {
 /// Collective. May wait. Turns the lower triangle of A into that of 2^k D A D, and returns k. `sizes` are those of the
 /// triangle's columns, and may become those of its rows.
 template <Scalar T>
-int balance_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b);
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b);
 
 /// Turns that triangle, whose lines have the given sizes, into the one of 2^k L^-1 A L^-H. Returns k.
 template <Scalar T>

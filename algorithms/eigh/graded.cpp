@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/api/flops.hpp"
-#include "algorithms/parts/finite.hpp"
 #include "algorithms/blas/products.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/eigh/decoupling.hpp"
 #include "algorithms/eigh/generalized.hpp"
 #include "algorithms/eigh/tuning.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/flops.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -27,7 +27,7 @@ struct Projection {
     multiply<T>(call.graph(), 1, {v, Op::adjoint}, {w}, 0, entries);
     const Sizes sizes = check_result(call, entries, "a projection of A", triangle(Uplo::lower));
     largest = std::ranges::max(sizes);
-    exponent = tame(call.graph(), entries, sizes, triangle(Uplo::lower));
+    exponent = scale_into_range(call.graph(), entries, sizes, triangle(Uplo::lower));
   }
 
   [[nodiscard]] std::unique_ptr<TwoStageEigh<T>> solve(Call& call) const {
@@ -135,8 +135,8 @@ int GradedEigh<T>::descend(Call& call, Range lower) {
   const Tiled<T>& a = grading_.a;
   const Index n = a.rows();
   const Index m = lower.size();
-  call.expect_work<T>(effort::vectors({n, block_.size()}, block_.size()) + effort::product(n, n + m, m) +
-                      effort::eigh(m, m));
+  call.expect_work<T>(flops::vectors({n, block_.size()}, block_.size()) + flops::product(n, n + m, m) +
+                      flops::eigh(m, m));
   const bool first = x_.empty();
   if (first) x_ = allocate_beside(graph, a, n);
   form_level(call, block_, x_.col_range(block_.begin, block_.end));

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/eigh/tuning.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
-#include "algorithms/eigh/tuning.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {

@@ -1,8 +1,8 @@
 #include "algorithms/eigh/solvers.hpp"
 
+#include "algorithms/eigh/band.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
-#include "algorithms/eigh/band.hpp"
 #include "algorithms/two_stage/chase.hpp"
 #include "algorithms/two_stage/one_stage.hpp"
 #include "algorithms/two_stage/tuning.hpp"
@@ -25,16 +25,16 @@ TwoStageEigh<T>::TwoStageEigh(Stages stages, const StandardProblem<T>& problem, 
     stages.begin("chase");
     tridiagonal = std::move(reduced.diagonals);
   } else {
-    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(stages.team(), n)};
+    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(stages.context(), n)};
     q_ = std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(a.row_range(std::min(band.width, n), n)),
-                                            std::make_unique<Sweeps<T>>(stages.team(), band, distribution));
+                                            std::make_unique<Sweeps<T>>(stages.context(), band, distribution));
     Windows<T> blocks = reduce_to_band(graph, a, band.width, with_vectors ? &q_->panels : nullptr);
     q_->panels.close(graph);
     stages.begin("chase");
     tridiagonal = chase_bulges(graph, band, std::move(blocks), distribution, with_vectors ? q_->sweeps.get() : nullptr);
   }
-  spectrum_ = std::make_unique<Condensed<T>>(stages, std::move(tridiagonal), -exponent, places, distribution,
-                                             options.placement, with_vectors ? 1 : 0);
+  spectrum_ = std::make_unique<TridiagonalSolver<T>>(stages, std::move(tridiagonal), -exponent, places, distribution,
+                                                     options.placement, with_vectors ? 1 : 0);
 }
 
 template <Scalar T>

@@ -3,8 +3,8 @@
 
 #include <tegula/eigh.hpp>
 
-#include "algorithms/parts/permute.hpp"
 #include "algorithms/jacobi/blocks.hpp"
+#include "algorithms/parts/permute.hpp"
 #include "algorithms/two_stage/tridiagonal_solver.hpp"
 #include "algorithms/two_stage/two_stage_basis.hpp"
 
@@ -35,7 +35,7 @@ class TwoStageEigh {
 
  private:
   std::unique_ptr<TwoStageBasis<T>> q_;
-  std::unique_ptr<Condensed<T>> spectrum_;
+  std::unique_ptr<TridiagonalSolver<T>> spectrum_;
 };
 
 template <Scalar T>

@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "algorithms/parts/gathering.hpp"
 #include "algorithms/jacobi/pairs.hpp"
 #include "algorithms/jacobi/stopping.hpp"
-#include "codelets/small/batch.hpp"
+#include "algorithms/parts/gathering.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/symmetrize.hpp"
+#include "codelets/small/batch.hpp"
 
 namespace tegula::detail {
 namespace {

@@ -1,18 +1,18 @@
 #include "algorithms/lu/lu.hpp"
 
 #include "algorithms/parts/entrywise.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/parts/partial_sums.hpp"
 #include "algorithms/parts/permute.hpp"
 #include "algorithms/parts/slivers.hpp"
 #include "algorithms/parts/tournament.hpp"
-#include "codelets/permutation/exchange_rows.hpp"
-#include "codelets/entrywise/fill.hpp"
-#include "codelets/elimination/getrf.hpp"
-#include "codelets/entrywise/host.hpp"
-#include "codelets/permutation/pivots.hpp"
 #include "codelets/blas/triangular.hpp"
+#include "codelets/elimination/getrf.hpp"
+#include "codelets/entrywise/fill.hpp"
+#include "codelets/entrywise/host.hpp"
+#include "codelets/permutation/exchange_rows.hpp"
+#include "codelets/permutation/pivots.hpp"
 #include "runtime/digest.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 /// Applies a plan to the blocks `blocks_of(group)` on the rank `owner_of(group)`, which have a panel's rows, and
 /// returns the pivot rows. It is for the caller to put them on top.
 template <Scalar T>
-Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const PackedPanel<T>& panel,
+Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const PanelStrips<T>& panel,
                    const auto& blocks_of, const auto& owner_of) {
   const bool shared = panel.strips().size() > 1;
   Window<T> top = blocks_of(panel.groups().front()).front().row_range(0, plan.rows);
@@ -46,7 +46,7 @@ Window<T> exchange(Graph& graph, int priority, const Window<Index>& plan, const 
 
 /// Factors the copy of a panel, and returns the plan of its swaps.
 template <Scalar T>
-Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& panel, bool allow_singular) {
+Window<Index> factor_panel(Graph& graph, int priority, const PanelStrips<T>& panel, bool allow_singular) {
   const Window<T> first = panel.strips().front().v;
   const Index w = first.cols;
   const auto plan = workspace<Index>(w, plan_columns, first.owner());
@@ -62,7 +62,7 @@ Window<Index> factor_panel(Graph& graph, int priority, const PackedPanel<T>& pan
   graph.submit(priority, PlanSwaps{plan_source}, winners.names, plan);
   const auto tiles = [](const auto& group) {
     Windows<T> blocks;
-    PackedPanel<T>::for_each_tile(group, [&](Range /*i*/, const Window<T>& v) { blocks.push_back(v); });
+    PanelStrips<T>::for_each_tile(group, [&](Range /*i*/, const Window<T>& v) { blocks.push_back(v); });
     return blocks;
   };
   exchange(graph, priority, plan, panel, tiles, [](const auto& group) { return group.v.owner(); });
@@ -84,7 +84,7 @@ using Update = std::function<void(int priority, const Window<T>& u, const Tiled<
 
 /// Only the slivers and the top block of L travel.
 template <std::floating_point R>
-Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
+Update<R> sliced_update(Graph& graph, int urgency, const PanelStrips<R>& l) {
   const Window<R> first = l.strips().front().v;
   const Index w = first.cols;
   const auto top = workspace<R>(w, w, first.owner());
@@ -93,22 +93,22 @@ Update<R> sliced_update(Graph& graph, int urgency, const PackedPanel<R>& l) {
   for (Index skip = w; const auto& [ranges, v] : l.groups()) {
     if (v.rows > skip) {
       groups.emplace_back(clipped(ranges, {w, INT64_MAX}), slivers_for<R>({v.rows - skip, w}, v.owner()));
-      graph.submit(urgency, Slice<R>{}, v.row_range(skip, v.rows - skip), groups.back().second);
+      graph.submit(urgency, PackPanel<R>{}, v.row_range(skip, v.rows - skip), groups.back().second);
     }
     skip = 0;
   }
   return [&graph, top, groups](int priority, const Window<R>& u, const Tiled<R>& c) {
     const Window<R> y = slivers_for<R>({u.cols, u.rows}, u.owner());
-    graph.submit(priority, TrsmSliced<R>{unit_lower}, top, u, y);
+    graph.submit(priority, TrsmAndPack<R>{unit_lower}, top, u, y);
     for (const auto& [rows, x] : groups) {
       if (graph.concerns(x.owner(), y.owner(), c.owner(rows.front(), {0, c.cols()})))
-        graph.submit(priority, SubtractSliced<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
+        graph.submit(priority, GemmPacked<R>{0, 0}, x, y, c(rows, {0, c.cols()}));
     }
   };
 }
 
 template <Scalar T>
-Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPanel<T>& l, [[maybe_unused]] bool sliced,
+Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PanelStrips<T>& l, [[maybe_unused]] bool sliced,
                     Precision precision) {
   if constexpr (!is_complex<T>) {
     if (sliced) return sliced_update(graph, urgency, l);
@@ -124,16 +124,16 @@ Update<T> update_by(Graph& graph, [[maybe_unused]] int urgency, const PackedPane
 template <Scalar T>
 std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, const LuPlan& how) {
   const auto swaps = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(std::min(a.rows(), a.cols())));
-  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::lu_panel(*graph.team(), a.shape(), a.distribution()));
+  const Ranges panels = cut_panels(diagonal_ranges(a), tuning::lu_panel(*graph.context(), a.shape(), a.distribution()));
   const bool sliced = !is_complex<T> && prefers_slivers(graph);
-  const bool partial = how.shows_pivots || graph.team()->totals().gpus > 0;
+  const bool partial = how.shows_pivots || graph.context()->totals().gpus > 0;
   a.drop_copies(graph);
 
   for (std::size_t k = 0; const Range p : panels) {
     const Tiled<T> panel = below(a, p.begin, p);
     const bool in_place = panel.row_ranges().size() == 1 && (sliced || stands_alone(a, a.col_ranges(), p));
-    const PackedPanel<T> l = in_place ? PackedPanel<T>(graph, a({p.begin, a.rows()}, p))
-                                      : PackedPanel<T>(graph, panel_priority(k), panel,
+    const PanelStrips<T> l = in_place ? PanelStrips<T>(graph, a({p.begin, a.rows()}, p))
+                                      : PanelStrips<T>(graph, panel_priority(k), panel,
                                                        tuning::lu_strip(panel.rows(), a.distribution(), partial));
     const Window<Index> plan = factor_panel(graph, panel_priority(k), l, how.allow_singular);
     const Update<T> update = update_by(graph, panel_priority(k), l, sliced && p.end < a.cols(), how.precision);
@@ -162,7 +162,7 @@ std::vector<Index> factor_lu(Graph& graph, const Tiled<T>& a, const LuPlan& how)
   }
   graph.wait();
   graph.ranks().sum(*swaps);
-  for (Index i = 0; i < std::ssize(*swaps) && graph.on_paper(); ++i)
+  for (Index i = 0; i < std::ssize(*swaps) && graph.is_dry_run(); ++i)
     (*swaps)[static_cast<std::size_t>(i)] = i + (Digest().add(i).value() % (a.rows() - i));
 
   // Now that they are known, all the later swaps reach each panel of L in one pass.

@@ -1,9 +1,9 @@
 #include "algorithms/parts/diagonal.hpp"
 
 #include "algorithms/parts/gathering.hpp"
-#include "tiles/loops/step.hpp"
 #include "codelets/entrywise/copy_diagonal.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 

@@ -25,7 +25,7 @@ std::vector<T> Gathering<T>::get() const {
   for (const auto& [first, entries] : *pieces_) std::ranges::copy(entries, all.begin() + first);
   graph_->ranks().sum({reinterpret_cast<Index*>(all.data()), all.size() * sizeof(T) / sizeof(Index)});
   all.resize(static_cast<std::size_t>(count_));
-  for (std::size_t k = 0; k < all.size() && graph_->on_paper(); ++k)
+  for (std::size_t k = 0; k < all.size() && graph_->is_dry_run(); ++k)
     all[k] = 1 + (static_cast<Real<T>>(k) / static_cast<Real<T>>(count_));
   return all;
 }

@@ -17,7 +17,7 @@ class Gathering {
   /// Appends the entries of a window, column by column. Its whole tile comes to the host of its owner.
   void add(const Window<T>& window);
 
-  /// Collective. Waits. On paper the entries rise from one to two, so that no pivot fails and no value deflates.
+  /// Collective. Waits. In a dry run the entries rise from one to two, so that no pivot fails and no value deflates.
   [[nodiscard]] std::vector<T> get() const;
 
  private:

@@ -50,15 +50,15 @@ class Shares {
       : rows(axis_of(view, !transposed, other.row_ranges())),
         cols(axis_of(view, transposed, other.col_ranges())),
         transposed_(transposed) {
-    const Loan& loan = *view.storage->loan;
+    const UserBuffer& buffer = *view.storage->buffer;
     const SortedAxis& down = transposed ? cols : rows;
     const SortedAxis& across = transposed ? rows : cols;
-    const auto home = [&](Index i, Index j) {
-      return loan.home(down.origins[down.sorted.find(i)], across.origins[across.sorted.find(j)]);
+    const auto origin = [&](Index i, Index j) {
+      return buffer.origin(down.origins[down.sorted.find(i)], across.origins[across.sorted.find(j)]);
     };
     const Tiling tiling{
-        {down.sorted.extent(), across.sorted.extent()}, down.sorted, across.sorted, loan.blocks.distribution};
-    tiles_ = Tiled<T>(std::make_shared<TileSet>(view.storage->team, tiling, sizeof(T), home));
+        {down.sorted.extent(), across.sorted.extent()}, down.sorted, across.sorted, buffer.blocks.distribution};
+    tiles_ = Tiled<T>(std::make_shared<TileSet>(view.storage->context, tiling, sizeof(T), origin));
   }
 
   [[nodiscard]] Window<T> operator()(Range i, Range j) const { return transposed_ ? tiles_(j, i) : tiles_(i, j); }
@@ -72,7 +72,7 @@ class Shares {
 
  private:
   static SortedAxis axis_of(const Region& view, bool stored_rows, const Ranges& ranges) {
-    const Tiling& blocks = view.storage->loan->blocks;
+    const Tiling& blocks = view.storage->buffer->blocks;
     return {stored_rows ? blocks.rows : blocks.cols, stored_rows != is_transposed(view) ? view.row : view.col, ranges};
   }
 

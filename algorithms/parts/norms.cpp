@@ -27,7 +27,7 @@ Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines
     const MeasureLines<T> task{measure, lines, part.from(row, col)};
     if (!task.part.meets(window.shape())) return;
     const auto& piece = pieces_.emplace_back(std::make_shared<Piece>(Piece{lines == Lines::rows ? row : col, {}}));
-    if (graph.team()->totals().gpus == 0)
+    if (graph.context()->totals().gpus == 0)
       return graph.submit(0, MeasureOnHost<T>{task, {piece, &piece->sizes}}, window);
     const auto sizes = workspace<double>(lines == Lines::rows ? window.rows : window.cols, 1, window.owner());
     graph.submit(0, task, window, sizes);
@@ -59,7 +59,7 @@ Sizes Measurement::get() const {
     reduce(how_, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));
   }
   graph_->ranks().combine(how_, total);
-  if (graph_->on_paper()) std::ranges::fill(total, 1);
+  if (graph_->is_dry_run()) std::ranges::fill(total, 1);
   return total;
 }
 

@@ -18,8 +18,8 @@ class Measurement {
   template <Scalar T>
   Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part = {});
 
-  /// Collective. Waits for the graph. A line that holds NaN or an infinity has an infinite size. On paper, all sizes
-  /// are one.
+  /// Collective. Waits for the graph. A line that holds NaN or an infinity has an infinite size. In a dry run, all
+  /// sizes are one.
   [[nodiscard]] Sizes get() const;
 
  private:

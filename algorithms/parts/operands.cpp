@@ -41,7 +41,7 @@ template <Scalar T>
 std::optional<Tiled<T>> in_place(Call& call, const Region& a, const Distribution& distribution) {
   Distribution has = a.storage->distribution;
   if (has.grid == Grid{}) {  // A plain array, which can be cut anywhere.
-    has = a.storage->loan->blocks.distribution;
+    has = a.storage->buffer->blocks.distribution;
     has.tile = distribution.tile;
   }
   if (has != distribution || !call.suits_blas(a) || call.mirrors(a).size() > 1) return std::nullopt;
@@ -83,7 +83,7 @@ Matrix<T> deliver(Call& call, const Tiled<T>& result, const View<T>* out, const 
   Graph& graph = call.graph();
   if (out != nullptr) {
     graph.wait();             // A failed call leaves the view as it was.
-    graph.return_borrowed();  // It may overlap an input, whose tiles must not come home over it.
+    graph.return_borrowed();  // It may overlap an input, whose tiles must not be written back over it.
     store(call, result, out->region(), op);
     return {};
   }

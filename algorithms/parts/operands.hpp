@@ -16,7 +16,7 @@ inline Shape shape_of(const Region& a, Op op = Op::none) {
 /// `wanted`, with what it leaves open chosen for a matrix of this shape.
 template <Scalar T>
 Distribution complete(const Call& call, const Distribution& wanted, Shape shape) {
-  return complete(wanted, call.team(), shape, sizeof(T));
+  return complete(wanted, call.context(), shape, sizeof(T));
 }
 
 /// The transform between a matrix and a region as it is stored, and the tiles of the region that face the matrix's.

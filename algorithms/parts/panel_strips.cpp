@@ -48,7 +48,7 @@ std::vector<Ranges> rows_by_rank(const Tiled<T>& panel) {
 }  // namespace
 
 template <Scalar T>
-PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part) {
+PanelStrips<T>::PanelStrips(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part) {
   const Range cols{0, panel.cols()};
   const TileSize tile = panel.distribution().tile;
   for (const Ranges& local : rows_by_rank(panel)) {
@@ -69,7 +69,7 @@ PackedPanel<T>::PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, t
 }
 
 template <Scalar T>
-Windows<T> PackedPanel<T>::renew() {
+Windows<T> PanelStrips<T>::renew() {
   Windows<T> old;
   for (auto group = groups_.begin(); Rows & strip : strips_) {
     old.push_back(std::exchange(strip.v, workspace<T>(strip.v.rows, strip.v.cols, strip.v.owner())));
@@ -79,7 +79,7 @@ Windows<T> PackedPanel<T>::renew() {
 }
 
 template <Scalar T>
-void PackedPanel<T>::for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit) {
+void PanelStrips<T>::for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit) {
   for (Index row = 0; const Range i : rows.ranges) {
     visit(i, rows.v.row_range(row, i.size()));
     row += i.size();
@@ -87,7 +87,7 @@ void PackedPanel<T>::for_each_tile(const Rows& rows, const std::function<void(Ra
 }
 
 template <Scalar T>
-void PackedPanel<T>::write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part) const {
+void PanelStrips<T>::write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part) const {
   panel.drop_copies(graph);
   for (const Rows& strip : strips_) {
     if (!graph.concerns(strip.v.owner())) continue;
@@ -98,7 +98,7 @@ void PackedPanel<T>::write_back(Graph& graph, int priority, const Tiled<T>& pane
 }
 
 template <Scalar T>
-Window<T> PackedPanel<T>::project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const {
+Window<T> PanelStrips<T>::project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const {
   Windows<T> partial;
   for (const auto& [rows, v] : groups_) {
     const int owner = c.owner(rows.front(), {0, c.cols()});
@@ -110,7 +110,7 @@ Window<T> PackedPanel<T>::project(Graph& graph, int priority, const Tiled<T>& c,
 }
 
 template <Scalar T>
-void PackedPanel<T>::subtract(Graph& graph, int priority, const Window<T>& w, const Tiled<T>& c, Precision precision,
+void PanelStrips<T>::subtract(Graph& graph, int priority, const Window<T>& w, const Tiled<T>& c, Precision precision,
                               Index first) const {
   for (const Rows& group : groups_) {
     if (!graph.concerns(group.v.owner(), w.owner(), c.owner(group.ranges.front(), {0, c.cols()}))) continue;
@@ -121,7 +121,7 @@ void PackedPanel<T>::subtract(Graph& graph, int priority, const Window<T>& w, co
   }
 }
 
-#define INSTANTIATE(T) template class PackedPanel<T>;
+#define INSTANTIATE(T) template class PanelStrips<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -11,7 +11,7 @@
 namespace tegula::detail {
 
 template <Scalar T>
-class PackedPanel {
+class PanelStrips {
  public:
   /// Some rows of the panel, and where they are in the copy.
   struct Rows {
@@ -20,10 +20,10 @@ class PackedPanel {
   };
 
   /// Copies a panel that lies within one column of tiles.
-  PackedPanel(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part = {});
+  PanelStrips(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part = {});
 
   /// A panel within one tile is packed as it lies, and stands in for its copy.
-  PackedPanel(const Graph& graph, const Window<T>& panel)
+  PanelStrips(const Graph& graph, const Window<T>& panel)
       : strips_{{{{0, panel.rows}}, panel}}, groups_(strips_), is_here_(graph.concerns(panel.owner())) {}
 
   [[nodiscard]] const std::vector<Rows>& strips() const { return strips_; }

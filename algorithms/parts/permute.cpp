@@ -64,7 +64,7 @@ void permute(Graph& graph, Lines lines, const Permutation& permutation, const Ti
   if (!a.holds_any()) return;
   const bool rows = lines == Lines::rows;
   if (std::ranges::is_sorted(permutation)) return;
-  if (rows && a.distribution().grid.rows == 1 && graph.team()->totals().gpus == 0) {
+  if (rows && a.distribution().grid.rows == 1 && graph.context()->totals().gpus == 0) {
     const PermuteRows<T> task{std::make_shared<const Permutation>(permutation)};
     const Ranges down = clipped(a.row_ranges(), {0, std::ssize(permutation)});
     for (const Range j : a.col_ranges()) {

@@ -10,7 +10,7 @@ namespace tegula::detail {
 
 /// Collective. Waits. Whether all workers of all ranks multiply real numbers faster from slivers of one size.
 inline bool prefers_slivers(Graph& graph) {
-  if (graph.team()->totals().gpus > 0) return false;
+  if (graph.context()->totals().gpus > 0) return false;
   graph.wait();
   std::array<Index, 2> bytes{cpu::simd::sliver_bytes(), -cpu::simd::sliver_bytes()};
   graph.ranks().max(bytes);
@@ -19,7 +19,7 @@ inline bool prefers_slivers(Graph& graph) {
 
 template <std::floating_point R>
 Window<R> slivers_for(Shape panel, int owner) {
-  const Shape shape = cpu::simd::sliced_shape<R>(panel);
+  const Shape shape = cpu::simd::packed_shape<R>(panel);
   return workspace<R>(shape.rows, shape.cols, owner);
 }
 

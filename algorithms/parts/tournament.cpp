@@ -4,9 +4,9 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/reduction_tree.hpp"
-#include "codelets/permutation/exchange_rows.hpp"
 #include "codelets/elimination/getrf.hpp"
 #include "codelets/entrywise/host.hpp"
+#include "codelets/permutation/exchange_rows.hpp"
 #include "codelets/permutation/pivots.hpp"
 
 namespace tegula::detail {
@@ -52,7 +52,7 @@ Winners<T> play(Graph& graph, int priority, const Window<T>& rows, const Windows
 }  // namespace
 
 template <Scalar T>
-Winners<T> tournament(Graph& graph, int priority, const PackedPanel<T>& panel) {
+Winners<T> tournament(Graph& graph, int priority, const PanelStrips<T>& panel) {
   std::vector<Winners<T>> nodes;
   std::vector<int> owners;
   for (const auto& [ranges, v] : panel.strips()) {
@@ -70,7 +70,7 @@ Winners<T> tournament(Graph& graph, int priority, const PackedPanel<T>& panel) {
   return nodes.back();
 }
 
-#define INSTANTIATE(T) template Winners<T> tournament<T>(Graph&, int, const PackedPanel<T>&);
+#define INSTANTIATE(T) template Winners<T> tournament<T>(Graph&, int, const PanelStrips<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -27,18 +27,19 @@ inline Index hidden_panel(Index widest, Index narrowest, Shape shape, const Dist
 }
 
 /// A panel of width w adds about 1.5 w/n to the flops of a QR, and is the depth of the update's products.
-inline Index qr_panel(const Team& team, Shape shape, const Distribution& d) {
-  if (team.totals().gpus > 0) return 512;
+inline Index qr_panel(const ContextImpl& context, Shape shape, const Distribution& d) {
+  if (context.totals().gpus > 0) return 512;
   constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
   return hidden_panel(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, 96, shape, d);
 }
 
 /// A leaf of TSQR makes no copy of V and no large T. On the cores of one rank that pays for any small or narrow matrix,
 /// unless its tiles cut its rows apart.
-inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t element, const Distribution& wanted) {
+inline bool leaves_beat_panels(const ContextImpl& context, Shape shape, std::size_t element,
+                               const Distribution& wanted) {
   const TileSize tile = wanted.tile;
-  if (team.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
-  if (team.ranks().size() == 1) return is_small(shape, element) || shape.cols <= 128;
+  if (context.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
+  if (context.ranks().size() == 1) return is_small(shape, element) || shape.cols <= 128;
   return is_small(shape, element) && (tile.rows >= shape.rows || (tile == TileSize{} && wanted.grid == Grid{}));
 }
 
@@ -46,25 +47,25 @@ inline bool leaves_beat_panels(const Team& team, Shape shape, std::size_t elemen
 inline constexpr Index most_unblocked_q = 320;
 
 /// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
-inline Index cholesky_panel(const Team& team) { return team.totals().gpus > 0 ? 512 : 384; }
+inline Index cholesky_panel(const ContextImpl& context) { return context.totals().gpus > 0 ? 512 : 384; }
 
 /// A rank holds four or five panels of LU at a time, which should come to a quarter of its part of the matrix.
 /// Short ones take a few megabytes whatever their width, and cutting a tile's in two would cost a tenth of the time.
-inline Index lu_panel(const Team& team, Shape shape, const Distribution& d) {
-  if (team.totals().gpus > 0) return 512;
+inline Index lu_panel(const ContextImpl& context, Shape shape, const Distribution& d) {
+  if (context.totals().gpus > 0) return 512;
   const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
   const Index least = shape.rows <= 3072 ? 192 : 128;
   return hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
 }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
-inline Index pivoted_panel(const Team& team, Shape shape, const Distribution& d) {
-  return std::min<Index>(qr_panel(team, shape, d), 128);
+inline Index pivoted_panel(const ContextImpl& context, Shape shape, const Distribution& d) {
+  return std::min<Index>(qr_panel(context, shape, d), 128);
 }
 
 /// Up to this size a pivoted QR of one tile goes column by column.
-inline bool pivots_in_cache(const Team& team, Shape shape) {
-  return team.totals().gpus == 0 && shape.area() <= 384 * 384;
+inline bool pivots_in_cache(const ContextImpl& context, Shape shape) {
+  return context.totals().gpus == 0 && shape.area() <= 384 * 384;
 }
 
 /// The sketch has this many columns more than a panel, so that even the last pivot's norm is known within a fifth.
@@ -136,10 +137,10 @@ inline constexpr std::size_t fan_in = 8;
 /// The ranks that one passes a small window on to: sending it to so many takes about as long as a step of the tree.
 inline constexpr std::size_t fan_out = 16;
 
-/// On a core, a leaf of 64 columns fills half of the second cache, or all of it in c128, where shorter ones lose more
+/// On a core, a leaf of 64 columns fills half of L2, or all of it in c128, where shorter ones lose more
 /// at their ends. A GPU takes a whole tile at once.
-inline Index leaf_rows(const Team& team, Shape tile, std::size_t element) {
-  return std::max(tile.cols, team.totals().gpus > 0 ? tile.rows : Index{element == sizeof(float) ? 1024 : 512});
+inline Index leaf_rows(const ContextImpl& context, Shape tile, std::size_t element) {
+  return std::max(tile.cols, context.totals().gpus > 0 ? tile.rows : Index{element == sizeof(float) ? 1024 : 512});
 }
 
 }  // namespace tegula::detail::tuning

@@ -3,12 +3,12 @@
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/partial_sums.hpp"
 #include "algorithms/qr/tsqr.hpp"
+#include "codelets/blas/triangular.hpp"
 #include "codelets/entrywise/add.hpp"
-#include "codelets/qr/factor_panel.hpp"
 #include "codelets/entrywise/fill.hpp"
+#include "codelets/qr/factor_panel.hpp"
 #include "codelets/qr/project.hpp"
 #include "codelets/qr/reconstruct.hpp"
-#include "codelets/blas/triangular.hpp"
 
 namespace tegula::detail {
 

@@ -31,7 +31,7 @@ class BlockReflector {
  private:
   [[nodiscard]] Windows<T> strips() const;
 
-  PackedPanel<T> v_;
+  PanelStrips<T> v_;
 };
 
 }  // namespace tegula::detail

@@ -5,10 +5,10 @@
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/parts/tuning.hpp"
 #include "algorithms/qr/pivoted.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 
@@ -19,17 +19,17 @@ std::string QrPlan::name() const {
 }
 
 QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options) {
-  check({options.tile, options.grid}, call.team().ranks().size());
+  check({options.tile, options.grid}, call.context().ranks().size());
   Distribution wanted = overridden(has, options.tile, options.grid);
   QrMethod method = options.method;
   if (method == QrMethod::automatic) {
-    const bool leaves = is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.team(), shape, element, wanted);
+    const bool leaves = is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.context(), shape, element, wanted);
     method = leaves ? QrMethod::tsqr : QrMethod::householder;
   }
   if (method == QrMethod::tsqr && shape.area() == 0) method = QrMethod::householder;
   const bool tsqr = method == QrMethod::tsqr;
   if (tsqr && wanted.tile.cols < shape.cols && options.tile == TileSize{}) wanted.tile = {};  // It is copied anyway.
-  wanted = complete(wanted, call.team(), shape, element);
+  wanted = complete(wanted, call.context(), shape, element);
   if (tsqr) {  // Tiles of whole rows, at least square, in one column of ranks.
     if (shape.cols > INT_MAX) call.refuse("TSQR takes fewer than 2^31 columns");
     wanted.tile = {std::max(wanted.tile.rows, std::min(shape.rows, shape.cols)),
@@ -77,7 +77,7 @@ std::optional<QrFactors<T>> QrFactors<T>::as_householder(Graph& graph) const {
   if (householder() != nullptr) return *this;
   const auto* const tree = std::get_if<Tsqr<T>>(&q_);
   if (tree == nullptr || a_.row_ranges().size() > 1) return std::nullopt;
-  if (a_.rows() > tuning::leaf_rows(*graph.team(), a_.shape(), sizeof(T))) return std::nullopt;
+  if (a_.rows() > tuning::leaf_rows(*graph.context(), a_.shape(), sizeof(T))) return std::nullopt;
   QrFactors blocked(graph, a_, tree->tau_of_only_leaf(graph));
   blocked.exponents_ = exponents_;
   return blocked;

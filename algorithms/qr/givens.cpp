@@ -2,10 +2,10 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/norms.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/parts/tuning.hpp"
 #include "codelets/entrywise/fill.hpp"
 #include "codelets/qr/givens.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 namespace {

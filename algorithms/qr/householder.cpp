@@ -1,15 +1,15 @@
 #include "algorithms/qr/householder.hpp"
 
 #include "algorithms/parts/diagonal.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/qr/block_reflector.hpp"
 #include "codelets/qr/form_triangular_factor.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
 Ranges Householder<T>::plain_panels(const Graph& graph) const {
-  return cut_panels(diagonal_ranges(a_), tuning::qr_panel(*graph.team(), a_.shape(), a_.distribution()));
+  return cut_panels(diagonal_ranges(a_), tuning::qr_panel(*graph.context(), a_.shape(), a_.distribution()));
 }
 
 template <Scalar T>

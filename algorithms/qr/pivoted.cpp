@@ -1,15 +1,15 @@
 #include "algorithms/qr/pivoted.hpp"
 
+#include "algorithms/blas/products.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/gathering.hpp"
 #include "algorithms/parts/generators.hpp"
-#include "tiles/loops/step.hpp"
-#include "algorithms/blas/products.hpp"
 #include "algorithms/parts/tournament.hpp"
-#include "codelets/qr/factor_pivoted.hpp"
 #include "codelets/entrywise/host.hpp"
 #include "codelets/permutation/pivots.hpp"
+#include "codelets/qr/factor_pivoted.hpp"
 #include "runtime/digest.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -25,7 +25,7 @@ template <Scalar T>
 void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled<T>& sketch, std::uint64_t seed) {
   generate(graph, g, uniform<T>(seed));
   sketch.drop_copies(graph);
-  const PackedPanel<T> packed(graph, 0, g, tuning::qr_strip(g.rows(), g.distribution()));
+  const PanelStrips<T> packed(graph, 0, g, tuning::qr_strip(g.rows(), g.distribution()));
   for (const Range j : a.col_ranges()) {
     if (!packed.concerns(below(a, 0, j)) && !sketch.row_range(j.begin, j.end).holds_any()) continue;
     const Window<T> product = packed.project(graph, 0, below(a, 0, j), Precision::full);
@@ -47,7 +47,7 @@ std::vector<Index> read_indices(Graph& graph, int priority, const Window<Index>&
 template <Scalar T>
 std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, Index count) {
   const Winners<T> nominees = tournament(
-      graph, priority, PackedPanel<T>(graph, priority, sketch, tuning::qr_strip(sketch.rows(), sketch.distribution())));
+      graph, priority, PanelStrips<T>(graph, priority, sketch, tuning::qr_strip(sketch.rows(), sketch.distribution())));
   const auto list = [&](Index cols) { return workspace<Index>(count, cols, nominees.rows.owner()); };
   const Window<Index> order = list(1);
   const Window<Index> chosen = list(1);
@@ -80,10 +80,10 @@ Permutation factor_pivoted(Graph& graph, const Tiled<T>& a, Householder<T>& q, s
   const auto [m, n] = a.shape();
   if (a.empty()) return {};
   if (stages.size() <= 1 && a.row_ranges().size() + a.col_ranges().size() == 2 &&
-      tuning::pivots_in_cache(*graph.team(), a.shape()))
+      tuning::pivots_in_cache(*graph.context(), a.shape()))
     return factor_one_tile(graph, a, q);
-  const Index widest =
-      std::min({tuning::pivoted_panel(*graph.team(), a.shape(), a.distribution()), a.distribution().tile.cols, m, n});
+  const Index widest = std::min(
+      {tuning::pivoted_panel(*graph.context(), a.shape(), a.distribution()), a.distribution().tile.cols, m, n});
   const Tiling tiling = a.tiling();
   const Tiled<T> g = allocate_panel<T>(graph, tiling.rows, a.distribution(), widest + tuning::oversampling);
   const Tiled<T> sketch = allocate_panel<T>(graph, tiling.cols, transposed(a.distribution()), g.cols());

@@ -46,7 +46,7 @@ template <Scalar T>
 Tsqr<T>::Tsqr(Graph& graph, int priority, const Windows<T>& blocks)
     : merges_(reduction_tree(owners_of(blocks), tuning::fan_in)) {
   const auto factor = [&](const Window<T>& block, int urgency) {
-    const Index leaf_rows = tuning::leaf_rows(*graph.team(), block.shape(), sizeof(T));
+    const Index leaf_rows = tuning::leaf_rows(*graph.context(), block.shape(), sizeof(T));
     const auto tau =
         workspace<T>(std::min(block.rows, block.cols), (block.rows + leaf_rows - 1) / leaf_rows, block.owner());
     graph.submit(urgency, FactorLeaves<T>{leaf_rows}, block, tau);

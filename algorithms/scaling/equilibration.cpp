@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/parts/tuning.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -24,20 +24,20 @@ bool has_tiny_rows(const Sizes& row_sizes) {
 
 template <Scalar T>
 bool is_even(const Sizes& sizes) {
-  return are_alike(normalising(sizes)) && taming<T>(sizes).empty();
+  return are_alike(normalising(sizes)) && safe_scaling<T>(sizes).empty();
 }
 
 // Rows and columns are divided by the square roots of their sizes, again and again, which halves the exponents each
 // time (Ruiz, 2001). Scaling one side first would put the whole of a huge entry into its row, and so hide the other
 // entries.
 template <Scalar T>
-Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes) {
+Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes) {
   const auto halved = [](const Sizes& sizes) {
     Exponents exponents = normalising(sizes);
     for (int& exponent : exponents) exponent /= 2;
     return slice(exponents, {0, std::ssize(exponents)});
   };
-  Balance result{{}, {}, column_sizes};
+  Equilibration result{{}, {}, column_sizes};
   Exponents rows = halved(row_sizes);
   Exponents cols = halved(column_sizes);
   for (int pass = 0; pass < 16 && !(rows.empty() && cols.empty()); ++pass) {
@@ -65,13 +65,13 @@ std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Siz
 }
 
 template <Scalar T>
-Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
+Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
   const std::optional<Sizes> row_sizes = rows_unless_even<T>(graph, a, column_sizes);
-  return row_sizes ? equilibrate(graph, a, *row_sizes, column_sizes) : Balance{{}, {}, column_sizes};
+  return row_sizes ? equilibrate(graph, a, *row_sizes, column_sizes) : Equilibration{{}, {}, column_sizes};
 }
 
 template <Scalar T>
-Balance balance_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part) {
+Equilibration equilibrate_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part) {
   Sizes sizes;
   for (const T x : diagonal) sizes.push_back(std::max<double>(std::real(x), 0));
   if (is_even<Single<T>>(sizes)) return {{}, {}, sizes};
@@ -82,21 +82,21 @@ Balance balance_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>&
 }
 
 template <Scalar T>
-Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part) {
+Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part) {
   if (is_even<T>(column_sizes)) return {{}, {}, column_sizes};
-  Balance result{{}, normalising(column_sizes), Sizes(column_sizes.size(), 1)};
+  Equilibration result{{}, normalising(column_sizes), Sizes(column_sizes.size(), 1)};
   scale(graph, a, {}, result.cols, part);
   return result;
 }
 
-#define INSTANTIATE(T)                                                                              \
-  template std::optional<Sizes> rows_unless_even<Single<T>>(Graph&, const Tiled<T>&, const Sizes&); \
-  template bool has_tiny_rows<T>(const Sizes&);                                                     \
-  template bool is_even<T>(const Sizes&);                                                           \
-  template Balance equilibrate<T>(Graph&, const Tiled<T>&, const Sizes&, const Sizes&);             \
-  template Balance balance<T>(Graph&, const Tiled<T>&, const Sizes&);                               \
-  template Balance balance_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part);      \
-  template Balance balance_columns<T>(Graph&, const Tiled<T>&, const Sizes&, Part);
+#define INSTANTIATE(T)                                                                                   \
+  template std::optional<Sizes> rows_unless_even<Single<T>>(Graph&, const Tiled<T>&, const Sizes&);      \
+  template bool has_tiny_rows<T>(const Sizes&);                                                          \
+  template bool is_even<T>(const Sizes&);                                                                \
+  template Equilibration equilibrate<T>(Graph&, const Tiled<T>&, const Sizes&, const Sizes&);            \
+  template Equilibration equilibrate_unless_even<T>(Graph&, const Tiled<T>&, const Sizes&);              \
+  template Equilibration equilibrate_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part); \
+  template Equilibration equilibrate_columns<T>(Graph&, const Tiled<T>&, const Sizes&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -9,7 +9,7 @@
 namespace tegula::detail {
 
 /// Entry (i, j) has been multiplied by 2^(rows[i] + cols[j]).
-struct Balance {
+struct Equilibration {
   Exponents rows;
   Exponents cols;
   Sizes sizes;  ///< About the largest part of each column now.
@@ -39,19 +39,19 @@ std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Siz
 /// Brings the largest part of each row and column near one. The sizes are those parts beforehand. A Hermitian matrix
 /// stays Hermitian.
 template <Scalar T>
-Balance equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes);
+Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes);
 
 /// The same, unless rows and columns are even already.
 template <Scalar T>
-Balance balance(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
+Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
 
 /// Scales a part of a Hermitian matrix from both sides, so that its diagonal is near one, unless that is even enough
 /// for single precision.
 template <Scalar T>
-Balance balance_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part);
+Equilibration equilibrate_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part);
 
 /// Scales the columns alone, unless they are even.
 template <Scalar T>
-Balance balance_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part = {});
+Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part = {});
 
 }  // namespace tegula::detail

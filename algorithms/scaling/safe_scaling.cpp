@@ -10,7 +10,7 @@ namespace {
 
 /// A quarter of the exponent range, a little less in single precision: the Householder kernels rely on these bounds.
 template <Scalar T>
-constexpr int tame_exponent = std::same_as<Real<T>, float> ? 29 : 255;
+constexpr int safe_exponent = std::same_as<Real<T>, float> ? 29 : 255;
 
 Exponents exponents_beyond(const Sizes& sizes, int limit) {
   const double least = std::ldexp(1.0, -limit);
@@ -30,25 +30,25 @@ Exponents exponents_beyond(const Sizes& sizes, int limit) {
 Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
 
 template <Scalar T>
-Exponents taming(const Sizes& sizes) {
-  return exponents_beyond(sizes, tame_exponent<T>);
+Exponents safe_scaling(const Sizes& sizes) {
+  return exponents_beyond(sizes, safe_exponent<T>);
 }
 
 template <Scalar T>
-int tame(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part) {
-  const Exponents all = sizes.empty() ? Exponents{} : taming<T>({std::ranges::max(sizes)});
+int scale_into_range(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part) {
+  const Exponents all = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
   if (all.empty()) return 0;
   scale(graph, a, {}, Exponents(sizes.size(), all.front()), part);
   return all.front();
 }
 
 template <Scalar T>
-Exponents taming_in_order(const Sizes& sizes) {
-  if (taming<T>(sizes).empty()) return {};
-  const int shift = tame_exponent<T> - std::ilogb(std::ranges::max(sizes));
+Exponents safe_scaling_in_order(const Sizes& sizes) {
+  if (safe_scaling<T>(sizes).empty()) return {};
+  const int shift = safe_exponent<T> - std::ilogb(std::ranges::max(sizes));
   Exponents exponents;
   for (const double size : sizes)
-    exponents.push_back(size > 0 ? std::max(shift, -tame_exponent<T> - std::ilogb(size)) : 0);
+    exponents.push_back(size > 0 ? std::max(shift, -safe_exponent<T> - std::ilogb(size)) : 0);
   return exponents;
 }
 
@@ -71,18 +71,19 @@ Exponents magnitudes(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
 template <Scalar T>
 Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
   if (b.empty()) return {};
-  Exponents undo = rows.empty() ? -taming<T>(largest_parts(graph, b, Lines::columns)) : magnitudes(graph, b, rows);
+  Exponents undo =
+      rows.empty() ? -safe_scaling<T>(largest_parts(graph, b, Lines::columns)) : magnitudes(graph, b, rows);
   std::ranges::replace(undo, no_magnitude, 0);
   scale(graph, b, rows, -undo);
   return undo;
 }
 
 #define INSTANTIATE(T)                                                              \
-  template int tame<T>(Graph&, const Tiled<T>&, const Sizes&, Part);                \
-  template Exponents taming_in_order<T>(const Sizes&);                              \
+  template int scale_into_range<T>(Graph&, const Tiled<T>&, const Sizes&, Part);    \
+  template Exponents safe_scaling_in_order<T>(const Sizes&);                        \
   template Exponents scale_equations<T>(Graph&, const Tiled<T>&, const Exponents&); \
   template Exponents magnitudes<T>(Graph&, const Tiled<T>&, const Exponents&);      \
-  template Exponents taming<T>(const Sizes&);
+  template Exponents safe_scaling<T>(const Sizes&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -14,16 +14,16 @@ Exponents normalising(const Sizes& sizes);
 
 /// The same for those sizes only whose squares and products would come near the ends of the range of `T`.
 template <Scalar T>
-Exponents taming(const Sizes& sizes);
+Exponents safe_scaling(const Sizes& sizes);
 
-/// Scales a whole matrix, whose columns have these sizes, by the power of two that tames the largest. Returns it.
+/// Scales a whole matrix, whose columns have these sizes, by the power of two that makes the largest safe. Returns it.
 template <Scalar T>
-int tame(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part = {});
+int scale_into_range(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part = {});
 
-/// The same as `taming`, but so that the sizes keep their order, except for those that are far below the rounding of
-/// the largest.
+/// The same as `safe_scaling`, but so that the sizes keep their order, except for those that are far below the rounding
+/// of the largest.
 template <Scalar T>
-Exponents taming_in_order(const Sizes& sizes);
+Exponents safe_scaling_in_order(const Sizes& sizes);
 
 /// The relative error that underflow may have left in columns of these sizes.
 template <Scalar T>

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/solve/condition.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "codelets/entrywise/flush.hpp"
 #include "tiles/loops/tile_range.hpp"
 
@@ -24,7 +24,8 @@ QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, const QrPlan& 
                                  Exponents& rows) {
   const Sizes sizes = sizes_of(graph, a);
   const Sizes row_sizes = wanted == RowScaling::never ? Sizes{} : largest_parts(graph, a, Lines::rows);
-  Balance scaling = is_even<T>(row_sizes) ? balance_columns(graph, a, sizes) : equilibrate(graph, a, row_sizes, sizes);
+  Equilibration scaling =
+      is_even<T>(row_sizes) ? equilibrate_columns(graph, a, sizes) : equilibrate(graph, a, row_sizes, sizes);
   if (wanted == RowScaling::if_far_apart && !far_apart(scaling.rows) && !scaling.rows.empty()) {
     const int common = std::ranges::min(scaling.rows);  // It moves to the columns, since it may be large.
     const Exponents moved(static_cast<std::size_t>(a.cols()), common);

@@ -7,8 +7,8 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
-#include "tiles/loops/step.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 

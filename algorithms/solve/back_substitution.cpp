@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/parts/generators.hpp"
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/generators.hpp"
 #include "codelets/residual/doubled.hpp"
 
 namespace tegula::detail {

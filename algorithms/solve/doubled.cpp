@@ -23,7 +23,7 @@ void for_each_tile(Graph& graph, const Codelet& codelet, const Tiled<W>& first, 
 
 /// The sums of rows i and columns j of A x. Each rank adds the products of its tiles in a few chains of tasks.
 template <Scalar T, class W>
-Window<W> sum_products(Graph& graph, const Factor<T>& a, const Doubled<W>& x, double least, Range i, const Ranges& ks,
+Window<W> sum_products(Graph& graph, const OpView<T>& a, const Doubled<W>& x, double least, Range i, const Ranges& ks,
                        Range j, std::size_t chains) {
   std::map<int, std::vector<std::size_t>> turns;  // For each rank, the sum to which each of its tiles has gone.
   Windows<W> sums;
@@ -59,7 +59,7 @@ Residual<W> Residual<W>::rows(Range i) const {
 }
 
 template <Scalar T>
-void subtract_product(Graph& graph, const Factor<T>& a, const Doubled<Double<T>>& x, double least, bool subtracts_z,
+void subtract_product(Graph& graph, const OpView<T>& a, const Doubled<Double<T>>& x, double least, bool subtracts_z,
                       const Tiled<Double<T>>& c, const Doubled<Double<T>>& z, const Residual<Double<T>>& residual) {
   using W = Double<T>;
   using Finish = Entrywise<FinishResidual, In<W>, In<W>, In<W>, In<W>, Out<W>, Out<W>, Out<W>, Out<W>>;
@@ -98,7 +98,7 @@ void weigh_by_residual(Graph& graph, const Residual<W>& residual, double roundof
 }
 
 #define INSTANTIATE(T)                                                                                 \
-  template void subtract_product<T>(Graph&, const Factor<T>&, const Doubled<Double<T>>&, double, bool, \
+  template void subtract_product<T>(Graph&, const OpView<T>&, const Doubled<Double<T>>&, double, bool, \
                                     const Tiled<Double<T>>&, const Doubled<Double<T>>&, const Residual<Double<T>>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -1,5 +1,5 @@
-// Vectors and residuals in doubled precision, tile by tile. `codelets/residual/doubled.hpp` has the arithmetic. Operands that
-// are not factors of a product have equal tilings.
+// Vectors and residuals in doubled precision, tile by tile. `codelets/residual/doubled.hpp` has the arithmetic.
+// Operands that are not factors of a product have equal tilings.
 #pragma once
 
 #include "algorithms/blas/products.hpp"
@@ -30,7 +30,7 @@ struct Residual {
 
 /// The residual c - A x, or c - z - A x. The tiles of A stay where they are. `least` is that of `DoubledSum`.
 template <Scalar T>
-void subtract_product(Graph& graph, const Factor<T>& a, const Doubled<Double<T>>& x, double least, bool subtracts_z,
+void subtract_product(Graph& graph, const OpView<T>& a, const Doubled<Double<T>>& x, double least, bool subtracts_z,
                       const Tiled<Double<T>>& c, const Doubled<Double<T>>& z, const Residual<Double<T>>& residual);
 
 // See the codelets of these names.

@@ -80,7 +80,7 @@ Reason Evidence<T>::test_and_refine(const Factorization<T>& factors) {
 
 // Only the scaling of the rows changes any rounding error.
 template <Scalar T>
-void Evidence<T>::propose(const Factorization<T>& from, std::optional<Balance> scaling) {
+void Evidence<T>::propose(const Factorization<T>& from, std::optional<Equilibration> scaling) {
   constexpr int few_bits = 4;
   const bool helps = scaling && (from.lower_precision || spread(scaling->rows + -from.rows) > few_bits);
   proposal = helps ? std::move(scaling) : std::nullopt;

@@ -34,12 +34,12 @@ class Evidence {
   bool full_rank = false;
   double rcond = 0;  ///< That which has shown the rank to be full, or else the greatest so far.
   std::optional<Index> zero_pivot;
-  std::optional<Balance> proposal;
+  std::optional<Equilibration> proposal;
   std::optional<Refined<T>> best;
   std::string method;  ///< The last that has improved X.
 
  private:
-  void propose(const Factorization<T>& from, std::optional<Balance> scaling);
+  void propose(const Factorization<T>& from, std::optional<Equilibration> scaling);
 
   const System<T>* system_;
   SolveOptions options_;

@@ -6,10 +6,10 @@
 
 #include "algorithms/parts/converted.hpp"
 #include "algorithms/parts/diagonal.hpp"
-#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
-#include "algorithms/solve/triangles.hpp"
 #include "algorithms/solve/graded.hpp"
+#include "algorithms/solve/triangles.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -29,7 +29,7 @@ std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle,
 }
 
 template <Scalar T, Scalar F>
-Factorization<T> of_triangles(Graph& graph, std::string method, Triangles<F> factors, const Balance& scaling) {
+Factorization<T> of_triangles(Graph& graph, std::string method, Triangles<F> factors, const Equilibration& scaling) {
   const Range all{0, factors.packed().rows()};
   const auto health = factors.examine(graph);
   const std::optional<Index> zero_pivot = factors.zero_pivot();
@@ -80,26 +80,26 @@ Tiled<S> Factorization<T>::solve(Graph& graph, const Tiled<S>& c, Exponents* siz
 }
 
 template <Scalar T>
-Balance Factorizer<T>::scaled(const Tiled<T>& a, const std::optional<Balance>& given) const {
+Equilibration Factorizer<T>::scaled(const Tiled<T>& a, const std::optional<Equilibration>& given) const {
   Graph& graph = call_->graph();
   const Sizes& sizes = system_->column_sizes();
   if (given) {
     scale(graph, a, given->rows, given->cols);
     return {given->rows, given->cols, largest_parts(graph, a, Lines::columns)};
   }
-  if (a.rows() != a.cols()) return balance_columns(graph, a, sizes);
-  if (!system_->is_square()) return balance(graph, a, largest_parts(graph, a, Lines::columns));
+  if (a.rows() != a.cols()) return equilibrate_columns(graph, a, sizes);
+  if (!system_->is_square()) return equilibrate_unless_even(graph, a, largest_parts(graph, a, Lines::columns));
   const std::optional<Sizes>& rows = system_->uneven_rows();
-  return rows ? equilibrate(graph, a, *rows, sizes) : Balance{{}, {}, sizes};
+  return rows ? equilibrate(graph, a, *rows, sizes) : Equilibration{{}, {}, sizes};
 }
 
 template <Scalar T>
-Factorization<T> Factorizer<T>::lu(const Distribution& layout, const std::optional<Balance>& given,
+Factorization<T> Factorizer<T>::lu(const Distribution& layout, const std::optional<Equilibration>& given,
                                    Precision precision) const {
   Graph& graph = call_->graph();
   const Tiled<T> k = system_->copy_k(layout);
-  const Balance scaling = scaled(k, given);
-  call_->expect_work<T>(effort::lu(k.shape()) + effort::product(k.rows(), k.rows(), system_->sides()));
+  const Equilibration scaling = scaled(k, given);
+  call_->expect_work<T>(flops::lu(k.shape()) + flops::product(k.rows(), k.rows(), system_->sides()));
   auto factors = Triangles<T>::by_lu(*call_, k, scaling, {precision, true});
   if (factors.zero_pivot()) replace_zero_pivots(graph, k, std::ranges::max(scaling.sizes));
   auto result = of_triangles<T>(graph, system_->is_square() ? "lu" : "augmented", std::move(factors), scaling);
@@ -111,8 +111,8 @@ template <Scalar T>
 Factorization<T> Factorizer<T>::cholesky(const std::vector<T>& diagonal, double asymmetry, Precision precision) const {
   Graph& graph = call_->graph();
   const Tiled<T> a = system_->copy_m(system_->layout());
-  const Balance scaling = balance_hermitian(graph, a, diagonal, triangle(Uplo::lower));
-  call_->expect_work<T>(effort::cholesky(a.rows()) + effort::product(a.rows(), a.rows(), system_->sides()));
+  const Equilibration scaling = equilibrate_hermitian(graph, a, diagonal, triangle(Uplo::lower));
+  call_->expect_work<T>(flops::cholesky(a.rows()) + flops::product(a.rows(), a.rows(), system_->sides()));
   auto result = of_triangles<T>(graph, "cholesky",
                                 Triangles<T>::by_cholesky(*call_, Uplo::lower, a, scaling, precision), scaling);
   set_noise<T>(result, elimination_errors(a.rows(), 1) + (16 * asymmetry), precision);
@@ -126,13 +126,13 @@ Factorization<T> Factorizer<T>::mixed(const std::vector<T>* diagonal, Precision 
   const Index n = system_->shape().rows;
   const auto factor = [&](bool hermitian) {
     Tiled<T> a = system_->a();
-    Balance scaling{{}, {}, system_->column_sizes()};
+    Equilibration scaling{{}, {}, system_->column_sizes()};
     if (system_->uneven_rows() || a.distribution() != system_->layout()) {
       a = system_->copy_m(system_->layout());
-      scaling = hermitian ? balance_hermitian<T>(graph, a, *diagonal, {}) : scaled(a, {});
+      scaling = hermitian ? equilibrate_hermitian<T>(graph, a, *diagonal, {}) : scaled(a, {});
     }
     const Tiled<Low> low = as_type<Low>(graph, std::exchange(a, {}));
-    call_->expect_work<T>((hermitian ? 1 : 2) * effort::cholesky(n));
+    call_->expect_work<T>((hermitian ? 1 : 2) * flops::cholesky(n));
     auto result = of_triangles<T>(graph, "mixed",
                                   hermitian ? Triangles<Low>::by_cholesky(*call_, Uplo::lower, low, scaling, precision)
                                             : Triangles<Low>::by_lu(*call_, low, scaling, {precision}),
@@ -160,17 +160,17 @@ Factorization<T> Factorizer<T>::of_m(std::string method, const Exponents& rows, 
 }
 
 template <Scalar T>
-Factorization<T> Factorizer<T>::qr(const QrPlan& plan, const std::optional<Balance>& given) const {
+Factorization<T> Factorizer<T>::qr(const QrPlan& plan, const std::optional<Equilibration>& given) const {
   Graph& graph = call_->graph();
   const Tiled<T> m = system_->copy_m(plan.distribution);
-  Balance scaling{{}, taming<T>(system_->column_sizes()), {}};
+  Equilibration scaling{{}, safe_scaling<T>(system_->column_sizes()), {}};
   if (given || system_->is_square()) {
     scaling = scaled(m, given);
-    scaling.cols = scaling.cols + balance_columns(graph, m, scaling.sizes).cols;
+    scaling.cols = scaling.cols + equilibrate_columns(graph, m, scaling.sizes).cols;
   } else {
     scale(graph, m, {}, scaling.cols);
   }
-  call_->expect_work<T>(effort::qr(m.shape()) + (2 * effort::reflection(m.shape(), system_->sides())));
+  call_->expect_work<T>(flops::qr(m.shape()) + (2 * flops::reflection(m.shape(), system_->sides())));
   const auto solver = std::make_shared<FullRank<T>>(graph, QrFactors<T>(graph, m, scaling.cols, plan));
   auto result = of_m(plan.method == QrMethod::pivoted ? "pivoted" : "qr", scaling.rows, solver->exponents(), solver);
   result.rcond = solver->rcond();
@@ -181,13 +181,13 @@ Factorization<T> Factorizer<T>::qr(const QrPlan& plan, const std::optional<Balan
 
 // The heaviest rows get entries of about one.
 template <Scalar T>
-Factorization<T> Factorizer<T>::graded_qr(const Balance& even) const {
+Factorization<T> Factorizer<T>::graded_qr(const Equilibration& even) const {
   Graph& graph = call_->graph();
   const Tiled<T> m = system_->copy_m(system_->layout());
   const int heaviest = even.rows.empty() ? 0 : std::ranges::min(even.rows);
   const Exponents cols = even.cols + Exponents(static_cast<std::size_t>(m.cols()), heaviest);
   scale(graph, m, {}, cols);
-  call_->expect_work<T>(effort::qr(m.shape()));
+  call_->expect_work<T>(flops::qr(m.shape()));
   const auto solver = std::make_shared<Graded<T>>(graph, m, -even.rows);
   auto result = of_m("pivoted", {}, cols + solver->exponents(), solver);
   result.units = cols;
@@ -196,7 +196,7 @@ Factorization<T> Factorizer<T>::graded_qr(const Balance& even) const {
 
 template <Scalar T>
 Factorization<T> Factorizer<T>::svd(const std::shared_ptr<const PseudoInverse<T>>& inverse,
-                                    const Balance& scaling) const {
+                                    const Equilibration& scaling) const {
   auto result =
       of_m("svd", scaling.rows, scaling.cols + Exponents(system_->column_sizes().size(), inverse->exponent()), inverse);
   result.rcond = inverse->rcond();

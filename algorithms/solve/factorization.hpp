@@ -40,7 +40,7 @@ class Factorizer {
   Factorizer(Call& call, const System<T>& system) : call_(&call), system_(&system) {}
 
   /// Of K. Unless a scaling is given, it is equilibrated. Throws `NumericalError` if the entries overflow.
-  [[nodiscard]] Factorization<T> lu(const Distribution& layout, const std::optional<Balance>& given,
+  [[nodiscard]] Factorization<T> lu(const Distribution& layout, const std::optional<Equilibration>& given,
                                     Precision precision) const;
 
   /// Of the lower triangle, which differs from the upper by up to `asymmetry` epsilon. Throws `NotPositiveDefinite`.
@@ -51,18 +51,18 @@ class Factorizer {
   [[nodiscard]] Factorization<T> mixed(const std::vector<T>* diagonal, Precision precision) const;
 
   /// Of M. With the rows of a tall one scaled, it serves only to judge the rank.
-  [[nodiscard]] Factorization<T> qr(const QrPlan& plan, const std::optional<Balance>& given) const;
+  [[nodiscard]] Factorization<T> qr(const QrPlan& plan, const std::optional<Equilibration>& given) const;
 
   /// Of a tall M, accurate in each row. `even` is a scaling in which its rows and columns are alike.
-  [[nodiscard]] Factorization<T> graded_qr(const Balance& even) const;
+  [[nodiscard]] Factorization<T> graded_qr(const Equilibration& even) const;
 
   /// Of M in that scaling.
   [[nodiscard]] Factorization<T> svd(const std::shared_ptr<const PseudoInverse<T>>& inverse,
-                                     const Balance& scaling) const;
+                                     const Equilibration& scaling) const;
 
  private:
   /// Scales a copy of M or K in place.
-  [[nodiscard]] Balance scaled(const Tiled<T>& a, const std::optional<Balance>& given) const;
+  [[nodiscard]] Equilibration scaled(const Tiled<T>& a, const std::optional<Equilibration>& given) const;
   template <class Solver>
   [[nodiscard]] Factorization<T> of_m(std::string method, const Exponents& rows, const Exponents& cols,
                                       const std::shared_ptr<Solver>& solver) const;

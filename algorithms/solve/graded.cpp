@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/lu/lu.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
@@ -34,7 +34,7 @@ QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& s
                              Permutation& cols) {
   rows = largest_first(sizes);
   permute(graph, Lines::rows, rows, m);
-  const Exponents exponents = taming_in_order<T>(largest_parts(graph, m, Lines::columns));
+  const Exponents exponents = safe_scaling_in_order<T>(largest_parts(graph, m, Lines::columns));
   scale(graph, m, {}, exponents);
   const QrPlan pivoted{.method = QrMethod::pivoted,
                        .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};

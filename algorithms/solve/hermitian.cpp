@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "algorithms/solve/asymmetry.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/asymmetry.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 

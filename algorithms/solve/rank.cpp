@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "algorithms/solve/condition.hpp"
 #include "algorithms/blas/products.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/qr/householder.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/condition.hpp"
 
 namespace tegula::detail {
 namespace {

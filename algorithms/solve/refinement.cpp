@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/solve/condition.hpp"
 #include "algorithms/parts/converted.hpp"
 #include "algorithms/parts/generators.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/parts/tuning.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/condition.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -157,7 +157,7 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
       // An unknown that is tiny by cancellation keeps changing with the rounding of the residual.
       const bool only_rounding = now.backward_error[j] <= (idle == 2 ? u * std::sqrt(u) : residual_roundoff());
       const bool unchanged = now.change[j] <= u / 4 && now.backward_error[j] <= 4 * u;
-      settled[j] = graph.on_paper()
+      settled[j] = graph.is_dry_run()
                        ? steps > 0
                        : unchanged || (only_rounding && (now.change[j] < 1 / noise_about_zero || idle == 2));
       const double size = std::max<double>(now.residual_size[j], first_size[j] + std::log2(64 * u));
@@ -187,7 +187,7 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
     const double known = sizes[1][j] + (4 * sizes[2][j]);
     const double error = size == 0 ? known : known + (16 * sizes[3][j]) + (u * size) + 0x1p-1074;
     const double bound = relative_bound(error, size);
-    const bool sharp = bound < std::max(1024 * u, std::cbrt(u * u)) || size == 0 || graph.on_paper();
+    const bool sharp = bound < std::max(1024 * u, std::cbrt(u * u)) || size == 0 || graph.is_dry_run();
     const bool done = most_steps == 0 ? std::isfinite(now.backward_error[j]) : settled[j] && sharp;
     result.columns.push_back({bound, sizes[4][j], done ? accurate : (settled[j] ? Accuracy::State::settled : stalled)});
     if (done || !result.unsettled.empty()) continue;
@@ -244,7 +244,7 @@ bool Refinement<T>::solve_and_probe(Refined<T>& result) const {
                          std::isfinite(error) ? Accuracy::State::accurate : Accuracy::State::stalled});
 
   const double half_the_digits = std::sqrt(unit_roundoff<T>);
-  return graph.on_paper() ||
+  return graph.is_dry_run() ||
          (error <= half_the_digits * std::sqrt(static_cast<double>(k)) && bound < 1 && of_sums <= half_the_digits &&
           of_columns <= 16 * std::sqrt(static_cast<double>(system_->shape().rows)) * unit_roundoff<T>);
 }
@@ -265,7 +265,7 @@ Refined<T> Refinement<T>::solve(bool refine) const {
 
 // An unknown that is exactly zero is taken to be smaller than all others, so that its equations are pivots first.
 template <Scalar T>
-std::optional<Balance> Refinement<T>::scaling_for(const std::vector<Tiled<W>>& samples) const {
+std::optional<Equilibration> Refinement<T>::scaling_for(const std::vector<Tiled<W>>& samples) const {
   const Range block = factors_->unknowns;
   Sizes sizes(static_cast<std::size_t>(block.size()));
   for (const Tiled<W>& z : samples)
@@ -288,7 +288,7 @@ std::optional<Balance> Refinement<T>::scaling_for(const std::vector<Tiled<W>>& s
   const Sizes terms =
       largest_parts(*graph_, rows_of(system_->residual(zero, {z, zero}).terms, factors_->equations), Lines::rows);
   if (std::isinf(std::ranges::max(terms))) return std::nullopt;
-  Balance result{Exponents(terms.size()) + normalising(terms), cols, {}};
+  Equilibration result{Exponents(terms.size()) + normalising(terms), cols, {}};
   // A row of zeros is as light as any.
   const auto lightest = normalising({std::ranges::min(terms, {}, [](double x) { return x > 0 ? x : HUGE_VAL; })});
   for (std::size_t i = 0; i < terms.size(); ++i)
@@ -298,8 +298,8 @@ std::optional<Balance> Refinement<T>::scaling_for(const std::vector<Tiled<W>>& s
 
 // Two steps of the power method on |M^+| |M|, with random signs in place of the absolute values of the inverse.
 template <Scalar T>
-std::optional<Balance> Refinement<T>::best_scaling() const {
-  std::optional<Balance> scaling = Balance{factors_->rows, {}, {}};
+std::optional<Equilibration> Refinement<T>::best_scaling() const {
+  std::optional<Equilibration> scaling = Equilibration{factors_->rows, {}, {}};
   for (std::uint64_t seed = 5; seed < 7 && scaling; ++seed)
     scaling = scaling_for({factors_->solve(*graph_, random(4, factors_->equations, -scaling->rows, seed))});
   return scaling;

@@ -50,10 +50,10 @@ class Refinement {
 
   /// The scaling that brings the unknowns of these sizes, and the sum of the terms of each equation, to about one.
   /// Partial pivoting is then stable for each equation (Skeel, 1979). Nothing if the sizes are not finite.
-  [[nodiscard]] std::optional<Balance> scaling_for(const std::vector<Tiled<W>>& samples) const;
+  [[nodiscard]] std::optional<Equilibration> scaling_for(const std::vector<Tiled<W>>& samples) const;
 
   /// That for the unknowns of random problems, which comes near the least condition number (Bauer, 1963).
-  [[nodiscard]] std::optional<Balance> best_scaling() const;
+  [[nodiscard]] std::optional<Equilibration> best_scaling() const;
 
  private:
   struct Step;

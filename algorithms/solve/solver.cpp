@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/solve/condition.hpp"
 #include "algorithms/parts/diagonal.hpp"
-#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/parts/tuning.hpp"
-#include "algorithms/solve/triangles.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/condition.hpp"
 #include "algorithms/solve/hermitian.hpp"
+#include "algorithms/solve/triangles.hpp"
 #include "algorithms/solve/truncated.hpp"
 
 namespace tegula::detail {
@@ -32,7 +32,7 @@ QrPlan plan_solve(const Call& call, Shape a, std::size_t element, const Distribu
   const bool pivoted = options.method == SolveMethod::pivoted;
   const bool by_qr = a.rows != a.cols || options.method == SolveMethod::qr;
   const QrMethod method = pivoted ? QrMethod::pivoted : (by_qr ? QrMethod::automatic : QrMethod::householder);
-  const bool tf32 = options.tf32 && !pivoted && call.team().totals().gpus > 0;  // It would blur the rank.
+  const bool tf32 = options.tf32 && !pivoted && call.context().totals().gpus > 0;  // It would blur the rank.
   return plan_qr(call, wide ? Shape{a.cols, a.rows} : a, element, wide ? transposed(wanted) : wanted,
                  {method, options.tile, options.grid, tf32});
 }
@@ -146,12 +146,12 @@ void Solver<T>::refuse() const {
 }
 
 template <Scalar T>
-Reason Solver<T>::with_proposals(const std::function<Reason(const Balance&)>& attempt) {
+Reason Solver<T>::with_proposals(const std::function<Reason(const Equilibration&)>& attempt) {
   constexpr int most = 4;
   plan_.precision = Precision::full;
   Reason reason;
   for (int count = 0; count < (evidence_->full_rank ? most : most / 2) && !evidence_->is_solved(); ++count) {
-    const std::optional<Balance> scaling = std::exchange(evidence_->proposal, {});
+    const std::optional<Equilibration> scaling = std::exchange(evidence_->proposal, {});
     if (!scaling) break;
     reason = attempt(*scaling);
   }
@@ -180,7 +180,8 @@ bool Solver<T>::mixed_pays() const {
   const auto pays = [&](bool cholesky) {
     return tuning::refinement_pays(n, system_->sides(), is_complex<T>, cholesky);
   };
-  if (!problem_.options.refine || call_->team().totals().gpus > 0 || graph.on_paper() || !pays(false)) return false;
+  if (!problem_.options.refine || call_->context().totals().gpus > 0 || graph.is_dry_run() || !pays(false))
+    return false;
 
   constexpr Index width = tuning::sampled_columns;
   const Tiled<T> corner = a.block({0, width}, {0, width});
@@ -230,7 +231,7 @@ Reason Solver<T>::cholesky() {
 
 // Once the rank is known to be full, a scaling that follows X need not show it again.
 template <Scalar T>
-Reason Solver<T>::by_lu(const Distribution& layout, const std::optional<Balance>& scaling) {
+Reason Solver<T>::by_lu(const Distribution& layout, const std::optional<Equilibration>& scaling) {
   evidence_->proposal.reset();
   try {
     const Factorization<T> factors = factorizer_->lu(layout, scaling, plan_.precision);
@@ -252,11 +253,11 @@ Reason Solver<T>::lu() {
 
 template <Scalar T>
 Reason Solver<T>::rescaled_lu() {
-  return with_proposals([&](const Balance& scaling) { return by_lu(distribution(), scaling); });
+  return with_proposals([&](const Equilibration& scaling) { return by_lu(distribution(), scaling); });
 }
 
 template <Scalar T>
-Reason Solver<T>::by_qr(const std::optional<Balance>& scaling) {
+Reason Solver<T>::by_qr(const std::optional<Equilibration>& scaling) {
   const Factorization<T> factors = factorizer_->qr(plan_, scaling);
   if (system_->is_square() && scaling && evidence_->full_rank) return evidence_->refine(factors);
   if (Reason reason = evidence_->test_rank(factors); !reason.empty()) return reason;
@@ -281,14 +282,14 @@ Reason Solver<T>::qr_after_growth() {
 template <Scalar T>
 Reason Solver<T>::rescaled_qr() {
   if (!system_->is_square()) {
-    Balance even = system_->equilibration();
+    Equilibration even = system_->equilibration();
     if (evidence_->full_rank) {
       even_ = std::move(even);
       return {};
     }
     if (far_apart(even.rows)) evidence_->proposal = std::move(even);
   }
-  const auto attempt = [&](const Balance& scaling) { return by_qr(scaling); };
+  const auto attempt = [&](const Equilibration& scaling) { return by_qr(scaling); };
   const Reason reason = with_proposals(attempt);
   return evidence_->full_rank || !evidence_->proposal ? reason : with_proposals(attempt);
 }
@@ -312,7 +313,7 @@ Reason Solver<T>::augmented_lu() {
   const bool known = std::exchange(evidence_->full_rank, false);  // K must show it for itself.
   const double rcond = evidence_->rcond;
   Reason reason = by_lu(layout, {});
-  const auto attempt = [&](const Balance& scaling) { return by_lu(layout, scaling); };
+  const auto attempt = [&](const Equilibration& scaling) { return by_lu(layout, scaling); };
   if (evidence_->proposal && !evidence_->is_solved()) reason = with_proposals(attempt);
   if (known || !evidence_->full_rank) evidence_->rcond = rcond;
   evidence_->full_rank = evidence_->full_rank || known;
@@ -328,11 +329,11 @@ Reason Solver<T>::svd() {
   const SvdPlan plan = plan_svd(*call_, problem_.a.shape(), problem_.wanted, sizeof(T), options.tile, options.grid);
   const double tolerance =
       options.rank_tolerance.value_or(rank_tolerance(system_->shape(), type_of<T>, Precision::full));
-  const auto decompose = [&](const Tiled<T>& a, const Balance& scaling) {
+  const auto decompose = [&](const Tiled<T>& a, const Equilibration& scaling) {
     const Tiled<T> w = allocate<T>(graph, system_->shape(), plan.layout.distribution);
     copy(graph, a, w, transform_of(plan.op));
     scale(graph, w, scaling.rows, scaling.cols);
-    call_->expect_work<T>(effort::svd(w.shape(), plan.triangle.has_value(), w.cols(), w.cols()));
+    call_->expect_work<T>(flops::svd(w.shape(), plan.triangle.has_value(), w.cols(), w.cols()));
     return std::make_shared<const PseudoInverse<T>>(*call_, w, largest_parts(graph, w, Lines::columns), plan,
                                                     tolerance);
   };
@@ -340,14 +341,15 @@ Reason Solver<T>::svd() {
   const Index n = system_->shape().cols;
   const bool even =
       !far_apart(normalising(largest_parts(graph, problem_.a, Lines::rows))) && !far_apart(normalising(problem_.sizes));
-  Balance scaling;
+  Equilibration scaling;
   std::shared_ptr<const PseudoInverse<T>> inverse;
   if (even || options.rank_tolerance) {
     inverse = decompose(problem_.a, {});
     if (inverse->rank() < n) truncated_svd_ = solve_truncated(graph, *inverse, problem_);
   }
   if (!inverse || (!truncated_svd_ && system_->is_rescaled())) {
-    scaling = system_->is_square() ? system_->equilibration() : Balance{{}, normalising(system_->column_sizes()), {}};
+    scaling =
+        system_->is_square() ? system_->equilibration() : Equilibration{{}, normalising(system_->column_sizes()), {}};
     inverse = decompose(system_->a(), scaling);
   }
   if (inverse->rank() < n) return fmt::format("it found the rank {}", inverse->rank());

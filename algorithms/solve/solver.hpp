@@ -64,10 +64,10 @@ class Solver {
   [[nodiscard]] bool mixed_pays() const;
   /// The diagonal, if it is positive and A is Hermitian up to rounding.
   const std::vector<T>* definite_diagonal();
-  Reason by_lu(const Distribution& layout, const std::optional<Balance>& scaling);
-  Reason by_qr(const std::optional<Balance>& scaling);
+  Reason by_lu(const Distribution& layout, const std::optional<Equilibration>& scaling);
+  Reason by_qr(const std::optional<Equilibration>& scaling);
   /// Runs an attempt with one proposed scaling after another.
-  Reason with_proposals(const std::function<Reason(const Balance&)>& attempt);
+  Reason with_proposals(const std::function<Reason(const Equilibration&)>& attempt);
   [[nodiscard]] const Distribution& distribution() const { return plan_.distribution; }
   [[noreturn]] void refuse() const;
 
@@ -79,8 +79,8 @@ class Solver {
   std::optional<std::vector<T>> diagonal_;  ///< Empty if Cholesky cannot work.
 
   std::unique_ptr<Evidence<T>> evidence_;
-  double growth_ = 1;            ///< The most in any LU.
-  std::optional<Balance> even_;  ///< The scaling in which the rank of a tall M is full, if it has taken one.
+  double growth_ = 1;                  ///< The most in any LU.
+  std::optional<Equilibration> even_;  ///< The scaling in which the rank of a tall M is full, if it has taken one.
   std::optional<Answer<T>> truncated_svd_;
   std::string fallback_;
 };

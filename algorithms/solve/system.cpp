@@ -38,7 +38,7 @@ void System<T>::measure(const Sizes& sizes) {
 template <Scalar T>
 void System<T>::keep_in_range() {
   Graph& graph = *graph_;
-  if (!taming<T>(column_sizes_).empty() || (uneven_rows_ && !taming<T>(*uneven_rows_).empty())) {
+  if (!safe_scaling<T>(column_sizes_).empty() || (uneven_rows_ && !safe_scaling<T>(*uneven_rows_).empty())) {
     a_ = clone(graph, a_);
     if (is_square()) {
       scaling_ = equilibrate(graph, a_, uneven_rows_.value_or(Sizes{}), column_sizes_);
@@ -69,7 +69,7 @@ Tiled<T> System<T>::copy_m(const Distribution& distribution) const {
 }
 
 template <Scalar T>
-Balance System<T>::equilibration() const {
+Equilibration System<T>::equilibration() const {
   const Tiled<T> m = copy_m(layout_);
   return equilibrate(*graph_, m, largest_parts(*graph_, m, Lines::rows), column_sizes_);
 }

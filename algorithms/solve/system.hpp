@@ -10,8 +10,8 @@
 
 #include <optional>
 
-#include "algorithms/scaling/equilibration.hpp"
 #include "algorithms/blas/products.hpp"
+#include "algorithms/scaling/equilibration.hpp"
 #include "algorithms/solve/doubled.hpp"
 
 namespace tegula::detail {
@@ -55,7 +55,7 @@ class System {
   [[nodiscard]] Tiled<T> copy_k(const Distribution& distribution) const;
 
   /// The scaling that makes the rows and columns of M alike.
-  [[nodiscard]] Balance equilibration() const;
+  [[nodiscard]] Equilibration equilibration() const;
 
   /// Some columns like z, with no value yet. Their first block lies beside the factors of M.
   template <Scalar S>
@@ -102,8 +102,8 @@ class System {
   Tiling tiling_;
   Sizes column_sizes_;
   std::optional<Sizes> uneven_rows_;
-  Balance scaling_;  ///< Of A.
-  Exponents undo_;   ///< Of the scaling of the columns of B.
+  Equilibration scaling_;  ///< Of A.
+  Exponents undo_;         ///< Of the scaling of the columns of B.
 };
 
 }  // namespace tegula::detail

@@ -8,11 +8,11 @@
 #include <numbers>
 #include <numeric>
 
+#include "algorithms/blas/products.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/generators.hpp"
-#include "algorithms/blas/products.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
-#include "algorithms/cholesky/cholesky.hpp"
 #include "runtime/context/floating_point.hpp"
 
 namespace tegula::detail {
@@ -36,26 +36,27 @@ void expect_stable(const Call& call, double growth, Index order) {
 }
 
 template <Scalar T>
-Triangles<T> Triangles<T>::by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Balance scaling, Precision precision) {
+Triangles<T> Triangles<T>::by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Equilibration scaling,
+                                       Precision precision) {
   if (const auto failed = factor_cholesky(call.graph(), uplo, a, precision)) refuse_indefinite(call, *failed);
   return {call, uplo, a, std::move(scaling)};
 }
 
 template <Scalar T>
-Triangles<T> Triangles<T>::by_lu(Call& call, const Tiled<T>& a, Balance scaling, const LuPlan& how) {
+Triangles<T> Triangles<T>::by_lu(Call& call, const Tiled<T>& a, Equilibration scaling, const LuPlan& how) {
   return {call, a, factor_lu(call.graph(), a, how), std::move(scaling), how.allow_singular};
 }
 
 template <Scalar T>
-Triangles<T>::Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Balance scaling)
+Triangles<T>::Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Equilibration scaling)
     : packed_(packed), scaling_(std::move(scaling)), hermitian_(uplo), pivots_(diagonal(call.graph(), packed)) {
   const auto failed = std::ranges::find_if(pivots_, [](T x) { return std::real(x) <= 0 || std::imag(x) != 0; });
   if (failed != pivots_.end()) refuse_indefinite(call, failed - pivots_.begin());
 }
 
-// A subnormal pivot counts as zero: it is far below the rounding errors of a column whose size has been tamed.
+// A subnormal pivot counts as zero: it is far below the rounding errors of a column whose size is in the safe range.
 template <Scalar T>
-Triangles<T>::Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Balance scaling,
+Triangles<T>::Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Equilibration scaling,
                         bool allow_singular)
     : packed_(packed), scaling_(std::move(scaling)), swaps_(std::move(swaps)), pivots_(diagonal(call.graph(), packed)) {
   const auto failed = std::ranges::find_if_not(pivots_, [](T x) { return std::isnormal(std::abs(x)); });

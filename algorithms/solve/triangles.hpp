@@ -3,10 +3,10 @@
 
 #include <tegula/lu.hpp>
 
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/parts/permute.hpp"
 #include "algorithms/scaling/equilibration.hpp"
 #include "algorithms/solve/condition.hpp"
-#include "algorithms/parts/permute.hpp"
-#include "algorithms/lu/lu.hpp"
 #include "codelets/blas/triangular.hpp"
 
 namespace tegula::detail {
@@ -25,15 +25,16 @@ template <Scalar T>
 class Triangles {
  public:
   /// Both factor in place a matrix that has been scaled already, and throw if a pivot fails.
-  static Triangles by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Balance scaling, Precision precision);
-  static Triangles by_lu(Call& call, const Tiled<T>& a, Balance scaling, const LuPlan& how);
+  static Triangles by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Equilibration scaling, Precision precision);
+  static Triangles by_lu(Call& call, const Tiled<T>& a, Equilibration scaling, const LuPlan& how);
 
   /// Both take up packed factors, which have been scaled already, and throw for the same pivots.
-  Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Balance scaling);
-  Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Balance scaling, bool allow_singular = false);
+  Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Equilibration scaling);
+  Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Equilibration scaling,
+            bool allow_singular = false);
 
   [[nodiscard]] const Tiled<T>& packed() const { return packed_; }
-  [[nodiscard]] const Balance& scaling() const { return scaling_; }
+  [[nodiscard]] const Equilibration& scaling() const { return scaling_; }
   [[nodiscard]] const std::vector<Index>& swaps() const { return swaps_; }
   [[nodiscard]] Permutation permutation() const { return from_swaps(packed_.rows(), swaps_); }
   /// The triangle of a Cholesky factor; nothing for LU.
@@ -70,7 +71,7 @@ class Triangles {
   [[nodiscard]] double growth(Graph& graph, Index rows) const;
 
   Tiled<T> packed_;
-  Balance scaling_;
+  Equilibration scaling_;
   std::optional<Uplo> hermitian_;
   std::vector<Index> swaps_;
   std::vector<T> pivots_;

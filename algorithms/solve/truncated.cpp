@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/solve/condition.hpp"
-#include "algorithms/api/flops.hpp"
+#include "algorithms/parts/flops.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/condition.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -52,7 +52,7 @@ std::optional<Answer<T>> solve_truncated(Call& call, const Problem<T>& problem, 
   const double most_noise = 32 * unit_roundoff<T> * (64 + static_cast<double>(std::max(shape.rows, shape.cols)));
   double tolerance = given.value_or(least_rank_tolerance(shape, type_of<T>));
   do {
-    call.expect_work<T>(effort::qr(shape));
+    call.expect_work<T>(flops::qr(shape));
     const AnyRank<T> factors(call, problem.a, distribution, rows, tolerance);
     const Rank& rank = factors.rank();
     if (rank.count == 0) {

@@ -4,12 +4,12 @@
 #include "algorithms/svd/band.hpp"
 
 #include "algorithms/parts/entrywise.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/two_stage/band_update.hpp"
 #include "algorithms/two_stage/tuning.hpp"
-#include "codelets/two_stage/complete_pair.hpp"
 #include "codelets/blas/flat_products.hpp"
 #include "codelets/blas/gemm.hpp"
+#include "codelets/two_stage/complete_pair.hpp"
+#include "tiles/loops/step.hpp"
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {

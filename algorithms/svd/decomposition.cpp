@@ -3,10 +3,10 @@
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/svd/band.hpp"
 #include "algorithms/two_stage/chase.hpp"
 #include "algorithms/two_stage/one_stage.hpp"
 #include "algorithms/two_stage/tuning.hpp"
-#include "algorithms/svd/band.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -36,7 +36,7 @@ SvdPlan plan_svd(const Call& call, Shape a, Distribution has, std::size_t elemen
   SvdPlan plan{op, overridden(has, tile, grid), plan_qr(call, shape, element, has, {method, tile, grid}), std::nullopt};
   if (qr_first) {
     const Distribution wanted = plan.wanted.tile.cols < shape.cols ? plan.wanted : overridden({}, tile, grid);
-    plan.triangle = complete(wanted, call.team(), {shape.cols, shape.cols}, element);
+    plan.triangle = complete(wanted, call.context(), {shape.cols, shape.cols}, element);
   }
   return plan;
 }
@@ -44,7 +44,7 @@ SvdPlan plan_svd(const Call& call, Shape a, Distribution has, std::size_t elemen
 template <Scalar T>
 Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan,
                                 const SvdRequest& request)
-    : call_(&call), op_(plan.op), exponent_(tame(call.graph(), w, sizes)), reduced_(w) {
+    : call_(&call), op_(plan.op), exponent_(scale_into_range(call.graph(), w, sizes)), reduced_(w) {
   Graph& graph = call.graph();
   const Index n = w.cols();
   if (plan.triangle) {
@@ -57,9 +57,9 @@ Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& size
   const Distribution distribution = plan.triangle.value_or(plan.layout.distribution);
   cpu::Diagonals bidiagonal =
       takes_one_stage(graph, reduced_, false) ? reduce_at_once(request) : reduce_in_two_stages(request, distribution);
-  spectrum_ = std::make_unique<Condensed<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
-                                             Range{0, request.count}, distribution, request.placement,
-                                             request.left ? 2 : (request.right ? 1 : 0));
+  spectrum_ = std::make_unique<TridiagonalSolver<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
+                                                     Range{0, request.count}, distribution, request.placement,
+                                                     request.left ? 2 : (request.right ? 1 : 0));
   check_values<T>(call, values());
 }
 
@@ -78,10 +78,10 @@ template <Scalar T>
 cpu::Diagonals Decomposition<T>::reduce_in_two_stages(const SvdRequest& request, const Distribution& distribution) {
   Graph& graph = call_->graph();
   const Index n = reduced_.cols();
-  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call_->team(), n)};
+  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call_->context(), n)};
   const auto basis = [&](const Tiled<T>& packed) {
     return std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(packed),
-                                              std::make_unique<Sweeps<T>>(call_->team(), band, distribution));
+                                              std::make_unique<Sweeps<T>>(call_->context(), band, distribution));
   };
   auto& [v, u] = bases_;
   if (request.left) u = basis(reduced_);

@@ -65,7 +65,7 @@ class Decomposition {
   std::optional<QrFactors<T>> qr_;
   Tiled<T> reduced_;  ///< W or R.
   std::array<std::unique_ptr<TwoStageBasis<T>>, 2> bases_;
-  std::unique_ptr<Condensed<T>> spectrum_;
+  std::unique_ptr<TridiagonalSolver<T>> spectrum_;
 };
 
 /// `form`, in a new matrix.

@@ -46,7 +46,7 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   const Sizes row_sizes = largest_parts(graph, w, Lines::rows);
   row_order_ = sorting(row_sizes, std::negate());
   permute(graph, Lines::rows, row_order_, w);
-  const Exponents exponents = taming_in_order<T>(sizes);
+  const Exponents exponents = safe_scaling_in_order<T>(sizes);
   scale(graph, w, {}, exponents);
   qr_ = std::make_unique<QrFactors<T>>(graph, w, exponents, plan.layout);
 

@@ -3,10 +3,10 @@
 #include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
-#include "tiles/loops/step.hpp"
 #include "algorithms/qr/block_reflector.hpp"
 #include "algorithms/qr/householder.hpp"
 #include "codelets/blas/gemm.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 

@@ -30,7 +30,7 @@ Window<T> OuterUpdate<T>::prepare(int priority, const Window<T>& factor) const {
   if constexpr (!is_complex<T>) {
     if (sliced_) {
       const Window<T> slivers = slivers_for<T>(factor.shape(), factor.owner());
-      graph_->submit(priority, Slice<T>{}, factor, slivers);
+      graph_->submit(priority, PackPanel<T>{}, factor, slivers);
       return slivers;
     }
   }
@@ -41,7 +41,7 @@ template <Scalar T>
 void OuterUpdate<T>::subtract(int priority, const Window<T>& x, const Window<T>& y, Index first,
                               const Window<T>& c) const {
   if constexpr (!is_complex<T>) {
-    if (sliced_) return graph_->submit(priority, SubtractSliced<T>{0, first}, x, y, Windows<T>{c});
+    if (sliced_) return graph_->submit(priority, GemmPacked<T>{0, first}, x, y, Windows<T>{c});
   }
   graph_->submit(priority, Gemm<T>{Op::none, Op::adjoint, -1, 1}, x, y.row_range(first, c.cols), c);
 }
@@ -51,7 +51,7 @@ void OuterUpdate<T>::subtract_hermitian(int priority, const Window<T>& x, const 
                                         const Window<T>& c) const {
   if constexpr (!is_complex<T>) {
     if (sliced_)
-      return graph_->submit(priority, SubtractSliced<T>{first, first, triangle(Uplo::lower)}, x, y, Windows<T>{c});
+      return graph_->submit(priority, GemmPacked<T>{first, first, triangle(Uplo::lower)}, x, y, Windows<T>{c});
   }
   const auto half = [&](const Window<T>& factor) { return factor.block(first, 0, c.cols, factor.cols / 2); };
   graph_->submit(priority, Her2k<T>{}, half(x), half(y), c.row_range(0, c.cols));

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "tiles/loops/step.hpp"
 #include "codelets/entrywise/fill.hpp"
-#include "codelets/tridiagonal/mix.hpp"
 #include "codelets/permutation/move_lines.hpp"
+#include "codelets/tridiagonal/mix.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 

@@ -18,7 +18,7 @@ std::vector<double> bisect(Graph& graph, const cpu::Diagonals& t, Range places, 
   graph.submit(0, FormSturmMatrix{t, -exponent}, matrix);
 
   if (t.bidiagonal) places = {order - places.end, order - places.begin};
-  const Index tasks = std::max(graph.team()->totals().gpus, std::ssize(ranks));
+  const Index tasks = std::max(graph.context()->totals().gpus, std::ssize(ranks));
   Gathering<double> gathering(graph);
   for (std::size_t turn = 0; const Range share : even_cuts(places, (places.size() + tasks - 1) / tasks)) {
     const Window<double> values = workspace<double>(share.size(), 1, ranks[turn++ % ranks.size()]);

@@ -1,4 +1,4 @@
-// From a band to two diagonals (see `codelets/two_stage/band.hpp`).
+// From a band to tridiagonal or bidiagonal form (see `codelets/two_stage/band.hpp`).
 //
 // A task moves a few sweeps through a stretch of the band, and the next few follow two stretches behind. The sweeps are
 // dealt to the ranks in turn, and the band flows from each to the next, so no message waits for an answer.

@@ -11,7 +11,7 @@ namespace tegula::detail {
 
 template <Scalar T>
 bool takes_one_stage(const Graph& graph, const Tiled<T>& a, bool hermitian) {
-  return graph.team()->totals().gpus == 0 && a.cols() > 1 && a.row_ranges().size() == 1 &&
+  return graph.context()->totals().gpus == 0 && a.cols() > 1 && a.row_ranges().size() == 1 &&
          a.shape().area() * sizeof(T) / (hermitian ? 2 : 1) <= tuning::most_one_stage_bytes;
 }
 
@@ -25,7 +25,7 @@ OneStage<T> reduce_in_one_stage(Graph& graph, const Tiled<T>& a, bool hermitian)
   if (left.tiles() != a.tiles()) copy(graph, a, left, {.part = hermitian ? triangle(Uplo::lower) : Part{}});
   const Tiled<T> right = hermitian ? Tiled<T>() : allocate_on<T>(graph, owner, {n - 1, n - 1});
   const auto found = workspace<T>(n, found_columns, owner);
-  graph.submit(0, Condense<T>{}, left.whole(), hermitian ? Windows<T>{} : Windows<T>{right.whole()}, found);
+  graph.submit(0, ReduceInOneStage<T>{}, left.whole(), hermitian ? Windows<T>{} : Windows<T>{right.whole()}, found);
 
   Gathering<T> gathering(graph);
   gathering.add(found);

@@ -16,7 +16,7 @@ class Stages {
   }
 
   [[nodiscard]] Graph& graph() const { return call_->graph(); }
-  [[nodiscard]] const Team& team() const { return call_->team(); }
+  [[nodiscard]] const ContextImpl& context() const { return call_->context(); }
 
   void begin(std::string name) const {
     if (named_) call_->stage(std::move(name));

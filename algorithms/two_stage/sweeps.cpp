@@ -7,13 +7,13 @@
 namespace tegula::detail {
 
 template <Scalar T>
-Sweeps<T>::Sweeps(const Team& team, const Band& band, const Distribution& distribution)
+Sweeps<T>::Sweeps(const ContextImpl& context, const Band& band, const Distribution& distribution)
     : band_(band), distribution_(distribution) {
   const Index group = tuning::chased_sweeps(band.order, distribution);
   const Index count = distribution.grid.rows == 1 ? 1 : 2 * distribution.grid.rows;
   const Index height = std::max((band.order + count - 1) / count, band.width + group);
   slabs_ = even_cuts({0, band.order}, height);
-  const Index most = tuning::applied_sweeps(team, distribution.tile);
+  const Index most = tuning::applied_sweeps(context, distribution.tile);
   bundle_size_ = (count == 1 ? most : std::min(most, height - band.width)) / group * group;
 }
 
@@ -49,7 +49,7 @@ template <Scalar T>
 void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
   const Index n = band_.order;
   const Index b = band_.width;
-  const Index width = tuning::swept_columns(*graph.team(), distribution_.tile, to.cols());
+  const Index width = tuning::swept_columns(*graph.context(), distribution_.tile, to.cols());
   std::vector<Tiled<T>> parts;
   for (const Range slab : slabs_) {
     const Index height = std::min(slab.end + bundle_size_ + b, n) - slab.begin;

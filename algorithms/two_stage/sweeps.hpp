@@ -16,7 +16,7 @@ namespace tegula::detail {
 template <Scalar T>
 class Sweeps {
  public:
-  Sweeps(const Team& team, const Band& band, const Distribution& distribution);
+  Sweeps(const ContextImpl& context, const Band& band, const Distribution& distribution);
 
   /// Takes the reflectors of the next few sweeps. Their number divides that of a bundle.
   void keep(Graph& graph, int priority, Range sweeps, const Window<T>& reflectors);

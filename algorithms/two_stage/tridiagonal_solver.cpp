@@ -11,16 +11,16 @@
 namespace tegula::detail {
 
 void check_placement(const Call& call, Placement placement) {
-  if (placement == Placement::device && call.team().totals().gpus == 0)
+  if (placement == Placement::device && call.context().totals().gpus == 0)
     call.refuse("the placement is the device, but the context has no GPU");
 }
 
 template <Scalar T>
-Condensed<T>::Condensed(Stages stages, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
-                        Placement placement, std::size_t bases) {
+TridiagonalSolver<T>::TridiagonalSolver(Stages stages, cpu::Diagonals t, int exponent, Range places,
+                                        const Distribution& distribution, Placement placement, std::size_t bases) {
   const Index n = std::ssize(t.d);
   const bool descending = t.bidiagonal;
-  const bool on_device = placement == Placement::automatic ? tuning::bisection_is_faster(stages.team(), n)
+  const bool on_device = placement == Placement::automatic ? tuning::bisection_is_faster(stages.context(), n)
                                                            : placement == Placement::device;
   std::vector<double> found;
   if (bases == 0 && on_device) {
@@ -39,13 +39,13 @@ Condensed<T>::Condensed(Stages stages, cpu::Diagonals t, int exponent, Range pla
 }
 
 template <Scalar T>
-void Condensed<T>::narrow(Range range) {
+void TridiagonalSolver<T>::narrow(Range range) {
   values_ = {values_.begin() + range.begin, values_.begin() + range.end};
   if (tree_) columns_ = {columns_.begin() + range.begin, columns_.begin() + range.end};
 }
 
 template <Scalar T>
-Tiled<T> Condensed<T>::vectors(Graph& graph, cpu::Basis basis) {
+Tiled<T> TridiagonalSolver<T>::vectors(Graph& graph, cpu::Basis basis) {
   const auto real = [&] {
     return tree_.value().vectors(graph, basis, columns_);
   };  // NOLINT(*-optional-access): it throws.
@@ -56,7 +56,7 @@ Tiled<T> Condensed<T>::vectors(Graph& graph, cpu::Basis basis) {
   }
 }
 
-#define INSTANTIATE(T) template class Condensed<T>;
+#define INSTANTIATE(T) template class TridiagonalSolver<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

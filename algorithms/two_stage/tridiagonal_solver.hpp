@@ -12,12 +12,12 @@ namespace tegula::detail {
 void check_placement(const Call& call, Placement placement);
 
 template <Scalar T>
-class Condensed {
+class TridiagonalSolver {
  public:
   /// Collective. Waits. Finds the values with the given places, in the order that the routine promises, and multiplies
   /// them by 2^exponent. `bases` is that of `DivideAndConquer`.
-  Condensed(Stages stages, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
-            Placement placement, std::size_t bases);
+  TridiagonalSolver(Stages stages, cpu::Diagonals t, int exponent, Range places, const Distribution& distribution,
+                    Placement placement, std::size_t bases);
 
   /// An infinite one has overflowed.
   [[nodiscard]] const std::vector<Real<T>>& values() const { return values_; }

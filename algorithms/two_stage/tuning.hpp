@@ -11,11 +11,11 @@
 namespace tegula::detail::tuning {
 
 /// The reduction to a band runs at the speed of products this deep, and the chase costs in proportion to it. A block of
-/// the band should also fit the first cache, with half of another.
+/// the band should also fit L1, with half of another.
 template <Scalar T>
-Index bandwidth(const Team& team, Index order) {
+Index bandwidth(const ContextImpl& context, Index order) {
   if (order <= 320) return Band::width_step;
-  if (team.totals().gpus > 0) return Band::widest;
+  if (context.totals().gpus > 0) return Band::widest;
   return is_complex<T> ? 32 : 48;
 }
 
@@ -40,7 +40,7 @@ inline std::size_t chains(Index rows, const Distribution& d) { return is_for_man
 /// The same for a sum of one small square from each stripe.
 inline constexpr std::size_t square_chains = 8;
 
-/// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit the second cache, and half the
+/// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit L2, and half the
 /// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several of
 /// one rank. A very short band is done soonest in few tasks, one after another.
 inline Index chased_sweeps(Index order, const Distribution& d) {
@@ -58,14 +58,14 @@ inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>
 inline bool chase_stays(Index stretches) { return stretches < 8; }
 
 /// The sweeps that one task applies to some vectors: enough that copying those costs a fiftieth.
-inline Index applied_sweeps(const Team& team, TileSize tile) {
-  return std::min<Index>(team.totals().gpus > 0 ? 1024 : 512, 4 * tile.cols);
+inline Index applied_sweeps(const ContextImpl& context, TileSize tile) {
+  return std::min<Index>(context.totals().gpus > 0 ? 1024 : 512, 4 * tile.cols);
 }
 
 /// The columns that it applies them to. On a core, 48 share each fetch of a reflector, and 192 its preparation.
-inline Index swept_columns(const Team& team, TileSize tile, Index columns) {
-  if (team.totals().gpus > 0) return tile.cols;
-  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 2 / team.totals().cpus, 1, 4));
+inline Index swept_columns(const ContextImpl& context, TileSize tile, Index columns) {
+  if (context.totals().gpus > 0) return tile.cols;
+  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 2 / context.totals().cpus, 1, 4));
 }
 
 /// The rows of a leaf of divide and conquer, which runs on a core. They share the division that an entry of a Cauchy
@@ -74,8 +74,8 @@ inline Index leaf_order(TileSize tile) { return std::min<Index>(2 * tile.cols, 5
 
 /// Divide and conquer takes some 6 n^2 ns of one core. Bisection takes some 25 passes of n divisions, at 50 ns each if
 /// the device has a thread for every one. Reasoned, not timed.
-inline bool bisection_is_faster(const Team& team, Index order) {
-  return team.totals().gpus > 0 && order >= 200 * team.totals().cpus;
+inline bool bisection_is_faster(const ContextImpl& context, Index order) {
+  return context.totals().gpus > 0 && order >= 200 * context.totals().cpus;
 }
 
 }  // namespace tegula::detail::tuning

@@ -1,4 +1,4 @@
-// The way back from the vectors of a condensed matrix.
+// The back-transformation of the vectors of a tridiagonal or bidiagonal matrix.
 #pragma once
 
 #include <memory>

@@ -1,46 +1,46 @@
 #pragma once
 
-#include "codelets/cpu/packed.hpp"
 #include "codelets/blas/triangular.hpp"
+#include "codelets/cpu/packed.hpp"
 
 namespace tegula::detail {
 
 // These run only on cores that have slivers: see `codelets/cpu/packed.hpp`.
 
 template <std::floating_point R>
-struct Slice {
-  static constexpr auto name = "slice";
+struct PackPanel {
+  static constexpr auto name = "pack";
 
-  void cpu(In<R> x, Out<R> slivers) const { cpu::simd::slice<R>(x, slivers); }
+  void cpu(In<R> x, Out<R> slivers) const { cpu::simd::pack_panel<R>(x, slivers); }
 };
 
-/// The `Trsm` of a Cholesky or an LU, which also slices its result.
+/// The `Trsm` of a Cholesky or an LU, which also packs its result.
 template <std::floating_point R>
-struct TrsmSliced : TriangularAction {
-  static constexpr auto name = "trsm_sliced";
+struct TrsmAndPack : TriangularAction {
+  static constexpr auto name = "trsm_and_pack";
 
   void cpu(In<R> a, InOut<R> b, Out<R> slivers) const {
-    cpu::simd::solve_and_slice<R>(side, uplo, diagonal, a, b, slivers);
+    cpu::simd::solve_and_pack<R>(side, uplo, diagonal, a, b, slivers);
   }
   [[nodiscard]] double flops(Shape a, Shape b, Shape /*slivers*/) const { return 2 * work(a, b); }
 };
 
 /// C -= X Y^T within a part of each block of C, for the rows of X and Y from the given ones on.
 template <std::floating_point R>
-struct SubtractSliced {
-  static constexpr auto name = "subtract_sliced";
+struct GemmPacked {
+  static constexpr auto name = "gemm_packed";
   Index x_first;
   Index y_first;
   Part part{};
 
   void cpu(In<R> x, In<R> y, List<InOut<R>> c) const {
     for (Index row = x_first; const InOut<R>& block : c) {
-      cpu::simd::subtract_sliced<R>(x, row, y, y_first, part, block);
+      cpu::simd::subtract_packed<R>(x, row, y, y_first, part, block);
       row += block.rows;
     }
   }
   [[nodiscard]] double flops(Shape x, Shape /*y*/, Shape c) const {
-    return (part.kind == Part::Kind::all ? 2 : 1) * c.area() * static_cast<double>(cpu::simd::sliced_cols<R>(x));
+    return (part.kind == Part::Kind::all ? 2 : 1) * c.area() * static_cast<double>(cpu::simd::packed_cols<R>(x));
   }
 };
 

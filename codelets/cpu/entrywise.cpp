@@ -12,7 +12,7 @@
 namespace tegula::detail::cpu {
 namespace {
 
-/// A transposition goes through squares that stay in the first cache.
+/// A transposition goes through squares that stay in L1.
 constexpr Index square = 16;
 
 template <Scalar T>

@@ -17,7 +17,7 @@ Index sliver_group();
 
 /// A sliver's columns come in groups of that size. Two more, unused, keep slivers out of each other's way in the cache.
 template <class R>
-Shape sliced_shape(Shape panel) {
+Shape packed_shape(Shape panel) {
   const Index rows = sliver_bytes() / Index{sizeof(R)};
   const Index step = sliver_group();
   return {(((panel.cols + step - 1) / step * step) + 2) * rows, (panel.rows + rows - 1) / rows};
@@ -25,20 +25,20 @@ Shape sliced_shape(Shape panel) {
 
 /// Those of the panel, rounded up.
 template <class R>
-Index sliced_cols(Shape slivers) {
+Index packed_cols(Shape slivers) {
   return (slivers.rows * Index{sizeof(R)} / sliver_bytes()) - 2;
 }
 
 template <std::floating_point R>
-void slice(Block<const R> x, Block<R> slivers);
+void pack_panel(Block<const R> x, Block<R> slivers);
 
 /// With L the lower triangle of A, or the transpose of the upper: B = B L^-T from the right, and L^-1 B from the left.
 /// The slivers get the result, which is transposed in the latter case.
 template <std::floating_point R>
-void solve_and_slice(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers);
+void solve_and_pack(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers);
 
-/// C -= X Y^T within `part`, for the rows of two sliced panels from the given ones on.
+/// C -= X Y^T within `part`, for the rows of two packed panels from the given ones on.
 template <std::floating_point R>
-void subtract_sliced(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c);
+void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c);
 
 }  // namespace tegula::detail::cpu::simd

@@ -52,7 +52,7 @@ void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Bloc
     T* const column = &a(0, j);
     const T* const next = &a(0, std::min(j + 1, a.cols - 1));
     for (const auto& [row, place, refill] : moves) {
-      claim(next + row);
+      prefetch_for_write(next + row);
       picked(place, j) = column[row];
       if (refill >= 0) column[row] = top(refill, j);
     }
@@ -82,7 +82,7 @@ void swap_planned_rows(Block<const Index> plan, List<InOut<T>> a) {
   for (Index j = 0; j < top.cols; ++j) {
     const Index next = std::min(j + 1, top.cols - 1);
     for (const auto& [entry, ld, place, refill] : moves) {
-      claim(entry + (next * ld));
+      prefetch_for_write(entry + (next * ld));
       picked[place] = entry[j * ld];
       if (refill >= 0) entry[j * ld] = top(refill, j);
     }
@@ -100,7 +100,7 @@ void permute_rows(std::span<const Index> sources, List<InOut<T>> a) {
     for (const Index* source = sources.data(); const Block<T>& block : a) {
       const T* const next = &block(0, std::min(j + 1, block.cols - 1));
       for (Index first = 0; first < block.rows; first += line) {
-        claim(next + first);
+        prefetch_for_write(next + first);
         for (Index i = first; i < std::min(first + line, block.rows); ++i) block(i, j) = column[*source++];
       }
     }

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "codelets/cpu/blas.hpp"
+#include "codelets/cpu/packed.hpp"
 #include "codelets/cpu/prefetch.hpp"
 #include "codelets/cpu/simd/kernels.hpp"
 #include "codelets/cpu/simd/targets.hpp"
-#include "codelets/cpu/packed.hpp"
 #include "codelets/cpu/triangular_factor.hpp"
 #include "codelets/qr/rotation.hpp"
 #include "runtime/scalars.hpp"
@@ -25,25 +25,31 @@
 
 #include "codelets/cpu/simd/leaves-inl.hpp"
 // After the leaves, whose vectors they use.
-#include "codelets/cpu/simd/one_stage-inl.hpp"
 #include "codelets/cpu/simd/largest-inl.hpp"
+#include "codelets/cpu/simd/one_stage-inl.hpp"
+#include "codelets/cpu/simd/packed-inl.hpp"
 #include "codelets/cpu/simd/pivoted-inl.hpp"
 #include "codelets/cpu/simd/rotations-inl.hpp"
-#include "codelets/cpu/simd/packed-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <Scalar T>
 TypedKernels<T> typed() {
-  return {factor_leaves<T>, apply_leaves<T>, factor_narrow_panel<T>,          factor_pivoted<T>,
-          annihilate<T>,    rotate<T>,       Condensation<T>::tridiagonalize, Condensation<T>::bidiagonalize};
+  return {factor_leaves<T>,
+          apply_leaves<T>,
+          factor_narrow_panel<T>,
+          factor_pivoted<T>,
+          annihilate<T>,
+          rotate<T>,
+          OneStageReduction<T>::tridiagonalize,
+          OneStageReduction<T>::bidiagonalize};
 }
 
 template <std::floating_point R>
 RealKernels<R> real() {
 #if TEGULA_OWN_PRODUCTS
-  return {largest<R>, largest_of_rows<R>, Slivers<R>::slice, Slivers<R>::solve, Slivers<R>::subtract};
+  return {largest<R>, largest_of_rows<R>, Slivers<R>::pack_panel, Slivers<R>::solve, Slivers<R>::subtract};
 #else
   return {largest<R>, largest_of_rows<R>};
 #endif
@@ -124,31 +130,33 @@ void bidiagonalize(Block<T> a, Block<T> right, Block<T> found) {
   std::get<TypedKernels<T>>(best().typed).bidiagonalize(a, right, found);
 }
 
-Index sliver_bytes() { return std::get<RealKernels<double>>(best().real).slice != nullptr ? best().vector_bytes : 0; }
+Index sliver_bytes() {
+  return std::get<RealKernels<double>>(best().real).pack_panel != nullptr ? best().vector_bytes : 0;
+}
 
 Index sliver_group() { return best().product_width; }
 
 template <std::floating_point R>
-void slice(Block<const R> x, Block<R> slivers) {
-  std::get<RealKernels<R>>(best().real).slice(false, x, slivers);
+void pack_panel(Block<const R> x, Block<R> slivers) {
+  std::get<RealKernels<R>>(best().real).pack_panel(false, x, slivers);
 }
 
 template <std::floating_point R>
-void solve_and_slice(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers) {
-  std::get<RealKernels<R>>(best().real).solve_and_slice(side, uplo, diagonal, a, b, slivers);
+void solve_and_pack(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers) {
+  std::get<RealKernels<R>>(best().real).solve_and_pack(side, uplo, diagonal, a, b, slivers);
 }
 
 template <std::floating_point R>
-void subtract_sliced(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c) {
-  std::get<RealKernels<R>>(best().real).subtract_sliced(x, x_first, y, y_first, part, c);
+void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c) {
+  std::get<RealKernels<R>>(best().real).subtract_packed(x, x_first, y, y_first, part, c);
 }
 
-#define INSTANTIATE(R)                                                                     \
-  template R largest(const R*, Index);                                                     \
-  template void largest_of_rows(Block<const R>, R*);                                       \
-  template void slice(Block<const R>, Block<R>);                                           \
-  template void solve_and_slice(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>); \
-  template void subtract_sliced(Block<const R>, Index, Block<const R>, Index, Part, Block<R>);
+#define INSTANTIATE(R)                                                                    \
+  template R largest(const R*, Index);                                                    \
+  template void largest_of_rows(Block<const R>, R*);                                      \
+  template void pack_panel(Block<const R>, Block<R>);                                     \
+  template void solve_and_pack(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>); \
+  template void subtract_packed(Block<const R>, Index, Block<const R>, Index, Part, Block<R>);
 INSTANTIATE(float)
 INSTANTIATE(double)
 #undef INSTANTIATE

@@ -33,7 +33,7 @@ void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r);
 template <Scalar T>
 void factor_pivoted(Block<T> a, T* tau, Index* swaps);
 
-/// What a reduction to two diagonals finds, with a row for each step.
+/// What a reduction to tridiagonal or bidiagonal form finds, with a row for each step.
 enum FoundColumn : std::uint8_t { diagonal_entry, beside_entry, left_tau, right_tau, found_columns };
 
 /// Q^H A Q from the lower triangle of A, where it leaves Q as LAPACK's `hetrd` does.

@@ -1,8 +1,8 @@
 // The vector kernels of eigh and the SVD, compiled for several instruction sets and chosen when the program runs.
 #pragma once
 
-#include "codelets/two_stage/band.hpp"
 #include "codelets/tridiagonal/cauchy.hpp"
+#include "codelets/two_stage/band.hpp"
 
 namespace tegula::detail::cpu::simd {
 

@@ -2,8 +2,8 @@
 //
 // Entry (i, j) of an h x w block of rotations acts on row j of a `top` block, x, and row i of another block, y:
 //   x' = c x + conj(s) y,   y' = c y - s x.
-// It holds the tangent t = s / c, and `codelets/qr/rotation.hpp` converts. Zero is the identity, and is skipped. Rotation
-// (i, j) comes after (i - 1, j) and (i, j - 1), so those with equal i + j are independent: a wavefront.
+// It holds the tangent t = s / c, and `codelets/qr/rotation.hpp` converts. Zero is the identity, and is skipped.
+// Rotation (i, j) comes after (i - 1, j) and (i, j - 1), so those with equal i + j are independent: a wavefront.
 #pragma once
 
 #include "runtime/device/gpu.hpp"

@@ -14,8 +14,8 @@ class Augmented {
   /// Reads the operands, and chooses a power of two for the lines whose units leave the solution as it is: the columns
   /// of M, and its rows too if it is square.
   TEGULA_DEVICE explicit Augmented(Frame<G>& frame)
-      : a(frame.sheet()),
-        b(frame.sheet()),
+      : a(frame.padded()),
+        b(frame.padded()),
         frame_(&frame),
         rows_(frame.template list<N>()),
         cols_(frame.template list<N>()),

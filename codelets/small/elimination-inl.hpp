@@ -208,13 +208,13 @@ class Elimination {
   Small<V> a_;
   int m_ = a_.rows;
   int n_ = a_.cols;
-  int others_ = m_ == n_ ? 0 : m_;                 ///< The rows of N, with zeros for the basis.
-  Small<N> defect_ = frame_->template sheet<N>();  ///< Bounds |E|.
-  Small<V> all_ = frame_->sheet();                 ///< These three, one under the other:
-  Small<V> g_ = all_.leading(m_, n_);              ///< G, and in the end N;
-  Small<V> w_ = all_.from(m_, 0).leading(n_, n_);  ///< W;
-  Small<V> gram_ = all_.from(m_ + n_, 0);          ///< S^-1 above I, and in the end I above S.
-  int* basis_ = frame_->template list<int>();      ///< The pivot row of each column.
+  int others_ = m_ == n_ ? 0 : m_;                  ///< The rows of N, with zeros for the basis.
+  Small<N> defect_ = frame_->template padded<N>();  ///< Bounds |E|.
+  Small<V> all_ = frame_->padded();                 ///< These three, one under the other:
+  Small<V> g_ = all_.leading(m_, n_);               ///< G, and in the end N;
+  Small<V> w_ = all_.from(m_, 0).leading(n_, n_);   ///< W;
+  Small<V> gram_ = all_.from(m_ + n_, 0);           ///< S^-1 above I, and in the end I above S.
+  int* basis_ = frame_->template list<int>();       ///< The pivot row of each column.
   Pivot* pivots_ = frame_->template list<Pivot>();
   V* t_ = frame_->template list<V>();
   V* u_ = frame_->template list<V>();

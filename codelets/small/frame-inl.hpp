@@ -32,8 +32,8 @@ class Frame {
 
   /// The job's working matrices, in turn.
   template <class Item = Value>
-  TEGULA_DEVICE Small<Item> sheet() {
-    const Shape shape = job.sheet(sheets_++);
+  TEGULA_DEVICE Small<Item> padded() {
+    const Shape shape = job.padded(padded_blocks_++);
     const Small<Item> a{reinterpret_cast<Item*>(next_), static_cast<int>(shape.rows), static_cast<int>(shape.cols),
                         static_cast<int>(shape.rows | 1)};
     next_ += a.ld * a.cols;
@@ -145,7 +145,7 @@ class Frame {
 
  private:
   Value* next_;
-  int sheets_ = 0;
+  int padded_blocks_ = 0;
   int length_ = job.list_length();
   Number* spare_ = list<Number>();
   Number status_ = static_cast<int>(Status::ok);

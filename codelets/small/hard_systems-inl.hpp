@@ -179,16 +179,16 @@ class HardSystem {
 
   Frame<G>* frame_;
   Augmented<G> system_{*frame_};
-  Small<V> x_ = frame_->sheet();
+  Small<V> x_ = frame_->padded();
   int m_ = system_.m;
   int first_ = system_.first_wanted;
   // Vectors with an entry for each unknown or equation of the augmented system.
-  Small<V> values_ = frame_->sheet();
+  Small<V> values_ = frame_->padded();
   Small<V> z_ = values_.leading(values_.rows, 1);
   Small<V> d_ = values_.from(0, 1).leading(values_.rows, 1);
   Sum* solution_ = reinterpret_cast<Sum*>(&values_(0, 2));
   Sum* residual_ = reinterpret_cast<Sum*>(&values_(0, 7));
-  Small<N> numbers_ = frame_->template sheet<N>();
+  Small<N> numbers_ = frame_->template padded<N>();
   Small<N> terms_ = numbers_;
   N* least_errors_ = &numbers_(0, 1);
   N* sides_ = &numbers_(0, 2);

@@ -87,11 +87,11 @@ struct SmallJob {
     return job;
   }
 
-  [[nodiscard]] TEGULA_HOST_DEVICE int sheets() const { return routine == Routine::solve ? 7 : 3; }
+  [[nodiscard]] TEGULA_HOST_DEVICE int padded_blocks() const { return routine == Routine::solve ? 7 : 3; }
 
   /// The shapes of the working matrices.
-  [[nodiscard]] TEGULA_HOST_DEVICE Shape sheet(int which) const {
-    if (routine == Routine::solve) return sheet_of_solve(which);
+  [[nodiscard]] TEGULA_HOST_DEVICE Shape padded(int which) const {
+    if (routine == Routine::solve) return padded_for_solve(which);
     const Shape whole{a.rows, a.cols};
     const Shape square{a.cols, a.cols};
     if (routine == Routine::eigh) return which == 0 || (which == 1 && x.wanted()) ? square : Shape{0, a.cols};
@@ -101,7 +101,7 @@ struct SmallJob {
     return y.wanted() ? square : Shape{0, a.cols};
   }
 
-  [[nodiscard]] TEGULA_HOST_DEVICE Shape sheet_of_solve(int which) const {
+  [[nodiscard]] TEGULA_HOST_DEVICE Shape padded_for_solve(int which) const {
     const bool first_pass = way != Way::by_elimination;
     const Index both = Index{a.rows} + a.cols;
     switch (which) {
@@ -118,14 +118,14 @@ struct SmallJob {
   static constexpr int lists = 10;
   [[nodiscard]] TEGULA_HOST_DEVICE int list_length() const {
     Index most = 1;
-    for (int which = 0; which < sheets(); ++which) most = sheet(which).cols > most ? sheet(which).cols : most;
+    for (int which = 0; which < padded_blocks(); ++which) most = padded(which).cols > most ? padded(which).cols : most;
     return static_cast<int>(most) + 1;
   }
 
   /// The entries of working memory for one matrix. Odd strides keep a row apart in caches and banks.
   [[nodiscard]] Index room() const {
     Index entries = Index{lists} * list_length();
-    for (int which = 0; which < sheets(); ++which) entries += (sheet(which).rows | 1) * sheet(which).cols;
+    for (int which = 0; which < padded_blocks(); ++which) entries += (padded(which).rows | 1) * padded(which).cols;
     return entries;
   }
 

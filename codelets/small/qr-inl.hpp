@@ -5,8 +5,8 @@ TEGULA_DEVICE void qr(Frame<G>& frame) {
   using V = typename G::Value;
   using N = typename G::Number;
   const SmallJob& job = frame.job;
-  const Small<V> a = frame.sheet();
-  const Small<V> q = frame.sheet();
+  const Small<V> a = frame.padded();
+  const Small<V> q = frame.padded();
   N* const exponents = frame.template list<N>();
   const Reflectors<V> h = reflectors_in(frame, a);
 

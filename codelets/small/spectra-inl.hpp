@@ -104,8 +104,8 @@ TEGULA_DEVICE void eigh(Frame<G>& frame) {
   const SmallJob& job = frame.job;
   const G& group = frame.group;
   const int n = job.a.rows;
-  const Small<V> a = frame.sheet();
-  const Small<V> v = frame.sheet();
+  const Small<V> a = frame.padded();
+  const Small<V> v = frame.padded();
   N* const values = frame.template list<N>();
   N* const places = frame.template list<N>();
 
@@ -176,9 +176,9 @@ TEGULA_DEVICE void svd(Frame<G>& frame) {
   using V = typename G::Value;
   using N = typename G::Number;
   const SmallJob& job = frame.job;
-  const Small<V> a = frame.sheet();
-  const Small<V> spare = frame.sheet();
-  const Small<V> v = frame.sheet();
+  const Small<V> a = frame.padded();
+  const Small<V> spare = frame.padded();
+  const Small<V> v = frame.padded();
   N* const values = frame.template list<N>();
 
   frame.read(frame.chunk.a, job.a, a);

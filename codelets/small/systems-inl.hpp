@@ -43,11 +43,11 @@ TEGULA_DEVICE void solve(Frame<G>& frame) {
   const int m = system.m;
   const int n = system.n;
   const int k = system.b.cols;
-  const Small<V> z = frame.sheet();
-  const Small<V> d = frame.sheet();
-  const Small<N> terms = frame.template sheet<N>();
-  const Reflectors<V> h = reflectors_in(frame, frame.sheet());
-  const Small<V> inverse = frame.sheet();
+  const Small<V> z = frame.padded();
+  const Small<V> d = frame.padded();
+  const Small<N> terms = frame.template padded<N>();
+  const Reflectors<V> h = reflectors_in(frame, frame.padded());
+  const Small<V> inverse = frame.padded();
   const Small<V> x = z.from(system.first_wanted, 0).leading(system.wanted, k);
   N* const errors = frame.template list<N>();  // For each right-hand side: the bound for every unknown,
   N* const sizes = frame.template list<N>();   // and the largest unknown, in the largest of the caller's units.

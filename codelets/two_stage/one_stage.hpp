@@ -6,11 +6,11 @@
 
 namespace tegula::detail {
 
-/// Reduces one tile to two diagonals: a bidiagonal matrix if there is a block for the reflectors from the right, and
-/// else a Hermitian one. See `codelets/cpu/simd.hpp`.
+/// Reduces one tile to bidiagonal form (`gebd2`) if there is a block for the reflectors from the right, and else to
+/// tridiagonal form (`hetd2`). See `codelets/cpu/simd.hpp`.
 template <Scalar T>
-struct Condense {
-  static constexpr auto name = "condense";
+struct ReduceInOneStage {
+  static constexpr auto name = "reduce_in_one_stage";
   static constexpr bool panel = true;
 
   void cpu(InOut<T> a, List<Out<T>> right, Out<T> found) const {

@@ -14,7 +14,7 @@
 namespace tegula {
 
 namespace detail {
-class Team;
+class ContextImpl;
 
 /// <tegula/mpi.hpp> sets this for `MPI_Comm`, so that no other header needs MPI's.
 template <class C>
@@ -68,7 +68,7 @@ class TEGULA_API Context {
   template <class Communicator>
     requires detail::is_communicator<Communicator>
   explicit Context(Communicator communicator, const ContextOptions& options = {})
-      : team_(join(static_cast<const void*>(&communicator), options)) {}
+      : impl_(join(static_cast<const void*>(&communicator), options)) {}
 
   /// A move is a copy, so there is no empty context.
   Context(const Context&) = default;
@@ -98,13 +98,13 @@ class TEGULA_API Context {
   bool operator==(const Context&) const = default;
 
   /// For Tegula's own use.
-  explicit Context(std::shared_ptr<detail::Team> team) : team_(std::move(team)) {}
-  [[nodiscard]] const std::shared_ptr<detail::Team>& team() const { return team_; }
+  explicit Context(std::shared_ptr<detail::ContextImpl> impl) : impl_(std::move(impl)) {}
+  [[nodiscard]] const std::shared_ptr<detail::ContextImpl>& impl() const { return impl_; }
 
  private:
-  static std::shared_ptr<detail::Team> join(const void* communicator, const ContextOptions& options);
+  static std::shared_ptr<detail::ContextImpl> join(const void* communicator, const ContextOptions& options);
 
-  std::shared_ptr<detail::Team> team_;
+  std::shared_ptr<detail::ContextImpl> impl_;
 };
 
 namespace detail {

@@ -22,7 +22,7 @@ struct TEGULA_API Region {
   Index col = 0;
   Index rows = 0;
   Index cols = 0;
-  std::weak_ptr<Team> former{};  ///< Of one that was moved from, so that a call can still tell the other ranks.
+  std::weak_ptr<ContextImpl> former{};  ///< Of one that was moved from, so that a call can still tell the other ranks.
 
   /// Returns it, and leaves it holding nothing.
   Region release() noexcept;

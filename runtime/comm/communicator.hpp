@@ -13,7 +13,7 @@
 
 namespace tegula::detail {
 
-class Ledger;
+class GraphState;
 class Tile;
 
 /// How the parts of a size combine.
@@ -62,10 +62,10 @@ class Communicator {
   /// What carries the tiles.
   [[nodiscard]] virtual const char* transport() const { return "none"; }
 
-  /// Queue a transfer behind the tasks that use the tile, and enter it in the ledger. Two ranks must queue theirs in
-  /// the same order.
-  virtual void send(Tile& /*tile*/, int /*to*/, Ledger& /*ledger*/) {}
-  virtual void receive(Tile& /*tile*/, int /*from*/, Ledger& /*ledger*/) {}
+  /// Queue a transfer behind the tasks that use the tile, and enter it in the graph's state. Two ranks must queue
+  /// theirs in the same order.
+  virtual void send(Tile& /*tile*/, int /*to*/, GraphState& /*state*/) {}
+  virtual void receive(Tile& /*tile*/, int /*from*/, GraphState& /*state*/) {}
   /// Starts the transfers whose turn has come, and ends those that are done. Nothing moves between calls of this.
   virtual Traffic progress() { return Traffic::none; }
 };

@@ -10,13 +10,13 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/memory/address_space.hpp"
 #include "runtime/context/control_group.hpp"
+#include "runtime/context/environment.hpp"
+#include "runtime/context/machine.hpp"
 #include "runtime/device/devices.hpp"
 #include "runtime/digest.hpp"
-#include "runtime/context/environment.hpp"
 #include "runtime/graph/failure.hpp"
-#include "runtime/context/machine.hpp"
+#include "runtime/memory/address_space.hpp"
 #include "runtime/memory/pool.hpp"
 
 namespace tegula::detail {
@@ -50,19 +50,19 @@ void check_options(const ContextOptions& options) {
     throw InvalidArgument(fmt::format("Context: progress_seconds is {}", options.progress_seconds));
 }
 
-std::map<int, std::string> lanes_of(const Team& team) {
+std::map<int, std::string> lanes_of(const ContextImpl& context) {
   std::map<int, std::string> lanes{{Trace::caller, "calls"}, {Trace::stages, "stages"}};
-  for (int count = 0; const int worker : team.cpu_workers()) lanes[worker] = fmt::format("core {}", count++);
-  for (const int id : team.gpu_ids()) {
-    lanes[team.engine().device(id)->panel_worker] = fmt::format("GPU {}, panels", id);
-    lanes[team.engine().device(id)->update_worker] = fmt::format("GPU {}, updates", id);
+  for (int count = 0; const int worker : context.cpu_workers()) lanes[worker] = fmt::format("core {}", count++);
+  for (const int id : context.gpu_ids()) {
+    lanes[context.engine().device(id)->panel_worker] = fmt::format("GPU {}, panels", id);
+    lanes[context.engine().device(id)->update_worker] = fmt::format("GPU {}, updates", id);
   }
   return lanes;
 }
 
-class PaperRanks final : public Communicator {
+class DryRunRanks final : public Communicator {
  public:
-  PaperRanks(int rank, int size) : rank_(rank), size_(size) {}
+  DryRunRanks(int rank, int size) : rank_(rank), size_(size) {}
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
 
@@ -75,7 +75,7 @@ double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 
 }  // namespace
 
-Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
+ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
     : ranks_(std::move(ranks)),
       device_memory_(options.device_memory),
       has_address_limit_(address_space::room() != SIZE_MAX),
@@ -83,7 +83,7 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
       progress_{options.progress, options.progress_seconds} {
   const auto permit = ranks_->enter();
   CoreFacts facts;
-  together(*ranks_, [&] {
+  collective_try(*ranks_, [&] {
     check_options(options);
     facts = CoreFacts::here();
     if (options.cpus == any_count && options.cpu_ids.empty()) facts.tegula_cpus = own_variable("TEGULA_CPUS");
@@ -96,7 +96,7 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
       static_cast<Index>(group.memory_id())});
   facts.ranks_on_node = ranks_on_node_ = sharings[0].among;
   facts.same_cores = sharings[1];
-  together(*ranks_, [&] { take_workers(options, facts, sharings[2]); });
+  collective_try(*ranks_, [&] { take_workers(options, facts, sharings[2]); });
 
   const std::size_t of_group = group.memory() / static_cast<std::size_t>(sharings[3].among);
   budget_ =
@@ -112,7 +112,7 @@ Team::Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
   if (options.trace) trace_ = std::make_unique<Trace>(lanes_of(*this));
 }
 
-void Team::take_workers(const ContextOptions& options, const CoreFacts& facts, Sharing same_gpus) {
+void ContextImpl::take_workers(const ContextOptions& options, const CoreFacts& facts, Sharing same_gpus) {
   gpus_ = choose_gpus(options, same_gpus);
   cores_ = choose_cores(options, facts, static_cast<int>(gpus_.ids.size()));
   if (!cores_.computes && gpus_.ids.empty()) {
@@ -131,15 +131,15 @@ void Team::take_workers(const ContextOptions& options, const CoreFacts& facts, S
   uses_cuda_ = !is_forked() && !engine_->devices().empty();
 }
 
-Team::Team(const PlanOptions& options)
-    : ranks_(std::make_unique<PaperRanks>(options.rank.value_or(0), options.ranks)),
+ContextImpl::ContextImpl(const PlanOptions& options)
+    : ranks_(std::make_unique<DryRunRanks>(options.rank.value_or(0), options.ranks)),
       budget_(Budget::open(SIZE_MAX)),
       totals_{Index{options.ranks} * options.cpus, Index{options.ranks} * options.gpus, INT64_MAX, INT64_MAX},
       stands_for_all_(!options.rank || options.ranks == 1),
       progress_{options.progress, ContextOptions{}.progress_seconds},
       planner_(std::make_unique<Planner>(options.ranks, options.cpus, options.gpus > 0, options.rank)) {}
 
-void Team::place_worker(int worker) const {
+void ContextImpl::place_worker(int worker) const {
   // Only a hash: to register a destructor takes the loader's lock, which a caller in a plug-in's constructor holds.
   thread_local std::size_t current = 0;
   std::span wanted(cores_.processors);
@@ -148,14 +148,14 @@ void Team::place_worker(int worker) const {
   if (std::exchange(current, hash) != hash) machine::run_on({wanted.begin(), wanted.end()});
 }
 
-std::size_t Team::room_on(int device) const {
+std::size_t ContextImpl::room_on(int device) const {
   const auto [free, total] = devices::memory(device);
   const std::size_t room = std::min(Pool::of(device).held() + free, total / static_cast<std::size_t>(ranks_per_gpu_));
   // A tenth is left to scratch memory and cuBLAS.
   return std::min(room / 10 * 9, device_memory_ == 0 ? SIZE_MAX : device_memory_);
 }
 
-void Team::reserve(std::size_t bytes, int ranks) {
+void ContextImpl::reserve(std::size_t bytes, int ranks) {
   if (planner_) return (void)budget_->promise(bytes);
   std::size_t room = budget_->room();
   const char* bound = budget_->cap() < machine::physical_memory() ? " under the cap on host memory" : "";

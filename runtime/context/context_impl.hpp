@@ -7,30 +7,31 @@
 
 #include <tegula/context.hpp>
 
-#include "runtime/memory/budget.hpp"
 #include "runtime/comm/communicator.hpp"
 #include "runtime/context/cores.hpp"
-#include "runtime/executors/engine.hpp"
 #include "runtime/context/fork.hpp"
 #include "runtime/device/gpus.hpp"
+#include "runtime/executors/engine.hpp"
 #include "runtime/executors/planner.hpp"
 #include "runtime/graph/trace.hpp"
+#include "runtime/memory/budget.hpp"
 
 namespace tegula::detail {
 
-class Team {
+class ContextImpl {
  public:
   /// Collective.
-  Team(std::unique_ptr<Communicator> ranks, const ContextOptions& options);
-  /// A team on paper, of `options.ranks` ranks. It has no engine, and its collectives leave their values as they are.
-  explicit Team(const PlanOptions& options);
+  ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptions& options);
+  /// A context for a dry run, of `options.ranks` ranks. It has no engine, and its collectives leave their values as
+  /// they are.
+  explicit ContextImpl(const PlanOptions& options);
 
   [[nodiscard]] Communicator& ranks() const { return *ranks_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
 
-  /// Null unless the team is on paper.
+  /// Null unless this is a dry run.
   [[nodiscard]] Planner* planner() const { return planner_.get(); }
-  /// Whether this process walks the graph for every rank: there is only one, or they are all on paper.
+  /// Whether this process walks the graph for every rank: there is only one, or a dry run follows them all.
   [[nodiscard]] bool stands_for_all() const { return stands_for_all_; }
 
   /// Null unless one is kept.
@@ -58,7 +59,7 @@ class Team {
   /// The bytes of tiles that a device can take now.
   [[nodiscard]] std::size_t room_on(int device) const;
 
-  /// Moves the calling CPU worker to its place in this team.
+  /// Moves the calling CPU worker to its place in this context.
   void place_worker(int worker) const;
 
   /// The same on every rank, so that choices can depend on them.

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/memory/address_space.hpp"
+#include "runtime/comm/launcher.hpp"
 #include "runtime/context/control_group.hpp"
 #include "runtime/context/environment.hpp"
-#include "runtime/comm/launcher.hpp"
 #include "runtime/context/openmp.hpp"
+#include "runtime/memory/address_space.hpp"
 
 namespace tegula::detail {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <tegula/context.hpp>
 
-#include "runtime/context/machine.hpp"
 #include "runtime/comm/sharing.hpp"
+#include "runtime/context/machine.hpp"
 
 namespace tegula::detail {
 

@@ -7,10 +7,10 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/device/devices.hpp"
-#include "runtime/executors/engine.hpp"
 #include "runtime/context/environment.hpp"
 #include "runtime/context/fork.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/executors/engine.hpp"
 
 namespace tegula::detail {
 

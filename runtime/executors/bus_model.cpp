@@ -11,9 +11,9 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/executors/costs.hpp"
-#include "runtime/device/devices.hpp"
 #include "runtime/context/machine.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/executors/costs.hpp"
 
 namespace tegula::detail {
 namespace {

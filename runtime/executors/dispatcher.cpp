@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "runtime/context/blas_threads.hpp"
-#include "runtime/executors/costs.hpp"
-#include "runtime/digest.hpp"
 #include "runtime/context/fork.hpp"
+#include "runtime/digest.hpp"
+#include "runtime/executors/costs.hpp"
 #include "runtime/memory/pool.hpp"
 #include "runtime/memory/replica.hpp"
 
@@ -24,12 +24,12 @@ struct Dispatcher::Job {
     Index row, col, rows, cols;
   };
 
-  const Team& team;
-  Ledger& ledger;
+  const ContextImpl& context;
+  GraphState& state;
   std::unique_ptr<Body> body;
   Index weight;
   double bytes_touched;
-  std::size_t stage = ledger.stage();
+  std::size_t stage = state.stage();
   std::vector<Slice> slices{};
   std::size_t bytes_held = 0;
   Clock::time_point begun{};  ///< Only for a trace.
@@ -54,11 +54,11 @@ void Dispatcher::Job::record(Recording& recording, starpu_task* task) const {
 }
 
 void Dispatcher::Job::run(void** buffers, bool on_gpu) noexcept {
-  if (ledger.failed() || ledger.abandoned) return;
+  if (state.failed() || state.abandoned) return;
   // A busy core's scheduler may take milliseconds to run the thread that sends what the last task has written.
-  if (!on_gpu && ledger.nudged()) std::this_thread::yield();
+  if (!on_gpu && state.nudged()) std::this_thread::yield();
   try {
-    if (ledger.recording) begun = Clock::now();
+    if (state.recording) begun = Clock::now();
     starpu_task* task = starpu_task_get_current();
     std::vector<Block<std::byte>> blocks;
     blocks.reserve(slices.size());
@@ -70,21 +70,21 @@ void Dispatcher::Job::run(void** buffers, bool on_gpu) noexcept {
     }
 #ifdef TEGULA_CUDA
     if (on_gpu) {
-      Gpu& gpu = team.engine().local_gpu();
+      Gpu& gpu = context.engine().local_gpu();
       body->run(&gpu, blocks);
-      if (gpu.take_tf32_note()) ledger.used_tf32 = true;
-      ++ledger.cuda_tasks;
+      if (gpu.take_tf32_note()) state.used_tf32 = true;
+      ++state.cuda_tasks;
       stream = starpu_worker_get_id();
       return;
     }
 #endif
     SerialBlas::on_worker();
-    team.place_worker(starpu_worker_get_id());
+    context.place_worker(starpu_worker_get_id());
     body->run(nullptr, blocks);
-    ++ledger.cpu_tasks;
-    if (ledger.recording) record(*ledger.recording, task);
+    ++state.cpu_tasks;
+    if (state.recording) record(*state.recording, task);
   } catch (...) {
-    ledger.fail(Failure::current());
+    state.fail(Failure::current());
   }
 }
 
@@ -117,37 +117,37 @@ void Dispatcher::Workers::add(int worker) {
   bits[static_cast<std::size_t>(worker) / 32] |= 1U << (static_cast<unsigned>(worker) % 32);
 }
 
-Dispatcher::Dispatcher(const Team& team, Ledger& ledger)
-    : team_(team), ledger_(ledger), computes_on_cpus_(team.computes_on_cpus()) {
-  for (const int worker : team.cpu_workers()) cpus_.add(worker);
+Dispatcher::Dispatcher(const ContextImpl& context, GraphState& state)
+    : context_(context), state_(state), computes_on_cpus_(context.computes_on_cpus()) {
+  for (const int worker : context.cpu_workers()) cpus_.add(worker);
   cpus_and_gpus_.fill(cpus_);
 
   std::size_t room = SIZE_MAX;
-  for (const int id : team.gpu_ids()) {
-    const Engine::Device& device = *team.engine().device(id);
+  for (const int id : context.gpu_ids()) {
+    const Engine::Device& device = *context.engine().device(id);
     for (auto* sets : {&gpus_, &cpus_and_gpus_}) {
       (*sets)[0].add(device.update_worker);
       (*sets)[1].add(device.panel_worker);
     }
-    const std::size_t cap = team.room_on(id);
+    const std::size_t cap = context.room_on(id);
     Pool::of(id).set_cap(cap);
     room = std::min(room, cap);
   }
   // StarPU waits for ever for a task that does not fit. Each of a device's two workers may hold the tiles of two tasks.
-  if (!team.gpu_ids().empty()) largest_gpu_task_ = room / 4;
+  if (!context.gpu_ids().empty()) largest_gpu_task_ = room / 4;
 }
 
 Dispatcher::Workers& Dispatcher::eligible(const Job& job) {
   const Body::Traits& traits = job.body->traits;
-  if (!traits.has_cuda || job.bytes_held > largest_gpu_task_ || ledger_.failed()) return cpus_;
+  if (!traits.has_cuda || job.bytes_held > largest_gpu_task_ || state_.failed()) return cpus_;
   const std::size_t stream = traits.panel ? 1 : 0;
   if (!computes_on_cpus_ || traits.on_device) return gpus_.at(stream);
-  if (team_.alternate_devices) return scramble(turn_++) % 2 == 0 ? cpus_ : gpus_.at(stream);
+  if (context_.alternate_devices) return scramble(turn_++) % 2 == 0 ? cpus_ : gpus_.at(stream);
   return job.time_on(costs::core) > costs::longest_core_task ? gpus_.at(stream) : cpus_and_gpus_.at(stream);
 }
 
 void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Arguments& arguments, Index weight) {
-  auto job = std::make_unique<Job>(Job{team_, ledger_, std::move(body), weight, bytes_touched(arguments)});
+  auto job = std::make_unique<Job>(Job{context_, state_, std::move(body), weight, bytes_touched(arguments)});
 
   // A tile is named once, however many windows it has here. Its entries are fetched unless it has none yet, or one
   // window replaces them all.
@@ -176,7 +176,7 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Argument
     task->dyn_modes = static_cast<starpu_data_access_mode*>(std::calloc(tiles.size(), sizeof(starpu_data_access_mode)));
   }
   for (std::size_t i = 0; i < tiles.size(); ++i) {
-    if ((modes[i] & STARPU_W) != 0) tiles[i]->define(team_.budget(), ledger_.failed());
+    if ((modes[i] & STARPU_W) != 0) tiles[i]->define(context_.budget(), state_.failed());
     STARPU_TASK_SET_HANDLE(task, tiles[i]->handle(), i);
     STARPU_TASK_SET_MODE(task, static_cast<starpu_data_access_mode>(modes[i]), static_cast<int>(i));
   }
@@ -186,19 +186,19 @@ void Dispatcher::submit(int priority, std::unique_ptr<Body> body, const Argument
   task->cl_arg = task->callback_arg = job.release();
   task->callback_func = [](void* finished) {
     std::unique_ptr<Job> owner(static_cast<Job*>(finished));
-    Ledger& ledger = owner->ledger;
+    GraphState& state = owner->state;
     const Index done = owner->weight;
     const std::size_t stage = owner->stage;
     const Body::Traits& traits = owner->body->traits;
-    ledger.flops += traits.flops;
-    if (ledger.recording && owner->stream >= 0)
-      ledger.recording->task(traits.name, owner->stream, traits.flops, owner->begun);
-    if (owner->team.ranks().size() > 1 && starpu_task_nready() == 1) ledger.nudge();  // The next awaits a message.
+    state.flops += traits.flops;
+    if (state.recording && owner->stream >= 0)
+      state.recording->task(traits.name, owner->stream, traits.flops, owner->begun);
+    if (owner->context.ranks().size() > 1 && starpu_task_nready() == 1) state.nudge();  // The next awaits a message.
     owner.reset();  // The codelet may hold what the submitter is about to destroy.
-    ledger.end(done, stage);
+    state.end(done, stage);
   };
 
-  ledger_.begin(weight);
+  state_.begin(weight);
   const int status = starpu_task_submit(task);
   STARPU_CHECK_RETURN_VALUE(status, "starpu_task_submit");  // Every task has a worker, so this cannot happen.
 }

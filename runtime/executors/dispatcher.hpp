@@ -5,17 +5,17 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/context/context_impl.hpp"
 #include "runtime/graph/state.hpp"
 #include "runtime/graph/task.hpp"
-#include "runtime/context/context_impl.hpp"
 
 namespace tegula::detail {
 
 class Dispatcher {
  public:
-  Dispatcher(const Team& team, Ledger& ledger);
+  Dispatcher(const ContextImpl& context, GraphState& state);
 
-  /// All the tiles must be on this rank, or on their way. The task ends `weight` in the ledger.
+  /// All the tiles must be on this rank, or on their way. The task ends `weight` in the graph's state.
   void submit(int priority, std::unique_ptr<Body> body, const Arguments& arguments, Index weight);
 
   /// Keeps the cores out of all that a GPU can do, so that data on a device makes no trip through the host.
@@ -39,8 +39,8 @@ class Dispatcher {
 
   Workers& eligible(const Job& job);
 
-  const Team& team_;
-  Ledger& ledger_;
+  const ContextImpl& context_;
+  GraphState& state_;
   bool computes_on_cpus_;
   std::size_t largest_gpu_task_ = 0;
   unsigned turn_ = 0;

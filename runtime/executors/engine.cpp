@@ -12,13 +12,13 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/memory/address_space.hpp"
 #include "runtime/context/blas_threads.hpp"
-#include "runtime/executors/bus_model.hpp"
-#include "runtime/device/devices.hpp"
 #include "runtime/context/environment.hpp"
 #include "runtime/context/floating_point.hpp"
 #include "runtime/context/fork.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/executors/bus_model.hpp"
+#include "runtime/memory/address_space.hpp"
 #include "runtime/memory/pool.hpp"
 
 namespace tegula::detail {

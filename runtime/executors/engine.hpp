@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/device/gpu.hpp"
 #include "runtime/context/machine.hpp"
+#include "runtime/device/gpu.hpp"
 
 namespace tegula::detail {
 

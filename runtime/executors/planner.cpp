@@ -75,20 +75,21 @@ struct Planner::Shadow {
     rank.own_bytes -= bytes;
     rank.other_bytes += bytes;
     const Index age = rank.submitted - *born;
-    rank.own_lingering.emplace(rank.submitted + (age >= lead::most ? 0 : (was_sent ? lead::most : age)), bytes);
+    rank.own_lingering.emplace(
+        rank.submitted + (age >= submission_window::most ? 0 : (was_sent ? submission_window::most : age)), bytes);
   }
 
   void forget_copies() {
     for (const int holder : holders) {
       Rank& rank = planner->state(holder);
-      if (planner->follows(holder)) rank.copies_lingering.emplace(rank.submitted + lead::most, bytes);
+      if (planner->follows(holder)) rank.copies_lingering.emplace(rank.submitted + submission_window::most, bytes);
     }
     holders.clear();
   }
 };
 
 Planner::Planner(int ranks, int cpus, bool gpus, std::optional<int> only)
-    : task_weight_(lead::weight_of_task(cpus, gpus)),
+    : task_weight_(submission_window::weight_of_task(cpus, gpus)),
       gpus_(gpus),
       only_(only),
       ranks_(static_cast<std::size_t>(ranks)) {
@@ -126,8 +127,8 @@ Plan::Path Planner::fetch(Shadow& tile, int to, Index& weight) {
   if (follows(to)) {
     load(to).bytes_received += tile.bytes;
     state(to).other_bytes += tile.bytes;
-    weight += lead::weight_of_buffer(static_cast<std::size_t>(tile.bytes),
-                                     static_cast<std::size_t>(state(to).own_bytes), SIZE_MAX);
+    weight += submission_window::weight_of_buffer(static_cast<std::size_t>(tile.bytes),
+                                                  static_cast<std::size_t>(state(to).own_bytes), SIZE_MAX);
     advance(to, 1);
   }
   tile.holders.push_back(to);
@@ -167,7 +168,7 @@ double Planner::submit(const Body::Traits& traits, const Arguments& arguments,
   ++load(runner).tasks;
   load(runner).flops += traits.flops;
   load(runner).seconds += time;
-  advance(runner, std::min(weight, lead::heaviest_task));
+  advance(runner, std::min(weight, submission_window::heaviest_task));
   return traits.flops;
 }
 

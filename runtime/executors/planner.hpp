@@ -1,4 +1,4 @@
-// Takes the tasks of a context that exists only on paper, and keeps the accounts of a run that never happens.
+// Takes the tasks of a context for a dry run, and keeps the accounts of a run that never happens.
 #pragma once
 
 #include <memory_resource>

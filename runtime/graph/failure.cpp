@@ -43,7 +43,7 @@ void Failure::raise() const {
   throw Error(message);
 }
 
-void agree(const Communicator& ranks, const std::optional<Failure>& mine) {
+void reduce_error(const Communicator& ranks, const std::optional<Failure>& mine) {
   const int size = ranks.size();
   std::array<Index, 1> claim{mine ? (mine->kind == Failure::Kind::echo ? size : 2 * size) - ranks.rank() : 0};
   ranks.max(claim);

@@ -26,18 +26,18 @@ struct Failure {
 int live_errors();
 
 /// Collective. If any rank has a failure, all of them throw that of the lowest such rank, echoes last.
-void agree(const Communicator& ranks, const std::optional<Failure>& mine);
+void reduce_error(const Communicator& ranks, const std::optional<Failure>& mine);
 
 /// Collective. Runs a local step, and throws on all ranks what it throws on any.
 template <class Step>
-void together(const Communicator& ranks, const Step& step) {
+void collective_try(const Communicator& ranks, const Step& step) {
   std::optional<Failure> failure;
   try {
     step();
   } catch (...) {
     failure = Failure::current();
   }
-  agree(ranks, failure);
+  reduce_error(ranks, failure);
 }
 
 }  // namespace tegula::detail

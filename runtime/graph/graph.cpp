@@ -5,9 +5,9 @@
 
 #include <tegula/error.hpp>
 
-#include "runtime/memory/address_space.hpp"
 #include "runtime/context/fork.hpp"
 #include "runtime/graph/submission_window.hpp"
+#include "runtime/memory/address_space.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -22,32 +22,32 @@ constexpr std::chrono::microseconds longest_nap_beside_one{1024};
 constexpr std::chrono::milliseconds long_sleep{20};
 constexpr Index tasks_per_poll = 64;
 
-std::shared_ptr<Team> usable(std::shared_ptr<Team> team) {
-  if (team->lost_its_gpus())
+std::shared_ptr<ContextImpl> usable(std::shared_ptr<ContextImpl> context) {
+  if (context->lost_its_gpus())
     throw ResourceError("CUDA does not survive a fork, so the child must make its own context");
   if (Dispatcher::inside_task()) throw InvalidArgument("Tegula cannot be called from a generator");
-  if (Watch::inside_callback()) throw InvalidArgument("Tegula cannot be called from a progress callback");
-  return team;
+  if (ProgressMonitor::inside_callback()) throw InvalidArgument("Tegula cannot be called from a progress callback");
+  return context;
 }
 
 }  // namespace
 
-Graph::Graph(std::shared_ptr<Team> team, std::string_view routine, bool small)
-    : team_(usable(std::move(team))),
-      permit_(team_->ranks().enter()),
+Graph::Graph(std::shared_ptr<ContextImpl> context, std::string_view routine, bool small)
+    : context_(usable(std::move(context))),
+      permit_(context_->ranks().enter()),
       routine_(routine),
-      rank_(team_->ranks().rank()),
-      planner_(team_->planner()),
-      watch_(*team_, routine, ledger_) {
-  if (on_paper()) return;
+      rank_(context_->ranks().rank()),
+      planner_(context_->planner()),
+      monitor_(*context_, routine, state_) {
+  if (is_dry_run()) return;
   serial_blas_.emplace();
   if (!is_forked()) {
-    const bool has_devices = !team_->engine().devices().empty();
+    const bool has_devices = !context_->engine().devices().empty();
     if (has_devices) current_device_.emplace();
     if (has_devices || !small) call_workers();
   }
-  if (team_->trace() != nullptr) ledger_.recording.emplace(*team_->trace());
-  team_->budget().start_peak();
+  if (context_->trace() != nullptr) state_.recording.emplace(*context_->trace());
+  context_->budget().start_peak();
 }
 
 Graph::~Graph() {
@@ -59,8 +59,8 @@ Graph::~Graph() {
     if (const auto tile = copied.lock()) forget_copies(*tile);
   }
   return_borrowed();
-  if (ledger_.recording)
-    ledger_.recording->close(routine_, stages_, stage_ends(), ranks().size() == 1 && ledger_.cuda_tasks == 0);
+  if (state_.recording)
+    state_.recording->close(routine_, stages_, stage_ends(), ranks().size() == 1 && state_.cuda_tasks == 0);
 }
 
 void Graph::return_borrowed() {
@@ -69,28 +69,28 @@ void Graph::return_borrowed() {
 }
 
 void Graph::call_workers() {
-  awake_.emplace(team_->engine(), team_->cpu_workers());
-  dispatcher_.emplace(*team_, ledger_);
+  awake_.emplace(context_->engine(), context_->cpu_workers());
+  dispatcher_.emplace(*context_, state_);
 }
 
 // After a failure other ranks still wait for tiles, and only the workers' tasks leave tiles without memory fit to send.
 bool Graph::needs_workers() {
-  if (on_paper() || ranks().size() == 1) return false;
+  if (is_dry_run() || ranks().size() == 1) return false;
   const auto is_own = [this](const auto& argument) { return argument.patch->owner() == rank_; };
   if (std::ranges::none_of(arguments_, is_own)) return false;
-  return !std::ranges::all_of(arguments_, is_own) || !settle();
+  return !std::ranges::all_of(arguments_, is_own) || !allocate();
 }
 
 std::optional<Index> Graph::gather() {
-  if (ledger_.pending() > lead::most) drain_to(lead::most * 3 / 4);
-  if (++submitted_ % tasks_per_poll == 0 || ledger_.take_nudge()) {
-    team_->ranks().progress();
+  if (state_.pending() > submission_window::most) drain_to(submission_window::most * 3 / 4);
+  if (++submitted_ % tasks_per_poll == 0 || state_.take_nudge()) {
+    context_->ranks().progress();
     poll();
   }
-  if (ledger_.recording) ledger_.recording->queueing();
+  if (state_.recording) state_.recording->queueing();
 
   const int runner = runner_of(arguments_);
-  Index weight = lead::weight_of_task(std::ssize(team_->cpu_workers()), !team_->gpu_ids().empty());
+  Index weight = submission_window::weight_of_task(std::ssize(context_->cpu_workers()), !context_->gpu_ids().empty());
   for (const auto& [patch, access] : arguments_) {
     const std::shared_ptr<Tile>& tile = patch->tile;
     if (access != Access::read) {
@@ -102,37 +102,37 @@ std::optional<Index> Graph::gather() {
       if (runner != rank_ && std::ranges::count(tile->holders(), runner) == 0) send(tile, runner);
     } else if (runner == rank_ && !tile->defined()) {
       receive(tile);
-      const Budget& budget = team_->budget();
-      weight += lead::weight_of_buffer(tile->bytes(), budget.promised() + borrowed_bytes_, budget.cap());
+      const Budget& budget = context_->budget();
+      weight += submission_window::weight_of_buffer(tile->bytes(), budget.promised() + borrowed_bytes_, budget.cap());
     }
   }
-  return runner == rank_ ? std::optional(std::min(weight, lead::heaviest_task)) : std::nullopt;
+  return runner == rank_ ? std::optional(std::min(weight, submission_window::heaviest_task)) : std::nullopt;
 }
 
 void Graph::take_here(const Body& body) {
   if (++submitted_ % tasks_per_poll == 0) poll();
-  if (on_paper()) {
-    if (ledger_.failed()) agree(ranks(), ledger_.failure());  // No other rank is waiting.
+  if (is_dry_run()) {
+    if (state_.failed()) reduce_error(ranks(), state_.failure());  // No other rank is waiting.
     const double flops = planner_->submit(body.traits, arguments_, [this](const auto& tile) { note_copied(tile); });
-    ledger_.flops.store(ledger_.flops + flops, std::memory_order_relaxed);
+    state_.flops.store(state_.flops + flops, std::memory_order_relaxed);
     return;
   }
-  if (runner_of(arguments_) != rank_ || !settle()) return;
+  if (runner_of(arguments_) != rank_ || !allocate()) return;
   try {
     run(body);
   } catch (...) {
-    ledger_.fail(Failure::current());
+    state_.fail(Failure::current());
   }
 }
 
-bool Graph::settle() {
-  if (ledger_.failed()) return false;
+bool Graph::allocate() {
+  if (state_.failed()) return false;
   try {
-    for (const auto& argument : arguments_) argument.patch->tile->settle(team_->budget());
+    for (const auto& argument : arguments_) argument.patch->tile->allocate(context_->budget());
   } catch (...) {
-    ledger_.fail(Failure::current());
+    state_.fail(Failure::current());
   }
-  return !ledger_.failed();
+  return !state_.failed();
 }
 
 void Graph::run(const Body& body) {
@@ -142,17 +142,17 @@ void Graph::run(const Body& body) {
     const Index offset = (patch->row + (patch->col * tile.ld)) * static_cast<Index>(patch->tile->element());
     blocks_.push_back({tile.data + offset, patch->rows, patch->cols, tile.ld});
   }
-  if (ledger_.abandoned) return;
-  const Clock::time_point begin = ledger_.recording ? Clock::now() : Clock::time_point();
+  if (state_.abandoned) return;
+  const Clock::time_point begin = state_.recording ? Clock::now() : Clock::time_point();
   body.run(nullptr, blocks_);
-  if (ledger_.recording) ledger_.recording->task(body.traits.name, Trace::caller, body.traits.flops, begin);
-  ++ledger_.cpu_tasks;
-  ledger_.flops += body.traits.flops;
+  if (state_.recording) state_.recording->task(body.traits.name, Trace::caller, body.traits.flops, begin);
+  ++state_.cpu_tasks;
+  state_.flops += body.traits.flops;
 }
 
 void Graph::use(const std::shared_ptr<Tile>& tile) {
-  if (!tile->has_home() || !borrowed_.insert(tile).second) return;
-  tile->borrow(team_->budget());
+  if (!tile->has_origin() || !borrowed_.insert(tile).second) return;
+  tile->borrow(context_->budget());
   borrowed_bytes_ += tile->bytes();
 }
 
@@ -170,17 +170,17 @@ void Graph::send(const std::shared_ptr<Tile>& tile, int to) {
   tile->holders().push_back(to);
   ++messages_;
   bytes_sent_ += static_cast<Index>(tile->bytes());
-  team_->ranks().send(*tile, to, ledger_);
+  context_->ranks().send(*tile, to, state_);
 }
 
 void Graph::receive(const std::shared_ptr<Tile>& tile) {
   note_copied(tile);
-  tile->define(team_->budget(), ledger_.failed());
-  team_->ranks().receive(*tile, tile->owner(), ledger_);
+  tile->define(context_->budget(), state_.failed());
+  context_->ranks().receive(*tile, tile->owner(), state_);
 }
 
 void Graph::forget_copies(Tile& tile) const {
-  if (on_paper()) {
+  if (is_dry_run()) {
     Planner::forget_copies(tile);
   } else if (tile.owner() != rank_) {
     tile.drop();
@@ -190,36 +190,36 @@ void Graph::forget_copies(Tile& tile) const {
 }
 
 void Graph::next_stage(std::string name) {
-  if (on_paper()) planner_->next_stage(name);
+  if (is_dry_run()) planner_->next_stage(name);
   stages_.push_back(std::move(name));
-  ledger_.next_stage();
+  state_.next_stage();
 }
 
 // Even after a failure, so that a request to cancel is not left over for the next call.
 void Graph::look() {
   try {
-    const std::size_t stage = ledger_.pending() > 0 ? ledger_.running_stage.load() : ledger_.stage();
-    watch_.look(stages_.size() > 1 ? stages_[stage] : std::string_view());
+    const std::size_t stage = state_.pending() > 0 ? state_.running_stage.load() : state_.stage();
+    monitor_.poll(stages_.size() > 1 ? stages_[stage] : std::string_view());
   } catch (...) {
-    ledger_.fail(Failure::current());
+    state_.fail(Failure::current());
   }
 }
 
 void Graph::poll() {
   look();
-  if (team_->has_address_limit() && address_space::room() == 0)
-    ledger_.fail({Failure::Kind::resource, "out of memory: the limit on the address space (ulimit -v, -d) is reached"});
-  if (ledger_.failed() && ranks().size() == 1) wait();  // No other rank depends on the rest of the graph.
+  if (context_->has_address_limit() && address_space::room() == 0)
+    state_.fail({Failure::Kind::resource, "out of memory: the limit on the address space (ulimit -v, -d) is reached"});
+  if (state_.failed() && ranks().size() == 1) wait();  // No other rank depends on the rest of the graph.
 }
 
 void Graph::drain_to(Index weight, bool watched) {
   if (!dispatcher_) return;
-  const bool beside_one = team_->cpu_workers().size() == 1 && team_->gpu_ids().empty();
+  const bool beside_one = context_->cpu_workers().size() == 1 && context_->gpu_ids().empty();
   const auto longest = beside_one ? longest_nap_beside_one : longest_nap;
   for (auto nap = shortest_nap;;) {
     if (watched) look();
-    const bool nudged = ledger_.take_nudge();
-    const Traffic traffic = ledger_.pending() > weight ? team_->ranks().progress() : Traffic::none;
+    const bool nudged = state_.take_nudge();
+    const Traffic traffic = state_.pending() > weight ? context_->ranks().progress() : Traffic::none;
     nap = traffic == Traffic::waiting && !nudged ? std::min(4 * nap, longest) : shortest_nap;
     if (traffic == Traffic::moving) continue;
     if (traffic == Traffic::waiting && Dispatcher::is_idle()) {
@@ -227,22 +227,22 @@ void Graph::drain_to(Index weight, bool watched) {
       nap = shortest_nap;
       continue;
     }
-    if (ledger_.wait_until_at_most(weight, traffic == Traffic::none ? long_sleep : nap)) return;
+    if (state_.wait_until_at_most(weight, traffic == Traffic::none ? long_sleep : nap)) return;
   }
 }
 
 void Graph::wait() {
   drain_to(0);
   look();
-  if (on_paper()) planner_->wait();
-  if (ledger_.recording) ledger_.recording->drained();
-  ledger_.abandoned = false;
-  agree(ranks(), ledger_.failure());
+  if (is_dry_run()) planner_->wait();
+  if (state_.recording) state_.recording->drained();
+  state_.abandoned = false;
+  reduce_error(ranks(), state_.failure());
 }
 
 void Graph::count(Report& report) const {
-  std::array<Index, 6> sums{ledger_.cpu_tasks, ledger_.cuda_tasks,        messages_,
-                            bytes_sent_,       ledger_.used_tf32 ? 1 : 0, static_cast<Index>(team_->budget().peak())};
+  std::array<Index, 6> sums{state_.cpu_tasks, state_.cuda_tasks,        messages_,
+                            bytes_sent_,      state_.used_tf32 ? 1 : 0, static_cast<Index>(context_->budget().peak())};
   ranks().sum(sums);
   report.cpu_tasks = sums[0];
   report.cuda_tasks = sums[1];

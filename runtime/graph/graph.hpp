@@ -15,8 +15,8 @@
 #include <tegula/report.hpp>
 
 #include "runtime/context/blas_threads.hpp"
-#include "runtime/executors/dispatcher.hpp"
 #include "runtime/context/floating_point.hpp"
+#include "runtime/executors/dispatcher.hpp"
 #include "runtime/graph/progress_monitor.hpp"
 
 namespace tegula::detail {
@@ -26,7 +26,7 @@ class Graph {
   /// A `small` graph is not worth waking a worker for. In a process without GPUs, the calling thread then runs each
   /// task as it is submitted, up to the first for which it must send or receive. In a forked child it runs
   /// them all.
-  explicit Graph(std::shared_ptr<Team> team, std::string_view routine = {}, bool small = false);
+  explicit Graph(std::shared_ptr<ContextImpl> context, std::string_view routine = {}, bool small = false);
   /// Waits for the tasks, and leaves the caller's memory current.
   ~Graph();
   Graph(const Graph&) = delete;
@@ -50,7 +50,7 @@ class Graph {
 
   /// Whether a task with tiles of these ranks concerns this process.
   [[nodiscard]] bool concerns(std::same_as<int> auto... owners) const {
-    return team_->stands_for_all() || ((owners == rank_) || ...);
+    return context_->stands_for_all() || ((owners == rank_) || ...);
   }
 
   /// Frees the other ranks' copies of a tile once their tasks have run.
@@ -61,20 +61,20 @@ class Graph {
   void next_stage(std::string name);
   [[nodiscard]] const std::vector<std::string>& stages() const { return stages_; }
   /// After `wait`.
-  [[nodiscard]] const auto& stage_ends() const { return ledger_.stage_ends(); }
+  [[nodiscard]] const auto& stage_ends() const { return state_.stage_ends(); }
 
   /// Records a failure of this rank. Submission must go on as on the others, until `wait`.
-  void fail(Failure failure) { ledger_.fail(std::move(failure)); }
+  void fail(Failure failure) { state_.fail(std::move(failure)); }
 
   /// Skips the bodies of this rank's tasks until `wait`, which does not throw for it. A body may call this.
-  void abandon() { ledger_.abandoned = true; }
+  void abandon() { state_.abandoned = true; }
 
   /// Collective. Waits for all that was submitted, and throws on every rank if any has failed.
   void wait();
 
   /// After `wait`. The rest of the graph is `small`.
   void end_small() {
-    if (!on_paper() && ranks().size() == 1 && team_->engine().devices().empty()) dispatcher_.reset();
+    if (!is_dry_run() && ranks().size() == 1 && context_->engine().devices().empty()) dispatcher_.reset();
   }
 
   /// After `wait`. Makes the caller's memory current.
@@ -89,12 +89,12 @@ class Graph {
   [[nodiscard]] bool keeps_to_gpus() const { return dispatcher_ && dispatcher_->keeps_to_gpus(); }
 
   /// Whether its tasks are only counted. Whoever reads their results must then make some up.
-  [[nodiscard]] bool on_paper() const { return planner_ != nullptr; }
+  [[nodiscard]] bool is_dry_run() const { return planner_ != nullptr; }
 
-  [[nodiscard]] Watch& watch() { return watch_; }
-  [[nodiscard]] const std::shared_ptr<Team>& team() const { return team_; }
+  [[nodiscard]] ProgressMonitor& monitor() { return monitor_; }
+  [[nodiscard]] const std::shared_ptr<ContextImpl>& context() const { return context_; }
   /// Its collectives may be used before the first task, and after `wait`.
-  [[nodiscard]] const Communicator& ranks() const { return team_->ranks(); }
+  [[nodiscard]] const Communicator& ranks() const { return context_->ranks(); }
   [[nodiscard]] int rank() const { return rank_; }
 
  private:
@@ -108,7 +108,7 @@ class Graph {
   /// Without workers.
   void take_here(const Body& body);
   /// Gives the tiles their memory, unless the graph has failed or fails by that. Says whether it did.
-  bool settle();
+  bool allocate();
   void run(const Body& body);
 
   void send(const std::shared_ptr<Tile>& tile, int to);
@@ -122,7 +122,7 @@ class Graph {
   /// Moves messages until no more than `weight` is pending.
   void drain_to(Index weight, bool watched = true);
 
-  std::shared_ptr<Team> team_;
+  std::shared_ptr<ContextImpl> context_;
   Communicator::Permit permit_;
   DefaultFloatingPoint modes_;
   int exceptions_before_ = std::uncaught_exceptions();
@@ -133,8 +133,8 @@ class Graph {
   std::optional<devices::KeepCurrent> current_device_;
   std::optional<SerialBlas> serial_blas_;
   std::optional<Engine::Awake> awake_;
-  Ledger ledger_;
-  Watch watch_;
+  GraphState state_;
+  ProgressMonitor monitor_;
   std::optional<Dispatcher> dispatcher_;
   std::vector<std::string> stages_{"input"};
   Arguments arguments_;

@@ -4,15 +4,15 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/graph/state.hpp"
 #include "runtime/context/context_impl.hpp"
+#include "runtime/graph/state.hpp"
 
 namespace tegula::detail {
 
 /// Only for the calling thread.
-class Watch {
+class ProgressMonitor {
  public:
-  Watch(Team& team, std::string_view routine, const Ledger& ledger);
+  ProgressMonitor(ContextImpl& context, std::string_view routine, const GraphState& state);
 
   /// About so many flops, on all ranks together, are still to come. It may be said again when more is known.
   void expect(double flops);
@@ -20,7 +20,7 @@ class Watch {
   void reach(double fraction) { base_ = fraction; }
 
   /// Reports if that is due. Throws `Cancelled`, or what the callback throws, on this rank alone.
-  void look(std::string_view stage = {});
+  void poll(std::string_view stage = {});
 
   /// Whether this thread is running a callback.
   static bool inside_callback();
@@ -28,9 +28,9 @@ class Watch {
  private:
   [[nodiscard]] std::optional<double> fraction() const;
 
-  Team* team_;
+  ContextImpl* context_;
   std::string_view routine_;
-  const Ledger* ledger_;
+  const GraphState* state_;
   unsigned cancels_before_;
   Clock::time_point start_;
   double reported_at_ = 0;

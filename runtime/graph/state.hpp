@@ -16,7 +16,7 @@
 
 namespace tegula::detail {
 
-class Ledger {
+class GraphState {
  public:
   /// The first failure sticks: later bodies are skipped, while tasks and messages still drain.
   void fail(Failure failure) {
@@ -42,7 +42,7 @@ class Ledger {
   /// While nothing is pending.
   [[nodiscard]] const std::vector<Clock::time_point>& stage_ends() const { return stage_ends_; }
 
-  /// The ledger may be gone as soon as this returns.
+  /// The graph's state may be gone as soon as this returns.
   void end(Index weight, std::optional<std::size_t> stage_of_task = {}) {
     const std::scoped_lock lock(mutex_);
     if (stage_of_task) stage_ends_[running_stage = *stage_of_task] = Clock::now();

@@ -9,7 +9,7 @@
 
 #include <tegula/types.hpp>
 
-namespace tegula::detail::lead {
+namespace tegula::detail::submission_window {
 
 inline constexpr Index most = 16384;
 
@@ -21,11 +21,11 @@ inline Index weight_of_task(Index cpus, bool gpus) {
   return gpus ? 1 : most / std::clamp<Index>(1024 * cpus, 2048, most);
 }
 
-/// Receive buffers fill the lead once they come to an eighth of the rank's own data, or to a few megabytes if the cap
+/// Receive buffers fill the window once they come to an eighth of the rank's own data, or to a few megabytes if the cap
 /// on its memory allows.
 inline Index weight_of_buffer(std::size_t bytes, std::size_t own_bytes, std::size_t cap) {
   const std::size_t allowed = std::max({own_bytes / 8, std::min<std::size_t>(4 << 20, cap / 16), std::size_t{1}});
   return static_cast<Index>(bytes * most / allowed);
 }
 
-}  // namespace tegula::detail::lead
+}  // namespace tegula::detail::submission_window

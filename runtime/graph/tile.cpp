@@ -9,18 +9,18 @@ namespace tegula::detail {
 
 Tile::~Tile() {
   drop();
-  if (own_home_.data != nullptr) Pool::of(devices::host).release(own_home_);
+  if (own_memory_.data != nullptr) Pool::of(devices::host).release(own_memory_);
 }
 
 void Tile::enrol(Budget& budget, bool doomed) {
   Replica replica{.shape = shape_,
                   .element = element_,
-                  .data = home_.data,
-                  .ld = home_.ld,
+                  .data = origin_.data,
+                  .ld = origin_.ld,
                   .buffer = {},
                   .payer = {&budget, promised_},
                   .lost = doomed};
-  starpu_data_register(&handle_, has_home() ? memory_node(home_.device) : -1, &replica, &replica_interface());
+  starpu_data_register(&handle_, has_origin() ? memory_node(origin_.device) : -1, &replica, &replica_interface());
 }
 
 void Tile::define(Budget& budget, bool doomed) {
@@ -49,23 +49,23 @@ void Tile::give_back() {
   if (--borrowers_ == 0) starpu_data_unregister(std::exchange(handle_, nullptr));
 }
 
-void Tile::settle(Budget& budget) {
+void Tile::allocate(Budget& budget) {
   if (defined_) return;
-  own_home_ = Pool::of(devices::host).allocate(std::max(bytes(), element_), {&budget, promised_}, Pool::Use::at_once);
-  if (own_home_.data == nullptr) lost_tile().raise();
-  home_ = {own_home_.data, std::max<Index>(shape_.rows, 1)};
+  own_memory_ = Pool::of(devices::host).allocate(std::max(bytes(), element_), {&budget, promised_}, Pool::Use::at_once);
+  if (own_memory_.data == nullptr) lost_tile().raise();
+  origin_ = {own_memory_.data, std::max<Index>(shape_.rows, 1)};
   defined_ = true;
 }
 
 Block<std::byte> Tile::at_hand() {
-  if (has_home()) return {static_cast<std::byte*>(home_.data), shape_.rows, shape_.cols, home_.ld};
+  if (has_origin()) return {static_cast<std::byte*>(origin_.data), shape_.rows, shape_.cols, origin_.ld};
   if (is_lost(handle_)) lost_tile().raise();
   const Replica& replica = on_host(handle_);
   return {static_cast<std::byte*>(replica.data), shape_.rows, shape_.cols, replica.ld};
 }
 
 Block<std::byte> Tile::acquire() {
-  if (own_home_.data != nullptr || is_forked()) return at_hand();
+  if (own_memory_.data != nullptr || is_forked()) return at_hand();
   starpu_data_acquire_on_node(handle_, STARPU_MAIN_RAM, STARPU_RW);
   if (is_lost(handle_)) {
     release();
@@ -75,7 +75,7 @@ Block<std::byte> Tile::acquire() {
 }
 
 void Tile::release() {
-  if (own_home_.data == nullptr && !is_forked()) starpu_data_release_on_node(handle_, STARPU_MAIN_RAM);
+  if (own_memory_.data == nullptr && !is_forked()) starpu_data_release_on_node(handle_, STARPU_MAIN_RAM);
 }
 
 }  // namespace tegula::detail

@@ -14,24 +14,24 @@ struct _starpu_data_state;  // NOLINT(*-reserved-identifier,*-identifier-naming)
 namespace tegula::detail {
 
 /// A tile's place in the caller's memory.
-struct Home {
+struct Origin {
   void* data = nullptr;
   Index ld = 0;
   int device = devices::host;
 };
 
 /// On its owner, this stands for the entries of a tile, and on any other rank that needs it for a copy of them.
-/// Unless it has a home, it takes memory only when and where it is first written.
+/// Unless it has an origin, it takes memory only when and where it is first written.
 class Tile {
  public:
   /// A tile of a matrix has been `promised` its memory: see `Budget`.
-  Tile(Shape shape, std::size_t element, int owner, Home home = {}, bool promised = false)
+  Tile(Shape shape, std::size_t element, int owner, Origin origin = {}, bool promised = false)
       : shape_(shape),
         element_(element),
         owner_(owner),
         promised_(promised),
-        defined_(home.data != nullptr),
-        home_(home) {}
+        defined_(origin.data != nullptr),
+        origin_(origin) {}
   ~Tile();
   Tile(const Tile&) = delete;
   Tile& operator=(const Tile&) = delete;
@@ -42,7 +42,7 @@ class Tile {
   [[nodiscard]] std::size_t element() const { return element_; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(shape_.rows * shape_.cols) * element_; }
   [[nodiscard]] int owner() const { return owner_; }
-  [[nodiscard]] bool has_home() const { return home_.data != nullptr; }
+  [[nodiscard]] bool has_origin() const { return origin_.data != nullptr; }
   [[nodiscard]] _starpu_data_state* handle() const { return handle_; }
 
   /// Whether any task or message has been queued that gives this rank's entries a value.
@@ -54,7 +54,7 @@ class Tile {
   /// Frees the memory once the queued tasks are done with it.
   void drop();
 
-  /// A borrowed tile is known to StarPU only while some graph uses it. The last to give it back brings it home.
+  /// A borrowed tile is known to StarPU only while some graph uses it. The last to give it back writes it back.
   void borrow(Budget& budget);
   void give_back();
 
@@ -64,8 +64,8 @@ class Tile {
   /// What a `Planner` knows of it.
   std::shared_ptr<void>& shadow() { return shadow_; }
 
-  /// Gives a tile that has no entries yet a home of its own, of which StarPU knows nothing.
-  void settle(Budget& budget);
+  /// Gives a tile that has no entries yet memory of its own, of which StarPU knows nothing.
+  void allocate(Budget& budget);
 
   /// The entries on the host, which must be current: in a process with GPUs only `acquire` sees to that.
   Block<std::byte> at_hand();
@@ -83,8 +83,8 @@ class Tile {
   bool promised_;
   bool defined_;
   std::shared_ptr<void> shadow_;
-  Home home_;
-  Pool::Buffer own_home_;
+  Origin origin_;
+  Pool::Buffer own_memory_;
   _starpu_data_state* handle_ = nullptr;
   std::vector<int> holders_;
   std::mutex borrowing_;

@@ -5,8 +5,8 @@
 #include <list>
 #include <mutex>
 
-#include "runtime/device/devices.hpp"
 #include "runtime/context/fork.hpp"
+#include "runtime/device/devices.hpp"
 
 namespace tegula::detail {
 namespace {

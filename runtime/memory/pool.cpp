@@ -10,10 +10,10 @@
 #include <memory>
 #include <utility>
 
-#include "runtime/memory/address_space.hpp"
-#include "runtime/device/devices.hpp"
 #include "runtime/context/fork.hpp"
 #include "runtime/context/machine.hpp"
+#include "runtime/device/devices.hpp"
+#include "runtime/memory/address_space.hpp"
 
 namespace tegula::detail {
 namespace {

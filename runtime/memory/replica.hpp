@@ -8,8 +8,8 @@
 
 #include "runtime/block.hpp"
 #include "runtime/graph/failure.hpp"
-#include "runtime/memory/pool.hpp"
 #include "runtime/graph/trace.hpp"
+#include "runtime/memory/pool.hpp"
 
 namespace tegula::detail {
 

@@ -30,7 +30,7 @@ Report run_for_real(const Context& context, const PlannedJob& job, const Distrib
   auto a = matrix_of<double>(entries, distribution, context);
   const auto b = random<double>(context, job.rows, job.routine == Routine::solve ? 1 : 0, 1, distribution);
   const Vectors vectors = job.vectors ? Vectors::thin : Vectors::none;
-  (void)context.team()->trace()->take();
+  (void)context.impl()->trace()->take();
   switch (job.routine) {
     case Routine::qr: return qr(std::move(a)).report();
     case Routine::cholesky: return cholesky(std::move(a)).report();
@@ -68,7 +68,7 @@ TEST(Plan, ForetellsARealRun) {
     EXPECT_THAT(double(report.most_memory) / double(expected.whole.most().memory),
                 testing::AllOf(testing::Gt(0.4), testing::Lt(1.1)));
 
-    const detail::Trace::Events events = context.team()->trace()->take();
+    const detail::Trace::Events events = context.impl()->trace()->take();
     double flops = 0;
     double bytes = 0;
     for (const auto& task : events.tasks) flops += task.flops;
@@ -87,9 +87,9 @@ auto counts_of(const Plan::Load& load) {
 void expect_each_rank_to_see_its_part(Grid grid, const std::function<void(const Context&)>& calls) {
   const int ranks = (grid.rows * grid.cols) + 1;
   const auto walk = [&](std::optional<int> rank) {
-    const Context context(std::make_shared<detail::Team>(PlanOptions{.ranks = ranks, .rank = rank}));
+    const Context context(std::make_shared<detail::ContextImpl>(PlanOptions{.ranks = ranks, .rank = rank}));
     calls(context);
-    return context.team()->planner()->take().whole.ranks;
+    return context.impl()->planner()->take().whole.ranks;
   };
   const std::vector<Plan::Load> all = walk({});
   for (std::size_t rank = 0; rank < all.size(); ++rank)
@@ -124,7 +124,7 @@ void expect_pruned_walks_to_agree(Grid grid, TileSize tile, Index offset) {
   }
 }
 
-TEST(OnPaper, EachRankFindsItsPartWithoutTheOthers) {
+TEST(DryRun, EachRankFindsItsPartWithoutTheOthers) {
   expect_pruned_walks_to_agree<double>({3, 4}, 6, 0);
   expect_pruned_walks_to_agree<std::complex<float>>({3, 3}, 8, 3);
   expect_pruned_walks_to_agree<double>({4, 2}, {15, 6}, 2);
@@ -132,7 +132,7 @@ TEST(OnPaper, EachRankFindsItsPartWithoutTheOthers) {
   expect_pruned_walks_to_agree<double>({1, 3}, {40, 7}, 0);
 }
 
-TEST(OnPaper, WhatARankWalksAndSendsFallsAsTheGridGrows) {
+TEST(DryRun, WhatARankWalksAndSendsFallsAsTheGridGrows) {
   for (const PlannedJob& job : planned_jobs(2048)) {
     if (job.rows != job.cols || job.routine == Routine::solve || (job.routine >= Routine::eigh && !job.vectors))
       continue;
@@ -147,7 +147,7 @@ TEST(OnPaper, WhatARankWalksAndSendsFallsAsTheGridGrows) {
   }
 }
 
-TEST(OnPaper, TsqrSendsOneTriangleFromEachRankInLogarithmicRounds) {
+TEST(DryRun, TsqrSendsOneTriangleFromEachRankInLogarithmicRounds) {
   const Plan tall = plan(Routine::qr, 10'000'000, 64, {.ranks = 256});
   EXPECT_EQ(tall.method, "tsqr");
   EXPECT_EQ(tall.whole.total().messages, 255);
@@ -158,7 +158,7 @@ TEST(OnPaper, TsqrSendsOneTriangleFromEachRankInLogarithmicRounds) {
 }
 
 // Each step has a potrf, a trsm and a herk on the path, of b^3 / 3, b^3 and b^3 flops.
-TEST(OnPaper, CholeskyHasTheFlopsAndTheCriticalPathOfTheTextbook) {
+TEST(DryRun, CholeskyHasTheFlopsAndTheCriticalPathOfTheTextbook) {
   const Plan found = plan(Routine::cholesky, 3840, 3840, {.tile = 384});
   EXPECT_THAT(found.whole.total().flops, within_share(1e-9, std::pow(3840, 3) / 3));
   EXPECT_THAT(found.whole.critical_path.flops,
@@ -167,20 +167,20 @@ TEST(OnPaper, CholeskyHasTheFlopsAndTheCriticalPathOfTheTextbook) {
   EXPECT_EQ(found.whole.imbalance(), 1);
 }
 
-TEST(OnPaper, DefaultTilesGiveEveryCoreWork) {
+TEST(DryRun, DefaultTilesGiveEveryCoreWork) {
   for (const int cpus : {8, 16, 32}) {
     for (const Routine routine : {Routine::qr, Routine::cholesky, Routine::lu, Routine::eigh})
       EXPECT_GT(plan(routine, 8000, 8000, {.cpus = cpus}).whole.parallelism(), 0.9 * cpus) << static_cast<int>(routine);
   }
 }
 
-TEST(OnPaper, NeedsNoMemoryForWhatItPlans) {
+TEST(DryRun, NeedsNoMemoryForWhatItPlans) {
   const Plan found =
       plan(Routine::cholesky, 400'000, 400'000, {.type = Type::c128, .grid = {2, 2}, .tile = 100'000, .rank = 0});
   EXPECT_GE(found.whole.most().memory, 640'000'000'000);
 }
 
-TEST(OnPaper, RefusesWhatTheCallWould) {
+TEST(DryRun, RefusesWhatTheCallWould) {
   using testing::HasSubstr;
   EXPECT_THAT(thrown<InvalidArgument>([] { plan(Routine::eigh, 10, 12); }), HasSubstr("must be 10 x 10"));
   EXPECT_THAT(thrown<InvalidArgument>([] { plan(Routine::qr, -1, 12); }), HasSubstr("-1 x 12"));

@@ -1,9 +1,9 @@
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/host.hpp"
+#include "runtime/context/context_impl.hpp"
 #include "runtime/device/devices.hpp"
 #include "runtime/graph/graph.hpp"
 #include "runtime/memory/pool.hpp"
-#include "runtime/context/context_impl.hpp"
 #include "tests/gpu/device_array.hpp"
 
 namespace tegula::test {
@@ -35,7 +35,7 @@ TEST_F(OnGpus, KeepsLargeProductsOffTheCoresAndSmallWorkOnThem) {
   const Report small = qr(random<float>(both, 12, 12, 1, {4})).report();
   EXPECT_GT(small.cpu_tasks, small.cuda_tasks);
 
-  detail::Graph graph(both.team());
+  detail::Graph graph(both.impl());
   const auto factor = detail::workspace<float>(400, 400, 0);
   const auto product = detail::workspace<float>(400, 400, 0);
   graph.submit(0, detail::Produce<float>{[](detail::Block<float> x) { std::fill_n(x.data, 400 * 400, 1.0F); }}, factor);
@@ -55,7 +55,7 @@ TEST_F(OnGpus, RanksShareOutTheirNodesGpus) {
   const int visible = detail::devices::count();
   std::vector<Index> users(static_cast<std::size_t>(visible));
   for (const int id : shared.gpu_ids()) ++users.at(static_cast<std::size_t>(id));
-  shared.team()->ranks().sum(users);
+  shared.impl()->ranks().sum(users);
   EXPECT_THAT(users,
               testing::Each(testing::AllOf(testing::Ge(1), testing::Le((shared.ranks() + visible - 1) / visible))));
 }

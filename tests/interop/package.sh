@@ -26,7 +26,7 @@ fi
 readelf --dynamic "$library" | grep 'soname: \[libtegula.so.0.2\]'
 nm --dynamic --defined-only --demangle "$library" >symbols
 grep -q 'tegula::Context::rank' symbols
-if grep -vE ' ([a-z ]+ for |[^(]*)tegula(::|_)' symbols || grep -E 'detail::(Graph|Call|Team|Tiled|cpu|cuda)[:<]' symbols; then
+if grep -vE ' ([a-z ]+ for |[^(]*)tegula(::|_)' symbols || grep -E 'detail::(Graph|Call|ContextImpl|Tiled|cpu|cuda)[:<]' symbols; then
   exit 1
 fi
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "runtime/context/environment.hpp"
 #include "runtime/comm/launcher.hpp"
+#include "runtime/context/environment.hpp"
 #include "tests/support/setup.hpp"
 
 namespace tegula::test {

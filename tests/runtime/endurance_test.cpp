@@ -31,7 +31,7 @@ TEST(Endurance, AThousandMixedCallsLeaveNothingBehind) {
   const double before = heap_in_use();
   calls(1000);
   EXPECT_LT(heap_in_use() - before, 64 * 1000);  // Less than any tile or task a call.
-  EXPECT_LE(context.team()->budget().promised(), sizeof(double) * 2 * 12 * 12);
+  EXPECT_LE(context.impl()->budget().promised(), sizeof(double) * 2 * 12 * 12);
 }
 
 TEST(Guest, TakesCallsFromAnOpenMpLoop) {

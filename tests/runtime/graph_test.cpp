@@ -36,7 +36,7 @@ double value_of(Graph& graph, const Window<double>& x) {
 int last_rank() { return ctx().ranks() - 1; }
 
 TEST(Graph, TakesLongListsFromAllRanks) {
-  Graph graph(ctx().team());
+  Graph graph(ctx().impl());
   Windows<double> terms;
   for (int k = 0; k < 300; ++k) {
     terms.push_back(workspace<double>(1, 1, k % ctx().ranks()));
@@ -47,7 +47,7 @@ TEST(Graph, TakesLongListsFromAllRanks) {
 }
 
 TEST(Graph, TakesSeveralWindowsOfOneTile) {
-  Graph graph(ctx().team());
+  Graph graph(ctx().impl());
   const auto tile = workspace<double>(2, 2, last_rank());
   graph.submit(0, Set{1}, tile.block(0, 0, 1, 1));
   graph.submit(0, Set{2}, tile.block(1, 0, 1, 1));
@@ -58,7 +58,7 @@ TEST(Graph, TakesSeveralWindowsOfOneTile) {
 }
 
 TEST(Graph, SendsATileOncePerValue) {
-  Graph graph(ctx().team());
+  Graph graph(ctx().impl());
   const Windows<double> source{workspace<double>(1, 1, last_rank())};
   const auto sum = workspace<double>(1, 1, 0);
   graph.submit(0, Set{0}, sum);
@@ -73,7 +73,7 @@ TEST(Graph, SendsATileOncePerValue) {
 }
 
 TEST(Graph, SkipsBodiesAfterAFailureAndThrowsItOnAllRanks) {
-  Graph graph(ctx().team());
+  Graph graph(ctx().impl());
   const auto x = workspace<double>(1, 1, last_rank());
   const auto y = workspace<double>(1, 1, 0);
   bool ran = false;
@@ -87,7 +87,7 @@ TEST(Graph, SkipsBodiesAfterAFailureAndThrowsItOnAllRanks) {
 
 TEST(Graph, BoundsHowFarSubmissionRunsAhead) {
   constexpr int tasks = 30'000;
-  Graph graph(ctx().team());
+  Graph graph(ctx().impl());
   const auto x = workspace<double>(1, 1, 0);
   std::atomic<int> submitted = 0;
   int seen = 0;

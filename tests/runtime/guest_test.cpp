@@ -12,8 +12,8 @@
 #include <set>
 #include <thread>
 
-#include "runtime/device/devices.hpp"
 #include "runtime/context/machine.hpp"
+#include "runtime/device/devices.hpp"
 #include "runtime/memory/pool.hpp"
 #include "tests/support/dense.hpp"
 

@@ -127,12 +127,12 @@ TEST(Traced, HoldsEveryTaskAndMessageOfItsRank) {
   chosen.trace = true;
   const Context context = make_context(chosen);
   const auto a = random<double>(context, 64, 64, 1, small_tiles());
-  (void)context.team()->trace()->take();
+  (void)context.impl()->trace()->take();
   const Report report = eigh(a).report();
-  const auto [tasks, messages, spans] = context.team()->trace()->take();
+  const auto [tasks, messages, spans] = context.impl()->trace()->take();
 
   std::array<Index, 2> counts{std::ssize(tasks), std::ssize(messages)};
-  context.team()->ranks().sum(counts);
+  context.impl()->ranks().sum(counts);
   EXPECT_THAT(counts, testing::ElementsAre(report.cpu_tasks + report.cuda_tasks, report.messages));
   ASSERT_EQ(spans.size(), report.stages.size() + 1);
   const auto& call = spans.front();

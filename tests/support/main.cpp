@@ -9,8 +9,8 @@
 #include <optional>
 #include <span>
 
-#include "runtime/device/devices.hpp"
 #include "runtime/context/context_impl.hpp"
+#include "runtime/device/devices.hpp"
 #include "tests/support/setup.hpp"
 
 #ifdef TEGULA_MPI
@@ -53,10 +53,10 @@ int run() {
     return skipped;
   }
   setup.context = make_context(setup.options);
-  ctx().team()->alternate_devices = setup.alternate;
+  ctx().impl()->alternate_devices = setup.alternate;
 
   std::array<Index, 1> id{getpid()};
-  ctx().team()->ranks().max(id);
+  ctx().impl()->ranks().max(id);
   setup.scratch = std::filesystem::temp_directory_path() / ("tegula-test-" + std::to_string(id[0]));
   std::filesystem::create_directories(setup.scratch);
 
@@ -66,7 +66,7 @@ int run() {
     listeners.Append(new FailuresOnly);
   }
   const int status = RUN_ALL_TESTS();
-  ctx().team()->ranks().max(id);
+  ctx().impl()->ranks().max(id);
   if (ctx().rank() == 0) std::filesystem::remove_all(setup.scratch);
   return status;
 }

@@ -78,7 +78,7 @@ template <Scalar T>
 class Dealer final : public formats::Sink<T> {
  public:
   Dealer(Graph& graph, Tiling tiling, const Held<T>& held)
-      : ranks_(graph.ranks()), watch_(graph.watch()), tiling_(std::move(tiling)), held_(held) {}
+      : ranks_(graph.ranks()), monitor_(graph.monitor()), tiling_(std::move(tiling)), held_(held) {}
 
   void set(Index row, Index col, formats::Order order, std::span<const T> values) override {
     deal(row, col, order == formats::Order::down_columns, false, values);
@@ -103,8 +103,8 @@ class Dealer final : public formats::Sink<T> {
 
   void deal(Index row, Index col, bool down, bool add, std::span<const T> values) {
     if (dealt_ += values.size(); dealt_ % entries_per_look < values.size()) {
-      if (!add) watch_.reach(static_cast<double>(dealt_) / tiling_.shape.area());
-      watch_.look();
+      if (!add) monitor_.reach(static_cast<double>(dealt_) / tiling_.shape.area());
+      monitor_.poll();
     }
     while (!values.empty()) {
       const std::size_t i = tiling_.rows.find(row);
@@ -130,7 +130,7 @@ class Dealer final : public formats::Sink<T> {
   }
 
   const Communicator& ranks_;
-  Watch& watch_;
+  ProgressMonitor& monitor_;
   Tiling tiling_;
   const Held<T>& held_;
   std::vector<std::string> batches_ = empty_batches();
@@ -141,11 +141,11 @@ class Dealer final : public formats::Sink<T> {
 }  // namespace
 
 template <Scalar T>
-void deal_out(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read) {
+void scatter_from_root(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read) {
   const Communicator& ranks = graph.ranks();
   Held<T> held;
-  together(ranks, [&] { held.acquire(graph, a); });
-  together(ranks, [&] {
+  collective_try(ranks, [&] { held.acquire(graph, a); });
+  collective_try(ranks, [&] {
     if (ranks.rank() == 0) {
       Dealer<T> dealer(graph, a.tiling(), held);
       try {
@@ -165,7 +165,8 @@ void deal_out(Graph& graph, const Tiled<T>& a, const std::function<void(formats:
   });
 }
 
-#define INSTANTIATE(T) template void deal_out(Graph&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
+#define INSTANTIATE(T) \
+  template void scatter_from_root(Graph&, const Tiled<T>&, const std::function<void(formats::Sink<T>&)>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

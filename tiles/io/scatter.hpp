@@ -10,6 +10,6 @@ namespace tegula::detail {
 
 /// Collective, between the tasks of a graph. Calls `read` on rank 0, and throws on all ranks what it throws.
 template <Scalar T>
-void deal_out(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read);
+void scatter_from_root(Graph& graph, const Tiled<T>& a, const std::function<void(formats::Sink<T>&)>& read);
 
 }  // namespace tegula::detail

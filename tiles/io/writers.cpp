@@ -8,13 +8,13 @@
 #include <tegula/error.hpp>
 
 #include "runtime/scalars.hpp"
+#include "tiles/io/csv/table_lines.hpp"
 #include "tiles/io/extension.hpp"
 #include "tiles/io/format.hpp"
 #include "tiles/io/limits.hpp"
 #include "tiles/io/messages.hpp"
 #include "tiles/io/npy/header.hpp"
 #include "tiles/io/output_file.hpp"
-#include "tiles/io/csv/table_lines.hpp"
 #include "tiles/io/text.hpp"
 
 namespace tegula::detail::formats {

@@ -62,7 +62,7 @@ class Concern {
       ((set = (2 * set) + (held ? 1 : 0)), ...);
       return set;
     };
-    if (graph.team()->stands_for_all()) {
+    if (graph.context()->stands_for_all()) {
       keep_all(rows, cols);
       return;
     }

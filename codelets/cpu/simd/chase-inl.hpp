@@ -26,7 +26,7 @@ class Chase {
   }
 
  private:
-  using Vector = Sheet<T>;
+  using Vector = PaddedBlock<T>;
   using Tag = typename Pack<T>::Tag;
   static constexpr Index lanes = Pack<T>::lanes;
   static constexpr Index N = std::min(lanes, tile_width<T>);  ///< The columns that a loop takes together.

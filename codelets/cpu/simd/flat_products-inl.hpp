@@ -31,10 +31,10 @@ class FlatProducts {
             multiply(xs + (s * height * rows.rows), columns.data, 1, a.ld, rows.rows, ahead, a.ld,
                      y.block(s * height, j, height, columns.cols));
           }
-          if (x.rows > 0 && u.rows > 0) slice(columns, copy + ((j - k) * span));
+          if (x.rows > 0 && u.rows > 0) pack_panel(columns, copy + ((j - k) * span));
         }
         if (u.rows == 0) continue;
-        if (x.rows == 0) slice(rows.col_range(k, count), copy);
+        if (x.rows == 0) pack_panel(rows.col_range(k, count), copy);
         pack(u.col_range(k, count), us);
         // Without a first product, the next columns are fetched here.
         const Block<const R> next = rows.col_range(std::min(k + depth, a.cols - 1), 1);
@@ -61,7 +61,7 @@ class FlatProducts {
   static constexpr Index span = std::max(lanes, width);  ///< The rows of a sliver of the copy.
   /// The lines that a register tile fetches from: its share of the next columns, at a bandwidth of 48.
   static constexpr Index fetched = std::max<Index>(width * height / 48, 1);
-  // With these, X, Z and the copy fit the second cache together.
+  // With these, X, Z and the copy fit L2 together.
   static constexpr Index most_rows = 2304 / sizeof(R);
   static constexpr Index depth = 48;
 
@@ -76,7 +76,7 @@ class FlatProducts {
   }
 
   /// Into slivers of `depth` columns.
-  static void slice(Block<const R> a, R* HWY_RESTRICT out) {
+  static void pack_panel(Block<const R> a, R* HWY_RESTRICT out) {
     const Index whole = a.rows / span * span;
     for (Index first = 0; first < a.cols; first += width) {
       const Index end = std::min(first + width, a.cols);

@@ -17,7 +17,7 @@ class GramGroup {
   static constexpr Index least_rows = 96;
 
   /// As `factor_group`, for a whole group, and with its T. Returns whether it was safe.
-  HWY_NOINLINE bool factor(const Sheet<T>& a, T* tau, Square<T>& r, Square<T>& t) {
+  HWY_NOINLINE bool factor(const PaddedBlock<T>& a, T* tau, Square<T>& r, Square<T>& t) {
     Square<T> head;
     a.write(head.block());
     a.clear(group, group);
@@ -35,9 +35,11 @@ class GramGroup {
 
   /// Matrices by rows, so that a step is a few vectors for each: the first rows of the group, U, and X^H X U.
   enum Part : std::uint8_t { first_rows, u, gram_u, vectors };
-  HWY_INLINE Sheet<T> rows_of(Part part) { return Sheet<T>{memory_.data(), width, width}.from(0, part * group); }
+  HWY_INLINE PaddedBlock<T> rows_of(Part part) {
+    return PaddedBlock<T>{memory_.data(), width, width}.from(0, part * group);
+  }
 
-  HWY_INLINE bool start(const Sheet<T>& a, Square<T>& head) {
+  HWY_INLINE bool start(const PaddedBlock<T>& a, Square<T>& head) {
     Square<T> gram;
     project_on_itself(a, gram);
     for (Index j = 0; j < group; ++j) {
@@ -53,11 +55,11 @@ class GramGroup {
   }
 
   /// The products of column j with all columns, below row j.
-  HWY_INLINE void take_dots(Index j, const Sheet<T>& dots) {
+  HWY_INLINE void take_dots(Index j, const PaddedBlock<T>& dots) {
     for (Index p = 0; p < width; p += lanes) {
       Pack<T> above{};
       Pack<T> below{};
-      const Sheet<T> top = rows_of(first_rows);
+      const PaddedBlock<T> top = rows_of(first_rows);
       for (Index i = j + 1; i < group; ++i) above.add_conjugate_product(Pack<T>::of(top.get(j, i)), top.load(p, i));
       for (Index i = 0; i <= j; ++i)
         below.add_conjugate_product(Pack<T>::of(rows_of(u).get(j, i)), rows_of(gram_u).load(p, i));
@@ -66,8 +68,8 @@ class GramGroup {
   }
 
   /// Every column loses a multiple of column j, in some rows.
-  HWY_INLINE static void subtract_column(Index j, const Sheet<T>& multiples, const Sheet<T>& rows, Index begin,
-                                         Index end) {
+  HWY_INLINE static void subtract_column(Index j, const PaddedBlock<T>& multiples, const PaddedBlock<T>& rows,
+                                         Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const Pack<T> x = Pack<T>::of(rows.get(j, i));
       for (Index p = 0; p < width; p += lanes) {
@@ -79,9 +81,9 @@ class GramGroup {
   }
 
   HWY_INLINE bool run(T* tau, Square<T>& r, Square<T>& t) {
-    const Sheet<T> top = rows_of(first_rows);
-    const Sheet<T> dots = rows_of(vectors);
-    const Sheet<T> multiples = dots.from(0, 1);
+    const PaddedBlock<T> top = rows_of(first_rows);
+    const PaddedBlock<T> dots = rows_of(vectors);
+    const PaddedBlock<T> multiples = dots.from(0, 1);
 #pragma GCC unroll 8
     for (Index j = 0; j < group; ++j) {
       take_dots(j, dots);
@@ -114,7 +116,7 @@ class GramGroup {
 
   /// X = X U on M vectors of rows from `i`, for a register tile's columns from `First`, and then for those before it.
   template <Index M, Index First = group - tile_width<T>>
-  HWY_INLINE static void multiply(const Sheet<T>& x, Square<T>& factor, Index i) {
+  HWY_INLINE static void multiply(const PaddedBlock<T>& x, Square<T>& factor, Index i) {
     constexpr Index N = tile_width<T>;
     std::array<Pack<T>, M * N> tile{};
 #pragma GCC unroll 8
@@ -135,8 +137,8 @@ class GramGroup {
     if constexpr (First > 0) multiply<M, First - N>(x, factor, i);
   }
 
-  /// Leaves the first rows of V in `head`, and the others in the sheet.
-  HWY_INLINE void finish(const Sheet<T> a, Square<T>& head) {
+  /// Leaves the first rows of V in `head`, and the others in the padded block.
+  HWY_INLINE void finish(const PaddedBlock<T> a, Square<T>& head) {
     Square<T> factor;
     for (Index j = 0; j < group; ++j) {
       for (Index i = 0; i < group; ++i) {
@@ -150,7 +152,7 @@ class GramGroup {
     for (; i < a.rows; i += lanes) multiply<1>(a, factor, i);
   }
 
-  alignas(64) std::array<R, width * Sheet<T>::planes * ((3 * group) + 2)> memory_{};
+  alignas(64) std::array<R, width * PaddedBlock<T>::planes * ((3 * group) + 2)> memory_{};
   std::array<R, group> terms_{};  ///< For each column, the lengths of the columns of X that it is a sum of, added up.
   std::array<T, group> to_v_{};
 };

@@ -24,9 +24,9 @@ struct RealKernels {
   R (*largest)(const R*, Index);
   void (*largest_of_rows)(Block<const R>, R*);
   // These are null where the BLAS is to be used.
-  void (*slice)(bool, Block<const R>, Block<R>) = nullptr;
-  void (*solve_and_slice)(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>) = nullptr;
-  void (*subtract_sliced)(Block<const R>, Index, Block<const R>, Index, Part, Block<R>) = nullptr;
+  void (*pack_panel)(bool, Block<const R>, Block<R>) = nullptr;
+  void (*solve_and_pack)(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>) = nullptr;
+  void (*subtract_packed)(Block<const R>, Index, Block<const R>, Index, Part, Block<R>) = nullptr;
 };
 
 struct Kernels {

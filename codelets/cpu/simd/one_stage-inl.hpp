@@ -1,5 +1,5 @@
-// Reductions to two diagonals, one reflector at a time, for a matrix that fits the cache. Included once per instruction
-// set.
+// Reductions to tridiagonal or bidiagonal form, one reflector at a time, for a matrix that fits the cache. Included
+// once per instruction set.
 //
 // What a step subtracts is left to the next pass through the matrix, which also takes the product that is needed next.
 // Vectors are zero above the rows that they act on, so loops start at whole vectors.
@@ -8,12 +8,12 @@ HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <Scalar T>
-class Condensation {
+class OneStageReduction {
  public:
   /// With H = I - tau u u^H and y = tau A u - |tau|^2 (u^H A u) u / 2, H^H A H is A - u y^H - y u^H.
   static void tridiagonalize(Block<T> a, Block<T> found) {
     const Index n = a.rows;
-    const Condensation self(n, n);
+    const OneStageReduction self(n, n);
     for (Index j = 0; j < n; ++j) {
       for (Index i = top_of(j); i < j; ++i) self.a_.set(i, j, conjugate(a(j, i)));
       self.a_.from(j, j).read(a.block(j, j, n - j, 1));
@@ -39,7 +39,7 @@ class Condensation {
   /// A step takes A to A - u z^T from the left, and that to A - p v^H from the right.
   static void bidiagonalize(Block<T> a, Block<T> right, Block<T> found) {
     const Index n = a.cols;
-    const Condensation self(a.rows, n);
+    const OneStageReduction self(a.rows, n);
     self.a_.read(a);
     const auto [u, z, p, v, unused] = self.vectors_;
     for (Index k = 0; k < n; ++k) {
@@ -59,13 +59,13 @@ class Condensation {
   }
 
  private:
-  using Vector = Sheet<T>;
+  using Vector = PaddedBlock<T>;
   static constexpr Index lanes = Pack<T>::lanes;
   // The columns that a pass takes together, with all their factors in registers.
   static constexpr Index pair = is_complex<T> ? 1 : std::min<Index>(lanes, 2);
   static constexpr Index abreast = tile_width<T>;
 
-  Condensation(Index rows, Index cols) : memory_(rows + abreast, cols + abreast + std::ssize(vectors_)) {
+  OneStageReduction(Index rows, Index cols) : memory_(rows + abreast, cols + abreast + std::ssize(vectors_)) {
     a_ = memory_.zeros(rows + abreast, cols + abreast + std::ssize(vectors_));
     a_.rows = rows;
     for (Index j = cols + abreast; Vector & vector : vectors_) vector = a_.from(0, j++);
@@ -106,7 +106,7 @@ class Condensation {
   /// A -= v w^H + w v^H in the lower part of some columns, and their part of A u = y + z. The square of a vector's rows
   /// on the diagonal is kept whole.
   HWY_INLINE void update_and_multiply(Index j, Vector v, Vector w, Vector u, Vector y, Vector z) const {
-    const Sheet<T> a = a_.from(0, j);
+    const PaddedBlock<T> a = a_.from(0, j);
     std::array<Pack<T>, pair> vs;
     std::array<Pack<T>, pair> ws;
     std::array<Pack<T>, pair> us;
@@ -137,7 +137,7 @@ class Condensation {
 
   /// A -= p v^H in some columns, and then their part of z^T = factor u^H A.
   HWY_INLINE void update_and_project(Index k, Index j, Vector p, Vector v, T factor, Vector u, Vector z) const {
-    const Sheet<T> a = a_.from(0, j);
+    const PaddedBlock<T> a = a_.from(0, j);
     std::array<Pack<T>, abreast> vs;
     std::array<Pack<T>, abreast> sums{};
     for (Index c = 0; c < abreast; ++c) vs[c] = Pack<T>::of(conjugate(v.get(j + c, 0)));
@@ -157,7 +157,7 @@ class Condensation {
 
   /// A -= u z^T in some columns, and then their part of p += factor A v.
   HWY_INLINE void update_and_sum(Index k, Index j, Vector u, Vector z, T factor, Vector v, Vector p) const {
-    const Sheet<T> a = a_.from(0, j);
+    const PaddedBlock<T> a = a_.from(0, j);
     std::array<Pack<T>, abreast> zs;
     std::array<Pack<T>, abreast> vs;
     for (Index c = 0; c < abreast; ++c) {
@@ -179,8 +179,8 @@ class Condensation {
   }
 
   std::array<Vector, 5> vectors_{};
-  SheetMemory<T> memory_;
-  Sheet<T> a_{};
+  PaddedMemory<T> memory_;
+  PaddedBlock<T> a_{};
 };
 
 }  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE

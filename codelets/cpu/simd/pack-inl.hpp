@@ -111,7 +111,7 @@ struct Pack {
 /// A corner of a column-major working copy. A complex column is its real parts, then its imaginary parts. The entries
 /// past the last row and column are zeros, as far as any kernel reaches, so no kernel has a ragged edge.
 template <Scalar T>
-struct Sheet {
+struct PaddedBlock {
   using R = Real<T>;
   static constexpr Index planes = is_complex<T> ? 2 : 1;
 
@@ -122,7 +122,7 @@ struct Sheet {
       0;  ///< Loops start here, in zeros above the first row, if that aligns their vectors. No sum changes by it.
 
   [[nodiscard]] HWY_INLINE R* at(Index i, Index j) const { return data + i + (j * planes * plane); }
-  [[nodiscard]] HWY_INLINE Sheet from(Index i, Index j) const { return {at(i, j), rows - i, plane, top}; }
+  [[nodiscard]] HWY_INLINE PaddedBlock from(Index i, Index j) const { return {at(i, j), rows - i, plane, top}; }
 
   [[nodiscard]] HWY_INLINE T get(Index i, Index j) const {
     if constexpr (is_complex<T>) {

@@ -7,7 +7,7 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 template <std::floating_point R>
 class Slivers {
  public:
-  static void slice(bool transposed, Block<const R> x, Block<R> out) {
+  static void pack_panel(bool transposed, Block<const R> x, Block<R> out) {
     const auto [rows, depth] = shape(transposed, x);
     const Index whole = rows / lanes;
     if (transposed) {
@@ -39,11 +39,11 @@ class Slivers {
       const Index count = std::min(block * lanes, rows - first);
       const Block<R> part = transposed ? b.col_range(first, count) : b.row_range(first, count);
       const Block<R> x = out.col_range(first / lanes, round_up(count, lanes) / lanes);
-      slice(transposed, part, x);
+      pack_panel(transposed, part, x);
       for (Index j = 0, at = 0; j < depth; j += width, at += j * width) {
         for (Index s = 0; s < x.cols; s += vectors) solve_tile(triple(x, s), triangle.get() + at, j);
       }
-      unslice(transposed, x, part);
+      unpack_panel(transposed, x, part);
     }
   }
 
@@ -80,7 +80,7 @@ class Slivers {
   /// The rows of the slivers of Y that a register tile reads. With vectors of 128 bits it reads several.
   static constexpr Index span = std::max(lanes, width);
   static constexpr Index block = 2 * 3 * vectors;  ///< The slivers that are copied, and solved, at a time.
-  static constexpr Index block_bytes = 192 << 10;  ///< Of X, which then stays in the second cache.
+  static constexpr Index block_bytes = 192 << 10;  ///< Of X, which then stays in L2.
 
   using Sums = std::array<Pack<R>, vectors * width>;
   using Columns = std::array<const R*, span / lanes>;
@@ -145,7 +145,7 @@ class Slivers {
     }
   }
 
-  static void unslice(bool transposed, Block<const R> from, Block<R> x) {
+  static void unpack_panel(bool transposed, Block<const R> from, Block<R> x) {
     const auto [rows, depth] = shape(transposed, x);
     const Index whole = rows / lanes;
     for (Index s = 0; s < whole && transposed; ++s) turn<false>(&x(0, s * lanes), x.ld, depth, &from(0, s));
@@ -210,8 +210,8 @@ class Slivers {
     const bool inside = j >= 0 && j + width <= c.cols && part.first_row(j + width - 1, c.rows) <= i &&
                         i + height <= part.end_row(j, c.rows);
     for (Index n = 0; n < width && inside; ++n) {
-      for (Index m = 0; m < height; m += 64 / sizeof(R)) claim(&c(i + m, j + n));
-      claim(&c(i + height - 1, j + n));
+      for (Index m = 0; m < height; m += 64 / sizeof(R)) prefetch_for_write(&c(i + m, j + n));
+      prefetch_for_write(&c(i + height - 1, j + n));
     }
     const Sums sums = products<lanes>(x, y, depth, ahead);
     if (inside) {

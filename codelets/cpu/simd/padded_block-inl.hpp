@@ -9,10 +9,10 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 /// arithmetic, and making them costs an eighth of the flops of a leaf of 64 columns.
 inline constexpr Index group = 8;
 
-/// A leaf of a real matrix as a sheet, with no copy. The rows around it are put aside meanwhile: a header of `group`
-/// rows and up to a vector above, and up to a vector below.
+/// A leaf of a real matrix as a padded block, with no copy. The rows around it are put aside meanwhile: a header of
+/// `group` rows and up to a vector above, and up to a vector below.
 template <Scalar T>
-class BorrowedSheet {
+class BorrowedPaddedBlock {
  public:
   static constexpr Index margin = Pack<T>::lanes;
 
@@ -24,9 +24,9 @@ class BorrowedSheet {
     return !is_complex<T> && a.cols % group == 0 && stride % 1024 != 0 && std::ranges::max(pages) <= 4 + (a.cols / 16);
   }
 
-  explicit BorrowedSheet(Index cols) : saved_(static_cast<std::size_t>((group + (2 * margin)) * cols)) {}
+  explicit BorrowedPaddedBlock(Index cols) : saved_(static_cast<std::size_t>((group + (2 * margin)) * cols)) {}
 
-  [[nodiscard]] Sheet<T> take(Block<T> leaf) {
+  [[nodiscard]] PaddedBlock<T> take(Block<T> leaf) {
     leaf_ = leaf;
     each_margin([](T* rows, T* saved, Index count) {
       std::copy_n(rows, count, saved);
@@ -84,28 +84,28 @@ class Lookahead {
   Index columns_ = 0;
 };
 
-/// The memory of a sheet.
+/// The memory of a padded block.
 template <Scalar T>
-class SheetMemory {
+class PaddedMemory {
  public:
-  SheetMemory(Index rows, Index cols)
+  PaddedMemory(Index rows, Index cols)
       : plane_(odd_lines(rows + Pack<T>::lanes)),
-        memory_(aligned<Real<T>>(plane_ * Sheet<T>::planes * round_up(cols, group))) {}
+        memory_(aligned<Real<T>>(plane_ * PaddedBlock<T>::planes * round_up(cols, group))) {}
 
-  [[nodiscard]] Sheet<T> zeros(Index rows, Index cols) const {
-    const Sheet<T> sheet{memory_.get(), rows, plane_};
-    sheet.clear(rows + Pack<T>::lanes, cols);
-    return sheet;
+  [[nodiscard]] PaddedBlock<T> zeros(Index rows, Index cols) const {
+    const PaddedBlock<T> padded{memory_.get(), rows, plane_};
+    padded.clear(rows + Pack<T>::lanes, cols);
+    return padded;
   }
 
-  /// A sheet of `a`, below `header` rows of zeros.
-  [[nodiscard]] Sheet<T> hold(Block<const T> a, Index header = 0) const {
-    const Sheet<T> sheet{memory_.get(), header + a.rows, plane_};
-    sheet.clear(header, a.cols);
-    sheet.from(header, 0).read(a);
-    sheet.from(sheet.rows, 0).clear(Pack<T>::lanes, a.cols);
-    sheet.from(0, a.cols).clear(sheet.rows + Pack<T>::lanes, round_up(a.cols, group) - a.cols);
-    return sheet;
+  /// A padded block of `a`, below `header` rows of zeros.
+  [[nodiscard]] PaddedBlock<T> hold(Block<const T> a, Index header = 0) const {
+    const PaddedBlock<T> padded{memory_.get(), header + a.rows, plane_};
+    padded.clear(header, a.cols);
+    padded.from(header, 0).read(a);
+    padded.from(padded.rows, 0).clear(Pack<T>::lanes, a.cols);
+    padded.from(0, a.cols).clear(padded.rows + Pack<T>::lanes, round_up(a.cols, group) - a.cols);
+    return padded;
   }
 
  private:

@@ -8,7 +8,7 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 /// The inner product of two columns, from row `top` on.
 template <Scalar T>
-HWY_INLINE T column_product(Sheet<T> a, Index top, Index j, Index k) {
+HWY_INLINE T column_product(PaddedBlock<T> a, Index top, Index j, Index k) {
   auto sum = Pack<T>::of(0);
   for (Index i = top; i < a.rows; i += Pack<T>::lanes) sum.add_conjugate_product(a.load(i, j), a.load(i, k));
   return sum.sum();
@@ -17,8 +17,8 @@ HWY_INLINE T column_product(Sheet<T> a, Index top, Index j, Index k) {
 template <Scalar T>
 void factor_pivoted(Block<T> a, T* tau, Index* swaps) {
   constexpr Index lanes = Pack<T>::lanes;
-  const SheetMemory<T> memory(a.rows, a.cols);
-  const Sheet<T> rest = memory.hold(a);
+  const PaddedMemory<T> memory(a.rows, a.cols);
+  const PaddedBlock<T> rest = memory.hold(a);
   std::vector<Real<T>> storage(static_cast<std::size_t>(a.cols));
   Real<T>* const squares = storage.data();
   for (Index k = 0; k < a.cols; ++k) squares[k] = std::real(column_product(rest, 0, k, k));

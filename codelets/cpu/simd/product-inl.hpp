@@ -1,6 +1,6 @@
 // C = alpha op(A) B + beta C. Included once per instruction set.
 //
-// A block of A stays in the second cache, packed unless it is small or used once. The entries of B are broadcast from
+// A block of A stays in L2, packed unless it is small or used once. The entries of B are broadcast from
 // where they lie. A complex step is two real ones: A re(b), then (i A) im(b). No sum depends on where anything lies.
 
 HWY_BEFORE_NAMESPACE();
@@ -12,7 +12,7 @@ class Product {
   static constexpr Index width = product_width;
   static constexpr Index vectors = 3;
   static constexpr Index height = vectors * Entries<T>::lanes;
-  static constexpr Index most_depth = 256;  ///< A group of columns of B is to fit the first cache.
+  static constexpr Index most_depth = 256;  ///< A group of columns of B is to fit L1.
 
   static void run(T alpha, Op op, Block<const T> a, Strided<T> b, T beta, Part part, Block<T> c) {
     const Index depth = op == Op::none ? a.cols : a.rows;
@@ -177,8 +177,8 @@ class Product {
     for (Index col = 0; k + stretch <= pass.depth; k += stretch, ++col) {
       for (Index l = 0; l < stretch; l += line) __builtin_prefetch(ahead + ((k + l) * ahead_step), 0, 2);
       if (col < c.cols) {
-        for (Index i = 0; i < Vectors * lanes; i += line) claim(&c(i, col));
-        claim(&c(c.rows - 1, col));
+        for (Index i = 0; i < Vectors * lanes; i += line) prefetch_for_write(&c(i, col));
+        prefetch_for_write(&c(c.rows - 1, col));
       }
 #pragma GCC unroll 1
       for (Index l = 0; l < stretch; l += unrolled) {

@@ -5,11 +5,11 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 /// Scales column j and `alpha` so that their largest part is near one. Returns the exponent that undoes it.
 template <Scalar T>
-HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
+HWY_NOINLINE int rescale(PaddedBlock<T> a, Index j, T& alpha) {
   using R = Real<T>;
-  const std::span parts(reinterpret_cast<R*>(&alpha), Sheet<T>::planes);
+  const std::span parts(reinterpret_cast<R*>(&alpha), PaddedBlock<T>::planes);
   const auto each_part = [&](const auto& visit) {
-    for (Index p = 0; p < Sheet<T>::planes; ++p) std::for_each_n(a.at(0, j) + (p * a.plane), a.rows, visit);
+    for (Index p = 0; p < PaddedBlock<T>::planes; ++p) std::for_each_n(a.at(0, j) + (p * a.plane), a.rows, visit);
     std::ranges::for_each(parts, visit);
   };
   R most = 0;
@@ -22,7 +22,7 @@ HWY_NOINLINE int rescale(Sheet<T> a, Index j, T& alpha) {
 
 /// A sum of squares does not tell, since it may underflow, and small rows must still be reflected.
 template <Scalar T>
-HWY_NOINLINE bool is_zero(Sheet<T> a, Index j) {
+HWY_NOINLINE bool is_zero(PaddedBlock<T> a, Index j) {
   bool zero = true;
   for (Index i = 0; i < a.rows; ++i) zero &= a.get(i, j) == T{0};
   return zero;
@@ -54,7 +54,7 @@ struct Reflection {
 
   /// For x in column j, whose sum of squares is in `squares`. Where that is of no use, x is scaled, and `again` is to
   /// take the sum anew.
-  HWY_INLINE Reflection(Sheet<T> x, Index j, T alpha, const T& squares, const auto& again) : beta(alpha) {
+  HWY_INLINE Reflection(PaddedBlock<T> x, Index j, T alpha, const T& squares, const auto& again) : beta(alpha) {
     int exponent = 0;
     if (!is_in_range(std::norm(alpha) + std::real(squares))) {
       exponent = rescale(x, j, alpha);

@@ -1,4 +1,4 @@
-// Makes and applies one group of Householder reflectors on a sheet. Included once per instruction set.
+// Makes and applies one group of Householder reflectors on a padded block. Included once per instruction set.
 //
 // V is explicit here: ones on its diagonal and zeros above. All loops then run over whole vectors.
 
@@ -19,7 +19,7 @@ struct Square {
 
 /// out(k, j) = v_k^H c_j for the first M columns of `v` and N of `c`. With `Upper`, it is zero where k > j.
 template <Index M, Index N, bool Upper = false, Scalar T>
-HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index col_step) {
+HWY_INLINE void project(PaddedBlock<T> v, PaddedBlock<T> c, T* out, Index row_step, Index col_step) {
   std::array<Pack<T>, M * N> sums{};
   for (Index i = v.top; i < v.rows; i += Pack<T>::lanes) {
     std::array<Pack<T>, M> left;
@@ -40,7 +40,8 @@ HWY_INLINE void project(Sheet<T> v, Sheet<T> c, T* out, Index row_step, Index co
 
 /// The same for a whole group of `v` and a register tile's width of `c`.
 template <Scalar T>
-HWY_NOINLINE void project_group(const Sheet<T>& v, const Sheet<T>& c, T* out, Index row_step, Index col_step) {
+HWY_NOINLINE void project_group(const PaddedBlock<T>& v, const PaddedBlock<T>& c, T* out, Index row_step,
+                                Index col_step) {
   constexpr Index M = has_32_registers ? group / 2 : tile_height<T>;  // Twice the registers save a pass over `c`.
   Index k = 0;
   for (; k + M <= group; k += M) project<M, tile_width<T>>(v.from(0, k), c, out + (k * row_step), row_step, col_step);
@@ -52,7 +53,7 @@ HWY_NOINLINE void project_group(const Sheet<T>& v, const Sheet<T>& c, T* out, In
 /// C -= V W on M vectors of rows from `i`. W is as wide as a register tile. C comes in last, so that no product waits
 /// for it.
 template <Index M, Scalar T>
-HWY_INLINE void subtract(Sheet<T> v, const T* w, Sheet<T> c, Index i) {
+HWY_INLINE void subtract(PaddedBlock<T> v, const T* w, PaddedBlock<T> c, Index i) {
   constexpr Index N = tile_width<T>;
   std::array<Pack<T>, M * N> tile;
   v = v.from(i, 0);
@@ -112,18 +113,18 @@ class Weights {
 
  private:
   using R = Real<T>;
-  static constexpr Index height = group * Sheet<T>::planes;
+  static constexpr Index height = group * PaddedBlock<T>::planes;
   std::array<T, group * height> entries_;
 };
 
-/// C = (I - V op(T) V^H) C for the first `cols` columns, a few at a time, which stay in the first cache meanwhile.
+/// C = (I - V op(T) V^H) C for the first `cols` columns, a few at a time, which stay in L1 meanwhile.
 template <Scalar T>
-HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index cols, Lookahead& next) {
+HWY_NOINLINE void apply_group(Op op, PaddedBlock<T> v, Square<T>& t, PaddedBlock<T> c, Index cols, Lookahead& next) {
   constexpr Index N = tile_width<T>;
   constexpr Index stride = tile_height<T> * Pack<T>::lanes;
   const Weights<T> weights(op, t);
   for (Index j = 0; j < cols; j += N) {
-    const Sheet<T> part = c.from(0, j);
+    const PaddedBlock<T> part = c.from(0, j);
     std::array<T, group * N> products;
     project_group(v, part, products.data(), 1, group);
     std::array<T, group * N> w;
@@ -141,7 +142,7 @@ HWY_NOINLINE void apply_group(Op op, Sheet<T> v, Square<T>& t, Sheet<T> c, Index
 /// products of the second column with itself and with those after it, which the next reflector needs. N counts down to
 /// `width`, so that each width has a loop of its own, with the steps and the sums in registers.
 template <Index N, Scalar T>
-HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& steps, T* dots) {
+HWY_INLINE void reflect(PaddedBlock<T> a, Index width, const std::array<T, group>& steps, T* dots) {
   if constexpr (N > 1) {
     if (width < N) return reflect<N - 1>(a, width, steps, dots);
   }
@@ -168,7 +169,7 @@ HWY_INLINE void reflect(Sheet<T> a, Index width, const std::array<T, group>& ste
 
 /// V^H V for a group, on and above the diagonal.
 template <Scalar T>
-HWY_NOINLINE void project_on_itself(const Sheet<T>& v, Square<T>& out) {
+HWY_NOINLINE void project_on_itself(const PaddedBlock<T>& v, Square<T>& out) {
   if constexpr (is_complex<T>) {
     for (Index j = 0; j < group; j += 2) {
       for (Index k = 0; k < j; k += 2) project<2, 2>(v.from(0, k), v.from(0, j), &out(k, j), 1, group);
@@ -183,17 +184,17 @@ HWY_NOINLINE void project_on_itself(const Sheet<T>& v, Square<T>& out) {
 
 /// The T of a group, from its explicit V and its `count` scalars.
 template <Scalar T>
-Square<T> triangular_factor(const Sheet<T>& v, const T* tau, Index count) {
+Square<T> triangular_factor(const PaddedBlock<T>& v, const T* tau, Index count) {
   Square<T> t;
   project_on_itself(v, t);
   for (Index j = 0; j < group; ++j) extend_triangular_factor(t.block(), j, j < count ? tau[j] : T{});
   return t;
 }
 
-/// Factors the first `count` <= group columns, and updates the rest of the group. Leaves V in the sheet, and the rows
-/// of R in `r`.
+/// Factors the first `count` <= group columns, and updates the rest of the group. Leaves V in the padded block, and the
+/// rows of R in `r`.
 template <Scalar T>
-HWY_NOINLINE void factor_group(Sheet<T> a, Index count, T* tau, Square<T>& r) {
+HWY_NOINLINE void factor_group(PaddedBlock<T> a, Index count, T* tau, Square<T>& r) {
   // With x the column below the diagonal, `dots` holds its products with itself and with the later columns.
   std::array<T, group> dots;
   const auto take_dots = [&](Index j) {

@@ -1,6 +1,6 @@
 // Givens rotations of rows. Included once per instruction set.
 //
-// The rows lie in the columns of a sheet, so that a rotation runs over whole vectors.
+// The rows lie in the columns of a padded block, so that a rotation runs over whole vectors.
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -35,8 +35,8 @@ void annihilate(bool seed, Block<T> r, Block<const T> a, Block<T> rotations) {
   constexpr Index lanes = Pack<T>::lanes;
   const Index w = r.cols;
   // The rows of R without their diagonal entries, and then the row that is being folded in.
-  const SheetMemory<T> memory(w, w + 1);
-  const Sheet<T> rows = memory.zeros(w, w + 1);
+  const PaddedMemory<T> memory(w, w + 1);
+  const PaddedBlock<T> rows = memory.zeros(w, w + 1);
   std::vector<R> storage(static_cast<std::size_t>(w));
   R* const diagonal = storage.data();
   for (Index k = 0; k < w && !seed; ++k) {
@@ -76,8 +76,8 @@ void rotate(Op op, Block<const T> rotations, Block<T> top, Block<T> c) {
   constexpr Index width = vectors * Pack<T>::lanes;
   constexpr Index strip = 64;  // The rows whose rotations are worked out at a time.
   const Index w = top.rows;
-  const SheetMemory<T> memory(width, w + strip);
-  const Sheet<T> rows = memory.zeros(width, w + strip);
+  const PaddedMemory<T> memory(width, w + strip);
+  const PaddedBlock<T> rows = memory.zeros(width, w + strip);
   const auto in_order = [op](Index step, Index steps) { return op == Op::none ? steps - 1 - step : step; };
   std::vector<Turn<T>> turns;
   std::vector<std::pair<Index, std::size_t>> active;  // The rows that are turned at all, and where their turns end.

@@ -3,8 +3,8 @@
 
 #include <tuple>
 
-#include "codelets/two_stage/band.hpp"
 #include "codelets/tridiagonal/cauchy.hpp"
+#include "codelets/two_stage/band.hpp"
 
 namespace tegula::detail::cpu::simd {
 

@@ -2,7 +2,7 @@
 //
 // The reflectors of successive sweeps at one step are each a row lower than the last. A block of many would be mostly
 // zeros, so four are taken at a time, and no zero is multiplied. Vectors run along the rows of a copy of C, so that
-// nothing is summed across lanes, and the rows in work stay in the first cache as they slide upwards.
+// nothing is summed across lanes, and the rows in work stay in L1 as they slide upwards.
 
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -42,8 +42,8 @@ class Sweeps {
   static constexpr Index depth = 4;
   static constexpr Index vectors = is_complex<T> ? 1 : 3;
   static constexpr Index width = vectors * lanes;  ///< The columns of a strip.
-  static constexpr Index row_size = Sheet<T>::planes * width;
-  /// Their windows fill two thirds of the first cache, and share the cost of fetching a reflector.
+  static constexpr Index row_size = PaddedBlock<T>::planes * width;
+  /// Their windows fill two thirds of L1, and share the cost of fetching a reflector.
   static constexpr Index strips = std::max<Index>(384 / (row_size * Index{sizeof(R)}), 1);
   using Row = std::array<Pack<T>, vectors>;
 
@@ -107,7 +107,7 @@ class Sweeps {
     }
   }
 
-  HWY_INLINE static Sheet<T> row(R* strip, Index i) { return {strip + (i * row_size), width, width}; }
+  HWY_INLINE static PaddedBlock<T> row(R* strip, Index i) { return {strip + (i * row_size), width, width}; }
 
   HWY_INLINE static Row load(R* strip, Index i) {
     Row z;

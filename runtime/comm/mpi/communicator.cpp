@@ -121,8 +121,8 @@ class MpiCommunicator final : public Communicator {
   }
 
   [[nodiscard]] const char* transport() const override { return "direct"; }
-  void send(Tile& tile, int to, Ledger& ledger) override { transport_.queue(tile, true, to, ledger); }
-  void receive(Tile& tile, int from, Ledger& ledger) override { transport_.queue(tile, false, from, ledger); }
+  void send(Tile& tile, int to, GraphState& state) override { transport_.queue(tile, true, to, state); }
+  void receive(Tile& tile, int from, GraphState& state) override { transport_.queue(tile, false, from, state); }
   Traffic progress() override { return transport_.progress(); }
 
  private:

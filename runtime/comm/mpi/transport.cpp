@@ -39,24 +39,24 @@ Transport::Transport(MPI_Comm comm) : comm_(comm) {
   tags_ = *largest;
 }
 
-void Transport::queue(Tile& tile, bool outgoing, int peer, Ledger& ledger) {
+void Transport::queue(Tile& tile, bool outgoing, int peer, GraphState& state) {
   const auto tag = static_cast<int>(counts_[peer].at(outgoing ? 1 : 0)++ % tags_);
   const auto on_acquired = [](void* argument) {
     std::unique_ptr<Message> message(static_cast<Message*>(argument));
-    // The lock also keeps the ledger alive: the message cannot end before it is released.
+    // The lock also keeps the graph's state alive: the message cannot end before it is released.
     const std::scoped_lock lock(message->transport->mutex_);
-    message->ledger->nudge();
+    message->state->nudge();
     message->transport->acquired_.push_back(std::move(message));
   };
-  ledger.begin(1);
+  state.begin(1);
   starpu_data_acquire_on_node_cb(tile.handle(), STARPU_MAIN_RAM, outgoing ? STARPU_R : STARPU_W, on_acquired,
-                                 new Message{this, &ledger, tile.handle(), outgoing, peer, tag});
+                                 new Message{this, &state, tile.handle(), outgoing, peer, tag});
 }
 
 void Transport::start(std::unique_ptr<Message> message) {
   const Replica& tile = on_host(message->handle);
-  if (message->ledger->recording && message->column == 0) message->started = Clock::now();
-  if (tile.lost) message->ledger->fail(lost_tile());
+  if (message->state->recording && message->column == 0) message->started = Clock::now();
+  if (tile.lost) message->state->fail(lost_tile());
   if (tile.on_spare() && !message->outgoing) return unwanted_.push_back(std::move(message));
 
   const Index stride = tile.on_spare() ? 0 : tile.ld * static_cast<Index>(tile.element);
@@ -64,7 +64,7 @@ void Transport::start(std::unique_ptr<Message> message) {
   void* const data = static_cast<std::byte*>(tile.data) + (message->column * stride);
   MPI_Request& request = requests_.emplace_back();
   if (message->outgoing) {  // Synchronously, so that no rank can bury a slower one in messages.
-    MPI_Issend(data, message->ledger->failed() ? 0 : 1, type, message->peer, message->tag, comm_, &request);
+    MPI_Issend(data, message->state->failed() ? 0 : 1, type, message->peer, message->tag, comm_, &request);
   } else {
     MPI_Irecv(data, 1, type, message->peer, message->tag, comm_, &request);
   }
@@ -72,21 +72,21 @@ void Transport::start(std::unique_ptr<Message> message) {
 }
 
 void Transport::finish(std::unique_ptr<Message> message, const MPI_Status& status) {
-  Ledger& ledger = *message->ledger;
+  GraphState& state = *message->state;
   const Replica& tile = on_host(message->handle);
   if (!message->outgoing) {
     int received = 0;
     MPI_Get_count(&status, message->type, &received);
-    if (received != 1 && tile.bytes() > 0) ledger.fail({Failure::Kind::echo, "a tile did not arrive"});
+    if (received != 1 && tile.bytes() > 0) state.fail({Failure::Kind::echo, "a tile did not arrive"});
   }
   MPI_Type_free(&message->type);
   message->column += piece_width(tile, message->column);
   if (message->column < tile.shape.cols) return start(std::move(message));
 
-  if (message->outgoing && ledger.recording)
-    ledger.recording->message(message->peer, static_cast<Index>(tile.bytes()), message->started);
+  if (message->outgoing && state.recording)
+    state.recording->message(message->peer, static_cast<Index>(tile.bytes()), message->started);
   starpu_data_release_on_node(message->handle, STARPU_MAIN_RAM);
-  ledger.end(1);
+  state.end(1);
 }
 
 void Transport::discard(std::unique_ptr<Message> message) {

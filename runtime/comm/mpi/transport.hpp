@@ -27,13 +27,13 @@ class Transport {
   explicit Transport(MPI_Comm comm);
 
   /// See `Communicator`.
-  void queue(Tile& tile, bool outgoing, int peer, Ledger& ledger);
+  void queue(Tile& tile, bool outgoing, int peer, GraphState& state);
   Traffic progress();
 
  private:
   struct Message {
     Transport* transport;
-    Ledger* ledger;
+    GraphState* state;
     _starpu_data_state* handle;
     bool outgoing;
     int peer;

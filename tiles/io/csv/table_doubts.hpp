@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tiles/io/messages.hpp"
 #include "tiles/io/csv/table_rows.hpp"
+#include "tiles/io/messages.hpp"
 
 namespace tegula::detail::formats {
 

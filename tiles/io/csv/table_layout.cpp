@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "tiles/io/csv/table_lines.hpp"
 #include "tiles/io/limits.hpp"
 #include "tiles/io/messages.hpp"
 #include "tiles/io/numbers.hpp"
-#include "tiles/io/csv/table_lines.hpp"
 #include "tiles/io/text.hpp"
 
 namespace tegula::detail::formats {

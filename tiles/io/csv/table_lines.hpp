@@ -5,9 +5,9 @@
 #include <optional>
 #include <string_view>
 
+#include "tiles/io/csv/octave_comments.hpp"
 #include "tiles/io/format.hpp"
 #include "tiles/io/line_reader.hpp"
-#include "tiles/io/csv/octave_comments.hpp"
 
 namespace tegula::detail::formats {
 

@@ -1,11 +1,11 @@
 // Delimited text does not state its shape or type, so inspecting it is a full pass, and reading it is a second one.
 #include <fmt/format.h>
 
+#include "tiles/io/csv/table_doubts.hpp"
+#include "tiles/io/csv/table_rows.hpp"
 #include "tiles/io/dense_stream.hpp"
 #include "tiles/io/messages.hpp"
 #include "tiles/io/readers.hpp"
-#include "tiles/io/csv/table_doubts.hpp"
-#include "tiles/io/csv/table_rows.hpp"
 
 namespace tegula::detail::formats {
 namespace {

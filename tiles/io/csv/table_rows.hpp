@@ -5,10 +5,10 @@
 #include <string_view>
 
 #include "tiles/io/csv/cells.hpp"
-#include "tiles/io/messages.hpp"
-#include "tiles/io/numbers.hpp"
 #include "tiles/io/csv/table_layout.hpp"
 #include "tiles/io/csv/table_lines.hpp"
+#include "tiles/io/messages.hpp"
+#include "tiles/io/numbers.hpp"
 
 namespace tegula::detail::formats {
 

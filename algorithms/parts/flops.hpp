@@ -5,7 +5,7 @@
 
 #include "runtime/block.hpp"
 
-namespace tegula::detail::effort {
+namespace tegula::detail::flops {
 
 inline double product(Index m, Index n, Index k) { return Shape{m, n}.area() * static_cast<double>(k); }
 
@@ -22,7 +22,7 @@ inline double reflection(Shape a, Index cols) {
   return product((2 * a.rows) - k, k, cols);
 }
 
-/// Vectors of a two-stage reduction: divide and conquer if nothing deflates, and the two ways back.
+/// Vectors of a two-stage reduction: divide and conquer if nothing deflates, and the two back-transformations.
 inline double vectors(Shape a, Index count) {
   return (product(a.cols, a.cols, count) * (2.0 / 3 + 1)) + reflection(a, count);
 }
@@ -36,4 +36,4 @@ inline double svd(Shape a, bool qr_first, Index left, Index right) {
   return (2 * qr(a)) + vectors(a, left) + vectors(square, right);
 }
 
-}  // namespace tegula::detail::effort
+}  // namespace tegula::detail::flops
