@@ -141,7 +141,7 @@ Report Call::finish(std::string method, const Distribution& distribution) {
   graph_.wait();
   graph_.return_borrowed();
   Report report{std::move(method), distribution.tile, distribution.grid};
-  graph_.count(report);
+  graph_.describe(report);
   const auto elapsed = [&](Clock::time_point until) { return seconds(until - start_); };
   std::vector<double> ends(graph_.stages().size());
   std::ranges::transform(graph_.stage_ends(), ends.begin(), elapsed);

@@ -30,6 +30,7 @@ class Call {
 
   [[nodiscard]] Graph& graph() { return graph_; }
   [[nodiscard]] const ContextImpl& context() const { return *graph_.context(); }
+  [[nodiscard]] const Schedule& schedule() const { return graph_.schedule(); }
   [[nodiscard]] std::string_view routine() const { return routine_; }
 
   /// Throws `InvalidArgument`.

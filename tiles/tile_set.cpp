@@ -50,7 +50,9 @@ TileSet::TileSet(std::shared_ptr<ContextImpl> context, Tiling tiling, std::size_
 
 std::shared_ptr<Tile> TileSet::make_tile(std::size_t i, std::size_t j, Origin origin, bool own) const {
   const Shape shape{tiling_.rows.pieces[i].range.size(), tiling_.cols.pieces[j].range.size()};
-  return std::make_shared<Tile>(shape, element_, tiling_.owner(i, j), origin, own);
+  auto tile = std::make_shared<Tile>(shape, element_, tiling_.owner(i, j), origin, own);
+  tile->label().number = static_cast<Index>(i + (j * tiling_.rows.pieces.size()));
+  return tile;
 }
 
 TileSet::TileSet(Graph& graph, Tiling tiling, std::size_t element, double share)
@@ -101,18 +103,18 @@ bool TileSet::holds_cols(Range cols) const {
 }
 
 void TileSet::drop_copies(const Graph& graph, Range rows, Range cols) const {
-  if (graph.ranks().size() == 1) return;
+  if (!graph.has_copies()) return;
   const auto [top, bottom] = rows_.within(tiling_.rows, rows);
   const auto [left, right] = cols_.within(tiling_.cols, cols);
   for (std::size_t j = left; j < right; ++j) {
-    for (std::size_t i = top; i < bottom; ++i) graph.forget_copies(*tiles_[i + (j * rows_.pieces().size())]);
+    for (std::size_t i = top; i < bottom; ++i) graph.drop_copies(*tiles_[i + (j * rows_.pieces().size())]);
   }
   const auto meets = [](Range a, Range b) { return a.begin < b.end && b.begin < a.end; };
   const std::size_t height = tiling_.rows.pieces.size();
   for (const auto& [number, tile] : foreign_) {
     if (meets(tiling_.rows.pieces[number % height].range, rows) &&
         meets(tiling_.cols.pieces[number / height].range, cols))
-      graph.forget_copies(*tile);
+      graph.drop_copies(*tile);
   }
 }
 

@@ -56,7 +56,14 @@ class Tiled {
   [[nodiscard]] bool holds_cols(Range j) const { return tiles_->holds_cols(within(cols_, j)); }
   [[nodiscard]] bool holds_any() const { return !empty() && tiles_->holds_rows(rows_) && tiles_->holds_cols(cols_); }
 
-  /// `done_with` for all its tiles. Their owners and the holders of copies must all call it.
+  /// Whether it has no more of the tile that holds the column, or the row, before `end`.
+  [[nodiscard]] bool ends_tile(bool of_columns, Index end) const {
+    const Axis& axis = of_columns ? tiles_->tiling().cols : tiles_->tiling().rows;
+    const Range own = of_columns ? cols_ : rows_;
+    return end == own.size() || axis.find(own.begin + end) != axis.find(own.begin + end - 1);
+  }
+
+  /// `Graph::drop_copies` for all its tiles.
   void drop_copies(const Graph& graph) const {
     if (!empty()) tiles_->drop_copies(graph, rows_, cols_);
   }
@@ -85,6 +92,18 @@ class Tiled {
   Range rows_;
   Range cols_;
 };
+
+/// The given columns, from row `first` down.
+template <class T>
+Tiled<T> below(const Tiled<T>& a, Index first, Range cols) {
+  return a.block({first, a.rows()}, cols);
+}
+
+/// The stretches of the diagonal that lie each within one tile.
+template <class T>
+Ranges diagonal_ranges(const Tiled<T>& a) {
+  return common_cuts(a.row_ranges(), a.col_ranges());
+}
 
 /// A matrix whose entries are undefined until tasks write them.
 template <class T>

@@ -42,6 +42,16 @@ Ranges even_cuts(Range range, Index size) {
   return ranges;
 }
 
+Ranges cut_panels(const Ranges& stretches, Index widest) {
+  Ranges panels;
+  for (const Range stretch : stretches) {
+    const Index count = (stretch.size() + widest - 1) / widest;
+    const Index width = std::min(widest, (((stretch.size() + count - 1) / count) + 7) / 8 * 8);
+    for (const Range panel : even_cuts(stretch, width)) panels.push_back(panel);
+  }
+  return panels;
+}
+
 Ranges common_cuts(const Ranges& a, const Ranges& b) {
   Ranges common;
   for (auto i = a.begin(), j = b.begin(); i != a.end() && j != b.end();) {

@@ -24,6 +24,9 @@ using Ranges = std::vector<Range>;
 /// Pieces of one size, but for the last.
 Ranges even_cuts(Range range, Index size);
 
+/// Cuts each stretch into even pieces, in multiples of eight where there is a choice.
+Ranges cut_panels(const Ranges& stretches, Index widest);
+
 /// The coarsest ranges that lie each within one of `a` and one of `b`.
 Ranges common_cuts(const Ranges& a, const Ranges& b);
 

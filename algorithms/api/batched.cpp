@@ -18,7 +18,7 @@ std::string choose_method(const Call& call, const Options& options, double round
   if (options.method == decltype(options.method)::two_stage)
     call.refuse("a batch is not cut into tiles, so its method is auto or jacobi");
   check_placement(call, options.placement);
-  if (!asks_for_jacobi(call, options)) job.way = tuning::fastest_way<T>(call.context(), job);
+  if (!asks_for_jacobi(call, options)) job.way = tuning::fastest_way<T>(call.schedule(), job);
   job.stopping = stopping_of<T>(options.jacobi, roundings);
   if (job.by_jacobi()) return "jacobi";
   return job.way == SmallJob::Way::by_lapack ? "divide-and-conquer" : "qr-iteration";
@@ -83,7 +83,7 @@ BatchResults<T> qr(const Stack& a, const Stack* q, const Stack* r, const BatchQr
                .a = placing_of(a),
                .x = work.output("Q", q, {a.rows, options.q == Vectors::none ? 0 : inner}),
                .y = work.output("R", r, {inner, a.cols})};
-  job.way = tuning::fastest_way<T>(call.context(), job);
+  job.way = tuning::fastest_way<T>(call.schedule(), job);
   return work.run(job, "householder");
 }
 
@@ -106,7 +106,7 @@ BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const Solv
                .values = SmallJob::solve_values,
                .least_rcond = options.rank_tolerance.value_or(-1),
                .refine = options.refine};
-  job.way = tuning::fastest_way<T>(call.context(), job);
+  job.way = tuning::fastest_way<T>(call.schedule(), job);
   return work.run(job, "qr", &b);
 }
 

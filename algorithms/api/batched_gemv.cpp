@@ -7,6 +7,7 @@
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/norms.hpp"
 #include "codelets/blas/gemv.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -29,11 +30,9 @@ void multiply_chunks(Graph& graph, const GemvPlan& plan, const Tiled<S>& a, cons
     const Shape shape{(plan.ordered ? ordered_parts : 1) * to.rows, to.cols};
     const Window<T> sums =
         a.empty() ? zero_workspace<T>(graph, shape, to.owner()) : workspace<T>(shape.rows, shape.cols, to.owner());
-    if (!a.empty()) {
-      graph.submit(0, Gemv<S>{plan}, chunk_of(a, j), chunk_of(x, j), sums);
-      graph.done_with(chunk_of(a, j));
-    }
-    graph.submit(1, finish, sums, to);
+    const BlockColumn<S> matrices(graph, {a}, j);
+    if (!a.empty()) graph.submit(Gemv<S>{plan}, matrices({0, a.rows()}), chunk_of(x, j), sums);
+    Queue(graph).continuation().submit(finish, sums, to);
   }
 }
 

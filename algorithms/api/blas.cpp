@@ -77,7 +77,7 @@ Real<T> norm(const View<const T>& a, Norm which) {
   const Lines lines = sums && (which == Norm::infinity) != flipped ? Lines::rows : Lines::columns;
   const Measure others = which == Norm::max ? Measure::largest : Measure::euclidean;
   double result = 0;
-  for (const double size : Measurement(call.graph(), tiles, sums ? Measure::sum : others, lines).get()) {
+  for (const double size : norms(call.graph(), tiles, sums ? Measure::sum : others, lines).get()) {
     reduce(which == Norm::frobenius ? Reduction::hypot : Reduction::max, {&size, 1}, {&result, 1});
   }
   if (result > std::numeric_limits<Real<T>>::max()) {

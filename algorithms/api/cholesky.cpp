@@ -12,9 +12,10 @@ namespace tegula {
 namespace detail {
 namespace {
 
-/// The checked triangle, to be worked in.
+/// The checked triangle, to be worked in, and its diagonal.
 template <Scalar T>
-Tiled<T> working_triangle(Call& call, std::string_view name, const Input<T>& a, const CholeskyOptions& options) {
+std::pair<Tiled<T>, std::vector<T>> working_triangle(Call& call, std::string_view name, const Input<T>& a,
+                                                     const CholeskyOptions& options) {
   const Index n = a.region.rows;
   call.expect_shape(name, a.region, {n, n});
   const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
@@ -23,17 +24,18 @@ Tiled<T> working_triangle(Call& call, std::string_view name, const Input<T>& a, 
   if (options.uplo == Uplo::upper && wanted.tile == TileSize{})
     distribution.tile = {distribution.tile.cols, distribution.tile.rows};
   const Tiled<T> work = working_matrix(call, a, distribution, Op::none, triangle(options.uplo));
+  const auto entries = diagonal(call.graph(), work);
   check_input(call, work, {name}, triangle(options.uplo));
   a.consume();
-  return work;
+  return {work, entries.get()};
 }
 
 template <Scalar T>
 Matrix<T> form_factor(const EliminationState<T>& state, Uplo uplo, const View<T>* out) {
   Call call("Cholesky::factor", {state.operand(), {"the view", region_of(out), true}}, Digest().add(uplo));
-  const Triangles<T>& factors = state.factors;
+  const CholeskyFactor<T>& factors = state.cholesky();
   return produce(call, factors.packed().shape(), out, state.distribution(), [&](const Tiled<T>& to) {
-    const bool turned = uplo != factors.hermitian();
+    const bool turned = uplo != factors.uplo();
     const Exponents undo = -factors.scaling().rows;
     copy(call.graph(), factors.packed(), to, {turned, turned, triangle(uplo)});
     scale(call.graph(), to, uplo == Uplo::lower ? undo : Exponents{}, uplo == Uplo::lower ? Exponents{} : undo);
@@ -47,24 +49,26 @@ Cholesky<T> cholesky(const Input<T>& a, const CholeskyOptions& options) {
   Call call("cholesky", {{"A", &a.region}},
             Digest().add(a.expendable, options.uplo, options.tile, options.grid, options.tf32));
   call.expect_work<T>(flops::cholesky(a.region.rows));
-  const Tiled<T> work = working_triangle(call, "A", a, options);
-  const Equilibration scaling =
-      equilibrate_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(options.uplo));
-  const auto factors = Triangles<T>::by_cholesky(call, options.uplo, work, scaling, precision_of(options.tf32));
-  return Cholesky<T>(std::make_shared<EliminationState<T>>(call, a, factors));
+  const auto [work, entries] = working_triangle(call, "A", a, options);
+  const Equilibration scaling = equilibrate_hermitian(call.graph(), work, entries, triangle(options.uplo));
+  const PendingCholesky<T> factors(call.graph(), options.uplo, work, precision_of(options.tf32));
+  Report report = call.finish("cholesky", work.distribution());
+  return Cholesky<T>(std::make_shared<EliminationState<T>>(a, factors.get(call, scaling), std::move(report)));
 }
 
 // The length of row i of L is the root of A's diagonal entry.
 template <Scalar T>
 Cholesky<T> cholesky_from_packed(const Input<T>& factor, Uplo uplo) {
   Call call("cholesky_from_packed", {{"the factor", &factor.region}}, Digest().add(factor.expendable, uplo));
-  const Tiled<T> work = working_triangle(call, "the factor", factor, {.uplo = uplo});
+  const Tiled<T> work = working_triangle(call, "the factor", factor, {.uplo = uplo}).first;
   const bool lower = uplo == Uplo::lower;
   const Exponents e = normalising(
-      Measurement(call.graph(), work, Measure::euclidean, lower ? Lines::rows : Lines::columns, triangle(uplo)).get());
+      norms(call.graph(), work, Measure::euclidean, lower ? Lines::rows : Lines::columns, triangle(uplo)).get());
   scale(call.graph(), work, lower ? e : Exponents{}, lower ? Exponents{} : e, triangle(uplo));
-  const Triangles<T> factors(call, uplo, work, {e, e, Sizes(static_cast<std::size_t>(work.rows()), 1)});
-  return Cholesky<T>(std::make_shared<EliminationState<T>>(call, factor, factors));
+  const CholeskyFactor<T> factors(call, uplo, work, diagonal(call.graph(), work).get(),
+                                  {e, e, Sizes(static_cast<std::size_t>(work.rows()), 1)});
+  return Cholesky<T>(
+      std::make_shared<EliminationState<T>>(factor, factors, call.finish("cholesky", work.distribution())));
 }
 
 }  // namespace detail
@@ -121,7 +125,7 @@ void Cholesky<T>::factor(const View<T>& out, Uplo uplo) const {
 
 template <Scalar T>
 double Cholesky<T>::log_determinant() const {
-  return state_->factors.log_determinant().log_modulus;
+  return state_->cholesky().log_determinant();
 }
 
 #define INSTANTIATE(T)                                                               \

@@ -1,15 +1,18 @@
 #include <tegula/context.hpp>
 
+#include "codelets/cpu/packed.hpp"
 #include "runtime/context/context_impl.hpp"
 #include "runtime/graph/failure.hpp"
 
 namespace tegula {
 
 Context::Context(const ContextOptions& options)
-    : impl_(std::make_shared<detail::ContextImpl>(std::make_unique<detail::Communicator>(), options)) {}
+    : impl_(std::make_shared<detail::ContextImpl>(std::make_unique<detail::Communicator>(), options,
+                                                  detail::cpu::simd::sliver_bytes())) {}
 
 std::shared_ptr<detail::ContextImpl> Context::join(const void* communicator, const ContextOptions& options) {
-  return std::make_shared<detail::ContextImpl>(detail::duplicate(communicator), options);
+  return std::make_shared<detail::ContextImpl>(detail::duplicate(communicator), options,
+                                               detail::cpu::simd::sliver_bytes());
 }
 
 int Context::rank() const { return impl_->ranks().rank(); }

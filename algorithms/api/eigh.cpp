@@ -39,20 +39,20 @@ LowerTriangle<T> lower_triangle(Call& call, std::string_view name, Input<T> a, b
 
 /// The factors of B, if there is one, once they are known to be of use.
 template <Scalar T>
-std::optional<Triangles<T>> factors_of(Call& call, const Metric<T>& b, bool spare, const Distribution& distribution,
-                                       const EighOptions& options) {
+std::optional<CholeskyFactor<T>> factors_of(Call& call, const Metric<T>& b, bool spare,
+                                            const Distribution& distribution, const EighOptions& options) {
   call.factored = "B";
   if (const auto* given = std::get_if<Cholesky<T>>(&b)) {
     given->state().expect_sound(call);
-    return given->state().factors;
+    return given->state().cholesky();
   }
   const auto* matrix = std::get_if<Input<T>>(&b);
   if (matrix == nullptr) return std::nullopt;
   const Tiled<T> work = lower_triangle(call, "B", *matrix, spare, distribution, options).entries;
   call.stage("cholesky");
   const Equilibration scaling =
-      equilibrate_hermitian(call.graph(), work, diagonal(call.graph(), work), triangle(Uplo::lower));
-  auto factors = Triangles<T>::by_cholesky(call, Uplo::lower, work, scaling, Precision::full);
+      equilibrate_hermitian(call.graph(), work, diagonal(call.graph(), work).get(), triangle(Uplo::lower));
+  auto factors = PendingCholesky<T>(call.graph(), Uplo::lower, work, Precision::full).get(call, scaling);
   factors.expect_sound(call, factors.examine(call.graph()),
                        singular_tolerance(work.rows(), type_of<T>, Precision::full));
   matrix->consume();
@@ -88,14 +88,14 @@ Eigh<T> eigh(const Input<T>& a, const Metric<T>& b, const View<T>* out, const Ei
 
   const bool shared = overlap(call, &a.region, region_b);
   auto [work, sizes] = lower_triangle(call, "A", a, shared, distribution, options);
-  const std::optional<Triangles<T>> metric = factors_of(call, b, shared, distribution, options);
+  const std::optional<CholeskyFactor<T>> metric = factors_of(call, b, shared, distribution, options);
   a.consume();
   const auto no_vectors = [&] { return Matrix<T>(own(allocate<T>(graph, {n, 0}, distribution).tiles())); };
   std::string method = jacobi ? "jacobi" : "two-stage";
   const auto finish = [&] { return call.finish(method, distribution); };
   if (places.size() == 0) return {{{}, places.begin, finish()}, no_vectors()};
 
-  const Triangles<T>* const factors = metric ? &*metric : nullptr;
+  const CholeskyFactor<T>* const factors = metric ? &*metric : nullptr;
   if (metric) call.stage("standard form");
   const int balancing = metric ? equilibrate_like(graph, work, sizes, *metric) : 0;
   std::optional<Grading<T>> grading;

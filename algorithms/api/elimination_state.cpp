@@ -8,10 +8,8 @@
 namespace tegula::detail {
 
 template <Scalar T>
-EliminationState<T>::EliminationState(Call& call, const Input<T>& a, Triangles<T> triangles)
-    : factors(std::move(triangles)),
-      report(call.finish(factors.hermitian() ? "cholesky" : "lu", distribution())),
-      memory_(memory_of(a, factors.packed())) {}
+EliminationState<T>::EliminationState(const Input<T>& a, Factors factors, Report of_call)
+    : report(std::move(of_call)), factors_(std::move(factors)), memory_(memory_of(a, this->factors().packed())) {}
 
 template <Scalar T>
 void EliminationState<T>::expect_square(std::string_view routine) const {
@@ -20,11 +18,11 @@ void EliminationState<T>::expect_square(std::string_view routine) const {
 }
 
 template <Scalar T>
-typename Triangles<T>::Health EliminationState<T>::health(Call& call) const {
+typename TriangularFactors<T>::Health EliminationState<T>::health(Call& call) const {
   expect_square(call.routine());
   if (examined_) return health_;
-  const auto found = factors.examine(call.graph());
-  if (!claimed_.test_and_set()) {
+  const auto found = factors().examine(call.graph());
+  if (!keeping_.test_and_set()) {
     health_ = found;
     examined_ = true;
   }
@@ -38,18 +36,18 @@ double EliminationState<T>::tolerance() const {
 
 template <Scalar T>
 void EliminationState<T>::expect_sound(Call& call) const {
-  factors.expect_sound(call, health(call), tolerance());
+  factors().expect_sound(call, health(call), tolerance());
 }
 
 // A matrix that is ill-conditioned as it is scaled is still solved with, if X is likely to have two digits.
 template <Scalar T>
 Tiled<T> EliminationState<T>::checked(Call& call, Op op, const std::function<Tiled<T>()>& solve) const {
   const auto found = health(call);
-  if (factors.zero_pivot()) expect_sound(call);
+  if (factors().zero_pivot()) expect_sound(call);
   if (rows() > 0) expect_stable(call, found.growth, rows());
   const Tiled<T> x = solve();
   const double roundoff = report.tf32 ? tolerance() : unit_roundoff<T>;
-  if (!(found.rcond > tolerance()) && !(factors.likely_error(call.graph(), op, x) * roundoff < 1e-2))
+  if (!(found.rcond > tolerance()) && !(factors().likely_error(call.graph(), op, x) * roundoff < 1e-2))
     expect_sound(call);
   return x;
 }
@@ -60,9 +58,9 @@ Matrix<T> EliminationState<T>::solve(std::string_view routine, const Region& b, 
   expect_square(routine);
   check_system(call, {rows(), cols()}, b, region_of(x));
   call.expect_work<T>(flops::product(rows(), rows(), b.cols));
-  Tiled<T> c = load_right_hand_side(call, factors.packed(), b);
+  Tiled<T> c = load_right_hand_side(call, factors().packed(), b);
   const Tiled<T> solution = checked(call, op, [&] {
-    factors.solve(call.graph(), op, c);
+    factors().solve(call.graph(), op, c);
     return c;
   });
   return deliver_checked(call, solution, "the solution", x, distribution());
@@ -73,8 +71,8 @@ Matrix<T> EliminationState<T>::inverse(std::string_view routine, const View<T>* 
   Call call(routine, {operand(), {"the view", region_of(out), true}});
   if (out != nullptr) call.expect_shape("the view", out->region(), {rows(), cols()});
   expect_square(routine);
-  call.expect_work<T>((factors.hermitian() ? 1 : 2) * flops::lu({rows(), rows()}));
-  return deliver_checked(call, checked(call, Op::none, [&] { return factors.inverse(call.graph()); }), "the inverse",
+  call.expect_work<T>(factors().inverse_flops());
+  return deliver_checked(call, checked(call, Op::none, [&] { return factors().inverse(call.graph()); }), "the inverse",
                          out, distribution());
 }
 

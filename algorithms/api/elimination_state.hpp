@@ -2,20 +2,30 @@
 #pragma once
 
 #include <atomic>
+#include <variant>
 
-#include "algorithms/solve/triangles.hpp"
+#include "algorithms/solve/cholesky_factor.hpp"
+#include "algorithms/solve/lu_factors.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
 class EliminationState {
  public:
-  /// Ends the call that has made the factors of `a`.
-  EliminationState(Call& call, const Input<T>& a, Triangles<T> triangles);
+  using Factors = std::variant<CholeskyFactor<T>, LuFactors<T>>;
 
-  [[nodiscard]] Index rows() const { return factors.packed().rows(); }
-  [[nodiscard]] Index cols() const { return factors.packed().cols(); }
-  [[nodiscard]] const Distribution& distribution() const { return factors.packed().distribution(); }
+  /// For the call that has made the factors of `a`, and has ended.
+  EliminationState(const Input<T>& a, Factors factors, Report of_call);
+
+  [[nodiscard]] const CholeskyFactor<T>& cholesky() const { return std::get<CholeskyFactor<T>>(factors_); }
+  [[nodiscard]] const LuFactors<T>& lu() const { return std::get<LuFactors<T>>(factors_); }
+  [[nodiscard]] const TriangularFactors<T>& factors() const {
+    return std::visit([](const auto& either) -> const TriangularFactors<T>& { return either; }, factors_);
+  }
+
+  [[nodiscard]] Index rows() const { return factors().packed().rows(); }
+  [[nodiscard]] Index cols() const { return factors().packed().cols(); }
+  [[nodiscard]] const Distribution& distribution() const { return factors().packed().distribution(); }
   [[nodiscard]] Call::Operand operand() const { return {"the factorization", &memory_}; }
 
   /// Local. Throws `InvalidArgument` unless the matrix is square.
@@ -28,21 +38,21 @@ class EliminationState {
   Matrix<T> inverse(std::string_view routine, const View<T>* out) const;
   [[nodiscard]] double rcond(std::string_view routine) const;
 
-  const Triangles<T> factors;
   const Report report;
 
  private:
   /// Found when it is first needed.
-  typename Triangles<T>::Health health(Call& call) const;
+  typename TriangularFactors<T>::Health health(Call& call) const;
   [[nodiscard]] double tolerance() const;
   /// The X that `solve` gives for op(A). Throws unless that can be trusted.
   Tiled<T> checked(Call& call, Op op, const std::function<Tiled<T>()>& solve) const;
 
+  Factors factors_;
   Region memory_;
   // The first thread to find the health keeps it. A lock could stay shut for ever in a forked child.
-  mutable std::atomic_flag claimed_;
+  mutable std::atomic_flag keeping_;
   mutable std::atomic<bool> examined_ = false;
-  mutable typename Triangles<T>::Health health_{};
+  mutable typename TriangularFactors<T>::Health health_{};
 };
 
 }  // namespace tegula::detail

@@ -47,12 +47,12 @@ Window<T> sum_terms(Graph& graph, GemvPlan plan, const Tiled<S>& a, const Tiled<
       plan.phase = static_cast<int>(terms.begin % ordered_parts);
       if (plan.fresh || sums.owner() != owner) {
         const Window<T> before = std::exchange(sums, workspace<T>(ordered_parts * outputs.size(), 1, owner));
-        if (!plan.fresh) copy(graph, 1, before, sums);
+        if (!plan.fresh) copy(Queue(graph).continuation(), before, sums);
       }
     }
-    graph.submit(0, Gemv<S>{plan}, tile(terms), piece_of(x, terms), sums);
+    graph.submit(Gemv<S>{plan}, tile(terms), piece_of(x, terms), sums);
   }
-  return plan.ordered ? sums : std::move(unordered).total(graph, 1);
+  return plan.ordered ? sums : std::move(unordered).total(Queue(graph).continuation());
 }
 
 Op to_column(const Packed& vector) { return vector.stack.entries.cols == 1 ? Op::none : Op::transpose; }
@@ -92,7 +92,7 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
   Tiled<T> result;
   with_storage<T>(a, [&]<class S>() {
     const Tiled<S> tiles =
-        open<S>(matrix, tuning::gemv_tile(call.context(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
+        open<S>(matrix, tuning::gemv_tile(call.schedule(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
     const Tiled<T> factor = vector_along<T>(graph, shape.cols, plan.across ? tiles.row_ranges() : tiles.col_ranges());
     result = vector_along<T>(graph, shape.rows, plan.across ? tiles.col_ranges() : tiles.row_ranges());
     load_widened(call, x, factor, to_column(x));
@@ -100,7 +100,7 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
     for (const Range outputs : result.row_ranges()) {
       const Window<T> sums = tiles.empty() ? zero_workspace<T>(graph, {outputs.size(), 1}, 0)
                                            : sum_terms(graph, plan, tiles, factor, outputs);
-      graph.submit(1, FinishGemv<T>{alpha, beta}, sums, piece_of(result, outputs));
+      Queue(graph).continuation().submit(FinishGemv<T>{alpha, beta}, sums, piece_of(result, outputs));
     }
   });
 

@@ -66,7 +66,7 @@ void stream_to_root(Call& call, const Region& a, Op op, Index longest,
       load(call, op == Op::none ? a.block(i, j, shape.rows, shape.cols) : a.block(j, i, shape.cols, shape.rows), here,
            op);
       const auto show = [&](Block<const T> x) { take({x.data, static_cast<std::size_t>(x.rows * x.cols)}); };
-      graph.submit(0, Visit<T>{show}, here({0, shape.rows}, {0, shape.cols}));
+      graph.submit(Visit<T>{show}, here({0, shape.rows}, {0, shape.cols}));
       graph.wait();
     }
   }

@@ -5,6 +5,7 @@
 
 #include "algorithms/api/elimination_state.hpp"
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
@@ -25,12 +26,12 @@ Matrix<T> form_factors(const EliminationState<T>& state, std::string_view routin
   const Index k = std::min(state.rows(), state.cols());
   const Shape shape{kind == Part::Kind::upper ? k : state.rows(),
                     kind == Part::Kind::strictly_lower ? k : state.cols()};
-  const Exponents rows = permuted(state.factors.scaling().rows, state.factors.permutation());
-  const Exponents& cols = state.factors.scaling().cols;
+  const Exponents rows = permuted(state.lu().scaling().rows, state.lu().permutation());
+  const Exponents& cols = state.lu().scaling().cols;
 
   return produce(call, shape, out, state.distribution(), [&](const Tiled<T>& to) {
     Graph& graph = call.graph();
-    copy(graph, state.factors.packed().block({0, shape.rows}, {0, shape.cols}), to, {.part = {kind}});
+    copy(graph, state.lu().packed().block({0, shape.rows}, {0, shape.cols}), to, {.part = {kind}});
     if (kind != Part::Kind::upper) scale(graph, to.col_range(0, k), -rows, rows, {Part::Kind::strictly_lower});
     if (kind != Part::Kind::strictly_lower) scale(graph, to, -rows, -cols, {Part::Kind::upper});
     check_result(call, to, "a factor");
@@ -82,8 +83,8 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   const Equilibration scaling = options.equilibrate ? equilibrate_unless_even(call.graph(), work, sizes)
                                                     : equilibrate_columns(call.graph(), work, sizes);
   const auto factors =
-      Triangles<T>::by_lu(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
-  return Lu<T>(std::make_shared<EliminationState<T>>(call, a, factors));
+      LuFactors<T>::of(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
+  return Lu<T>(std::make_shared<EliminationState<T>>(a, factors, call.finish("lu", work.distribution())));
 }
 
 template <Scalar T>
@@ -101,8 +102,9 @@ Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots) 
   const Tiled<T> work = working_matrix(call, factors, complete<T>(call, working_distribution(factors.region), shape));
   check_input(call, work, {"the packed matrix"});
   factors.consume();
-  const Triangles<T> taken(call, work, pivots, equilibrate_factors(call.graph(), work, from_swaps(shape.rows, pivots)));
-  return Lu<T>(std::make_shared<EliminationState<T>>(call, factors, taken));
+  const Equilibration scaling = equilibrate_factors(call.graph(), work, from_swaps(shape.rows, pivots));
+  const LuFactors<T> taken(call, work, diagonal(call.graph(), work).get(), pivots, scaling);
+  return Lu<T>(std::make_shared<EliminationState<T>>(factors, taken, call.finish("lu", work.distribution())));
 }
 
 }  // namespace detail
@@ -179,23 +181,23 @@ void Lu<T>::packed(const View<T>& out) const {
 
 template <Scalar T>
 std::vector<Index> Lu<T>::permutation() const {
-  return state_->factors.permutation();
+  return state_->lu().permutation();
 }
 
 template <Scalar T>
 std::vector<Index> Lu<T>::pivots() const {
-  return state_->factors.swaps();
+  return state_->lu().swaps();
 }
 
 template <Scalar T>
 std::optional<Index> Lu<T>::zero_pivot() const {
-  return state_->factors.zero_pivot();
+  return state_->lu().zero_pivot();
 }
 
 template <Scalar T>
 LogDeterminant<T> Lu<T>::log_determinant() const {
   state_->expect_square("Lu::log_determinant");
-  return state_->factors.log_determinant();
+  return state_->lu().log_determinant();
 }
 
 #define INSTANTIATE(T)                                             \

@@ -5,6 +5,7 @@
 
 #include <tegula/tegula.hpp>
 
+#include "codelets/cpu/packed.hpp"
 #include "tiles/defaults.hpp"
 
 namespace tegula {
@@ -48,7 +49,7 @@ Report make_call(Routine routine, Matrix<T> a, const Matrix<T>& b, const PlanOpt
 
 template <Scalar T>
 Plan plan_in(Routine routine, Index rows, Index cols, const PlanOptions& options) {
-  const Context context(std::make_shared<detail::ContextImpl>(options));
+  const Context context(std::make_shared<detail::ContextImpl>(options, detail::cpu::simd::sliver_bytes()));
   detail::Planner& planner = *context.impl()->planner();
   const Distribution distribution{options.tile, options.grid};
   Matrix<T> a(context, rows, cols, distribution);

@@ -66,7 +66,7 @@ Tiled<T> solve_factored(Call& call, const QrState<T>& state, const Region& given
   Tiled<T> x = c.row_range(0, std::min(m, n));
   if (triangle && rcond > tolerance) {
     triangle->exponents = triangle->exponents + factors.exponents();
-    const Sizes residuals = Measurement(graph, c.row_range(n, m), Measure::euclidean, Lines::columns).get();
+    const Sizes residuals = norms(graph, c.row_range(n, m), Measure::euclidean, Lines::columns).get();
     const Sensitivity error = back_substitute(graph, *triangle, x, undo, m, residuals);
     constexpr double most = most_likely_error / unit_roundoff<T>;
     if (error.scaled > most || (error.likely > most && !keeps_every_row(graph, factors, b))) refuse_sensitive(call);

@@ -60,7 +60,7 @@ namespace {
 
 template <Scalar T>
 Sizes column_norms(Graph& graph, const Tiled<T>& a) {
-  return Measurement(graph, a, Measure::euclidean, Lines::columns).get();
+  return norms(graph, a, Measure::euclidean, Lines::columns).get();
 }
 
 /// The R and the Q^H B of some rows by themselves, from a Householder QR. A lies as planned, and both are used up.

@@ -5,14 +5,14 @@
 #include <cmath>
 
 #include "codelets/small/job.hpp"
-#include "runtime/context/context_impl.hpp"
+#include "runtime/graph/schedule.hpp"
 
 namespace tegula::detail::tuning {
 
 template <Scalar T>
-SmallJob::Way fastest_way(const ContextImpl& context, const SmallJob& job) {
+SmallJob::Way fastest_way(const Schedule& schedule, const SmallJob& job) {
   using enum SmallJob::Way;
-  if (context.totals().gpus > 0 || !job.a.wanted()) return by_default;
+  if (!schedule.fits_caches || !job.a.wanted()) return by_default;
   const double entries = Shape{job.a.rows, job.a.cols}.area();
   if (entries > 128 * 128) return by_lapack;                     // The lanes together would outgrow the caches.
   if (job.routine == SmallJob::Routine::eigh && job.a.rows > 2)  // Order two takes a single rotation.

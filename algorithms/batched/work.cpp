@@ -3,6 +3,7 @@
 #include "algorithms/parts/operands.hpp"
 #include "codelets/entrywise/host.hpp"
 #include "codelets/small/batch.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -25,7 +26,7 @@ class SortedFindings {
           std::copy_n(&x(0, k) + SmallJob::first_value_row, values, lists->values.begin() + ((first + k) * values));
         }
       };
-      graph.submit(1, Visit<Real<T>>{keep}, chunk_of(findings, j));
+      Queue(graph).continuation().submit(Visit<Real<T>>{keep}, chunk_of(findings, j));
     }
   }
 
@@ -119,10 +120,9 @@ BatchResults<T> BatchWork<T>::run(const SmallJob& job, std::string method, const
     const auto list = [&](std::size_t k) {
       return operands[k].empty() ? Windows<T>{} : Windows<T>{chunk_of(operands[k], j)};
     };
-    graph.submit(0, EachMatrix<T>{job}, list(0), list(1), list(2), list(3), chunk_of(findings, j));
-    for (const Tiled<T>& operand : std::span(operands).first(2)) {
-      if (!operand.empty()) graph.done_with(chunk_of(operand, j));
-    }
+    const BlockColumn<T> of_a(graph, {operands[0]}, j);
+    const BlockColumn<T> of_b(graph, {operands[1]}, j);
+    graph.submit(EachMatrix<T>{job}, list(0), list(1), list(2), list(3), chunk_of(findings, j));
   }
 
   SortedFindings<T> sorted(graph, findings);

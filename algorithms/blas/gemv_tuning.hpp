@@ -6,18 +6,17 @@
 #include <tegula/distribution.hpp>
 
 #include "codelets/blas/gemv_plan.hpp"
-#include "runtime/context/context_impl.hpp"
+#include "runtime/graph/schedule.hpp"
 
 namespace tegula::detail::tuning {
 
 /// On a core, the pieces of the vectors stay in L2, and a task is long enough to hide its cost. In order,
 /// the terms of an entry cannot be shared out, so the entries must be.
-inline TileSize gemv_tile(const ContextImpl& context, const GemvPlan& plan, Index rows, Index element) {
-  const bool gpus = context.totals().gpus > 0;
-  const Index bytes = gpus ? std::min(Index{1} << 30, context.totals().device_memory / 16) : Index{8} << 20;
-  const Index tallest = gpus ? Index{1} << 22 : (plan.ordered && !plan.across ? 16 << 10 : 128 << 10) / element;
+inline TileSize gemv_tile(const Schedule& schedule, const GemvPlan& plan, Index rows, Index element) {
+  const Index tallest =
+      !schedule.fits_caches ? Index{1} << 22 : (plan.ordered && !plan.across ? 16 << 10 : 128 << 10) / element;
   const Index height = std::clamp<Index>(rows, 1, tallest);
-  return {height, std::max<Index>(bytes / element / height / ordered_parts, 1) * ordered_parts};
+  return {height, std::max<Index>(schedule.gemv_tile_bytes / element / height / ordered_parts, 1) * ordered_parts};
 }
 
 /// Whether a graph would have one tile, and so the same bits as a call without one.

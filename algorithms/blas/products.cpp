@@ -4,27 +4,11 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "codelets/blas/gemm.hpp"
-#include "codelets/blas/gemv.hpp"
 #include "codelets/entrywise/add.hpp"
 #include "tiles/loops/step.hpp"
-#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {
-
-/// For a beta of zero or one. A BLAS would copy A before it multiplies, which takes longer than the product with a few
-/// vectors.
-template <Scalar T>
-void submit_product(Graph& graph, int priority, const Gemm<T>& product, const Window<T>& a, const Window<T>& b,
-                    const Window<T>& c) {
-  if (c.cols > 3 || product.op_b != Op::none || (product.alpha != T{1} && product.alpha != T{-1}))
-    return graph.submit(priority, product, a, b, c);
-  const GemvPlan plan{.across = product.op_a != Op::none,
-                      .conjugate = product.op_a == Op::adjoint,
-                      .fresh = product.beta == T{0},
-                      .subtract = product.alpha != T{1}};
-  graph.submit(priority, Gemv<T>{plan}, a, b, c);
-}
 
 /// Whether the columns of C are so few that they had better travel than the tiles of A.
 template <Scalar T>
@@ -34,13 +18,13 @@ bool stays_put(const Graph& graph, const Tiled<T>& a, const Tiled<T>& c) {
 }
 
 template <Scalar T>
-void add_product(Graph& graph, int priority, Gemm<T> product, const Window<T>& a, const Window<T>& b,
-                 const Window<T>& c, bool a_stays) {
-  if (!a_stays || a.owner() == c.owner()) return submit_product(graph, priority, product, a, b, c);
+void add_product(Queue queue, Gemm<T> product, const Window<T>& a, const Window<T>& b, const Window<T>& c,
+                 bool a_stays) {
+  if (!a_stays || a.owner() == c.owner()) return queue.submit(product, a, b, c);
   const auto term = workspace<T>(c.rows, c.cols, a.owner());
   product.beta = 0;
-  submit_product(graph, priority, product, a, b, term);
-  graph.submit(priority, Add<T>{}, term, c);
+  queue.submit(product, a, b, term);
+  queue.submit(Add<T>{}, term, c);
 }
 
 // A product undoes the steps of a solve, last first. The right side is the left one with every product turned round.
@@ -48,62 +32,51 @@ template <Scalar T>
 void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b,
                     Part part) {
   if (graph.ranks().size() == 1 && a.is_in_one_tile() && b.is_in_one_tile() && part.kind == Part::Kind::all) {
-    if (solving) return graph.submit(1, Trsm<T>{action}, a.whole(), b.whole());
-    return graph.submit(1, Trmm<T>{action}, a.whole(), b.whole());
+    if (solving) return graph.submit(Trsm<T>{action}, a.whole(), b.whole());
+    return graph.submit(Trmm<T>{action}, a.whole(), b.whole());
   }
   const bool left = action.side == Side::left;
   const OpView<T> triangle{a, action.op};
-  const auto x = [&](Range k, Range j) { return left ? b(k, j) : b(j, k); };
-  const auto beside = [&](Range i, Range k) { return left ? triangle(i, k) : triangle(k, i); };
   const auto wanted = [&](Range i, Range j) { return part.from(i.begin, j.begin).meets({i.size(), j.size()}); };
   const Gemm<T> update{left ? action.op : Op::none, left ? Op::none : action.op, Real<T>(solving ? -1 : 1), 1};
 
   const Ranges is =
       left ? common_cuts(triangle.row_ranges(), b.row_ranges()) : common_cuts(triangle.col_ranges(), b.col_ranges());
   const Ranges js = left ? b.col_ranges() : b.row_ranges();
-  Ranges ks = common_cuts(is, diagonal_ranges(a));
+  const Ranges cuts = common_cuts(is, diagonal_ranges(a));
   const bool forward = ((action.uplo == Uplo::lower) == (action.op == Op::none)) == left;
-  if (forward != solving) std::ranges::reverse(ks);
-
   const bool a_stays = left && stays_put(graph, a, b);
-
-  // Targets in the tile of x(k, j) come before or after all others, so no rank misses the end of a copy that it needs.
-  b.drop_copies(graph);
-  for (auto priority = static_cast<int>(ks.size()); const Range k : ks) {
+  const OpView<T> unknowns = transposed_if(!left, b);
+  const OpView<T> coefficients = left ? triangle : triangle.adjoint();
+  for (const Step k : forward == solving ? steps(graph, cuts) : steps_backwards(graph, cuts)) {
     const Ranges targets =
-        clipped(part.kind == Part::Kind::all ? is : ks, forward ? Range{k.end, a.rows()} : Range{0, k.begin});
-    const Concern mine(graph, targets, js, Oriented<T>{b, !left},
-                       row_pieces(graph, [&](Range i) { return left ? triangle.owner(i, k) : triangle.owner(k, i); }),
-                       column_pieces(graph, [&](Range j) {
-                         return a_stays ? a.owner(k, k) : (left ? b.owner(k, j) : b.owner(j, k));
-                       }));
-    for (std::size_t number = 0; const Range j : js) {
-      const std::vector<Cut>& rows = mine.rows({j, number++});
+        clipped(part.kind == Part::Kind::all ? is : cuts, forward ? Range{k.end, a.rows()} : Range{0, k.begin});
+    const TileRange blocks =
+        blocks_to_write(graph, targets, js, unknowns, by_row(graph, [&](Range i) { return coefficients.owner(i, k); }),
+                        by_column(graph, [&](Range j) { return a_stays ? a.owner(k, k) : unknowns.owner(k, j); }));
+    for (const Cut& j : numbered(js)) {
       if (!wanted(k, j)) continue;
       const auto at_diagonal = [&] {
-        if (!a_stays) return x(k, j);
+        if (!a_stays) return unknowns(k, j);
         Window<T> piece = workspace<T>(k.size(), j.size(), a.owner(k, k));
-        copy(graph, priority, x(k, j), piece);
+        copy(k.panel(), unknowns(k, j), piece);
         return piece;
       };
       const auto apply_diagonal = [&](const auto& codelet) {
         Window<T> piece = at_diagonal();
-        graph.submit(priority, codelet, a(k, k), piece);
-        if (a_stays) copy(graph, priority, piece, x(k, j));
+        k.panel().submit(codelet, a(k, k), piece);
+        if (a_stays) copy(k.panel(), piece, unknowns(k, j));
         return piece;
       };
       const Window<T> known = solving ? apply_diagonal(Trsm<T>{action}) : at_diagonal();
-      for (const Range i : rows) {
+      // Targets in the tile of that block come first or last, so it is not written between two reads of other ranks.
+      for (const Range i : blocks.rows(j)) {
         if (!wanted(i, j)) continue;
-        const int urgency = priority - (i.begin == k.end || i.end == k.begin ? 1 : 2);
-        add_product(graph, urgency, update, left ? beside(i, k) : known, left ? known : beside(i, k), x(i, j), a_stays);
+        const Window<T> beside = coefficients(i, k);
+        add_product(k.update(i), update, left ? beside : known, left ? known : beside, unknowns(i, j), a_stays);
       }
       if (!solving) apply_diagonal(Trmm<T>{action});
-      graph.done_with(x(k, j));
     }
-    graph.done_with(a(k, k));
-    for (const Range i : targets) graph.done_with(beside(i, k));
-    --priority;
   }
 }
 
@@ -111,17 +84,12 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
 
 template <Scalar T>
 void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T beta, const Tiled<T>& c) {
-  c.drop_copies(graph);
   if (beta == T{0}) {
     fill(graph, c);
   } else if (beta != T{1}) {  // A product of depth zero only scales.
-    const Concern mine = own_tiles(graph, c);
-    for (const Cut& j : mine.cols()) {
-      for (const Range i : mine.rows(j)) {
-        const Window<T> tile = c(i, j);
-        graph.submit(0, Gemm<T>{Op::none, Op::none, 1, beta}, tile.block(0, 0, tile.rows, 0), tile.row_range(0, 0),
-                     tile);
-      }
+    for (const auto [i, j] : tiles_to_write(graph, c)) {
+      const Window<T> tile = c(i, j);
+      graph.submit(Gemm<T>{Op::none, Op::none, 1, beta}, tile.block(0, 0, tile.rows, 0), tile.row_range(0, 0), tile);
     }
   }
 
@@ -129,25 +97,13 @@ void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T b
   const Ranges js = common_cuts(c.col_ranges(), b.col_ranges());
   const Ranges ks = common_cuts(a.col_ranges(), b.row_ranges());
   const bool a_stays = stays_put(graph, a.matrix, c) && b.matrix.tiles() != c.tiles();
-  for (int step = 0; const Range k : ks) {
-    const Concern mine(graph, is, js, c, row_pieces(graph, [&](Range i) { return a.owner(i, k); }),
-                       column_pieces(graph, [&](Range j) { return b.owner(k, j); }));
-    for (const Cut& j : mine.cols()) {
-      for (const Range i : mine.rows(j)) {
-        if (a.has(i, k) && b.has(k, j))
-          add_product(graph, -step, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j), a_stays);
-      }
-    }
-    // A tile that reaches on into the next step is kept.
-    const auto ends_here = [&](const Window<T>& later, const Window<T>& now) {
-      return k == ks.back() || later.tile != now.tile;
-    };
-    const Range next = k == ks.back() ? k : ks[static_cast<std::size_t>(++step)];
-    for (const Range i : is) {
-      if (ends_here(a(i, next), a(i, k))) graph.done_with(a(i, k));
-    }
-    for (const Range j : js) {
-      if (ends_here(b(next, j), b(k, j))) graph.done_with(b(k, j));
+  for (const Cut& k : numbered(ks)) {
+    const BlockColumn<T> column(graph, a, k);
+    const BlockColumn<T> row(graph, b.adjoint(), k);
+    for (const auto [i, j] :
+         blocks_to_write<T>(graph, is, js, {c}, by_row(graph, column.owners()), by_column(graph, row.owners()))) {
+      if (a.has(i, k) && b.has(k, j))
+        add_product(in_turn(graph, k.number), Gemm<T>{a.op, b.op, alpha, 1}, column(i), row(j), c(i, j), a_stays);
     }
   }
 }

@@ -1,15 +1,17 @@
-// The tile Cholesky factorization.
+// The tile Cholesky factorization (`potrf`).
 #pragma once
 
 #include <optional>
 
 #include "codelets/modes.hpp"
-#include "tiles/tiled.hpp"
+#include "runtime/graph/future.hpp"
+#include "tiles/op_view.hpp"
 
 namespace tegula::detail {
 
-/// Collective. Factors the triangle `uplo` in place, and waits. Returns the first pivot that is not positive.
+/// op(A) = L L^H, in place in its lower triangle. So the adjoint gives the upper factor of A. The result is the first
+/// pivot that is not positive.
 template <Scalar T>
-std::optional<Index> factor_cholesky(Graph& graph, Uplo uplo, const Tiled<T>& matrix, Precision precision);
+Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision);
 
 }  // namespace tegula::detail

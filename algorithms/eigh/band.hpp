@@ -1,4 +1,4 @@
-// The first stage of eigh.
+// The first stage of eigh (`he2hb`).
 #pragma once
 
 #include "algorithms/two_stage/band_panel.hpp"

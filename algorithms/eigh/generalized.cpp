@@ -31,14 +31,14 @@ Exponents aimed(const Sizes& sizes, Exponents exponents, int target, int& total)
 
 /// A = L^-1 A L^-H within one tile, by way of a whole copy, which is returned.
 template <Scalar T>
-Window<T> reduce_block(Graph& graph, int priority, const Window<T>& l, const Window<T>& a) {
+Window<T> reduce_block(Queue queue, const Window<T>& l, const Window<T>& a) {
   const Window<T> whole = workspace<T>(a.rows, a.cols, a.owner());
   const Window<T> identity = workspace<T>(a.rows, a.cols, a.owner());
-  graph.submit(priority, Fill<T>{1, 0}, identity);
-  graph.submit(priority, Hemm<T>{1, 0}, identity, a, whole);
-  graph.submit(priority, Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l, whole);
-  graph.submit(priority, Trsm<T>{{Side::right, Uplo::lower, Op::adjoint}}, l, whole);
-  graph.submit(priority, CopyPart<T>{triangle(Uplo::lower)}, whole, a);
+  queue.submit(Fill<T>{1, 0}, identity);
+  queue.submit(Hemm<T>{1, 0}, identity, a, whole);
+  queue.submit(Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l, whole);
+  queue.submit(Trsm<T>{{Side::right, Uplo::lower, Op::adjoint}}, l, whole);
+  queue.submit(CopyPart<T>{triangle(Uplo::lower)}, whole, a);
   return whole;
 }
 
@@ -46,7 +46,7 @@ Window<T> reduce_block(Graph& graph, int priority, const Window<T>& l, const Win
 
 // The entries are kept at the top of the range, so that none is lost which the second side makes matter.
 template <Scalar T>
-int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b) {
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const CholeskyFactor<T>& b) {
   const Exponents& d = b.scaling().rows;
   if (d.empty()) return 0;
   const Part lower = triangle(Uplo::lower);
@@ -64,16 +64,15 @@ int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triang
 //   C11 = L11^-1 A11 L11^-H,   C22 = L22^-1 (A22 - Y L21^H - L21 Y^H) L22^-H,   C21 = L22^-1 (Y - L21 C11 / 2).
 // The solves with L22 advance by one block in each later step, so each block of L is needed in one step only.
 template <Scalar T>
-int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Triangles<T>& b) {
+int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const CholeskyFactor<T>& b) {
   int exponent = 0;
   scale(graph, a, {}, aimed(sizes, {}, 0, exponent), triangle(Uplo::lower));
   const Index n = a.rows();
-  const bool turned = b.hermitian() == Uplo::upper;
+  const bool turned = b.uplo() == Uplo::upper;
   const Ranges cuts = diagonal_ranges(a);
-  a.drop_copies(graph);
-  for (std::size_t step = 0; const Range k : cuts) {
-    const int priority = panel_priority(step);
-    const Ranges rows = clipped(a.row_ranges(), {k.end, n});
+  for (const Step k : steps(graph, cuts)) {
+    const Queue queue = k.panel();
+    const Ranges rows = k.below(a);
     const Tiled<T> column = allocate<T>(graph, below(a, k.begin, k).tiling());
     const Tiled<T> ys = allocate<T>(graph, column.tiling());
     const auto part = [&](const Tiled<T>& x, Range i) {
@@ -84,54 +83,48 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, cons
     copy(graph, turned ? b.packed().block(k, {k.begin, n}) : below(b.packed(), k.begin, k), column,
          {turned, turned, triangle(Uplo::lower)});
 
-    const Window<T> c = reduce_block(graph, priority, l(k), a(k, k));
+    const Window<T> c = reduce_block(queue, l(k), a(k, k));
     for (const Range i : rows) {
       const Window<T> half = workspace<T>(i.size(), k.size(), l(i).owner());
-      graph.submit(priority, Trsm<T>{{Side::right, Uplo::lower, Op::adjoint}}, l(k), a(i, k));
-      graph.submit(priority, Hemm<T>{-0.5, 0}, l(i), c, half);
-      graph.submit(priority, Add<T>{}, half, a(i, k));
-      copy(graph, priority, a(i, k), y(i));
-      graph.submit(priority, Add<T>{}, half, a(i, k));
+      queue.submit(Trsm<T>{{Side::right, Uplo::lower, Op::adjoint}}, l(k), a(i, k));
+      queue.submit(Hemm<T>{-0.5, 0}, l(i), c, half);
+      queue.submit(Add<T>{}, half, a(i, k));
+      copy(queue, a(i, k), y(i));
+      queue.submit(Add<T>{}, half, a(i, k));
     }
-    const auto owner = [&](Range i) { return a.owner(i, k); };
-    const Concern later(graph, rows, clipped(cuts, {k.end, n}), a, row_pieces(graph, owner),
-                        column_pieces(graph, owner));
-    for (const Cut& j : later.cols()) {
-      const int urgency = update_priority(step, k, j);
-      graph.submit(urgency, Her2k<T>{}, y(j), l(j), a(j, j));
-      for (const Range tile : later.rows(j)) {
-        const Range i{std::max(tile.begin, j.end), tile.end};
-        if (i.size() <= 0) continue;
-        graph.submit(urgency, Gemm<T>{Op::none, Op::adjoint, -1, 1}, y(i), l(j), a(i, j));
-        graph.submit(urgency, Gemm<T>{Op::none, Op::adjoint, -1, 1}, l(i), y(j), a(i, j));
+    const BlockColumn<T> panel(graph, {a}, k);
+    for (const auto [i, j] : k.lower_trailing(OpView<T>{a}, panel)) {
+      if (i == j) {
+        k.update(j).submit(Her2k<T>{}, y(j), l(j), a(j, j));
+      } else {
+        k.update(j).submit(Gemm<T>{Op::none, Op::adjoint, -1, 1}, y(i), l(j), a(i, j));
+        k.update(j).submit(Gemm<T>{Op::none, Op::adjoint, -1, 1}, l(i), y(j), a(i, j));
       }
     }
     const Ranges before = clipped(cuts, {0, k.begin});
-    const Concern earlier(graph, rows, before, a, row_pieces(graph, owner),
-                          column_pieces(graph, [&](Range j) { return a.owner(k, j); }));
-    for (std::size_t number = 0; const Range j : before) {
-      graph.submit(update_priority(step), Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l(k), a(k, j));
-      for (const Range i : earlier.rows({j, number++}))
-        graph.submit(update_priority(step), Gemm<T>{Op::none, Op::none, -1, 1}, l(i), a(k, j), a(i, j));
-      graph.done_with(a(k, j));
+    const TileRange earlier = blocks_to_write<T>(graph, rows, before, {a}, by_row(graph, panel.owners()),
+                                                 by_column(graph, [&](Range j) { return a.owner(k, j); }));
+    for (const Cut& j : numbered(before)) {
+      k.trailing().submit(Trsm<T>{{Side::left, Uplo::lower, Op::none}}, l(k), a(k, j));
+      for (const Range i : earlier.rows(j))
+        k.trailing().submit(Gemm<T>{Op::none, Op::none, -1, 1}, l(i), a(k, j), a(i, j));
     }
-    ++step;
   }
   return exponent;
 }
 
 template <Scalar T>
-void recover_vectors(Call& call, const Triangles<T>& b, const Tiled<T>& y) {
+void recover_vectors(Call& call, const CholeskyFactor<T>& b, const Tiled<T>& y) {
   call.stage("back through B");
-  const bool turned = b.hermitian() == Uplo::upper;
+  const bool turned = b.uplo() == Uplo::upper;
   solve_triangular(call.graph(), {Side::left, turned ? Uplo::upper : Uplo::lower, turned ? Op::none : Op::adjoint},
                    b.packed(), y);
 }
 
-#define INSTANTIATE(T)                                                                            \
-  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Sizes&, const Triangles<T>&);         \
-  template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Sizes&, const Triangles<T>&); \
-  template void recover_vectors<T>(Call&, const Triangles<T>&, const Tiled<T>&);
+#define INSTANTIATE(T)                                                                                 \
+  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Sizes&, const CholeskyFactor<T>&);         \
+  template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Sizes&, const CholeskyFactor<T>&); \
+  template void recover_vectors<T>(Call&, const CholeskyFactor<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

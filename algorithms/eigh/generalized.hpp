@@ -2,21 +2,21 @@
 // C y = lambda y for C = L^-1 D A D L^-H, and x = D L^-H y.
 #pragma once
 
-#include "algorithms/solve/triangles.hpp"
+#include "algorithms/solve/cholesky_factor.hpp"
 
 namespace tegula::detail {
 
 /// Collective. May wait. Turns the lower triangle of A into that of 2^k D A D, and returns k. `sizes` are those of the
 /// triangle's columns, and may become those of its rows.
 template <Scalar T>
-int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Triangles<T>& b);
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const CholeskyFactor<T>& b);
 
 /// Turns that triangle, whose lines have the given sizes, into the one of 2^k L^-1 A L^-H. Returns k.
 template <Scalar T>
-int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Triangles<T>& b);
+int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const CholeskyFactor<T>& b);
 
 /// Turns vectors y into L^-H y, as a stage of its own.
 template <Scalar T>
-void recover_vectors(Call& call, const Triangles<T>& b, const Tiled<T>& y);
+void recover_vectors(Call& call, const CholeskyFactor<T>& b, const Tiled<T>& y);
 
 }  // namespace tegula::detail

@@ -64,7 +64,7 @@ std::optional<Tiled<T>> sorted_by_weight(Call& call, const Sizes& scales, const 
   for (const double scale : scales) roots.push_back(std::ilogb(scale) / 2);
   Tiled<T> weighted = clone(graph, v);
   scale(graph, weighted, roots, {});
-  const double heaviest = std::ranges::max(Measurement(graph, weighted, Measure::euclidean, Lines::columns).get());
+  const double heaviest = std::ranges::max(norms(graph, weighted, Measure::euclidean, Lines::columns).get());
   if (heaviest <= std::sqrt(bound)) return std::nullopt;
 
   const auto weights = Projection<T>(call, weighted, weighted, distribution).solve(call);
@@ -76,7 +76,7 @@ std::optional<Tiled<T>> sorted_by_weight(Call& call, const Sizes& scales, const 
 
 template <Scalar T>
 GradedEigh<T>::GradedEigh(Call& call, const StandardProblem<T>& problem, Grading<T> grading, int exponent,
-                          const Triangles<T>* b, const EighOptions& options)
+                          const CholeskyFactor<T>* b, const EighOptions& options)
     : grading_(std::move(grading)),
       exponent_(exponent + grading_.exponent),
       b_(b),

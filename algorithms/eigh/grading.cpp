@@ -35,14 +35,15 @@ class RowScales {
 
   template <Scalar T>
   void see_diagonal(Graph& graph, const Tiled<T>& a, Range rows) {
-    for (Index i = rows.begin; const T x : diagonal(graph, a.block(rows, rows))) raise(i++, std::abs(std::real(x)));
+    for (Index i = rows.begin; const T x : diagonal(graph, a.block(rows, rows)).get())
+      raise(i++, std::abs(std::real(x)));
   }
 
   template <Scalar T>
   void see_rows(Graph& graph, const Tiled<T>& a, Range rows) {
     const Part lower = triangle(Uplo::lower);
-    const Measurement left(graph, a.block(rows, {0, rows.end}), Measure::largest_part, Lines::rows,
-                           lower.from(rows.begin, 0));
+    const Future<Sizes> left =
+        norms(graph, a.block(rows, {0, rows.end}), Measure::largest_part, Lines::rows, lower.from(rows.begin, 0));
     see_entries(rows.begin, largest_parts(graph, a.block({rows.begin, a.rows()}, rows), Lines::columns, lower));
     see_entries(rows.begin, left.get());
   }
@@ -61,16 +62,17 @@ class RowScales {
 
 /// About the entries on the even diagonal of B. The first is the square of its factor's, and none is under that square.
 template <Scalar T>
-double unit_of(Graph& graph, const Triangles<T>& b) {
+double unit_of(Graph& graph, const CholeskyFactor<T>& b) {
   double unit = 0;
-  for (const T x : diagonal(graph, b.packed())) unit = std::max(unit, std::pow(std::real(x), 2.0));
+  for (const T x : diagonal(graph, b.packed()).get()) unit = std::max(unit, std::pow(std::real(x), 2.0));
   return unit;
 }
 
 }  // namespace
 
 template <Scalar T>
-std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Triangles<T>* b) {
+std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Sizes& sizes,
+                                       const CholeskyFactor<T>* b) {
   const double largest = std::ranges::max(sizes);
   const double bound = largest / tuning::widest_ungraded<T>;
   RowScales rows(sizes, largest);
@@ -93,7 +95,7 @@ std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Si
 }
 
 #define INSTANTIATE(T) \
-  template std::optional<Grading<T>> find_grading<T>(Graph&, const Tiled<T>&, const Sizes&, const Triangles<T>*);
+  template std::optional<Grading<T>> find_grading<T>(Graph&, const Tiled<T>&, const Sizes&, const CholeskyFactor<T>*);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "algorithms/parts/norms.hpp"
-#include "algorithms/solve/triangles.hpp"
+#include "algorithms/solve/cholesky_factor.hpp"
 
 namespace tegula::detail {
 
@@ -23,6 +23,6 @@ struct Grading {
 /// columns, or of its rows. They mostly settle it, and then there is no task and no wait. `b` is null, or the factors
 /// of a B with an even diagonal.
 template <Scalar T>
-std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Triangles<T>* b);
+std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const CholeskyFactor<T>* b);
 
 }  // namespace tegula::detail

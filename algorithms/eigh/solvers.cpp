@@ -25,9 +25,9 @@ TwoStageEigh<T>::TwoStageEigh(Stages stages, const StandardProblem<T>& problem, 
     stages.begin("chase");
     tridiagonal = std::move(reduced.diagonals);
   } else {
-    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(stages.context(), n)};
+    const Band band{.hermitian = true, .order = n, .width = tuning::bandwidth<T>(stages.schedule(), n)};
     q_ = std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(a.row_range(std::min(band.width, n), n)),
-                                            std::make_unique<Sweeps<T>>(stages.context(), band, distribution));
+                                            std::make_unique<Sweeps<T>>(stages.schedule(), band, distribution));
     Windows<T> blocks = reduce_to_band(graph, a, band.width, with_vectors ? &q_->panels : nullptr);
     q_->panels.close(graph);
     stages.begin("chase");
@@ -51,7 +51,7 @@ JacobiEigh<T>::JacobiEigh(Call& call, const StandardProblem<T>& problem, const E
   mirror_lower(call.graph(), whole);
   rotated_ = rotate_blocks(call, Sides::two, std::exchange(whole, {}), options.vectors != Vectors::none, options.jacobi,
                            problem.exponent);
-  const std::vector<T> entries = diagonal(call.graph(), std::exchange(rotated_.a, {}));
+  const std::vector<T> entries = diagonal(call.graph(), std::exchange(rotated_.a, {})).get();
   order_ = sorting(entries, [](T x) { return std::real(x); });
   for (const T x : permuted(entries, order_)) values_.push_back(std::ldexp(std::real(x), -problem.exponent));
 }

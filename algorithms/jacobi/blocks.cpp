@@ -4,7 +4,7 @@
 
 #include "algorithms/jacobi/pairs.hpp"
 #include "algorithms/jacobi/stopping.hpp"
-#include "algorithms/parts/gathering.hpp"
+#include "algorithms/parts/all_gather.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/symmetrize.hpp"
 #include "codelets/small/batch.hpp"
@@ -14,14 +14,14 @@ namespace {
 
 /// The W of some columns. Adds the status of its sweep, and whether that rotated anything, to `outcomes`.
 template <Scalar T>
-Window<T> pivot(Graph& graph, int priority, Sides sides, const Window<T>& columns, Range pair, const Stopping& stopping,
-                Gathering<Real<T>>& outcomes) {
+Window<T> pivot(Queue queue, Sides sides, const Window<T>& columns, Range pair, const Stopping& stopping,
+                AllGather<Real<T>>& outcomes) {
   const auto order = static_cast<int>(pair.size());
   const Window<T> hermitian = workspace<T>(order, order, columns.owner());
   if (sides == Sides::one) {
-    graph.submit(priority, Gemm<T>{Op::adjoint, Op::none, 1, 0}, columns, columns, hermitian);
+    queue.submit(Gemm<T>{Op::adjoint, Op::none, 1, 0}, columns, columns, hermitian);
   } else {  // No rotation can take away what rounding has made skew.
-    graph.submit(priority, Symmetrize<T>{}, columns.row_range(pair.begin, order), hermitian);
+    queue.submit(Symmetrize<T>{}, columns.row_range(pair.begin, order), hermitian);
   }
 
   const Placing square{order, order, 1, order};
@@ -33,8 +33,7 @@ Window<T> pivot(Graph& graph, int priority, Sides sides, const Window<T>& column
                      .way = SmallJob::Way::lone};
   const Window<T> w = workspace<T>(order, order, columns.owner());
   const auto findings = workspace<Real<T>>(SmallJob::first_value_row, 1, columns.owner());
-  graph.submit(priority, EachMatrix<T>{job}, Windows<T>{hermitian}, Windows<T>{}, Windows<T>{w}, Windows<T>{},
-               findings);
+  queue.submit(EachMatrix<T>{job}, Windows<T>{hermitian}, Windows<T>{}, Windows<T>{w}, Windows<T>{}, findings);
   outcomes.add(findings);
   return w;
 }
@@ -66,17 +65,18 @@ Rotated<T> rotate_blocks(Call& call, Sides sides, Tiled<T> a, bool with_v, const
 
   for (int sweeps = 0;; ++sweeps) {
     stopping.most_sweeps = sweeps < options.max_sweeps ? 1 : 0;
-    Gathering<Real<T>> outcomes(graph);
+    AllGather<Real<T>> outcomes(graph);
     for (int round = 0; round < pairing.rounds(); ++round) {
+      const Queue queue = in_turn(graph, round);
       Windows<T> ws;
       for (const Range pair : columns.pairs())
-        ws.push_back(pivot(graph, -round, sides, columns.pair(ws.size()), pair, stopping, outcomes));
+        ws.push_back(pivot(queue, sides, columns.pair(ws.size()), pair, stopping, outcomes));
       pairing.advance();
-      if (sides == Sides::two) columns.rotate_rows(-round, ws);
-      columns.rotate_columns(-round, ws, pairing.pairs());
-      if (v) v->rotate_columns(-round - 1, ws, pairing.pairs());
+      if (sides == Sides::two) columns.rotate_rows(queue, ws);
+      columns.rotate_columns(queue, ws, pairing.pairs());
+      if (v) v->rotate_columns(in_turn(graph, round + 1), ws, pairing.pairs());
     }
-    if (std::ranges::all_of(outcomes.get(), [](Real<T> x) { return x == 0; }))
+    if (std::ranges::all_of(outcomes.result().get(), [](Real<T> x) { return x == 0; }))
       return {std::move(columns).whole(distribution), v ? std::move(*v).whole(distribution) : Tiled<T>(), sweeps};
     if (stopping.most_sweeps == 0) {
       throw NumericalError(fmt::format("{}: Jacobi's method did not converge in {} sweep{}", call.routine(), sweeps,

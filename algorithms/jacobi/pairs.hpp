@@ -72,22 +72,21 @@ class PairedColumns {
   }
 
   /// A = W^H A.
-  void rotate_rows(int priority, const Windows<T>& ws) {
+  void rotate_rows(Queue queue, const Windows<T>& ws) {
     const Window<T> blocks = workspace<T>(width(), now_.rows(), ws.front().owner());
     BlockDiagonalProduct<T> product;
     for (Index first = 0; const Window<T>& w : ws) {
-      copy(*graph_, priority, w, blocks.block(0, first, w.rows, w.cols));
+      copy(queue, w, blocks.block(0, first, w.rows, w.cols));
       if (product.runs.empty() || product.runs.back().order != w.cols) product.runs.push_back({first, w.cols, 0});
       ++product.runs.back().count;
       first += w.cols;
     }
-    for (std::size_t k = 0; k < pairs_.size(); ++k)
-      graph_->submit(priority, product, blocks, pair(k), window(next_, k));
+    for (std::size_t k = 0; k < pairs_.size(); ++k) queue.submit(product, blocks, pair(k), window(next_, k));
     std::swap(now_, next_);
   }
 
   /// A = A W, in the pairs of the next round.
-  void rotate_columns(int priority, const Windows<T>& ws, const Ranges& next_pairs) {
+  void rotate_columns(Queue queue, const Windows<T>& ws, const Ranges& next_pairs) {
     Windows<T> sources;
     for (std::size_t k = 0; k < pairs_.size(); ++k) sources.push_back(pair(k));
     const Ranges old = std::exchange(pairs_, next_pairs);
@@ -96,9 +95,9 @@ class PairedColumns {
       if (block.begin == pairs_[next].end) ++next;
       const Window<T> to = window(next_, next).col_range(block.begin - pairs_[next].begin, block.size());
       const Window<T> product = to.owner() == ws[k].owner() ? to : workspace<T>(to.rows, to.cols, ws[k].owner());
-      graph_->submit(priority, Gemm<T>{Op::none, Op::none, 1, 0}, sources[k],
-                     ws[k].col_range(block.begin - old[k].begin, block.size()), product);
-      if (product.tile != to.tile) copy(*graph_, priority, product, to);
+      queue.submit(Gemm<T>{Op::none, Op::none, 1, 0}, sources[k],
+                   ws[k].col_range(block.begin - old[k].begin, block.size()), product);
+      if (product.tile != to.tile) copy(queue, product, to);
     }
     std::swap(now_, next_);
   }

@@ -8,7 +8,7 @@
 namespace tegula::detail {
 
 template <Scalar T>
-Broadcast<T>::Broadcast(Graph& graph, int priority, const Window<T>& window, const std::vector<int>& ranks)
+Broadcast<T>::Broadcast(Queue queue, const Window<T>& window, const std::vector<int>& ranks)
     : copies_{{window.owner(), window}} {
   const auto copy_on = [&](int rank) {
     if (!copies_.contains(rank)) copies_.emplace(rank, workspace<T>(window.rows, window.cols, rank));
@@ -17,9 +17,9 @@ Broadcast<T>::Broadcast(Graph& graph, int priority, const Window<T>& window, con
   const std::vector<int> tree = starting_with(window.owner(), ranks);
   for (std::size_t k = 1; k < tree.size(); ++k) {
     const int parent = tree[(k - 1) / tuning::fan_out];
-    if (graph.concerns(parent, tree[k])) graph.submit(priority, Copy<T>{}, copy_on(parent), copy_on(tree[k]));
+    if (queue.graph().involves(parent, tree[k])) queue.submit(Copy<T>{}, copy_on(parent), copy_on(tree[k]));
   }
-  graph.done_with(window);
+  queue.graph().drop_copies(*window.tile);
 }
 
 #define INSTANTIATE(T) template class Broadcast<T>;

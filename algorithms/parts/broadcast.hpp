@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "runtime/graph/graph.hpp"
+#include "tiles/loops/queue.hpp"
 
 namespace tegula::detail {
 
@@ -11,7 +11,7 @@ template <Scalar T>
 class Broadcast {
  public:
   /// Passes a copy down a tree of the ranks.
-  Broadcast(Graph& graph, int priority, const Window<T>& window, const std::vector<int>& ranks);
+  Broadcast(Queue queue, const Window<T>& window, const std::vector<int>& ranks);
 
   /// For a task that runs on one of those.
   [[nodiscard]] Window<T> on(int rank) const { return copies_.contains(rank) ? copies_.at(rank) : other_; }

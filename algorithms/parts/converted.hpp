@@ -9,11 +9,7 @@ namespace tegula::detail {
 /// For equal tilings.
 template <Storable From, Storable To>
 void convert(Graph& graph, const Tiled<From>& from, const Tiled<To>& to) {
-  to.drop_copies(graph);
-  const Concern mine(graph, to.row_ranges(), to.col_ranges(), from, to);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) graph.submit(0, Convert<From, To>{}, from(i, j), to(i, j));
-  }
+  for (const auto [i, j] : tiles_to_write(graph, to, from)) graph.submit(Convert<From, To>{}, from(i, j), to(i, j));
 }
 
 template <Storable To, Storable From>

@@ -30,35 +30,37 @@ Exponents operator-(Exponents a) {
 }
 
 template <Scalar T>
-void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to, Transform transform) {
+void copy(Queue queue, const Window<T>& from, const Window<T>& to, Transform transform) {
   Window<T> source = from;
   if (from.owner() != to.owner() && !from.whole()) {
     source = workspace<T>(from.rows, from.cols, from.owner());
-    graph.submit(priority, Copy<T>{}, from, source);
+    queue.submit(Copy<T>{}, from, source);
   }
-  graph.submit(priority, Copy<T>{transform}, source, to);
-  if (from.owner() != to.owner()) graph.done_with(source);
+  queue.submit(Copy<T>{transform}, source, to);
+  if (from.owner() != to.owner()) queue.graph().drop_copies(*source.tile);
+}
+
+template <Scalar T>
+void send(Queue queue, const Window<T>& from, const Window<T>& to) {
+  if (queue.graph().involves(from.owner(), to.owner())) copy(queue, from, to);
 }
 
 template <Scalar T>
 void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform) {
   if (graph.ranks().size() == 1 && from.is_in_one_tile() && to.is_in_one_tile() && transform.part.meets(to.shape()))
-    return copy(graph, 0, from.whole(), to.whole(), {transform.transpose, transform.conjugate, transform.part});
+    return copy(graph, from.whole(), to.whole(), {transform.transpose, transform.conjugate, transform.part});
   from.drop_copies(graph);
   to.drop_copies(graph);
   if (!from.holds_any() && !to.holds_any()) return;
   const bool flip = transform.transpose;
   const Ranges rows = common_cuts(to.row_ranges(), flip ? from.col_ranges() : from.row_ranges());
   const Ranges cols = common_cuts(to.col_ranges(), flip ? from.row_ranges() : from.col_ranges());
-  const Concern mine(graph, rows, cols, to, Oriented<T>{from, flip});
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) {
-      const Part part = transform.part.from(i.begin, j.begin);
-      if (part.meets({i.size(), j.size()})) {
-        copy(graph, 0, flip ? from(j, i) : from(i, j), to(i, j), {flip, transform.conjugate, part});
-      } else {
-        graph.submit(0, Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
-      }
+  for (const auto [i, j] : TileRange(graph, rows, cols, to, transposed_if(flip, from))) {
+    const Part part = transform.part.from(i.begin, j.begin);
+    if (part.meets({i.size(), j.size()})) {
+      copy(graph, flip ? from(j, i) : from(i, j), to(i, j), {flip, transform.conjugate, part});
+    } else {
+      graph.submit(Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
     }
   }
 }
@@ -72,38 +74,28 @@ Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform) {
 
 template <Scalar T>
 void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha) {
-  b.drop_copies(graph);
-  const Concern mine(graph, b.row_ranges(), b.col_ranges(), a, b);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) graph.submit(0, Add<T>{alpha}, a(i, j), b(i, j));
-  }
+  for (const auto [i, j] : tiles_to_write(graph, b, a)) graph.submit(Add<T>{alpha}, a(i, j), b(i, j));
 }
 
 template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal) {
-  const Concern mine = tiles_to_write(graph, a);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) graph.submit(0, Fill<T>{diagonal, i.begin - j.begin}, a(i, j));
-  }
+  for (const auto [i, j] : tiles_to_write(graph, a)) graph.submit(Fill<T>{diagonal, i.begin - j.begin}, a(i, j));
 }
 
 template <Scalar T>
 Window<T> zero_workspace(Graph& graph, Shape shape, int owner) {
   const Window<T> zeros = workspace<T>(shape.rows, shape.cols, owner);
-  graph.submit(0, Fill<T>{0, 0}, zeros);
+  graph.submit(Fill<T>{0, 0}, zeros);
   return zeros;
 }
 
 template <Scalar T>
 void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponents& cols, Part part) {
   if (rows.empty() && cols.empty()) return;
-  const Concern mine = tiles_to_write(graph, a);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) {
-      Scale<T> task{slice(rows, i), slice(cols, j), part.from(i.begin, j.begin)};
-      if ((!task.rows.empty() || !task.cols.empty()) && task.part.meets({i.size(), j.size()})) {
-        graph.submit(0, std::move(task), a(i, j));
-      }
+  for (const auto [i, j] : tiles_to_write(graph, a)) {
+    Scale<T> task{slice(rows, i), slice(cols, j), part.from(i.begin, j.begin)};
+    if ((!task.rows.empty() || !task.cols.empty()) && task.part.meets({i.size(), j.size()})) {
+      graph.submit(std::move(task), a(i, j));
     }
   }
 }
@@ -118,17 +110,18 @@ void mirror_lower(Graph& graph, const Tiled<T>& a) {
 
 template <Scalar T>
 void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>& divisors) {
-  const Concern mine = tiles_to_write(graph, a);
-  for (const Cut& j : mine.cols()) {
+  const TileRange tiles = tiles_to_write(graph, a);
+  for (const Cut& j : tiles.cols()) {
     const DivideColumns<T> divide{{divisors.begin() + j.begin, divisors.begin() + j.end}};
-    for (const Range i : mine.rows(j)) graph.submit(0, divide, a(i, j));
+    for (const Range i : tiles.rows(j)) graph.submit(divide, a(i, j));
   }
 }
 
 #define INSTANTIATE(T)                                                                   \
   template void mirror_lower<T>(Graph&, const Tiled<T>&);                                \
   template void divide_columns<T>(Graph&, const Tiled<T>&, const std::vector<Real<T>>&); \
-  template void copy<T>(Graph&, int, const Window<T>&, const Window<T>&, Transform);     \
+  template void send<T>(Queue, const Window<T>&, const Window<T>&);                      \
+  template void copy<T>(Queue, const Window<T>&, const Window<T>&, Transform);           \
   template void copy<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Transform);            \
   template Tiled<T> clone<T>(Graph&, const Tiled<T>&, Transform);                        \
   template void add<T>(Graph&, const Tiled<T>&, const Tiled<T>&, Real<T>);               \

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "codelets/modes.hpp"
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
@@ -23,9 +24,13 @@ inline Transform transform_of(Op op) { return {.transpose = op != Op::none, .con
 
 /// to = transform(from). Between ranks, only the window travels.
 template <Scalar T>
-void copy(Graph& graph, int priority, const Window<T>& from, const Window<T>& to, Transform transform = {});
+void copy(Queue queue, const Window<T>& from, const Window<T>& to, Transform transform = {});
 
-/// The same for any two tilings. Tiles of `from` that lie outside the transform's part are not touched.
+/// The same between two pieces of workspace that no third rank has read, and which therefore skip it.
+template <Scalar T>
+void send(Queue queue, const Window<T>& from, const Window<T>& to);
+
+/// to = transform(from), for any two tilings. Tiles of `from` that lie outside the transform's part are not touched.
 template <Scalar T>
 void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform transform = {});
 

@@ -33,7 +33,7 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
   const auto look = [&](Block<const T> x) {
     is_nan[0] = std::isnan(std::real(*x.data)) || std::isnan(std::imag(*x.data));
   };
-  graph.submit(0, Visit<T>{look}, column({row, row + 1}, {0, 1}));
+  graph.submit(Visit<T>{look}, column({row, row + 1}, {0, 1}));
   graph.wait();
   graph.ranks().max(is_nan);
   if (label.transposed) std::swap(row, col);

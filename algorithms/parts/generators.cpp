@@ -36,14 +36,11 @@ R signed_unit(std::uint64_t bits) {
 
 template <Scalar T>
 void generate(Graph& graph, const Tiled<T>& a, const ColumnGenerator<T>& generator) {
-  const Concern mine = tiles_to_write(graph, a);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) {
-      const auto producer = [generator, i, j](Block<T> out) {
-        for (Index col = 0; col < out.cols; ++col) generator(i.begin, j.begin + col, out.rows, &out(0, col));
-      };
-      graph.submit(0, Produce<T>{producer}, a(i, j));
-    }
+  for (const auto [i, j] : tiles_to_write(graph, a)) {
+    const auto producer = [generator, i, j](Block<T> out) {
+      for (Index col = 0; col < out.cols; ++col) generator(i.begin, j.begin + col, out.rows, &out(0, col));
+    };
+    graph.submit(Produce<T>{producer}, a(i, j));
   }
 }
 

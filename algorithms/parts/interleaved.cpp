@@ -63,7 +63,7 @@ class Shares {
 
   [[nodiscard]] Window<T> operator()(Range i, Range j) const { return transposed_ ? tiles_(j, i) : tiles_(i, j); }
 
-  // As an operand of `Concern`, for the cuts of the other matrix.
+  // As an operand of a `TileRange`, for the cuts of the other matrix.
   [[nodiscard]] bool holds_rows(const Cut& i) const { return side().holds_rows(rows.cuts[i.number].range); }
   [[nodiscard]] bool holds_cols(const Cut& j) const { return side().holds_cols(cols.cuts[j.number].range); }
 
@@ -76,7 +76,7 @@ class Shares {
     return {stored_rows ? blocks.rows : blocks.cols, stored_rows != is_transposed(view) ? view.row : view.col, ranges};
   }
 
-  [[nodiscard]] Oriented<T> side() const { return {tiles_, transposed_}; }
+  [[nodiscard]] OpView<T> side() const { return transposed_if(transposed_, tiles_); }
 
   bool transposed_;
   Tiled<T> tiles_;
@@ -87,45 +87,38 @@ class Shares {
 template <Scalar T>
 void copy_from_interleaved(Graph& graph, const Region& from, const Tiled<T>& to, Transform transform) {
   const Shares<T> shares(from, to, transform.transpose);
-  to.drop_copies(graph);
-  const Concern mine(graph, to.row_ranges(), to.col_ranges(), to, shares);
-  for (const Cut& column : mine.cols()) {
-    for (const Cut& row : mine.rows(column)) {
-      const auto& i = shares.rows.cuts[row.number];
-      const auto& j = shares.cols.cuts[column.number];
-      const Window<T> tile = to(i.range, j.range);
-      const Part part = transform.part.from(i.range.begin, j.range.begin);
-      if (!part.meets(tile.shape())) {
-        graph.submit(0, Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, tile);
-        continue;
-      }
-      Windows<T> sources;
-      for (const Range q : j.shares) {
-        for (const Range p : i.shares) sources.push_back(shares(p, q));
-      }
-      graph.submit(0, Interleave<T>{i.runs, j.runs, {transform.transpose, transform.conjugate, part}}, sources, tile);
-      for (const Window<T>& source : sources) graph.done_with(source);
+  for (const auto [row, column] : tiles_to_write(graph, to, shares)) {
+    const auto& i = shares.rows.cuts[row.number];
+    const auto& j = shares.cols.cuts[column.number];
+    const Window<T> tile = to(i.range, j.range);
+    const Part part = transform.part.from(i.range.begin, j.range.begin);
+    if (!part.meets(tile.shape())) {
+      graph.submit(Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, tile);
+      continue;
     }
+    Windows<T> sources;
+    for (const Range q : j.shares) {
+      for (const Range p : i.shares) sources.push_back(shares(p, q));
+    }
+    graph.submit(Interleave<T>{i.runs, j.runs, {transform.transpose, transform.conjugate, part}}, sources, tile);
+    for (const Window<T>& source : sources) graph.drop_copies(*source.tile);
   }
 }
 
 template <Scalar T>
 void copy_to_interleaved(Graph& graph, const Tiled<T>& from, const Region& to, Transform transform) {
   const Shares<T> shares(to, from, transform.transpose);
-  const Concern mine(graph, from.row_ranges(), from.col_ranges(), from, shares);
-  for (const Cut& column : mine.cols()) {
-    for (const Cut& row : mine.rows(column)) {
-      const auto& i = shares.rows.cuts[row.number];
-      const auto& j = shares.cols.cuts[column.number];
-      const Window<T> tile = from(i.range, j.range);
-      for (std::size_t q = 0; q < j.shares.size(); ++q) {
-        for (std::size_t p = 0; p < i.shares.size(); ++p) {
-          const Window<T> share = shares(i.shares[p], j.shares[q]);
-          const bool here = share.owner() == tile.owner();
-          const Window<T> picked = here ? share : workspace<T>(share.rows, share.cols, tile.owner());
-          graph.submit(0, PickShare<T>{i.runs[p], j.runs[q], transform}, tile, picked);
-          if (!here) copy(graph, 1, picked, share);
-        }
+  for (const auto [row, column] : blocks_to_read(graph, from.row_ranges(), from.col_ranges(), from, shares)) {
+    const auto& i = shares.rows.cuts[row.number];
+    const auto& j = shares.cols.cuts[column.number];
+    const Window<T> tile = from(i.range, j.range);
+    for (std::size_t q = 0; q < j.shares.size(); ++q) {
+      for (std::size_t p = 0; p < i.shares.size(); ++p) {
+        const Window<T> share = shares(i.shares[p], j.shares[q]);
+        const bool here = share.owner() == tile.owner();
+        const Window<T> picked = here ? share : workspace<T>(share.rows, share.cols, tile.owner());
+        graph.submit(PickShare<T>{i.runs[p], j.runs[q], transform}, tile, picked);
+        if (!here) copy(Queue(graph).continuation(), picked, share);
       }
     }
   }

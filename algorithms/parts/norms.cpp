@@ -7,6 +7,7 @@
 #include "codelets/entrywise/host.hpp"
 #include "codelets/entrywise/measure.hpp"
 #include "runtime/scalars.hpp"
+#include "tiles/loops/queue.hpp"
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
@@ -17,53 +18,63 @@ Reduction reduction_for(Measure measure) {
   return measure == Measure::euclidean ? Reduction::hypot : Reduction::max;
 }
 
+/// The sizes of one tile's lines.
+struct TileSizes {
+  Index first;
+  Sizes sizes;
+};
+
+template <Scalar T>
+void measure_window(Graph& graph, const MeasureLines<T>& task, const Window<T>& window, std::shared_ptr<Sizes> result) {
+  if (graph.schedule().on_host) return graph.submit(MeasureOnHost<T>{task, std::move(result)}, window);
+  const auto sizes = workspace<double>(task.lines == Lines::rows ? window.rows : window.cols, 1, window.owner());
+  const auto keep = [result](Block<const double> x) { result->assign(x.data, x.data + x.rows); };
+  graph.submit(task, window, sizes);
+  Queue(graph).continuation().submit(Visit<double>{keep}, sizes);
+}
+
+// The tiles' sizes are combined in the order of the tiles, then of the ranks, whatever order their tasks ran in.
+Future<Sizes> combine_sizes(Graph& graph, std::vector<std::shared_ptr<TileSizes>> tiles, Index count, Reduction how,
+                            double expected) {
+  Sizes zeros;
+  try {
+    zeros.resize(static_cast<std::size_t>(count));
+  } catch (const std::bad_alloc&) {
+    graph.fail(Failure::current());
+  }
+  auto combine = [how, all = std::move(tiles), total = std::move(zeros)](const Communicator& ranks) mutable {
+    for (const auto& tile : all) {
+      auto& [first, sizes] = *tile;
+      std::ranges::replace_if(sizes, [](double x) { return std::isnan(x); }, std::numeric_limits<double>::infinity());
+      reduce(how, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));
+    }
+    ranks.combine(how, total);
+    return std::move(total);
+  };
+  return {graph, std::move(combine), [expected](Sizes& sizes) { std::ranges::fill(sizes, expected); }};
+}
+
 }  // namespace
 
 template <Scalar T>
-Measurement::Measurement(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part)
-    : graph_(&graph), how_(reduction_for(measure)), count_(lines == Lines::rows ? a.rows() : a.cols()) {
-  if (a.empty()) count_ = 0;
+Future<Sizes> norms(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part, double expected) {
+  std::vector<std::shared_ptr<TileSizes>> tiles;
   const auto add = [&](const Window<T>& window, Index row, Index col) {
     const MeasureLines<T> task{measure, lines, part.from(row, col)};
     if (!task.part.meets(window.shape())) return;
-    const auto& piece = pieces_.emplace_back(std::make_shared<Piece>(Piece{lines == Lines::rows ? row : col, {}}));
-    if (graph.context()->totals().gpus == 0)
-      return graph.submit(0, MeasureOnHost<T>{task, {piece, &piece->sizes}}, window);
-    const auto sizes = workspace<double>(lines == Lines::rows ? window.rows : window.cols, 1, window.owner());
-    graph.submit(0, task, window, sizes);
-    graph.submit(1, Visit<double>{[piece](Block<const double> x) { piece->sizes.assign(x.data, x.data + x.rows); }},
-                 sizes);
+    const auto& tile = tiles.emplace_back(std::make_shared<TileSizes>(TileSizes{lines == Lines::rows ? row : col, {}}));
+    measure_window(graph, task, window, {tile, &tile->sizes});
   };
   if (graph.ranks().size() == 1 && a.is_in_one_tile()) {
     add(a.whole(), 0, 0);
-    return;
+  } else {
+    for (const auto [i, j] : tiles_to_read(graph, a)) add(a(i, j), i.begin, j.begin);
   }
-  const Concern mine = own_tiles(graph, a);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) add(a(i, j), i.begin, j.begin);
-  }
+  const Index count = lines == Lines::rows ? a.rows() : a.cols();
+  return combine_sizes(graph, std::move(tiles), a.empty() ? 0 : count, reduction_for(measure), expected);
 }
 
-// The pieces are combined in the order of the tiles, then of the ranks, whatever order their tasks ran in.
-Sizes Measurement::get() const {
-  Sizes total;
-  try {
-    total.resize(static_cast<std::size_t>(count_));
-  } catch (const std::bad_alloc&) {
-    graph_->fail(Failure::current());
-  }
-  graph_->wait();
-  for (const auto& piece : pieces_) {
-    auto& [first, sizes] = *piece;
-    std::ranges::replace_if(sizes, [](double x) { return std::isnan(x); }, std::numeric_limits<double>::infinity());
-    reduce(how_, sizes, std::span(total).subspan(static_cast<std::size_t>(first)));
-  }
-  graph_->ranks().combine(how_, total);
-  if (graph_->is_dry_run()) std::ranges::fill(total, 1);
-  return total;
-}
-
-#define INSTANTIATE(T) template Measurement::Measurement(Graph&, const Tiled<T>&, Measure, Lines, Part);
+#define INSTANTIATE(T) template Future<Sizes> norms<T>(Graph&, const Tiled<T>&, Measure, Lines, Part, double);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

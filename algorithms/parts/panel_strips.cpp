@@ -48,7 +48,7 @@ std::vector<Ranges> rows_by_rank(const Tiled<T>& panel) {
 }  // namespace
 
 template <Scalar T>
-PanelStrips<T>::PanelStrips(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part) {
+PanelStrips<T>::PanelStrips(Queue queue, const Tiled<T>& panel, tuning::Bundle strip, Part part) {
   const Range cols{0, panel.cols()};
   const TileSize tile = panel.distribution().tile;
   for (const Ranges& local : rows_by_rank(panel)) {
@@ -59,10 +59,10 @@ PanelStrips<T>::PanelStrips(Graph& graph, int priority, const Tiled<T>& panel, t
         groups_.push_back({group, strips_.back().v.row_range(row, height(group))});
         row += height(group);
       }
-      if (!graph.concerns(strips_.back().v.owner())) continue;
+      if (!queue.graph().involves(strips_.back().v.owner())) continue;
       is_here_ = true;
       for_each_tile(strips_.back(), [&](Range i, const Window<T>& v) {
-        copy(graph, priority, panel(i, cols), v, {.part = part.from(i.begin, 0)});
+        copy(queue, panel(i, cols), v, {.part = part.from(i.begin, 0)});
       });
     }
   }
@@ -87,38 +87,43 @@ void PanelStrips<T>::for_each_tile(const Rows& rows, const std::function<void(Ra
 }
 
 template <Scalar T>
-void PanelStrips<T>::write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part) const {
-  panel.drop_copies(graph);
+void PanelStrips<T>::write_back(Queue queue, const Tiled<T>& panel, Part part) const {
+  if (in_place_) return;
+  panel.drop_copies(queue.graph());
   for (const Rows& strip : strips_) {
-    if (!graph.concerns(strip.v.owner())) continue;
+    if (!queue.graph().involves(strip.v.owner())) continue;
     for_each_tile(strip, [&](Range i, const Window<T>& v) {
-      copy(graph, priority, v, panel(i, {0, v.cols}), {.part = part.from(i.begin, 0)});
+      copy(queue, v, panel(i, {0, v.cols}), {.part = part.from(i.begin, 0)});
     });
   }
 }
 
 template <Scalar T>
-Window<T> PanelStrips<T>::project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const {
+Window<T> PanelStrips<T>::project(Queue queue, const Tiled<T>& c, Precision precision) const {
   Windows<T> partial;
   for (const auto& [rows, v] : groups_) {
     const int owner = c.owner(rows.front(), {0, c.cols()});
     partial.push_back(workspace<T>(v.cols, c.cols(), owner));
-    if (graph.concerns(v.owner(), owner))
-      graph.submit(priority, Project<T>{precision}, v, c(rows, {0, c.cols()}), partial.back());
+    if (queue.graph().involves(v.owner(), owner))
+      queue.submit(Project<T>{precision}, v, c(rows, {0, c.cols()}), partial.back());
   }
-  return sum(graph, priority + 1, std::move(partial));
+  return sum(queue.continuation(), std::move(partial));
 }
 
 template <Scalar T>
-void PanelStrips<T>::subtract(Graph& graph, int priority, const Window<T>& w, const Tiled<T>& c, Precision precision,
-                              Index first) const {
-  for (const Rows& group : groups_) {
-    if (!graph.concerns(group.v.owner(), w.owner(), c.owner(group.ranges.front(), {0, c.cols()}))) continue;
-    const Ranges rows = clipped(group.ranges, {first, c.rows()});
-    if (rows.empty()) continue;
-    const Window<T> v = group.v.row_range(group.v.rows - height(rows), height(rows));
-    graph.submit(priority, Subtract<T>{precision}, v, w, c(rows, {0, c.cols()}));
+void PanelStrips<T>::subtract(Queue queue, const Window<T>& w, const Tiled<T>& c, Precision precision) const {
+  for (const auto& [rows, v] : groups_) {
+    if (queue.graph().involves(v.owner(), w.owner(), c.owner(rows.front(), {0, c.cols()})))
+      queue.submit(Subtract<T>{precision}, v, w, c(rows, {0, c.cols()}));
   }
+}
+
+template <Scalar T>
+Ranges PanelStrips<T>::columns_to_update(const Graph& graph, const Tiled<T>& c, Index first) const {
+  c.col_range(std::min(first, c.cols()), c.cols()).drop_copies(graph);
+  Ranges columns = clipped(c.col_ranges(), {first, c.cols()});
+  if (!is_here_) std::erase_if(columns, [&](Range j) { return !below(c, 0, j).holds_any(); });
+  return columns;
 }
 
 #define INSTANTIATE(T) template class PanelStrips<T>;

@@ -6,6 +6,7 @@
 
 #include "algorithms/parts/tuning.hpp"
 #include "codelets/modes.hpp"
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
@@ -20,11 +21,14 @@ class PanelStrips {
   };
 
   /// Copies a panel that lies within one column of tiles.
-  PanelStrips(Graph& graph, int priority, const Tiled<T>& panel, tuning::Bundle strip, Part part = {});
+  PanelStrips(Queue queue, const Tiled<T>& panel, tuning::Bundle strip, Part part = {});
 
   /// A panel within one tile is packed as it lies, and stands in for its copy.
   PanelStrips(const Graph& graph, const Window<T>& panel)
-      : strips_{{{{0, panel.rows}}, panel}}, groups_(strips_), is_here_(graph.concerns(panel.owner())) {}
+      : strips_{{{{0, panel.rows}}, panel}},
+        groups_(strips_),
+        is_here_(graph.involves(panel.owner())),
+        in_place_(true) {}
 
   [[nodiscard]] const std::vector<Rows>& strips() const { return strips_; }
   /// The pieces of the strips that one task of an update takes. Those of one rank are together.
@@ -33,32 +37,33 @@ class PanelStrips {
   /// Gives up the strips, and takes new ones whose entries are undefined.
   Windows<T> renew();
 
-  /// Whether this rank has a strip.
-  [[nodiscard]] bool is_here() const { return is_here_; }
+  /// Calls `submit()`, whose tasks must use only the strips and workspace on their ranks. Other ranks skip it.
+  void on_its_ranks(const auto& submit) const {
+    if (is_here_) submit();
+  }
 
   /// Calls `visit(range, window of the copy)` for each tile in some rows.
   static void for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit);
 
-  /// Copies a part back, with zeros for the rest.
-  void write_back(Graph& graph, int priority, const Tiled<T>& panel, Part part = {}) const;
+  /// Copies a part back, with zeros for the rest, unless the panel has stood in for its copy.
+  void write_back(Queue queue, const Tiled<T>& panel, Part part = {}) const;
 
-  // Below, V is the copy, and C has the panel's rows and lies within one column of tiles. Tasks of other
-  // ranks are left out, so the copies of C must have been dropped.
+  /// The columns of the tiles of C, from column `first` on, for tasks that update each with the copy.
+  [[nodiscard]] Ranges columns_to_update(const Graph& graph, const Tiled<T>& c, Index first = 0) const;
 
-  /// Whether this rank has any part in an update of C.
-  [[nodiscard]] bool concerns(const Tiled<T>& c) const { return is_here_ || c.holds_any(); }
+  // Below, V is the copy, and C has the panel's rows and lies within one of those columns.
 
-  /// V^H C, on the owner of the first tile of C. Uses this priority and the next.
-  [[nodiscard]] Window<T> project(Graph& graph, int priority, const Tiled<T>& c, Precision precision) const;
+  /// V^H C, on the owner of the first tile of C.
+  [[nodiscard]] Window<T> project(Queue queue, const Tiled<T>& c, Precision precision) const;
 
-  /// C -= V W, from a row of the first tile down.
-  void subtract(Graph& graph, int priority, const Window<T>& w, const Tiled<T>& c, Precision precision,
-                Index first = 0) const;
+  /// C -= V W.
+  void subtract(Queue queue, const Window<T>& w, const Tiled<T>& c, Precision precision) const;
 
  private:
   std::vector<Rows> strips_;
   std::vector<Rows> groups_;
   bool is_here_ = false;
+  bool in_place_ = false;
 };
 
 }  // namespace tegula::detail

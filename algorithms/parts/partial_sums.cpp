@@ -9,10 +9,10 @@
 namespace tegula::detail {
 
 template <Scalar T>
-Window<T> sum(Graph& graph, int priority, Windows<T> terms) {
+Window<T> sum(Queue queue, Windows<T> terms) {
   for (const auto& children : reduction_tree(owners_of(terms), 2)) {
-    if (graph.concerns(terms[children[0]].owner(), terms[children[1]].owner()))
-      graph.submit(priority, Add<T>{}, terms[children[1]], terms[children[0]]);
+    if (queue.graph().involves(terms[children[0]].owner(), terms[children[1]].owner()))
+      queue.submit(Add<T>{}, terms[children[1]], terms[children[0]]);
     terms.push_back(Window<T>(terms[children[0]]));
   }
   return terms.front();
@@ -27,23 +27,23 @@ typename PartialSums<T>::Term PartialSums<T>::term(int rank, int chain) {
 }
 
 template <Scalar T>
-Window<T> PartialSums<T>::total(Graph& graph, int priority) && {
+Window<T> PartialSums<T>::total(Queue queue) && {
   const auto chains_on = [&](int rank) {
     return std::ranges::equal_range(chains_, rank, {}, [](const Chain& chain) { return chain.key.first; });
   };
   for (auto next = chains_.begin(); next != chains_.end(); next = chains_on(ranks_.back()).end()) {
     const auto chains = chains_on(ranks_.emplace_back(next->key.first));
-    if (chains.size() == 1 || !graph.concerns(ranks_.back())) continue;
+    if (chains.size() == 1 || !queue.graph().involves(ranks_.back())) continue;
     Windows<T> others;
     for (const Chain& chain : chains.next()) others.push_back(chain.sum);
-    graph.submit(priority, AddAll<T>{}, others, chains.front().sum);
+    queue.submit(AddAll<T>{}, others, chains.front().sum);
   }
   const auto sum_on = [&](int rank) { return chains_on(rank).empty() ? term(rank).sum : chains_on(rank).front().sum; };
   const std::vector<int> ranks = starting_with(owner_, std::move(ranks_));
   for (std::size_t stride = 1; stride < ranks.size(); stride *= 2) {
     for (std::size_t k = 0; k + stride < ranks.size(); k += 2 * stride) {
-      if (graph.concerns(ranks[k], ranks[k + stride]))
-        graph.submit(priority, Add<T>{}, sum_on(ranks[k + stride]), sum_on(ranks[k]));
+      if (queue.graph().involves(ranks[k], ranks[k + stride]))
+        queue.submit(Add<T>{}, sum_on(ranks[k + stride]), sum_on(ranks[k]));
     }
   }
   Window<T> result = sum_on(owner_);
@@ -51,8 +51,8 @@ Window<T> PartialSums<T>::total(Graph& graph, int priority) && {
   return result;
 }
 
-#define INSTANTIATE(T)                                \
-  template Window<T> sum<T>(Graph&, int, Windows<T>); \
+#define INSTANTIATE(T)                          \
+  template Window<T> sum<T>(Queue, Windows<T>); \
   template class PartialSums<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

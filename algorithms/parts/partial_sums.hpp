@@ -3,13 +3,14 @@
 
 #include <vector>
 
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
 
 /// Adds the terms into the first, in a fixed order.
 template <Scalar T>
-Window<T> sum(Graph& graph, int priority, Windows<T> terms);
+Window<T> sum(Queue queue, Windows<T> terms);
 
 /// A sum to which each rank adds in chains of its own. Tasks of one chain run in the order of their submission. The
 /// chains of a rank are then added up, and the ranks' sums in pairs.
@@ -29,7 +30,7 @@ class PartialSums {
   /// For a loop that leaves out tasks: these ranks add too. A rank that adds must know of all others.
   void expect(const std::vector<int>& ranks) { ranks_.insert(ranks_.end(), ranks.begin(), ranks.end()); }
 
-  [[nodiscard]] Window<T> total(Graph& graph, int priority) &&;
+  [[nodiscard]] Window<T> total(Queue queue) &&;
 
  private:
   struct Chain {

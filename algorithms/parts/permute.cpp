@@ -59,23 +59,23 @@ Permutation inverse(const Permutation& permutation) {
 }
 
 template <Scalar T>
-void permute(Graph& graph, Lines lines, const Permutation& permutation, const Tiled<T>& a, int priority) {
-  a.drop_copies(graph);
+void permute(Queue queue, Lines lines, const Permutation& permutation, const Tiled<T>& a) {
+  a.drop_copies(queue.graph());
   if (!a.holds_any()) return;
   const bool rows = lines == Lines::rows;
   if (std::ranges::is_sorted(permutation)) return;
-  if (rows && a.distribution().grid.rows == 1 && graph.context()->totals().gpus == 0) {
+  if (rows && a.distribution().grid.rows == 1 && queue.graph().schedule().on_host) {
     const PermuteRows<T> task{std::make_shared<const Permutation>(permutation)};
     const Ranges down = clipped(a.row_ranges(), {0, std::ssize(permutation)});
     for (const Range j : a.col_ranges()) {
-      if (a.holds_cols(j)) graph.submit(priority, task, a(down, j));
+      if (a.holds_cols(j)) queue.submit(task, a(down, j));
     }
     return;
   }
 
   const Tiling tiling = a.tiling();
   const Axis& axis = rows ? tiling.rows : tiling.cols;
-  const Oriented<T> as_rows{a, !rows};
+  const OpView<T> as_rows = transposed_if(!rows, a);
   std::vector<bool> held;
   held.reserve(axis.pieces.size());
   for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
@@ -91,18 +91,18 @@ void permute(Graph& graph, Lines lines, const Permutation& permutation, const Ti
     for (const auto& [places, route] : routes) {
       const Shape shape = rows ? Shape{route.count, across.size()} : Shape{across.size(), route.count};
       buffers.push_back(workspace<T>(shape.rows, shape.cols, tile(route.packing.begin()->first).owner()));
-      for (int urgency = priority; const auto& [k, moves] : route.packing)
-        graph.submit(std::exchange(urgency, priority + 1), MoveLines<T>{lines, moves}, tile(k), buffers.back());
+      for (Queue next = queue; const auto& [k, moves] : route.packing)
+        std::exchange(next, queue.continuation()).submit(MoveLines<T>{lines, moves}, tile(k), buffers.back());
     }
     for (auto buffer = buffers.begin(); const auto& [places, route] : routes) {
       for (const auto& [k, moves] : route.unpacking)
-        graph.submit(priority + 1, MoveLines<T>{lines, moves}, *buffer, tile(k));
+        queue.continuation().submit(MoveLines<T>{lines, moves}, *buffer, tile(k));
       ++buffer;
     }
   }
 }
 
-#define INSTANTIATE(T) template void permute<T>(Graph&, Lines, const Permutation&, const Tiled<T>&, int);
+#define INSTANTIATE(T) template void permute<T>(Queue, Lines, const Permutation&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codelets/modes.hpp"
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
@@ -36,6 +37,6 @@ std::vector<Value> permuted(const std::vector<Value>& values, const Permutation&
 
 /// Permutes rows or columns in place. Only those that move are sent, and each at most once.
 template <Scalar T>
-void permute(Graph& graph, Lines lines, const Permutation& permutation, const Tiled<T>& a, int priority = 0);
+void permute(Queue queue, Lines lines, const Permutation& permutation, const Tiled<T>& a);
 
 }  // namespace tegula::detail

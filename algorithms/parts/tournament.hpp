@@ -16,6 +16,6 @@ struct Winners {
 
 /// The winners end on the owner of the first strip. The panel is left as it is.
 template <Scalar T>
-Winners<T> tournament(Graph& graph, int priority, const PanelStrips<T>& panel);
+Winners<T> tournament(Queue queue, const PanelStrips<T>& panel);
 
 }  // namespace tegula::detail

@@ -1,19 +1,19 @@
-// The sizes that shape the factorizations. They depend on the tiles and on whether there are GPUs, never on the number
-// of threads.
+// The sizes that shape the factorizations. They follow from the `Schedule`, the shape and the tiles, never from the
+// number of threads.
 #pragma once
 
 #include <algorithm>
 
 #include <tegula/distribution.hpp>
 
-#include "runtime/context/context_impl.hpp"
+#include "runtime/graph/schedule.hpp"
 #include "tiles/defaults.hpp"
 
 namespace tegula::detail::tuning {
 
-/// Whether a rank's columns are cut into many short tiles, which is how they are chosen for many cores. Then more is
-/// spent on a short critical path.
-inline bool is_for_many_cores(Index rows, const Distribution& d) {
+/// Whether a rank's columns are cut into many short tiles, as they are by default for many cores. Then more is spent on
+/// a short critical path. The tiles decide this, and not the cores, so that a result's bits do not depend on those.
+inline bool has_short_tiles(Index rows, const Distribution& d) {
   return d.grid.rows == 1 && d.tile.rows <= 1536 && rows > 3 * d.tile.rows;
 }
 
@@ -27,45 +27,43 @@ inline Index hidden_panel(Index widest, Index narrowest, Shape shape, const Dist
 }
 
 /// A panel of width w adds about 1.5 w/n to the flops of a QR, and is the depth of the update's products.
-inline Index qr_panel(const ContextImpl& context, Shape shape, const Distribution& d) {
-  if (context.totals().gpus > 0) return 512;
+inline Index qr_panel(const Schedule& schedule, Shape shape, const Distribution& d) {
+  if (schedule.panel > 0) return schedule.panel;
   constexpr Index step = 48;  // Whole register tiles, for our kernels and for common GEMMs.
   return hidden_panel(std::clamp<Index>(std::min(shape.rows, shape.cols) / 32 / step, 1, 4) * step, 96, shape, d);
 }
 
 /// A leaf of TSQR makes no copy of V and no large T. On the cores of one rank that pays for any small or narrow matrix,
 /// unless its tiles cut its rows apart.
-inline bool leaves_beat_panels(const ContextImpl& context, Shape shape, std::size_t element,
+inline bool leaves_beat_panels(const Schedule& schedule, int ranks, Shape shape, std::size_t element,
                                const Distribution& wanted) {
   const TileSize tile = wanted.tile;
-  if (context.totals().gpus > 0 || (tile.cols != 0 && tile.cols < shape.cols)) return false;
-  if (context.ranks().size() == 1) return is_small(shape, element) || shape.cols <= 128;
+  if (!schedule.fits_caches || (tile.cols != 0 && tile.cols < shape.cols)) return false;
+  if (ranks == 1) return is_small(shape, element) || shape.cols <= 128;
   return is_small(shape, element) && (tile.rows >= shape.rows || (tile == TileSize{} && wanted.grid == Grid{}));
 }
 
 /// With more reflectors than this, a leaf's Q is formed sooner by making their T after all.
 inline constexpr Index most_unblocked_q = 320;
 
-/// Those of Cholesky and LU add none, and the wider they are, the less often swaps go through the matrix.
-inline Index cholesky_panel(const ContextImpl& context) { return context.totals().gpus > 0 ? 512 : 384; }
-
+/// Panels of LU add no flops, and the wider they are, the less often swaps go through the matrix.
 /// A rank holds four or five panels of LU at a time, which should come to a quarter of its part of the matrix.
 /// Short ones take a few megabytes whatever their width, and cutting a tile's in two would cost a tenth of the time.
-inline Index lu_panel(const ContextImpl& context, Shape shape, const Distribution& d) {
-  if (context.totals().gpus > 0) return 512;
+inline Index lu_panel(const Schedule& schedule, Shape shape, const Distribution& d) {
+  if (schedule.panel > 0) return schedule.panel;
   const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
   const Index least = shape.rows <= 3072 ? 192 : 128;
   return hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
 }
 
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
-inline Index pivoted_panel(const ContextImpl& context, Shape shape, const Distribution& d) {
-  return std::min<Index>(qr_panel(context, shape, d), 128);
+inline Index pivoted_panel(const Schedule& schedule, Shape shape, const Distribution& d) {
+  return std::min<Index>(qr_panel(schedule, shape, d), 128);
 }
 
 /// Up to this size a pivoted QR of one tile goes column by column.
-inline bool pivots_in_cache(const ContextImpl& context, Shape shape) {
-  return context.totals().gpus == 0 && shape.area() <= 384 * 384;
+inline bool pivots_in_cache(const Schedule& schedule, Shape shape) {
+  return schedule.fits_caches && shape.area() <= 384 * 384;
 }
 
 /// The sketch has this many columns more than a panel, so that even the last pivot's norm is known within a fifth.
@@ -88,25 +86,28 @@ struct Bundle {
 /// One task updates this much of a column: enough for the sum of the partial products to cost nothing. With many cores
 /// the next panel waits for one such task, so it is shorter.
 inline Bundle group(Index rows, const Distribution& d) {
-  return {.tiles = 8, .rows = is_for_many_cores(rows, d) ? 768 : 1536};
+  return {.tiles = 8, .rows = has_short_tiles(rows, d) ? 768 : 1536};
 }
 
 /// One task factors a QR panel up to this height. Beyond it TSQR, which doubles the panel's flops, pays by its
 /// parallelism. A panel that spans ranks takes a tree anyway, and so has short leaves, as has one for many cores.
 inline Bundle qr_strip(Index rows, const Distribution& d) {
-  return d.grid.rows > 1 || is_for_many_cores(rows, d) ? group(rows, d) : Bundle{.tiles = 32, .rows = 16384};
+  return d.grid.rows > 1 || has_short_tiles(rows, d) ? group(rows, d) : Bundle{.tiles = 32, .rows = 16384};
 }
 
 /// Partial pivoting needs all of an LU panel in one tile. Many cores would wait for that, and hold a tournament
 /// instead.
 inline Bundle lu_strip(Index rows, const Distribution& d, bool partial) {
-  const bool tournament = d.grid.rows > 1 || (!partial && is_for_many_cores(rows, d) && d.tile.rows >= 256);
+  const bool tournament = d.grid.rows > 1 || (!partial && has_short_tiles(rows, d) && d.tile.rows >= 256);
   return tournament ? group(rows, d) : Bundle{.tiles = Index{1} << 24, .rows = INT32_MAX};
 }
 
 /// The chains of tasks in which a rank sums each of so many blocks of rows of a residual, so that all its cores have
 /// one.
 inline std::size_t residual_chains(std::size_t blocks) { return (blocks + 15) / blocks; }
+
+/// The same for a sum of one small square from each block row.
+inline constexpr std::size_t square_chains = 8;
 
 /// The right-hand sides that are refined together. Each takes a dozen vectors.
 inline constexpr Index refined_together = 32;
@@ -139,8 +140,8 @@ inline constexpr std::size_t fan_out = 16;
 
 /// On a core, a leaf of 64 columns fills half of L2, or all of it in c128, where shorter ones lose more
 /// at their ends. A GPU takes a whole tile at once.
-inline Index leaf_rows(const ContextImpl& context, Shape tile, std::size_t element) {
-  return std::max(tile.cols, context.totals().gpus > 0 ? tile.rows : Index{element == sizeof(float) ? 1024 : 512});
+inline Index leaf_rows(const Schedule& schedule, Shape tile, std::size_t element) {
+  return std::max(tile.cols, !schedule.fits_caches ? tile.rows : Index{element == sizeof(float) ? 1024 : 512});
 }
 
 }  // namespace tegula::detail::tuning

@@ -4,6 +4,7 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/leaves.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/parts/tuning.hpp"
 #include "algorithms/qr/pivoted.hpp"
@@ -23,7 +24,9 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
   Distribution wanted = overridden(has, options.tile, options.grid);
   QrMethod method = options.method;
   if (method == QrMethod::automatic) {
-    const bool leaves = is_tall_and_skinny(shape) || tuning::leaves_beat_panels(call.context(), shape, element, wanted);
+    const bool leaves =
+        is_tall_and_skinny(shape) ||
+        tuning::leaves_beat_panels(call.schedule(), call.context().ranks().size(), shape, element, wanted);
     method = leaves ? QrMethod::tsqr : QrMethod::householder;
   }
   if (method == QrMethod::tsqr && shape.area() == 0) method = QrMethod::householder;
@@ -51,9 +54,9 @@ template <Scalar T>
 QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan)
     : a_(a), r_(top_of(a)), exponents_(std::move(exponents)) {
   if (plan.method == QrMethod::tsqr) {
-    const Window<T> root = q_.template emplace<Tsqr<T>>(graph, 0, leaves_of(graph, a, a.cols())).r();
+    const Window<T> root = q_.template emplace<Tsqr<T>>(graph, leaves_of(graph, a, a.cols())).r();
     r_ = allocate<T>(graph, r_.tiling());
-    copy(graph, 0, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
+    copy(graph, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
   } else if (plan.method == QrMethod::givens) {
     q_.template emplace<Givens<T>>(graph, a);
   } else if (plan.method == QrMethod::pivoted) {
@@ -77,7 +80,7 @@ std::optional<QrFactors<T>> QrFactors<T>::as_householder(Graph& graph) const {
   if (householder() != nullptr) return *this;
   const auto* const tree = std::get_if<Tsqr<T>>(&q_);
   if (tree == nullptr || a_.row_ranges().size() > 1) return std::nullopt;
-  if (a_.rows() > tuning::leaf_rows(*graph.context(), a_.shape(), sizeof(T))) return std::nullopt;
+  if (a_.rows() > tuning::leaf_rows(graph.schedule(), a_.shape(), sizeof(T))) return std::nullopt;
   QrFactors blocked(graph, a_, tree->tau_of_only_leaf(graph));
   blocked.exponents_ = exponents_;
   return blocked;
@@ -98,7 +101,7 @@ void QrFactors<T>::apply(Graph& graph, Op op, const Tiled<T>& c) const {
   if (const auto* blocked = householder()) return blocked->apply(graph, op, c);
   if (const auto* rotations = std::get_if<Givens<T>>(&q_)) return rotations->apply(graph, op, c);
   for (const Range j : c.col_ranges())
-    std::get<Tsqr<T>>(q_).apply(graph, 0, op, leaves_of(graph, below(c, 0, j), a_.cols()));
+    std::get<Tsqr<T>>(q_).apply(graph, op, leaves_of(graph, below(c, 0, j), a_.cols()));
 }
 
 template <Scalar T>

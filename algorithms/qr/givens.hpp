@@ -6,6 +6,7 @@
 // on.
 #pragma once
 
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
@@ -16,12 +17,10 @@ class Sweep {
  public:
   /// Folds these rows of a panel into the triangle `r`, which it may move to another rank. With `seed`, the first rows
   /// become the triangle.
-  Sweep(Graph& graph, int priority, Window<T>& r, const Tiled<T>& panel, const Ranges& rows, bool seed);
+  Sweep(Queue queue, Window<T>& r, const Tiled<T>& panel, const Ranges& rows, bool seed);
 
   /// Rotates the rows of `c`, within one column of tiles, against `top`. Returns `top`, wherever it has got to.
-  [[nodiscard]] Window<T> apply(Graph& graph, int priority, Op op, Window<T> top, const Tiled<T>& c) const;
-
-  void done(Graph& graph) const;
+  [[nodiscard]] Window<T> apply(Queue queue, Op op, Window<T> top, const Tiled<T>& c) const;
 
  private:
   std::vector<std::pair<Range, Window<T>>> blocks_;
@@ -37,7 +36,7 @@ class Givens {
   void apply(Graph& graph, Op op, const Tiled<T>& c) const;
 
  private:
-  void apply(Graph& graph, int priority, Op op, std::size_t k, const Tiled<T>& c) const;
+  void apply(Queue queue, Op op, std::size_t k, const Tiled<T>& c) const;
 
   Ranges panels_;
   std::vector<Sweep<T>> sweeps_;

@@ -1,8 +1,9 @@
-// Blocked Householder QR. The matrix ends in LAPACK's packed form, and the T of each panel is kept beside it.
+// Blocked Householder QR (`geqrf`, `unmqr`). The matrix ends in LAPACK's packed form, and the T of each panel is kept
+// beside it.
 #pragma once
 
 #include "codelets/modes.hpp"
-#include "tiles/tiled.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 
@@ -19,7 +20,7 @@ class Householder {
   void factor(Graph& graph);
 
   /// Factors the next panel, and updates the columns after it, and all those of `beside`.
-  void advance(Graph& graph, Range panel, const Tiled<T>& beside = {});
+  void advance(const Step& k, const Tiled<T>& beside = {});
 
   /// C = op(Q) C, for a C with the same rows on the same ranks.
   void apply(Graph& graph, Op op, const Tiled<T>& c) const { apply(graph, op, c, false); }

@@ -1,11 +1,11 @@
 #include "algorithms/qr/pivoted.hpp"
 
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/all_gather.hpp"
 #include "algorithms/parts/entrywise.hpp"
-#include "algorithms/parts/gathering.hpp"
 #include "algorithms/parts/generators.hpp"
+#include "algorithms/parts/row_swaps.hpp"
 #include "algorithms/parts/tournament.hpp"
-#include "codelets/entrywise/host.hpp"
 #include "codelets/permutation/pivots.hpp"
 #include "codelets/qr/factor_pivoted.hpp"
 #include "runtime/digest.hpp"
@@ -24,38 +24,28 @@ Tiled<T> allocate_panel(Graph& graph, const Axis& rows, Distribution distributio
 template <Scalar T>
 void draw_sketch(Graph& graph, const Tiled<T>& a, const Tiled<T>& g, const Tiled<T>& sketch, std::uint64_t seed) {
   generate(graph, g, uniform<T>(seed));
-  sketch.drop_copies(graph);
-  const PanelStrips<T> packed(graph, 0, g, tuning::qr_strip(g.rows(), g.distribution()));
+  const PanelStrips<T> strips(graph, g, tuning::qr_strip(g.rows(), g.distribution()));
   for (const Range j : a.col_ranges()) {
-    if (!packed.concerns(below(a, 0, j)) && !sketch.row_range(j.begin, j.end).holds_any()) continue;
-    const Window<T> product = packed.project(graph, 0, below(a, 0, j), Precision::full);
-    copy(graph, 1, product, sketch(j, {0, g.cols()}), transform_of(Op::adjoint));
+    const Window<T> product = strips.project(graph, below(a, 0, j), Precision::full);
+    copy(Queue(graph).continuation(), product, sketch(j, {0, g.cols()}), transform_of(Op::adjoint));
   }
-}
-
-/// Collective. Waits. The first column of a window, on every rank.
-std::vector<Index> read_indices(Graph& graph, int priority, const Window<Index>& list) {
-  const auto indices = std::make_shared<std::vector<Index>>(static_cast<std::size_t>(list.rows));
-  graph.submit(priority, Visit<Index>{[=](Block<const Index> x) { std::copy_n(x.data, x.rows, indices->begin()); }},
-               list);
-  graph.wait();
-  graph.ranks().sum(*indices);
-  return *indices;
 }
 
 /// Collective. Waits. The swaps that bring the best `count` rows to the top.
 template <Scalar T>
-std::vector<Index> choose(Graph& graph, int priority, const Tiled<T>& sketch, Index count) {
-  const Winners<T> nominees = tournament(
-      graph, priority, PanelStrips<T>(graph, priority, sketch, tuning::qr_strip(sketch.rows(), sketch.distribution())));
+std::vector<Index> choose(Queue queue, const Tiled<T>& sketch, Index count) {
+  const Winners<T> nominees =
+      tournament(queue, PanelStrips<T>(queue, sketch, tuning::qr_strip(sketch.rows(), sketch.distribution())));
   const auto list = [&](Index cols) { return workspace<Index>(count, cols, nominees.rows.owner()); };
   const Window<Index> order = list(1);
   const Window<Index> chosen = list(1);
   const Window<Index> plan = list(plan_columns);
-  graph.submit(priority, RankRows<T>{}, nominees.rows, order);
-  graph.submit(priority, PickNames{}, order, Windows<Index>{nominees.names}, chosen);
-  graph.submit(priority, PlanSwaps{plan_source}, chosen, plan);
-  return read_indices(graph, priority, plan.col_range(plan_swap, 1));
+  queue.submit(RankRows<T>{}, nominees.rows, order);
+  queue.submit(PickNames{}, order, Windows<Index>{nominees.names}, chosen);
+  queue.submit(PlanSwaps{plan_source}, chosen, plan);
+  SwapList swaps(queue.graph(), count, sketch.rows());
+  swaps.add(queue, 0, plan.col_range(plan_swap, 1));
+  return swaps.result().get();
 }
 
 /// Collective. Waits. In the cache, a sketch costs more than the norms of the columns themselves.
@@ -64,12 +54,14 @@ Permutation factor_one_tile(Graph& graph, const Tiled<T>& a, Householder<T>& q) 
   const Window<T> whole = a.whole();
   const auto tau = workspace<T>(std::min(a.rows(), a.cols()), 1, whole.owner());
   const auto swaps = workspace<Index>(tau.rows, 1, whole.owner());
-  graph.submit(0, FactorPivoted<T>{}, whole, tau, swaps);
-  Gathering<T> scalars(graph);
+  graph.submit(FactorPivoted<T>{}, whole, tau, swaps);
+  AllGather<T> scalars(graph);
   scalars.add(tau);
-  const std::vector<Index> chosen = read_indices(graph, 0, swaps);
-  q = Householder<T>(graph, a, scalars.get());
-  return from_swaps(a.cols(), chosen);
+  SwapList list(graph, tau.rows, a.cols());
+  list.add(graph, 0, swaps);
+  const auto chosen = list.result();
+  q = Householder<T>(graph, a, scalars.result().get());
+  return from_swaps(a.cols(), chosen.get());
 }
 
 }  // namespace
@@ -80,41 +72,41 @@ Permutation factor_pivoted(Graph& graph, const Tiled<T>& a, Householder<T>& q, s
   const auto [m, n] = a.shape();
   if (a.empty()) return {};
   if (stages.size() <= 1 && a.row_ranges().size() + a.col_ranges().size() == 2 &&
-      tuning::pivots_in_cache(*graph.context(), a.shape()))
+      tuning::pivots_in_cache(graph.schedule(), a.shape()))
     return factor_one_tile(graph, a, q);
   const Index widest = std::min(
-      {tuning::pivoted_panel(*graph.context(), a.shape(), a.distribution()), a.distribution().tile.cols, m, n});
+      {tuning::pivoted_panel(graph.schedule(), a.shape(), a.distribution()), a.distribution().tile.cols, m, n});
   const Tiling tiling = a.tiling();
   const Tiled<T> g = allocate_panel<T>(graph, tiling.rows, a.distribution(), widest + tuning::oversampling);
   const Tiled<T> sketch = allocate_panel<T>(graph, tiling.cols, transposed(a.distribution()), g.cols());
 
   std::vector<Index> swaps;
-  std::size_t step = 0;
+  std::size_t steps_taken = 0;
   for (const Range stage : stages.empty() ? Ranges{{0, m}} : stages) {
     const Ranges panels = cut_panels(clipped(diagonal_ranges(a), stage), widest);
     if (panels.empty()) break;
     draw_sketch(graph, below(a, stage.begin, {stage.begin, n}), g.row_range(stage.begin, m),
                 sketch.row_range(stage.begin, n), seed = scramble(seed));
 
-    for (const Range panel : panels) {
-      const auto [first, next] = panel;
-      const int priority = panel_priority(step++);
-      const std::vector<Index> chosen = choose(graph, priority, sketch.row_range(first, n), panel.size());
+    for (const Step k : factorization_steps(graph, panels, std::exchange(steps_taken, steps_taken + panels.size()))) {
+      const Index first = k.begin;
+      const Index next = k.end;
+      const std::vector<Index> chosen = choose(k.panel(), sketch.row_range(first, n), k.size());
       for (const Index column : chosen) swaps.push_back(first + column);
       const Permutation order = from_swaps(n - first, chosen);
-      permute(graph, Lines::columns, order, below(a, 0, {first, n}), priority);
-      if (panel == panels.back()) {
-        q.advance(graph, panel);
+      permute(k.panel(), Lines::columns, order, below(a, 0, {first, n}));
+      if (k == panels.back()) {
+        q.advance(k);
         break;
       }
-      permute(graph, Lines::rows, order, sketch.row_range(first, n), priority);
-      q.advance(graph, panel, g);
+      permute(k.panel(), Lines::rows, order, sketch.row_range(first, n));
+      q.advance(k, g);
 
       // Copies of just these rows travel to the sketch.
       const Tiled<T> rest = sketch.row_range(next, n);
-      const Tiled<T> r12 = allocate_panel<T>(graph, rest.tiling().rows, rest.distribution(), panel.size());
+      const Tiled<T> r12 = allocate_panel<T>(graph, rest.tiling().rows, rest.distribution(), k.size());
       const Tiled<T> g1 = allocate<T>(graph, g.row_range(first, next).tiling());
-      copy(graph, a.block(panel, {next, n}), r12, transform_of(Op::adjoint));
+      copy(graph, a.block(k, {next, n}), r12, transform_of(Op::adjoint));
       copy(graph, g.row_range(first, next), g1);
       multiply<T>(graph, -1, {r12}, {g1}, 1, rest);
     }

@@ -5,23 +5,19 @@
 #pragma once
 
 #include "algorithms/parts/reduction_tree.hpp"
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
-
-/// The blocks of a column of tiles, for a tree of the given width. All those of another rank are stood in for by one,
-/// since only its top rows can concern this rank.
-template <Scalar T>
-Windows<T> leaves_of(Graph& graph, const Tiled<T>& column, Index width);
 
 template <Scalar T>
 class Tsqr {
  public:
   /// Factors in place. The first block needs as many rows as R has: they are the rows that Q^H takes A to.
-  Tsqr(Graph& graph, int priority, const Windows<T>& blocks);
+  Tsqr(Queue queue, const Windows<T>& blocks);
 
   /// C = op(Q) C, for blocks of the same heights on the same ranks.
-  void apply(Graph& graph, int priority, Op op, const Windows<T>& c) const;
+  void apply(Queue queue, Op op, const Windows<T>& c) const;
 
   /// R, in the upper triangle.
   [[nodiscard]] Window<T> r() const { return top(nodes_.back().v, nodes_.back()); }

@@ -42,7 +42,7 @@ Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_size
   Exponents cols = halved(column_sizes);
   for (int pass = 0; pass < 16 && !(rows.empty() && cols.empty()); ++pass) {
     scale(graph, a, rows, cols);
-    const Measurement of_rows(graph, a, Measure::largest_part, Lines::rows);
+    const Future<Sizes> of_rows = norms(graph, a, Measure::largest_part, Lines::rows);
     result = {result.rows + rows, result.cols + cols, largest_parts(graph, a, Lines::columns)};
     rows = halved(of_rows.get());
     cols = halved(result.sizes);

@@ -15,7 +15,7 @@ namespace {
 
 template <Scalar T>
 Sizes sizes_of(Graph& graph, const Tiled<T>& a, Measure measure = Measure::largest_part) {
-  return Measurement(graph, a, measure, Lines::columns).get();
+  return norms(graph, a, measure, Lines::columns).get();
 }
 
 /// Leaves the scaling of the rows.
@@ -95,10 +95,7 @@ Tiled<T> AnyRank<T>::least_norm(const Tiled<T>& basic) const {
   const bool uneven = far_apart(exponents_);
   if (uneven) {
     const Flush<T> flush{static_cast<Real<T>>(rank_tolerance(a_.shape(), type_of<T>, Precision::full))};
-    const Concern mine = tiles_to_write(graph, dependent);
-    for (const Cut& j : mine.cols()) {
-      for (const Range i : mine.rows(j)) graph.submit(0, flush, dependent(i, j));
-    }
+    for (const auto [i, j] : tiles_to_write(graph, dependent)) graph.submit(flush, dependent(i, j));
   }
 
   const Exponents centre(exponents_.size(), (std::ranges::min(exponents_) + std::ranges::max(exponents_)) / 2);

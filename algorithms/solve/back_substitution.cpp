@@ -27,12 +27,12 @@ Sensitivity back_substitute(Graph& graph, const Equilibrated<T>& triangle, const
 
   // The sizes of both inverses, and those of the columns of C.
   const auto measure = [&](Measure how) {
-    const Measurement of_c(graph, c, how, Lines::columns);
+    const Future<Sizes> of_c = norms(graph, c, how, Lines::columns);
     const Sizes sizes = largest_parts(graph, noise, Lines::columns);
     return std::tuple(*std::max_element(sizes.begin(), sizes.begin() + samples),
                       *std::max_element(sizes.begin() + samples, sizes.end()), of_c.get());
   };
-  const auto [linear, quadratic, norms] = measure(Measure::euclidean);
+  const auto [linear, quadratic, lengths] = measure(Measure::euclidean);
   const int top = triangle.exponents.empty() ? 0 : std::ranges::max(triangle.exponents);
   scale(graph, noise, triangle.exponents, Exponents(2 * samples, -top));
   scale(graph, c, triangle.exponents, undo);
@@ -42,7 +42,7 @@ Sensitivity back_substitute(Graph& graph, const Equilibrated<T>& triangle, const
   Sensitivity most;
   for (std::size_t j = 0; j < sizes.size(); ++j) {
     const double r = residuals.empty() ? 0 : residuals[j];
-    const double b = norms[j] + r;
+    const double b = lengths[j] + r;
     const double x = std::ldexp(sizes[j], -top - (undo.empty() ? 0 : undo[j]));
     most.scaled = std::max(most.scaled, linear + (quadratic * quotient(r, b) / root));
     most.likely = std::max(most.likely, quotient((unscaled_linear * b) + (unscaled_quadratic * r / root), x));

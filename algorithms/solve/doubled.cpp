@@ -6,26 +6,17 @@
 #include "algorithms/parts/reduction_tree.hpp"
 #include "algorithms/parts/tuning.hpp"
 #include "codelets/residual/residual.hpp"
-#include "tiles/loops/tile_range.hpp"
+#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 namespace {
-
-/// Submits a codelet on each tile of its operands.
-template <class Codelet, Scalar W>
-void for_each_tile(Graph& graph, const Codelet& codelet, const Tiled<W>& first, const auto&... others) {
-  (others.drop_copies(graph), ...);
-  const Concern mine = own_tiles(graph, first);
-  for (const Cut& j : mine.cols()) {
-    for (const Range i : mine.rows(j)) graph.submit(0, codelet, first(i, j), others(i, j)...);
-  }
-}
 
 /// The sums of rows i and columns j of A x. Each rank adds the products of its tiles in a few chains of tasks.
 template <Scalar T, class W>
 Window<W> sum_products(Graph& graph, const OpView<T>& a, const Doubled<W>& x, double least, Range i, const Ranges& ks,
                        Range j, std::size_t chains) {
-  std::map<int, std::vector<std::size_t>> turns;  // For each rank, the sum to which each of its tiles has gone.
+  std::map<int, std::vector<std::size_t>> turns;    // For each rank, the sum to which each of its tiles has gone.
+  std::vector<std::pair<std::size_t, bool>> terms;  // For each tile, its sum, and whether it is the first there.
   Windows<W> sums;
   for (const Range k : ks) {
     const int owner = a.owner(i, k);
@@ -33,11 +24,18 @@ Window<W> sum_products(Graph& graph, const OpView<T>& a, const Doubled<W>& x, do
     const bool fresh = taken.size() < chains;
     taken.push_back(fresh ? sums.size() : taken[taken.size() - chains]);
     if (fresh) sums.push_back(workspace<W>(i.size(), sum_words * j.size(), owner));
-    if (graph.concerns(owner, x.high.owner(k, j)))
-      graph.submit(0, DoubledProduct<T>{a.op, least, fresh}, a(i, k), x.high(k, j), x.low(k, j), sums[taken.back()]);
+    terms.emplace_back(taken.back(), fresh);
+  }
+  for (const std::size_t number : tasks_on(
+           graph, ks.size(), [&](std::size_t k) { return sums[terms[k].first].owner(); },
+           [&](std::size_t k) { return x.high.owner(ks[k], j); })) {
+    const Range k = ks[number];
+    const auto [sum, fresh] = terms[number];
+    graph.submit(DoubledProduct<T>{a.op, least, fresh}, a(i, k), x.high(k, j), x.low(k, j), sums[sum]);
   }
   for (const auto& children : reduction_tree(owners_of(sums), 2)) {
-    graph.submit(1, Entrywise<AddSums, In<W>, InOut<W>>{{parts_of<W>}}, sums[children[1]], sums[children[0]]);
+    Queue(graph).continuation().submit(Entrywise<AddSums, In<W>, InOut<W>>{{parts_of<W>}}, sums[children[1]],
+                                       sums[children[0]]);
     sums.push_back(Window<W>(sums[children[0]]));
   }
   return sums.front();
@@ -65,16 +63,14 @@ void subtract_product(Graph& graph, const OpView<T>& a, const Doubled<Double<T>>
   using Finish = Entrywise<FinishResidual, In<W>, In<W>, In<W>, In<W>, Out<W>, Out<W>, Out<W>, Out<W>>;
   const Ranges is = common_cuts(c.row_ranges(), a.row_ranges());
   const Ranges ks = common_cuts(a.col_ranges(), x.high.row_ranges());
-  for (const Range j : c.col_ranges()) {
+  for (const Step j : steps(graph, c.col_ranges())) {
     for (const Range i : is) {
-      graph.submit(1, Finish{{parts_of<W>, subtracts_z}},
-                   sum_products(graph, a, x, least, i, ks, j, tuning::residual_chains(is.size())), c(i, j),
-                   z.high(i, j), z.low(i, j), residual.r(i, j), residual.terms(i, j), residual.error(i, j),
-                   residual.rounded_error(i, j));
+      Queue(graph).continuation().submit(Finish{{parts_of<W>, subtracts_z}},
+                                         sum_products(graph, a, x, least, i, ks, j, tuning::residual_chains(is.size())),
+                                         c(i, j), z.high(i, j), z.low(i, j), residual.r(i, j), residual.terms(i, j),
+                                         residual.error(i, j), residual.rounded_error(i, j));
     }
   }
-  x.high.drop_copies(graph);
-  x.low.drop_copies(graph);
 }
 
 template <Scalar W>

@@ -8,8 +8,9 @@
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/cholesky_factor.hpp"
 #include "algorithms/solve/graded.hpp"
-#include "algorithms/solve/triangles.hpp"
+#include "algorithms/solve/lu_factors.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -19,7 +20,7 @@ template <Scalar T>
 std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle, double size) {
   std::optional<Index> first;
   const auto tiny = static_cast<Real<T>>(size * std::numeric_limits<Real<T>>::epsilon() / 1024);
-  for (Index k = -1; const T pivot : diagonal(graph, triangle)) {
+  for (Index k = -1; const T pivot : diagonal(graph, triangle).get()) {
     ++k;
     if (std::abs(pivot) >= std::numeric_limits<Real<T>>::min()) continue;
     fill(graph, triangle.block({k, k + 1}, {k, k + 1}), T{tiny});
@@ -28,8 +29,8 @@ std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle,
   return first;
 }
 
-template <Scalar T, Scalar F>
-Factorization<T> of_triangles(Graph& graph, std::string method, Triangles<F> factors, const Equilibration& scaling) {
+template <Scalar T, Scalar F, template <Scalar> class Factors>
+Factorization<T> of_triangles(Graph& graph, std::string method, Factors<F> factors, const Equilibration& scaling) {
   const Range all{0, factors.packed().rows()};
   const auto health = factors.examine(graph);
   const std::optional<Index> zero_pivot = factors.zero_pivot();
@@ -100,7 +101,7 @@ Factorization<T> Factorizer<T>::lu(const Distribution& layout, const std::option
   const Tiled<T> k = system_->copy_k(layout);
   const Equilibration scaling = scaled(k, given);
   call_->expect_work<T>(flops::lu(k.shape()) + flops::product(k.rows(), k.rows(), system_->sides()));
-  auto factors = Triangles<T>::by_lu(*call_, k, scaling, {precision, true});
+  auto factors = LuFactors<T>::of(*call_, k, scaling, {precision, true});
   if (factors.zero_pivot()) replace_zero_pivots(graph, k, std::ranges::max(scaling.sizes));
   auto result = of_triangles<T>(graph, system_->is_square() ? "lu" : "augmented", std::move(factors), scaling);
   set_noise<T>(result, elimination_errors(k.rows(), result.growth), precision);
@@ -114,7 +115,7 @@ Factorization<T> Factorizer<T>::cholesky(const std::vector<T>& diagonal, double 
   const Equilibration scaling = equilibrate_hermitian(graph, a, diagonal, triangle(Uplo::lower));
   call_->expect_work<T>(flops::cholesky(a.rows()) + flops::product(a.rows(), a.rows(), system_->sides()));
   auto result = of_triangles<T>(graph, "cholesky",
-                                Triangles<T>::by_cholesky(*call_, Uplo::lower, a, scaling, precision), scaling);
+                                PendingCholesky<T>(graph, Uplo::lower, a, precision).get(*call_, scaling), scaling);
   set_noise<T>(result, elimination_errors(a.rows(), 1) + (16 * asymmetry), precision);
   return result;
 }
@@ -133,10 +134,9 @@ Factorization<T> Factorizer<T>::mixed(const std::vector<T>* diagonal, Precision 
     }
     const Tiled<Low> low = as_type<Low>(graph, std::exchange(a, {}));
     call_->expect_work<T>((hermitian ? 1 : 2) * flops::cholesky(n));
-    auto result = of_triangles<T>(graph, "mixed",
-                                  hermitian ? Triangles<Low>::by_cholesky(*call_, Uplo::lower, low, scaling, precision)
-                                            : Triangles<Low>::by_lu(*call_, low, scaling, {precision}),
-                                  scaling);
+    const auto take = [&](auto factors) { return of_triangles<T>(graph, "mixed", std::move(factors), scaling); };
+    auto result = hermitian ? take(PendingCholesky<Low>(graph, Uplo::lower, low, precision).get(*call_, scaling))
+                            : take(LuFactors<Low>::of(*call_, low, scaling, {precision}));
     set_noise<Low>(result, elimination_errors(n, result.growth), precision);
     return result;
   };

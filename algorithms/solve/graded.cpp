@@ -42,7 +42,8 @@ QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& s
 
   cols = QrFactors<T>(graph, clone(graph, m), {}, pivoted).permutation();
   permute(graph, Lines::columns, cols, m);
-  const Permutation independent_first = from_swaps(m.rows(), factor_lu(graph, clone(graph, m), {.shows_pivots = true}));
+  const Permutation independent_first =
+      from_swaps(m.rows(), factor_lu(graph, clone(graph, m), {.shows_pivots = true}).get());
   permute(graph, Lines::rows, independent_first, m);
   rows = permuted(rows, independent_first);
   return {graph, m, permuted(exponents, cols), QrPlan{}};

@@ -24,14 +24,14 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
   const Exponents exponents = normalising(roots);
 
   for (const Range stage : {Range{0, 1}, Range{1, n}}) {
-    std::vector<Measurement> differences;
+    std::vector<Future<Sizes>> differences;
     const Ranges tiles = clipped(a.col_ranges(), stage);
     for (const Range j : a.is_in_one_tile() && n > 1 ? cut_panels(tiles, cached_columns) : tiles) {
       const Tiled<T> difference = asymmetry(graph, a, j);
       scale(graph, difference, slice(exponents, {j.begin, n}), slice(exponents, j));
-      differences.emplace_back(graph, difference, Measure::sum, Lines::columns);
+      differences.push_back(norms(graph, difference, Measure::sum, Lines::columns));
     }
-    for (Index column = stage.begin; const Measurement& measurement : differences) {
+    for (Index column = stage.begin; const Future<Sizes>& measurement : differences) {
       for (const double size : measurement.get()) {
         if (size > rounding) return column;
         ++column;

@@ -19,8 +19,8 @@ constexpr int most_refinements = 40;
 constexpr double noise_about_zero = 1024;
 
 template <Scalar T>
-Measurement largest_of(Graph& graph, const Tiled<T>& a) {
-  return {graph, a, Measure::largest, Lines::columns};
+Future<Sizes> largest_of(Graph& graph, const Tiled<T>& a, double expected) {
+  return norms(graph, a, Measure::largest, Lines::columns, {}, expected);
 }
 
 /// A bound on |x - x*| over both |x| and |x*|. If x is zero, x* either is too or has the relative error one.
@@ -47,7 +47,7 @@ struct Progress {
 }  // namespace
 
 template <Scalar T>
-struct Refinement<T>::Step {
+struct Refinement<T>::Iterate {
   Residual<W> residual;
   Tiled<W> dz;
   // For each column:
@@ -57,14 +57,16 @@ struct Refinement<T>::Step {
 };
 
 template <Scalar T>
-typename Refinement<T>::Step Refinement<T>::step(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest,
-                                                 bool skips_zeros) const {
-  Step now{system_->residual(c, z, size_of_rest), {}, {}, {}, {}};
-  const Measurement error = largest_of(*graph_, now.residual.error);
+typename Refinement<T>::Iterate Refinement<T>::step(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest,
+                                                    bool skips_zeros, double expected_error) const {
+  Iterate now{system_->residual(c, z, size_of_rest), {}, {}, {}, {}};
+  const Future<Sizes> error = largest_of(*graph_, now.residual.error, expected_error);
   now.dz = factors_->solve(*graph_, now.residual.r, &now.residual_size);
   const Range x = system_->x_block();
-  now.change = largest_of(*graph_, relative_change(*graph_, rows_of(now.dz, x), rows_of(z.high, x),
-                                                   std::numeric_limits<Real<T>>::min(), skips_zeros))
+  now.change = largest_of(*graph_,
+                          relative_change(*graph_, rows_of(now.dz, x), rows_of(z.high, x),
+                                          std::numeric_limits<Real<T>>::min(), skips_zeros),
+                          expected_error)
                    .get();
   now.backward_error = error.get();
   return now;
@@ -100,7 +102,7 @@ bool Refinement<T>::converges() const {
     add(*graph_, rows_of(dz, block), rows_of(z, block));
     const Tiled<W> error = clone(*graph_, rows_of(z, block));
     scale(*graph_, error, -factors_->units, {});
-    const double size = std::ranges::max(largest_of(*graph_, error).get());
+    const double size = std::ranges::max(largest_of(*graph_, error, 0).get());
     if (size < 1e-3) return true;
     if (!(size < 0.4 * before)) return false;
     if (steps > 0) before = size;
@@ -145,7 +147,7 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
   }
 
   const double rest = size_of_rest(start);
-  Step now = step(c, z, rest, false);
+  Iterate now = step(c, z, rest, false, 1);
   const Exponents first_size = now.residual_size;
   std::vector<Progress> progress(count);
   std::vector<bool> settled(count);
@@ -157,9 +159,7 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
       // An unknown that is tiny by cancellation keeps changing with the rounding of the residual.
       const bool only_rounding = now.backward_error[j] <= (idle == 2 ? u * std::sqrt(u) : residual_roundoff());
       const bool unchanged = now.change[j] <= u / 4 && now.backward_error[j] <= 4 * u;
-      settled[j] = graph.is_dry_run()
-                       ? steps > 0
-                       : unchanged || (only_rounding && (now.change[j] < 1 / noise_about_zero || idle == 2));
+      settled[j] = unchanged || (only_rounding && (now.change[j] < 1 / noise_about_zero || idle == 2));
       const double size = std::max<double>(now.residual_size[j], first_size[j] + std::log2(64 * u));
       const double error = std::log2(std::max(now.backward_error[j], u));
       improved |= progress[j].improves({size, error, std::log2(std::max(now.change[j], u / 16))}) && !settled[j];
@@ -171,23 +171,24 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
     tried_zeros |= only_rest;
     apply(now.dz, before, idle == 2, idle == 2 || only_rest);
     before = now.dz;
-    now = step(c, z, rest, idle == 2);
+    now = step(c, z, rest, idle == 2, 0);
   }
 
   const Tiled<W> hidden = hidden_error(now.residual);
   const Tiled<W> x = system_->x_of(z.high, first);
-  std::vector<Measurement> measurements;
-  for (const Tiled<W>& each : {x, system_->x_of(z.low, first), system_->x_of(now.dz, first),
-                               system_->x_of(hidden, first), now.residual.rounded_error})
-    measurements.push_back(largest_of(graph, each));
+  std::vector<Future<Sizes>> measurements;
+  measurements.push_back(largest_of(graph, x, 1));
+  for (const Tiled<W>& each : {system_->x_of(z.low, first), system_->x_of(now.dz, first), system_->x_of(hidden, first),
+                               now.residual.rounded_error})
+    measurements.push_back(largest_of(graph, each, 0));
   std::vector<Sizes> sizes(measurements.size());
-  std::ranges::transform(measurements, sizes.begin(), &Measurement::get);
+  std::ranges::transform(measurements, sizes.begin(), [](const auto& each) { return each.get(); });
   for (std::size_t j = 0; j < count; ++j) {
     const double size = sizes[0][j];
     const double known = sizes[1][j] + (4 * sizes[2][j]);
     const double error = size == 0 ? known : known + (16 * sizes[3][j]) + (u * size) + 0x1p-1074;
     const double bound = relative_bound(error, size);
-    const bool sharp = bound < std::max(1024 * u, std::cbrt(u * u)) || size == 0 || graph.is_dry_run();
+    const bool sharp = bound < std::max(1024 * u, std::cbrt(u * u)) || size == 0;
     const bool done = most_steps == 0 ? std::isfinite(now.backward_error[j]) : settled[j] && sharp;
     result.columns.push_back({bound, sizes[4][j], done ? accurate : (settled[j] ? Accuracy::State::settled : stalled)});
     if (done || !result.unsettled.empty()) continue;
@@ -230,9 +231,9 @@ bool Refinement<T>::solve_and_probe(Refined<T>& result) const {
   };
 
   const Doubled<W> few{probes(z), system_->template zeros<W>(weights.cols())};
-  const Step now = step(probes(c), few, size_of_rest(few.high), false);
+  const Iterate now = step(probes(c), few, size_of_rest(few.high), false, 0);
   const auto error_in = [&](const Tiled<W>& dz) {
-    return std::ranges::max(largest_of(graph, system_->x_of(dz.col_range(0, sums), {})).get());
+    return std::ranges::max(largest_of(graph, system_->x_of(dz.col_range(0, sums), {}), 0).get());
   };
   const double error = error_in(now.dz);
   const double hidden = error_in(hidden_error(now.residual));
@@ -244,9 +245,8 @@ bool Refinement<T>::solve_and_probe(Refined<T>& result) const {
                          std::isfinite(error) ? Accuracy::State::accurate : Accuracy::State::stalled});
 
   const double half_the_digits = std::sqrt(unit_roundoff<T>);
-  return graph.is_dry_run() ||
-         (error <= half_the_digits * std::sqrt(static_cast<double>(k)) && bound < 1 && of_sums <= half_the_digits &&
-          of_columns <= 16 * std::sqrt(static_cast<double>(system_->shape().rows)) * unit_roundoff<T>);
+  return error <= half_the_digits * std::sqrt(static_cast<double>(k)) && bound < 1 && of_sums <= half_the_digits &&
+         of_columns <= 16 * std::sqrt(static_cast<double>(system_->shape().rows)) * unit_roundoff<T>;
 }
 
 template <Scalar T>

@@ -56,10 +56,11 @@ class Refinement {
   [[nodiscard]] std::optional<Equilibration> best_scaling() const;
 
  private:
-  struct Step;
+  struct Iterate;
 
   [[nodiscard]] Tiled<W> random(Index count, Range block, const Exponents& sizes, std::uint64_t seed) const;
-  [[nodiscard]] Step step(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest, bool skips_zeros) const;
+  [[nodiscard]] Iterate step(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest, bool skips_zeros,
+                             double expected_error) const;
   /// The least size of a column of z outside X, other than zero.
   [[nodiscard]] double size_of_rest(const Tiled<W>& z) const;
   /// The error of a residual, over the sum of its terms.

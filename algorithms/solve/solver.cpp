@@ -12,7 +12,7 @@
 #include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/solve/condition.hpp"
 #include "algorithms/solve/hermitian.hpp"
-#include "algorithms/solve/triangles.hpp"
+#include "algorithms/solve/triangular_factors.hpp"
 #include "algorithms/solve/truncated.hpp"
 
 namespace tegula::detail {
@@ -32,7 +32,7 @@ QrPlan plan_solve(const Call& call, Shape a, std::size_t element, const Distribu
   const bool pivoted = options.method == SolveMethod::pivoted;
   const bool by_qr = a.rows != a.cols || options.method == SolveMethod::qr;
   const QrMethod method = pivoted ? QrMethod::pivoted : (by_qr ? QrMethod::automatic : QrMethod::householder);
-  const bool tf32 = options.tf32 && !pivoted && call.context().totals().gpus > 0;  // It would blur the rank.
+  const bool tf32 = options.tf32 && !pivoted && call.schedule().gpus > 0;  // It would blur the rank.
   return plan_qr(call, wide ? Shape{a.cols, a.rows} : a, element, wide ? transposed(wanted) : wanted,
                  {method, options.tile, options.grid, tf32});
 }
@@ -162,7 +162,7 @@ template <Scalar T>
 const std::vector<T>* Solver<T>::definite_diagonal() {
   if (!diagonal_) {
     Graph& graph = call_->graph();
-    diagonal_ = diagonal(graph, system_->a());
+    diagonal_ = diagonal(graph, system_->a()).get();
     // Only refinement makes up for the difference between the triangles.
     const double allowance = problem_.options.refine ? rounded_asymmetry(system_->shape().rows) : 0;
     if (!may_be_definite(graph, system_->a(), *diagonal_, allowance)) diagonal_->clear();
@@ -180,12 +180,11 @@ bool Solver<T>::mixed_pays() const {
   const auto pays = [&](bool cholesky) {
     return tuning::refinement_pays(n, system_->sides(), is_complex<T>, cholesky);
   };
-  if (!problem_.options.refine || call_->context().totals().gpus > 0 || graph.is_dry_run() || !pays(false))
-    return false;
+  if (!problem_.options.refine || !graph.schedule().mixed_precision || !pays(false)) return false;
 
   constexpr Index width = tuning::sampled_columns;
   const Tiled<T> corner = a.block({0, width}, {0, width});
-  if (!pays(true) && may_be_definite(graph, corner, diagonal(graph, corner), rounded_asymmetry(n))) return false;
+  if (!pays(true) && may_be_definite(graph, corner, diagonal(graph, corner).get(), rounded_asymmetry(n))) return false;
   return std::ranges::all_of(std::array{Index{0}, n - width}, [&](Index first) {
     const auto [least, most] =
         std::ranges::minmax(largest_parts(graph, a.col_range(first, first + width), Lines::rows));
@@ -211,7 +210,7 @@ Reason Solver<T>::cholesky() {
   const Index n = system_->shape().rows;
   const double allowance = std::max(rounded_asymmetry(n), asked ? 4 * static_cast<double>(n) : 0);
   if (asked) {
-    diagonal_ = diagonal(call_->graph(), system_->a());
+    diagonal_ = diagonal(call_->graph(), system_->a()).get();
     if (const auto column = first_asymmetry(call_->graph(), system_->a(), *diagonal_, allowance)) {
       call_->refuse(
           fmt::format("the method cholesky needs a Hermitian matrix, but row and column {} of A (counting from 0) "

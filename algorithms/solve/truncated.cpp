@@ -93,9 +93,9 @@ Answer<T> solve_truncated(Graph& graph, const PseudoInverse<T>& inverse, const P
   Findings findings{inverse.rank(), inverse.rcond()};
   if (inverse.rank() == 0) return {x, findings, "svd"};
 
-  const auto norms = [&](const Tiled<T>& a) { return Measurement(graph, a, Measure::euclidean, Lines::columns).get(); };
+  const auto lengths = [&](const Tiled<T>& a) { return norms(graph, a, Measure::euclidean, Lines::columns).get(); };
   const double noise = rank_tolerance(problem.a.shape(), type_of<T>, Precision::full);
-  const double residual = largest_ratio(norms(problem.b), norms(x), inverse.exponent()) / inverse.norm();
+  const double residual = largest_ratio(lengths(problem.b), lengths(x), inverse.exponent()) / inverse.norm();
   findings.error_bound =
       std::sqrt(static_cast<double>(x.rows())) * noise / inverse.gap() * (3 + (residual / inverse.rcond()));
   findings.error_bound += underflow_in<T>(largest_parts(graph, x, Lines::columns));

@@ -78,10 +78,10 @@ template <Scalar T>
 cpu::Diagonals Decomposition<T>::reduce_in_two_stages(const SvdRequest& request, const Distribution& distribution) {
   Graph& graph = call_->graph();
   const Index n = reduced_.cols();
-  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call_->context(), n)};
+  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call_->schedule(), n)};
   const auto basis = [&](const Tiled<T>& packed) {
     return std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(packed),
-                                              std::make_unique<Sweeps<T>>(call_->context(), band, distribution));
+                                              std::make_unique<Sweeps<T>>(call_->schedule(), band, distribution));
   };
   auto& [v, u] = bases_;
   if (request.left) u = basis(reduced_);

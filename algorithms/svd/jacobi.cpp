@@ -18,7 +18,7 @@ void orthonormalize(Graph& graph, const Tiled<T>& x, const Sizes& lengths, const
   copy(graph, x, work);
   scale(graph, work, {}, normalising(lengths));
   const QrFactors<T> factors(graph, work, Exponents{}, QrPlan{});
-  const std::vector<T> pivots = diagonal(graph, factors.r());
+  const std::vector<T> pivots = diagonal(graph, factors.r()).get();
   factors.form_q(graph, c);
   std::vector<Real<T>> signs(pivots.size());
   std::ranges::transform(pivots, signs.begin(), [](T pivot) { return Real<T>(std::real(pivot) < 0 ? -1 : 1); });
@@ -64,7 +64,7 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   options.absolute_tolerance = std::max(noise, std::ldexp(options.absolute_tolerance, shift));
   rotated_ = rotate_blocks(call, Sides::one, std::move(x), request.left, options, 0);
 
-  lengths_ = Measurement(graph, rotated_.a, Measure::euclidean, Lines::columns).get();
+  lengths_ = norms(graph, rotated_.a, Measure::euclidean, Lines::columns).get();
   order_ = sorting(lengths_, std::negate());
   lengths_ = permuted(lengths_, order_);
   lengths_.resize(static_cast<std::size_t>(request.count));

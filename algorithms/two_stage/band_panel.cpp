@@ -6,19 +6,18 @@
 #include "algorithms/qr/block_reflector.hpp"
 #include "algorithms/qr/householder.hpp"
 #include "codelets/blas/gemm.hpp"
-#include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
-BandPanel<T>::BandPanel(Graph& graph, int priority, Tiling tiling) : graph_(&graph), priority_(priority) {
+BandPanel<T>::BandPanel(Queue queue, Tiling tiling) : queue_(queue) {
   auto& rows = tiling.rows.pieces;
   const auto reaching =
       rows.begin() + static_cast<Index>(tiling.rows.find(std::min(tiling.shape.rows, tiling.shape.cols) - 1));
   reaching->range.begin = 0;
   rows.erase(rows.begin(), reaching);
   tiling.cols.pieces = {{{0, tiling.shape.cols}, tiling.cols.pieces.front().place}};
-  v_ = allocate<T>(graph, std::move(tiling));
+  v_ = allocate<T>(queue.graph(), std::move(tiling));
 }
 
 template <Scalar T>
@@ -26,26 +25,26 @@ Tiled<T> BandPanel<T>::factor() {
   const Tiled<T> whole = v_;
   const Range square{0, std::min(whole.rows(), whole.cols())};
   v_ = whole.col_range(0, square.end);
-  BlockReflector<T> reflector(*graph_, priority_, v_);
-  const auto [t, triangle] = reflector.factor(*graph_, priority_);
-  reflector.write_v(*graph_, priority_, v_);
+  BlockReflector<T> reflector(queue_, v_);
+  const auto [t, triangle] = reflector.factor(queue_);
+  reflector.write_v(queue_, v_);
   t_ = t;
 
-  const Tiled<T> r = allocate_on<T>(*graph_, t.owner(), {square.end, whole.cols()});
-  copy(*graph_, priority_, triangle, r(square, square));
+  const Tiled<T> r = allocate_on<T>(queue_.graph(), t.owner(), {square.end, whole.cols()});
+  copy(queue_, triangle, r(square, square));
   if (const Range rest{square.end, whole.cols()}; rest.size() > 0) {
-    reflector.apply(*graph_, priority_, Op::adjoint, t, whole.block(square, rest), Precision::full);
-    copy(*graph_, priority_, whole(square, rest), r(square, rest));
+    reflector.apply(queue_, Op::adjoint, t, whole.block(square, rest), Precision::full);
+    copy(queue_, whole(square, rest), r(square, rest));
   }
   return r;
 }
 
 template <Scalar T>
 Windows<T> BandPanel<T>::scaled(const Stripes& stripes) const {
-  const Broadcast<T> t(*graph_, priority_, t_, stripes.homes());
-  return stripes.each<T>([&](const Cut& rows, int home) {
-    Window<T> product = workspace<T>(t_.rows, rows.size(), home);
-    graph_->submit(priority_, Gemm<T>{Op::adjoint, Op::adjoint, 1, 0}, t.on(home), v(rows), product);
+  const Broadcast<T> t(queue_, t_, stripes.roots());
+  return stripes.each<T>([&](const Cut& rows, int root) {
+    Window<T> product = workspace<T>(t_.rows, rows.size(), root);
+    queue_.submit(Gemm<T>{Op::adjoint, Op::adjoint, 1, 0}, t.on(root), v(rows), product);
     return product;
   });
 }
@@ -59,7 +58,7 @@ void BandReflectors<T>::keep(Graph& graph, const BandPanel<T>& panel) {
 
 template <Scalar T>
 void BandReflectors<T>::close(Graph& graph) {
-  tau_ = diagonal(graph, std::exchange(t_, {}));
+  tau_ = diagonal(graph, std::exchange(t_, {})).get();
 }
 
 // The panels of a QR are wider than the band, and so faster.

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "algorithms/two_stage/stripes.hpp"
+#include "algorithms/parts/stripes.hpp"
 
 namespace tegula::detail {
 
@@ -28,7 +28,7 @@ template <Scalar T>
 class BandPanel {
  public:
   /// Room for a panel with this tiling, but in one column of tiles, the first of which holds a square if it can.
-  BandPanel(Graph& graph, int priority, Tiling tiling);
+  BandPanel(Queue queue, Tiling tiling);
 
   /// To be written before `factor`. V takes its place, with its ones and zeros, and has no more columns than rows.
   [[nodiscard]] const Tiled<T>& entries() const { return v_; }
@@ -39,12 +39,11 @@ class BandPanel {
   [[nodiscard]] Window<T> v(Range rows) const { return v_(rows, {0, v_.cols()}); }
   [[nodiscard]] const Window<T>& t() const { return t_; }
 
-  /// The rows of V T in each stripe, as their adjoint, on its home.
+  /// The rows of V T in each stripe, as their adjoint, on its root.
   [[nodiscard]] Windows<T> scaled(const Stripes& stripes) const;
 
  private:
-  Graph* graph_;
-  int priority_;
+  Queue queue_;
   Tiled<T> v_;
   Window<T> t_;
 };

@@ -5,13 +5,13 @@
 #include "codelets/entrywise/fill.hpp"
 #include "codelets/permutation/move_lines.hpp"
 #include "codelets/tridiagonal/mix.hpp"
-#include "tiles/loops/step.hpp"
+#include "tiles/tiling.hpp"
 
 namespace tegula::detail {
 
 template <std::floating_point R>
-BasisRows<R>::BasisRows(Graph& graph, int priority, Window<R> leaf)
-    : graph_(&graph), priority_(priority), rows_(leaf.rows), owner_(leaf.owner()), blocks_{std::move(leaf)} {
+BasisRows<R>::BasisRows(Queue queue, Window<R> leaf)
+    : queue_(queue), rows_(leaf.rows), owner_(leaf.owner()), blocks_{std::move(leaf)} {
   for (Index j = 0; j < rows_; ++j) places_.push_back({0, j});
 }
 
@@ -26,7 +26,7 @@ void BasisRows<R>::mix(const cpu::Mixing& mixing, Index first, Index task_column
   }
   const Window<R> y = workspace<R>(rows_, gathered->width, owner_);
   write(sources, y);
-  if (!gathered->rotations.empty()) graph_->submit(priority_, RotateColumns<R>{gathered}, y);
+  if (!gathered->rotations.empty()) queue_.submit(RotateColumns<R>{gathered}, y);
 
   blocks_ = {y};
   places_.assign(mixing.kept.size(), {});
@@ -46,7 +46,7 @@ void BasisRows<R>::mix(const cpu::Mixing& mixing, Index first, Index task_column
     for (Index j = 0; j < part.size(); ++j)
       places_[static_cast<std::size_t>(part.begin + j)] = {std::ssize(blocks_), j};
     blocks_.push_back(workspace<R>(rows_, part.size(), owner_));
-    graph_->submit(priority_, MultiplyCauchy<R>{gathered, part.begin}, y.col_range(0, depth), blocks_.back());
+    queue_.submit(MultiplyCauchy<R>{gathered, part.begin}, y.col_range(0, depth), blocks_.back());
   }
 }
 
@@ -59,10 +59,10 @@ void BasisRows<R>::write(std::span<const Index> columns, const Window<R>& to) co
     moves.sources.push_back(place.column);
     moves.targets.push_back(target++);
   }
-  if (by_block.erase(-1) > 0) graph_->submit(priority_, Fill<R>{0, 0}, to);
+  if (by_block.erase(-1) > 0) queue_.submit(Fill<R>{0, 0}, to);
   for (auto& [block, moves] : by_block) {
-    graph_->submit(priority_, MoveLines<R>{Lines::columns, std::make_shared<Moves>(std::move(moves))},
-                   blocks_[static_cast<std::size_t>(block)], to);
+    queue_.submit(MoveLines<R>{Lines::columns, std::make_shared<Moves>(std::move(moves))},
+                  blocks_[static_cast<std::size_t>(block)], to);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "codelets/cpu/merge.hpp"
-#include "runtime/graph/graph.hpp"
+#include "tiles/loops/queue.hpp"
 
 namespace tegula::detail {
 
@@ -13,7 +13,7 @@ namespace tegula::detail {
 template <std::floating_point R>
 class BasisRows {
  public:
-  BasisRows(Graph& graph, int priority, Window<R> leaf);
+  BasisRows(Queue queue, Window<R> leaf);
 
   /// Its columns so far are those of the merge from `first` on. With `wanted`, other columns may be left out.
   void mix(const cpu::Mixing& mixing, Index first, Index task_columns, const std::vector<Index>* wanted);
@@ -27,8 +27,7 @@ class BasisRows {
     Index column = 0;
   };
 
-  Graph* graph_;
-  int priority_;
+  Queue queue_;
   Index rows_;
   int owner_;
   Windows<R> blocks_;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "algorithms/parts/gathering.hpp"
+#include "algorithms/parts/all_gather.hpp"
 #include "codelets/tridiagonal/bisect.hpp"
 
 namespace tegula::detail {
@@ -15,17 +15,17 @@ std::vector<double> bisect(Graph& graph, const cpu::Diagonals& t, Range places, 
   const int exponent = largest > 0 ? std::ilogb(largest) : 0;
   const Index order = std::ssize(t.d) * (t.bidiagonal ? 2 : 1);
   const Window<double> matrix = workspace<double>(order, 2, ranks.front());
-  graph.submit(0, FormSturmMatrix{t, -exponent}, matrix);
+  graph.submit(FormSturmMatrix{t, -exponent}, matrix);
 
   if (t.bidiagonal) places = {order - places.end, order - places.begin};
-  const Index tasks = std::max(graph.context()->totals().gpus, std::ssize(ranks));
-  Gathering<double> gathering(graph);
+  const Index tasks = std::max(graph.schedule().gpus, std::ssize(ranks));
+  AllGather<double> gathering(graph);
   for (std::size_t turn = 0; const Range share : even_cuts(places, (places.size() + tasks - 1) / tasks)) {
     const Window<double> values = workspace<double>(share.size(), 1, ranks[turn++ % ranks.size()]);
-    graph.submit(0, Bisect{share.begin}, matrix, values);
+    graph.submit(Bisect{share.begin}, matrix, values);
     gathering.add(values);
   }
-  std::vector<double> values = gathering.get();
+  std::vector<double> values = gathering.result().get();
   for (double& value : values) value = std::ldexp(t.bidiagonal ? std::max(value, 0.0) : value, exponent);
   std::ranges::sort(values);
   if (t.bidiagonal) std::ranges::reverse(values);

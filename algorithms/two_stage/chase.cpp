@@ -2,10 +2,11 @@
 
 #include <limits>
 
-#include "algorithms/parts/entrywise.hpp"
-#include "algorithms/parts/gathering.hpp"
+#include "algorithms/parts/all_gather.hpp"
+#include "algorithms/parts/pipeline.hpp"
 #include "algorithms/two_stage/tuning.hpp"
 #include "codelets/two_stage/chase.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 
@@ -23,42 +24,32 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
       return blocks.begin() + std::min((column + band.width - 1) / band.width, std::ssize(blocks));
     };
     parts.push_back(workspace<R>((is_complex<T> ? 2 : 1) * band.plane(), cut.size(), ranks.front()));
-    graph.submit(0, FormBand<T>{band}, Windows<T>(block(cut.begin), block(cut.end)), parts.back());
+    graph.submit(FormBand<T>{band}, Windows<T>(block(cut.begin), block(cut.end)), parts.back());
   }
   blocks.clear();
 
-  const Index turn = group * tuning::chase_turn(std::ssize(cuts), std::ssize(ranks));
-  for (const Range sweeps : even_cuts({0, band.order - 1}, group)) {
-    const int oldest_first = -static_cast<int>(sweeps.begin / group);
-    const auto round = static_cast<std::size_t>(sweeps.begin / turn) / ranks.size();
-    const int owner = ranks[static_cast<std::size_t>(sweeps.begin / turn) % ranks.size()];
+  const auto turn = static_cast<std::size_t>(tuning::chase_turn(std::ssize(cuts), std::ssize(ranks)));
+  Pipeline<R> pipeline(graph, std::move(parts), std::move(ranks), turn);
+  for (const Cut& sweeps : numbered(even_cuts({0, band.order - 1}, group))) {
     Windows<T> reflectors(right == nullptr ? 1 : 2);
-    for (Window<T>& side : reflectors) side = workspace<T>(sweeps.size() * band.width, band.steps(sweeps.begin), owner);
+    for (Window<T>& side : reflectors)
+      side = workspace<T>(sweeps.size() * band.width, band.steps(sweeps.begin), pipeline.rank_of(sweeps.number));
 
     const auto first = static_cast<std::size_t>(sweeps.begin / (group * band.width));
-    // Once a turn has begun, its parts are where they belong.
-    for (std::size_t k = first; k < cuts.size() && (graph.concerns(owner) || sweeps.begin % turn == 0); ++k) {
-      // The next rank waits for the first parts, so the sweeps of a turn go down the band together. The cores of a
-      // lone rank are a little faster with one group after another.
-      const int priority = oldest_first - (ranks.size() > 1 ? static_cast<int>((round * cuts.size()) + k) : 0);
-      if (parts[k].owner() != owner) {
-        const Window<R> before = std::exchange(parts[k], workspace<R>(parts[k].rows, parts[k].cols, owner));
-        if (graph.concerns(before.owner(), owner)) copy(graph, priority, before, parts[k]);
-      }
-      if (!graph.concerns(owner)) continue;
+    pipeline.run(sweeps.number, first, [&](Queue queue, std::size_t k) {
       const Stretch stretch{sweeps.begin, sweeps.size(), cuts[k].begin,
                             cuts[k].end + (k + 1 == cuts.size() ? group * band.width : 0)};
       const std::size_t from = k == first ? k : k - 1;
-      graph.submit(priority, ChaseBulges<T>{band, stretch, cuts[from].begin}, Windows<R>(&parts[from], &parts[k] + 1),
-                   reflectors);
-    }
-    if (left != nullptr) left->keep(graph, oldest_first, sweeps, reflectors.front());
-    if (right != nullptr) right->keep(graph, oldest_first, sweeps, reflectors.back());
+      queue.submit(ChaseBulges<T>{band, stretch, cuts[from].begin},
+                   Windows<R>(&pipeline.blocks()[from], &pipeline.blocks()[k] + 1), reflectors);
+    });
+    if (left != nullptr) left->keep(in_turn(graph, sweeps.number), sweeps, reflectors.front());
+    if (right != nullptr) right->keep(in_turn(graph, sweeps.number), sweeps, reflectors.back());
   }
 
-  Gathering<R> gathering(graph);
-  for (const Window<R>& part : parts) gathering.add(part.row_range(band.above(), 2));
-  const std::vector<R> pairs = gathering.get();
+  AllGather<R> gathering(graph);
+  for (const Window<R>& part : pipeline.blocks()) gathering.add(part.row_range(band.above(), 2));
+  const std::vector<R> pairs = gathering.result().get();
   cpu::Diagonals t{.bidiagonal = !band.hermitian, .d = {}, .e = {}, .epsilon = std::numeric_limits<R>::epsilon()};
   for (auto pair = pairs.begin(); std::ssize(t.d) < band.order; pair += 2) {
     t.d.push_back(pair[0]);

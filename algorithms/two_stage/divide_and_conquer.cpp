@@ -2,10 +2,11 @@
 
 #include <map>
 
-#include "algorithms/parts/gathering.hpp"
+#include "algorithms/parts/all_gather.hpp"
 #include "algorithms/two_stage/basis_rows.hpp"
 #include "algorithms/two_stage/tuning.hpp"
 #include "codelets/tridiagonal/conquer.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 
@@ -40,16 +41,16 @@ std::size_t DivideAndConquer<R>::grow(std::size_t first_leaf, std::size_t end_le
 
 template <std::floating_point R>
 void DivideAndConquer<R>::solve_leaves(Graph& graph, std::size_t bases) {
-  Gathering<double> gathering(graph);
+  for (const std::size_t k : tasks_on_leaves(graph)) nodes_[k].needed = bases > 0;
+  AllGather<double> gathering(graph);
   for (std::size_t k = 0; k < leaves_.size(); ++k) {
     const Index size = leaves_[k].size();
-    nodes_[k].needed = bases > 0 && graph.concerns(rank(k));
     while (nodes_[k].bases.size() < bases) nodes_[k].bases.push_back(workspace<R>(size, size, rank(k)));
     const Window<double> spectrum = workspace<double>(size, 3, rank(k));
-    graph.submit(0, Conquer<R>{t_, leaves_[k].begin}, spectrum, nodes_[k].bases);
+    graph.submit(Conquer<R>{t_, leaves_[k].begin}, spectrum, nodes_[k].bases);
     gathering.add(spectrum);
   }
-  const std::vector<double> all = gathering.get();
+  const std::vector<double> all = gathering.result().get();
   for (std::size_t k = 0; k < leaves_.size(); ++k) {
     const auto start = [&](Index column) {
       return all.begin() + (3 * leaves_[k].begin) + (column * leaves_[k].size());
@@ -69,13 +70,13 @@ void DivideAndConquer<R>::merge_level(Graph& graph, std::size_t height) {
       shares.emplace_back(node.merge, roots);
   }
   for (const cpu::Merge::Step step : cpu::Merge::steps) {
-    Gathering<double> gathering(graph);
+    AllGather<double> gathering(graph);
     for (std::size_t turn = 0; const auto& [merge, roots] : shares) {
       const Window<double> results = workspace<double>(roots.size(), cpu::Merge::results, rank(turn++));
-      graph.submit(0, SolveSecular{merge, step, roots.begin}, results);
+      graph.submit(SolveSecular{merge, step, roots.begin}, results);
       gathering.add(results);
     }
-    const std::vector<double> all = gathering.get();
+    const std::vector<double> all = gathering.result().get();
     for (const double* next = all.data(); const auto& [merge, roots] : shares) {
       merge->accept(step, roots.begin, {next, roots.size(), cpu::Merge::results, roots.size()});
       next += roots.size() * cpu::Merge::results;
@@ -92,16 +93,20 @@ void DivideAndConquer<R>::merge_level(Graph& graph, std::size_t height) {
   }
 }
 
-// No task here concerns a second rank, so each submits only its own.
+template <std::floating_point R>
+std::vector<std::size_t> DivideAndConquer<R>::tasks_on_leaves(const Graph& graph) const {
+  return tasks_on(graph, leaves_.size(), [this](std::size_t leaf) { return rank(leaf); });
+}
+
+// The rows of a leaf stay on its rank all the way to the root.
 template <std::floating_point R>
 Tiled<R> DivideAndConquer<R>::vectors(Graph& graph, cpu::Basis basis, const std::vector<Index>& columns) {
   const Distribution by_leaves{
       {leaves_.front().size(), task_columns_}, {static_cast<int>(ranks_.size()), 1}, 0, 0, ranks_};
   const Tiled<R> result = allocate<R>(graph, {leaves_.back().end, std::ssize(columns)}, by_leaves);
   std::map<std::size_t, cpu::Mixing> mixings;
-  for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-    if (!graph.concerns(rank(leaf))) continue;
-    BasisRows<R> rows(graph, -static_cast<int>(leaf), std::move(nodes_[leaf].bases[static_cast<std::size_t>(basis)]));
+  for (const std::size_t leaf : tasks_on_leaves(graph)) {
+    BasisRows<R> rows(in_turn(graph, leaf), std::move(nodes_[leaf].bases[static_cast<std::size_t>(basis)]));
     for (std::size_t k = leaf; k + 1 < nodes_.size(); k = nodes_[k].parent) {
       const std::size_t parent = nodes_[k].parent;
       if (!mixings.contains(parent)) mixings.emplace(parent, nodes_[parent].merge->mixing(basis));

@@ -38,6 +38,7 @@ class DivideAndConquer {
   };
 
   std::size_t grow(std::size_t first_leaf, std::size_t end_leaf);
+  [[nodiscard]] std::vector<std::size_t> tasks_on_leaves(const Graph& graph) const;
   void solve_leaves(Graph& graph, std::size_t bases);
   void merge_level(Graph& graph, std::size_t height);
   [[nodiscard]] int rank(std::size_t turn) const { return ranks_[turn % ranks_.size()]; }

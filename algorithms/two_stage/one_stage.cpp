@@ -2,8 +2,8 @@
 
 #include <limits>
 
+#include "algorithms/parts/all_gather.hpp"
 #include "algorithms/parts/entrywise.hpp"
-#include "algorithms/parts/gathering.hpp"
 #include "algorithms/two_stage/tuning.hpp"
 #include "codelets/two_stage/one_stage.hpp"
 
@@ -11,7 +11,7 @@ namespace tegula::detail {
 
 template <Scalar T>
 bool takes_one_stage(const Graph& graph, const Tiled<T>& a, bool hermitian) {
-  return graph.context()->totals().gpus == 0 && a.cols() > 1 && a.row_ranges().size() == 1 &&
+  return graph.schedule().fits_caches && a.cols() > 1 && a.row_ranges().size() == 1 &&
          a.shape().area() * sizeof(T) / (hermitian ? 2 : 1) <= tuning::most_one_stage_bytes;
 }
 
@@ -20,16 +20,15 @@ OneStage<T> reduce_in_one_stage(Graph& graph, const Tiled<T>& a, bool hermitian)
   using namespace cpu::simd;
   const Index n = a.cols();
   const int owner = a.owners().front();
-  a.drop_copies(graph);
   const Tiled<T> left = a.col_ranges().size() == 1 ? a : allocate_on<T>(graph, owner, a.shape());
   if (left.tiles() != a.tiles()) copy(graph, a, left, {.part = hermitian ? triangle(Uplo::lower) : Part{}});
   const Tiled<T> right = hermitian ? Tiled<T>() : allocate_on<T>(graph, owner, {n - 1, n - 1});
   const auto found = workspace<T>(n, found_columns, owner);
-  graph.submit(0, ReduceInOneStage<T>{}, left.whole(), hermitian ? Windows<T>{} : Windows<T>{right.whole()}, found);
+  graph.submit(ReduceInOneStage<T>{}, left.whole(), hermitian ? Windows<T>{} : Windows<T>{right.whole()}, found);
 
-  Gathering<T> gathering(graph);
+  AllGather<T> gathering(graph);
   gathering.add(found);
-  const std::vector<T> all = gathering.get();
+  const std::vector<T> all = gathering.result().get();
   const auto column = [&](FoundColumn which, Index count) {
     return std::vector<T>(all.begin() + (which * n), all.begin() + (which * n) + count);
   };

@@ -16,7 +16,7 @@ class Stages {
   }
 
   [[nodiscard]] Graph& graph() const { return call_->graph(); }
-  [[nodiscard]] const ContextImpl& context() const { return call_->context(); }
+  [[nodiscard]] const Schedule& schedule() const { return call_->schedule(); }
 
   void begin(std::string name) const {
     if (named_) call_->stage(std::move(name));

@@ -3,17 +3,18 @@
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/two_stage/tuning.hpp"
 #include "codelets/two_stage/chase.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
-Sweeps<T>::Sweeps(const ContextImpl& context, const Band& band, const Distribution& distribution)
+Sweeps<T>::Sweeps(const Schedule& schedule, const Band& band, const Distribution& distribution)
     : band_(band), distribution_(distribution) {
   const Index group = tuning::chased_sweeps(band.order, distribution);
   const Index count = distribution.grid.rows == 1 ? 1 : 2 * distribution.grid.rows;
   const Index height = std::max((band.order + count - 1) / count, band.width + group);
   slabs_ = even_cuts({0, band.order}, height);
-  const Index most = tuning::applied_sweeps(context, distribution.tile);
+  const Index most = tuning::applied_sweeps(schedule, distribution.tile);
   bundle_size_ = (count == 1 ? most : std::min(most, height - band.width)) / group * group;
 }
 
@@ -24,7 +25,7 @@ int Sweeps<T>::grid_row(std::size_t slab) const {
 
 // A step belongs to the slab in which the bundle's first sweep starts it.
 template <Scalar T>
-void Sweeps<T>::keep(Graph& graph, int priority, Range sweeps, const Window<T>& reflectors) {
+void Sweeps<T>::keep(Queue queue, Range sweeps, const Window<T>& reflectors) {
   const Index b = band_.width;
   if (sweeps.begin % bundle_size_ == 0) {
     Bundle& bundle =
@@ -40,8 +41,7 @@ void Sweeps<T>::keep(Graph& graph, int priority, Range sweeps, const Window<T>& 
   const Index row = (sweeps.begin - bundles_.back().sweeps.begin) * b;
   for (const auto& [steps, piece] : bundles_.back().pieces) {
     const Index count = std::min(steps.end, reflectors.cols) - steps.begin;
-    if (count > 0 && graph.concerns(reflectors.owner(), piece.owner()))
-      copy(graph, priority, reflectors.col_range(steps.begin, count), piece.block(row, 0, reflectors.rows, count));
+    if (count > 0) send(queue, reflectors.col_range(steps.begin, count), piece.block(row, 0, reflectors.rows, count));
   }
 }
 
@@ -49,7 +49,7 @@ template <Scalar T>
 void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
   const Index n = band_.order;
   const Index b = band_.width;
-  const Index width = tuning::swept_columns(*graph.context(), distribution_.tile, to.cols());
+  const Index width = tuning::swept_columns(graph.schedule(), distribution_.tile, to.cols());
   std::vector<Tiled<T>> parts;
   for (const Range slab : slabs_) {
     const Index height = std::min(slab.end + bundle_size_ + b, n) - slab.begin;
@@ -60,7 +60,7 @@ void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
   }
   from = {};
 
-  for (int priority = -1; !bundles_.empty(); bundles_.pop_back(), --priority) {
+  for (int turn = 1; !bundles_.empty(); bundles_.pop_back(), ++turn) {
     const auto& [sweeps, pieces] = bundles_.back();
     for (std::size_t k = 0; k < slabs_.size(); ++k) {
       const auto& [steps, reflectors] = pieces[k];
@@ -70,11 +70,9 @@ void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
                        std::min(sweeps.end + (steps.end * b), n) - slabs_[k].begin};
       const Index over = rows.end - height;
       if (over > 0) copy(graph, parts[k + 1].row_range(0, over), parts[k].row_range(height, rows.end));
-      for (const Range j :
-           parts[k].holds_any() || graph.concerns(reflectors.owner()) ? parts[k].col_ranges() : Ranges()) {
-        if (graph.concerns(reflectors.owner(), parts[k].owner(rows, j)))
-          graph.submit(priority, ApplySweeps<T>{b}, reflectors, parts[k](rows, j));
-      }
+      const Tiled<T> c = parts[k].row_range(rows.begin, rows.end);
+      for (const auto [i, j] : tiles_to_write(graph, c, by_row(graph, [&](Range /*i*/) { return reflectors.owner(); })))
+        in_turn(graph, turn).submit(ApplySweeps<T>{b}, reflectors, c(i, j));
       if (over > 0) copy(graph, parts[k].row_range(height, rows.end), parts[k + 1].row_range(0, over));
     }
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codelets/two_stage/band.hpp"
+#include "tiles/loops/queue.hpp"
 #include "tiles/tiled.hpp"
 
 namespace tegula::detail {
@@ -16,10 +17,10 @@ namespace tegula::detail {
 template <Scalar T>
 class Sweeps {
  public:
-  Sweeps(const ContextImpl& context, const Band& band, const Distribution& distribution);
+  Sweeps(const Schedule& schedule, const Band& band, const Distribution& distribution);
 
   /// Takes the reflectors of the next few sweeps. Their number divides that of a bundle.
-  void keep(Graph& graph, int priority, Range sweeps, const Window<T>& reflectors);
+  void keep(Queue queue, Range sweeps, const Window<T>& reflectors);
 
   /// to = Q from. Lets go of the reflectors.
   void apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) &&;

@@ -5,13 +5,12 @@
 
 #include "algorithms/parts/converted.hpp"
 #include "algorithms/two_stage/bisection.hpp"
-#include "algorithms/two_stage/tuning.hpp"
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
 
 void check_placement(const Call& call, Placement placement) {
-  if (placement == Placement::device && call.context().totals().gpus == 0)
+  if (placement == Placement::device && call.schedule().gpus == 0)
     call.refuse("the placement is the device, but the context has no GPU");
 }
 
@@ -20,8 +19,8 @@ TridiagonalSolver<T>::TridiagonalSolver(Stages stages, cpu::Diagonals t, int exp
                                         const Distribution& distribution, Placement placement, std::size_t bases) {
   const Index n = std::ssize(t.d);
   const bool descending = t.bidiagonal;
-  const bool on_device = placement == Placement::automatic ? tuning::bisection_is_faster(stages.context(), n)
-                                                           : placement == Placement::device;
+  const bool on_device =
+      placement == Placement::automatic ? n >= stages.schedule().bisection_order : placement == Placement::device;
   std::vector<double> found;
   if (bases == 0 && on_device) {
     stages.begin("bisection");

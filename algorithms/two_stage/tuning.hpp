@@ -6,17 +6,15 @@
 
 #include "algorithms/parts/tuning.hpp"
 #include "codelets/two_stage/band.hpp"
-#include "runtime/context/context_impl.hpp"
+#include "runtime/graph/schedule.hpp"
 
 namespace tegula::detail::tuning {
 
-/// The reduction to a band runs at the speed of products this deep, and the chase costs in proportion to it. A block of
-/// the band should also fit L1, with half of another.
+/// A small matrix gains nothing from deep products.
 template <Scalar T>
-Index bandwidth(const ContextImpl& context, Index order) {
+Index bandwidth(const Schedule& schedule, Index order) {
   if (order <= 320) return Band::width_step;
-  if (context.totals().gpus > 0) return Band::widest;
-  return is_complex<T> ? 32 : 48;
+  return std::min(Band::widest, is_complex<T> ? schedule.complex_bandwidth : schedule.real_bandwidth);
 }
 
 /// Up to this size, what one stage reads and writes for each reflector stays in the caches, and it beats two.
@@ -31,20 +29,17 @@ inline Index product_rows(TileSize tile) { return 2 * tile.cols; }
 /// In a row of ranks, each stripe of a Hermitian matrix costs a step some ten tasks and four messages. So it joins the
 /// rows of several narrow tiles, up to this many, while three stripes remain.
 inline Index stripe_rows(Index rows, const Distribution& d) {
-  return d.grid.rows > 1 || d.grid.cols == 1 || is_for_many_cores(rows, d) ? 0 : std::min<Index>(rows / 3, 576);
+  return d.grid.rows > 1 || d.grid.cols == 1 || has_short_tiles(rows, d) ? 0 : std::min<Index>(rows / 3, 576);
 }
 
 /// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
-inline std::size_t chains(Index rows, const Distribution& d) { return is_for_many_cores(rows, d) ? 8 : 1; }
-
-/// The same for a sum of one small square from each stripe.
-inline constexpr std::size_t square_chains = 8;
+inline std::size_t chains(Index rows, const Distribution& d) { return has_short_tiles(rows, d) ? 8 : 1; }
 
 /// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit L2, and half the
 /// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several of
 /// one rank. A very short band is done soonest in few tasks, one after another.
 inline Index chased_sweeps(Index order, const Distribution& d) {
-  const bool shorter = is_for_many_cores(order, d) || (order < 3000 && d.tile.cols < order && d.grid == Grid{1, 1});
+  const bool shorter = has_short_tiles(order, d) || (order < 3000 && d.tile.cols < order && d.grid == Grid{1, 1});
   const Index most = order <= 1024 ? 16 : (shorter ? 4 : 8);
   return std::clamp<Index>(d.tile.cols / 12, 2, most);
 }
@@ -57,25 +52,19 @@ inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>
 /// work one after another. A band of a megabyte or two is then not worth passing round.
 inline bool chase_stays(Index stretches) { return stretches < 8; }
 
-/// The sweeps that one task applies to some vectors: enough that copying those costs a fiftieth.
-inline Index applied_sweeps(const ContextImpl& context, TileSize tile) {
-  return std::min<Index>(context.totals().gpus > 0 ? 1024 : 512, 4 * tile.cols);
+/// The sweeps that one task applies to some vectors.
+inline Index applied_sweeps(const Schedule& schedule, TileSize tile) {
+  return std::min(schedule.applied_sweeps, 4 * tile.cols);
 }
 
 /// The columns that it applies them to. On a core, 48 share each fetch of a reflector, and 192 its preparation.
-inline Index swept_columns(const ContextImpl& context, TileSize tile, Index columns) {
-  if (context.totals().gpus > 0) return tile.cols;
-  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 2 / context.totals().cpus, 1, 4));
+inline Index swept_columns(const Schedule& schedule, TileSize tile, Index columns) {
+  if (!schedule.fits_caches) return tile.cols;
+  return std::min(tile.cols, 48 * std::clamp<Index>(columns / 48 / 2 / schedule.cores, 1, 4));
 }
 
 /// The rows of a leaf of divide and conquer, which runs on a core. They share the division that an entry of a Cauchy
 /// matrix costs.
 inline Index leaf_order(TileSize tile) { return std::min<Index>(2 * tile.cols, 512); }
-
-/// Divide and conquer takes some 6 n^2 ns of one core. Bisection takes some 25 passes of n divisions, at 50 ns each if
-/// the device has a thread for every one. Reasoned, not timed.
-inline bool bisection_is_faster(const ContextImpl& context, Index order) {
-  return context.totals().gpus > 0 && order >= 200 * context.totals().cpus;
-}
 
 }  // namespace tegula::detail::tuning

@@ -55,26 +55,21 @@ void triangular(bool inverse, Side side, Uplo uplo, Op op, Diagonal diagonal, Co
           narrow(b.cols), pass(alpha), a.data, narrow(a.ld), b.data, narrow(b.ld));
 }
 
-/// `gemm` for a column or two, where packing A would cost more than using it.
+/// `gemm` for a few columns, where packing A would cost more than using it.
 template <Scalar T>
 void multiply_columns(Op op, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
-  for (Index j = 0; j < c.cols && beta == T{}; ++j) std::fill_n(&c(0, j), c.rows, T{});
-  const Index spare = op == Op::none ? overread<T>(1) : 0;
-  std::vector<T> padded(static_cast<std::size_t>(spare == 0 ? 0 : (a.cols * c.cols) + spare));
-  if (spare > 0) {
-    for (Index j = 0; j < c.cols; ++j) std::copy_n(&b(0, j), a.cols, padded.begin() + (j * a.cols));
-    b = {padded.data(), a.cols, c.cols, a.cols};
-  }
-  // The second column finds its part of A in the cache.
-  const Index step = c.cols == 1 || op != Op::none ? a.cols : 8;
-  for (Index k = 0; k < a.cols; k += step) {
-    const T keep = k == 0 ? beta : T{1};
-    for (Index j = 0; j < c.cols; ++j) {
-      pick<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
-          CblasColMajor, code(op), narrow(a.rows), narrow(std::min(step, a.cols - k)), pass(alpha), &a(0, k),
-          narrow(a.ld), &b(k, j), 1, pass(keep), &c(0, j), 1);
-    }
-  }
+  const auto scale = [](T factor, ConstBlock<T> from, Block<T> to) {
+    for (Index j = 0; j < to.cols; ++j)
+      std::transform(&from(0, j), &from(0, j) + to.rows, &to(0, j), [factor](T x) { return factor * x; });
+  };
+  if (beta != T{0} && beta != T{1}) scale(beta, c, c);
+  const GemvPlan plan{
+      .across = op != Op::none, .conjugate = op == Op::adjoint, .fresh = beta == T{0}, .subtract = alpha == T{-1}};
+  if (alpha == T{1} || alpha == T{-1}) return gemv<T>(plan, a, b, c);
+  std::vector<T> entries(static_cast<std::size_t>(b.rows * b.cols));
+  const Block<T> scaled{entries.data(), b.rows, b.cols, b.rows};
+  scale(alpha, b, scaled);
+  gemv<T>(plan, a, scaled, c);
 }
 
 template <Scalar T>
@@ -88,7 +83,7 @@ template <Scalar T>
 void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c) {
   if (c.rows == 0 || c.cols == 0) return;
   const Index depth = op_a == Op::none ? a.cols : a.rows;
-  if (c.cols <= 2 && op_b == Op::none && depth > 0) return multiply_columns(op_a, alpha, a, b, beta, c);
+  if (c.cols <= 3 && op_b == Op::none && depth > 0) return multiply_columns(op_a, alpha, a, b, beta, c);
   const bool projects = !is_complex<T> && op_a != Op::none && op_b == Op::none && c.rows <= 192;
   if (const DirectKernels<T>* const own = projects ? direct<T>() : own_products<T>())
     return own->multiply(alpha, op_a, a, Strided<T>::of(op_b, b), beta, {}, c);
@@ -127,15 +122,6 @@ void her2k(ConstBlock<T> a, ConstBlock<T> b, Block<T> c) {
 template <Scalar T>
 void hemm(T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c) {
   if (c.rows == 0 || c.cols == 0) return;
-  if (const DirectKernels<T>* const own = own_products<T>()) {
-    const Index n = a.rows;
-    std::vector<T> entries(static_cast<std::size_t>(n * n));
-    const Block<T> whole{entries.data(), n, n, n};
-    own->transpose(true, a, whole);
-    for (Index j = 0; j < n; ++j) std::copy_n(&a(j, j), n - j, &whole(j, j));
-    make_diagonal_real(whole);
-    return own->multiply(alpha, Op::none, b, Strided<T>::of(Op::none, whole), beta, {}, c);
-  }
   pick<T>(cblas_ssymm, cblas_dsymm, cblas_chemm, cblas_zhemm)(CblasColMajor, CblasRight, CblasLower, narrow(c.rows),
                                                               narrow(c.cols), pass(alpha), a.data, narrow(a.ld), b.data,
                                                               narrow(b.ld), pass(beta), c.data, narrow(c.ld));

@@ -77,6 +77,8 @@ struct Plan {
   std::vector<Part> stages;
   /// The tasks that the walk looked at. With `PlanOptions::rank`, that is the cost of this rank's submission.
   Index walked = 0;
+  /// How often the call waits until all ranks have run all their tasks.
+  Index waits = 0;
 };
 
 /// Local; it needs no context and no MPI. The time is in proportion to `walked`.

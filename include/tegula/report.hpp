@@ -32,6 +32,14 @@ struct Report {
   /// that took the most. The caller's own arrays are not counted.
   std::int64_t memory = 0;
   std::int64_t most_memory = 0;
+
+  /// What the tiles and the kind of workers have decided.
+  struct Schedule {
+    Index panel = 0;      ///< The widest panel of a QR, an LU or a Cholesky; zero if there was none.
+    Index bandwidth = 0;  ///< That of a two-stage reduction; zero if there was none.
+    bool packed = false;  ///< Whether each panel was packed once for all its products.
+  };
+  Schedule schedule{};
 };
 
 }  // namespace tegula

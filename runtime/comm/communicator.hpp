@@ -68,6 +68,8 @@ class Communicator {
   virtual void receive(Tile& /*tile*/, int /*from*/, GraphState& /*state*/) {}
   /// Starts the transfers whose turn has come, and ends those that are done. Nothing moves between calls of this.
   virtual Traffic progress() { return Traffic::none; }
+  /// Sends or receives a few words at once. Tiles keep moving until that is done.
+  virtual void pass_header(std::span<Index> /*words*/, bool /*outgoing*/, int /*peer*/) {}
 };
 
 /// Collective. Duplicates the `MPI_Comm` that `communicator` points to.

@@ -75,7 +75,7 @@ double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 
 }  // namespace
 
-ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptions& options)
+ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptions& options, Index packed_vector_bytes)
     : ranks_(std::move(ranks)),
       device_memory_(options.device_memory),
       has_address_limit_(address_space::room() != SIZE_MAX),
@@ -106,9 +106,10 @@ ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptio
   std::array<Index, 3> sums{std::ssize(cpu_workers_), std::ssize(gpus_.ids), static_cast<Index>(memory)};
   ranks_->sum(sums);
   constexpr auto no_cap = static_cast<std::size_t>(INT64_MAX);
-  std::array<Index, 1> least{-static_cast<Index>(device_memory_ == 0 ? no_cap : std::min(device_memory_, no_cap))};
-  ranks_->max(least);
-  totals_ = {sums[0], sums[1], sums[2], -least[0]};
+  std::array<Index, 3> negated{-static_cast<Index>(device_memory_ == 0 ? no_cap : std::min(device_memory_, no_cap)),
+                               -packed_vector_bytes, packed_vector_bytes};
+  ranks_->max(negated);
+  totals_ = {sums[0], sums[1], sums[2], -negated[0], -negated[1] == negated[2] ? packed_vector_bytes : 0};
   if (options.trace) trace_ = std::make_unique<Trace>(lanes_of(*this));
 }
 
@@ -131,10 +132,11 @@ void ContextImpl::take_workers(const ContextOptions& options, const CoreFacts& f
   uses_cuda_ = !is_forked() && !engine_->devices().empty();
 }
 
-ContextImpl::ContextImpl(const PlanOptions& options)
+ContextImpl::ContextImpl(const PlanOptions& options, Index packed_vector_bytes)
     : ranks_(std::make_unique<DryRunRanks>(options.rank.value_or(0), options.ranks)),
       budget_(Budget::open(SIZE_MAX)),
-      totals_{Index{options.ranks} * options.cpus, Index{options.ranks} * options.gpus, INT64_MAX, INT64_MAX},
+      totals_{Index{options.ranks} * options.cpus, Index{options.ranks} * options.gpus, INT64_MAX, INT64_MAX,
+              packed_vector_bytes},
       stands_for_all_(!options.rank || options.ranks == 1),
       progress_{options.progress, ContextOptions{}.progress_seconds},
       planner_(std::make_unique<Planner>(options.ranks, options.cpus, options.gpus > 0, options.rank)) {}

@@ -20,11 +20,11 @@ namespace tegula::detail {
 
 class ContextImpl {
  public:
-  /// Collective.
-  ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptions& options);
+  /// Collective. `packed_vector_bytes` is that of this rank's kernels: see `Totals`.
+  ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptions& options, Index packed_vector_bytes);
   /// A context for a dry run, of `options.ranks` ranks. It has no engine, and its collectives leave their values as
   /// they are.
-  explicit ContextImpl(const PlanOptions& options);
+  ContextImpl(const PlanOptions& options, Index packed_vector_bytes);
 
   [[nodiscard]] Communicator& ranks() const { return *ranks_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
@@ -68,6 +68,8 @@ class ContextImpl {
     Index gpus = 0;
     Index memory = 0;
     Index device_memory = 0;  ///< The tightest cap, or the largest `Index`.
+    /// The format of a packed panel; zero unless the cores of all ranks have the same.
+    Index packed_vector_bytes = 0;
   };
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
@@ -79,6 +81,12 @@ class ContextImpl {
 
   /// For tests. Deals tasks to cores and GPUs in turn, whatever they cost, so that small problems cross every boundary.
   bool alternate_devices = false;
+  /// See `runtime/comm/message_check.hpp`. It must be the same on all ranks.
+#ifdef NDEBUG
+  bool checks_messages = false;
+#else
+  bool checks_messages = true;
+#endif
 
  private:
   void take_workers(const ContextOptions& options, const CoreFacts& facts, Sharing same_gpus);

@@ -68,7 +68,7 @@ struct Planner::Shadow {
   Shadow& operator=(Shadow&&) = delete;
 
   ~Shadow() {
-    forget_copies();
+    drop_copies();
     if (!born) return;
     // A step overlaps the next, so what lasts for a step is there for two. A send may wait for as long as a receive.
     Rank& rank = planner->state(owner);
@@ -79,7 +79,7 @@ struct Planner::Shadow {
         rank.submitted + (age >= submission_window::most ? 0 : (was_sent ? submission_window::most : age)), bytes);
   }
 
-  void forget_copies() {
+  void drop_copies() {
     for (const int holder : holders) {
       Rank& rank = planner->state(holder);
       if (planner->follows(holder)) rank.copies_lingering.emplace(rank.submitted + submission_window::most, bytes);
@@ -102,10 +102,10 @@ Planner::Shadow& Planner::shadow_of(Tile& tile) {
   return *static_cast<Shadow*>(tile.shadow().get());
 }
 
-void Planner::forget_copies(Tile& tile) {
+void Planner::drop_copies(Tile& tile) {
   auto* const shadow = static_cast<Shadow*>(tile.shadow().get());
   if (shadow == nullptr) return;
-  shadow->forget_copies();
+  shadow->drop_copies();
   if (!shadow->planner->follows(tile.owner())) tile.shadow().reset();
 }
 
@@ -143,7 +143,7 @@ double Planner::submit(const Body::Traits& traits, const Arguments& arguments,
   Plan::Path start = floor_;
   Index weight = task_weight_;
   for (const auto& [patch, access] : arguments) {
-    if (access != Access::read) forget_copies(*patch->tile);
+    if (access != Access::read) drop_copies(*patch->tile);
     if (!follows(runner) && !follows(patch->owner())) continue;
     Shadow& tile = shadow_of(*patch->tile);
     if (tile.owner != runner && tile.holders.empty()) copied(patch->tile);
@@ -185,6 +185,7 @@ void Planner::Rank::release(Lingering& tiles, Index before) {
 }
 
 void Planner::wait() {
+  ++waits_;
   floor_ = longest_;
   for (Rank& rank : ranks_) {
     rank.release(rank.own_lingering);
@@ -224,6 +225,7 @@ Plan Planner::take() {
     }
   }
   plan.whole.critical_path = extended(longest_, std::exchange(before_plan_, longest_), -1);
+  plan.waits = std::exchange(waits_, 0);
   walked_ = 0;
   next_stage("input");
   return plan;

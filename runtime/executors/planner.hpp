@@ -21,8 +21,8 @@ class Planner {
   double submit(const Body::Traits& traits, const Arguments& arguments,
                 const std::function<void(const std::shared_ptr<Tile>&)>& copied);
 
-  // As in `Graph`.
-  static void forget_copies(Tile& tile);
+  // As in `Executor`.
+  static void drop_copies(Tile& tile);
   void wait();
   void next_stage(std::string_view name);
 
@@ -61,6 +61,7 @@ class Planner {
   std::vector<Rank> ranks_;
   std::vector<Plan::Part> stages_;
   Index walked_ = 0;
+  Index waits_ = 0;
   Plan::Path floor_;  ///< No task starts before it.
   Plan::Path longest_;
   Plan::Path before_stage_;

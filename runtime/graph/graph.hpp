@@ -2,22 +2,24 @@
 //
 // All ranks go through the same tasks in the same order, as if they ran one after another. A task runs on the rank that
 // owns what it writes, which must be one rank; if it writes nothing, on the owner of its first tile. Tiles that it
-// reads are sent there, and the copies serve later tasks until the tile is written, let go, or `done_with`.
+// reads are sent there, and the copies serve later tasks until they are dropped or the tile is written.
 //
-// A task concerns the owners of its tiles, and any other rank may leave it out. But a rank that holds a copy must see
-// what ends it: a loop that leaves tasks out first drops the copies of the tiles that it writes.
+// A task involves the owners of its tiles, and any other rank may leave it out. But when a tile is written, every rank
+// that caches it must drop its copy. The loops of `tiles/loops/` see to both.
 #pragma once
 
 #include <exception>
 #include <optional>
-#include <unordered_set>
 
 #include <tegula/report.hpp>
 
 #include "runtime/context/blas_threads.hpp"
 #include "runtime/context/floating_point.hpp"
-#include "runtime/executors/dispatcher.hpp"
+#include "runtime/executors/dry_run.hpp"
+#include "runtime/executors/inline.hpp"
+#include "runtime/executors/starpu.hpp"
 #include "runtime/graph/progress_monitor.hpp"
+#include "runtime/graph/schedule.hpp"
 
 namespace tegula::detail {
 
@@ -34,28 +36,30 @@ class Graph {
   Graph(Graph&&) = delete;
   Graph& operator=(Graph&&) = delete;
 
-  /// Of the tasks that are ready, the one with the higher priority runs first. Blocks while too many are pending. On
-  /// one rank it may throw what `wait` would.
+  /// Blocks while too many tasks are pending. On one rank it may throw what `wait` would.
   template <class Codelet, class... Given>
-  void submit(int priority, Codelet codelet, const Given&... given) {
-    Bound<Codelet>::list(arguments_, given...);
-    if (!dispatcher_ && needs_workers()) call_workers();
-    if (!dispatcher_) {
-      take_here(Bound<Codelet>(std::move(codelet), given...));
-    } else if (const auto weight = gather()) {
-      dispatcher_->submit(priority, std::make_unique<Bound<Codelet>>(std::move(codelet), given...), arguments_,
-                          *weight);
-    }
+  void submit(Codelet codelet, const Given&... given) {
+    submit_with_priority(0, std::move(codelet), given...);
   }
 
-  /// Whether a task with tiles of these ranks concerns this process.
-  [[nodiscard]] bool concerns(std::same_as<int> auto... owners) const {
+  /// For `Queue`. Of the tasks that are ready, the one with the higher priority runs first.
+  template <class Codelet, class... Given>
+  void submit_with_priority(int priority, Codelet codelet, const Given&... given) {
+    Bound<Codelet>::list(arguments_, given...);
+    Bound<Codelet> body(std::move(codelet), given...);
+    execute(priority, body);
+  }
+
+  /// Whether a task with tiles of these ranks involves this process.
+  [[nodiscard]] bool involves(std::same_as<int> auto... owners) const {
     return context_->stands_for_all() || ((owners == rank_) || ...);
   }
 
-  /// Frees the other ranks' copies of a tile once their tasks have run.
-  void done_with(const Patch& window) const { forget_copies(*window.tile); }
-  void forget_copies(Tile& tile) const;
+  /// Frees the other ranks' copies of a tile once their tasks have run. Its owner and those ranks must all call it.
+  void drop_copies(Tile& tile) const { executor_->drop_copies(tile); }
+  /// The same for all tiles, on all ranks.
+  void drop_copies() const { executor_->drop_all_copies(); }
+  [[nodiscard]] bool has_copies() const { return executor_->may_have_copies(); }
 
   /// The tasks that follow yield to all earlier ones, whatever their priorities.
   void next_stage(std::string name);
@@ -72,24 +76,38 @@ class Graph {
   /// Collective. Waits for all that was submitted, and throws on every rank if any has failed.
   void wait();
 
+  /// The reduction of a `Future`.
+  struct Collective {  // NOLINT(*-special-member-functions): it is only held by pointer.
+    virtual ~Collective() = default;
+    virtual void run(const Communicator& ranks) = 0;
+  };
+  /// The next `wait` ends by running it, if it is still alive.
+  void after_wait(std::weak_ptr<Collective> collective) { collectives_.push_back(std::move(collective)); }
+
   /// After `wait`. The rest of the graph is `small`.
   void end_small() {
-    if (!is_dry_run() && ranks().size() == 1 && context_->engine().devices().empty()) dispatcher_.reset();
+    if (!is_dry_run() && ranks().size() == 1 && context_->engine().devices().empty()) executor_ = &inline_;
   }
 
   /// After `wait`. Makes the caller's memory current.
-  void return_borrowed();
-
-  /// Collective, after `wait`. Fills in the counts, summed over the ranks.
-  void count(Report& report) const;
+  void return_borrowed() {
+    if (starpu_) starpu_->return_borrowed();
+  }
 
   void keep_to_gpus() {
-    if (dispatcher_) dispatcher_->keep_to_gpus();
+    if (starpu_) starpu_->dispatcher().keep_to_gpus();
   }
-  [[nodiscard]] bool keeps_to_gpus() const { return dispatcher_ && dispatcher_->keeps_to_gpus(); }
+  [[nodiscard]] bool keeps_to_gpus() const { return starpu_ && starpu_->dispatcher().keeps_to_gpus(); }
 
-  /// Whether its tasks are only counted. Whoever reads their results must then make some up.
-  [[nodiscard]] bool is_dry_run() const { return planner_ != nullptr; }
+  /// Whether its tasks are only counted. A `Future` then has the value that its maker assumes.
+  [[nodiscard]] bool is_dry_run() const { return dry_run_.has_value(); }
+
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  /// What the algorithms have taken from the schedule.
+  [[nodiscard]] Report::Schedule& schedule_used() { return schedule_used_; }
+
+  /// Collective, after `wait`. Fills in the schedule, and the counts summed over the ranks.
+  void describe(Report& report) const;
 
   [[nodiscard]] ProgressMonitor& monitor() { return monitor_; }
   [[nodiscard]] const std::shared_ptr<ContextImpl>& context() const { return context_; }
@@ -99,28 +117,10 @@ class Graph {
 
  private:
   void call_workers();
-
-  // These act on `arguments_`.
-  /// If so, they take the rest of the graph.
-  bool needs_workers();
-  /// Queues this rank's part of the messages that a task needs. Returns the task's weight if it runs here.
-  std::optional<Index> gather();
-  /// Without workers.
-  void take_here(const Body& body);
-  /// Gives the tiles their memory, unless the graph has failed or fails by that. Says whether it did.
-  bool allocate();
-  void run(const Body& body);
-
-  void send(const std::shared_ptr<Tile>& tile, int to);
-  void receive(const std::shared_ptr<Tile>& tile);
-  void note_copied(const std::shared_ptr<Tile>& tile);
-  void use(const std::shared_ptr<Tile>& tile);
+  /// With `arguments_`.
+  void execute(int priority, Body& body);
   /// Lets the caller see the progress, and cancel.
-  void look();
-  /// `look`, and what else is due every few tasks.
   void poll();
-  /// Moves messages until no more than `weight` is pending.
-  void drain_to(Index weight, bool watched = true);
 
   std::shared_ptr<ContextImpl> context_;
   Communicator::Permit permit_;
@@ -129,22 +129,20 @@ class Graph {
   int errors_before_ = live_errors();
   std::string_view routine_;
   int rank_;
-  Planner* planner_;
+  Schedule schedule_;
+  Report::Schedule schedule_used_;
   std::optional<devices::KeepCurrent> current_device_;
   std::optional<SerialBlas> serial_blas_;
-  std::optional<Engine::Awake> awake_;
   GraphState state_;
   ProgressMonitor monitor_;
-  std::optional<Dispatcher> dispatcher_;
+  InlineExecutor inline_;
+  std::optional<StarpuExecutor> starpu_;
+  std::optional<DryRunExecutor> dry_run_;
+  Executor* executor_ = &inline_;
   std::vector<std::string> stages_{"input"};
+  std::vector<std::weak_ptr<Collective>> collectives_;
   Arguments arguments_;
-  std::vector<Block<std::byte>> blocks_;
-  std::unordered_set<std::shared_ptr<Tile>> borrowed_;
-  std::size_t borrowed_bytes_ = 0;
-  std::vector<std::weak_ptr<Tile>> copied_;
   Index submitted_ = 0;
-  Index messages_ = 0;
-  Index bytes_sent_ = 0;
 };
 
 }  // namespace tegula::detail

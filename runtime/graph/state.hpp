@@ -78,7 +78,9 @@ class GraphState {
   std::atomic<bool> used_tf32 = false;
   std::atomic<double> flops = 0;
   std::atomic<std::size_t> running_stage = 0;  ///< That of the last task to end.
-  std::optional<Recording> recording;          ///< If there is a trace.
+  Index messages = 0;                          ///< Sent by this rank. Only the submitting thread counts these.
+  Index bytes_sent = 0;
+  std::optional<Recording> recording;  ///< If there is a trace.
 
  private:
   std::mutex mutex_;

@@ -67,6 +67,9 @@ class Body {
   /// Runs on `gpu`, or on this core if that is null. There is one block per window, in order, with `ld` in entries.
   virtual void run(Gpu* gpu, std::span<const Block<std::byte>> blocks) const = 0;
 
+  /// Moves it to the heap, where it can outlast its submission.
+  virtual std::unique_ptr<Body> detach() = 0;
+
   const Traits traits;
 };
 
@@ -115,6 +118,12 @@ class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
     ((starts_[at + 1] = starts_[at] + Parameter<Ps>::windows(given).size(), ++at), ...);
   }
 
+  using Starts = std::array<std::size_t, sizeof...(Ps) + 1>;
+  Bound(const Traits& its, Codelet codelet, const Starts& starts)
+      : Body(its), codelet_(std::move(codelet)), starts_(starts) {}
+
+  std::unique_ptr<Body> detach() override { return std::make_unique<Bound>(traits, std::move(codelet_), starts_); }
+
   static void list(Arguments& all, const typename Parameter<Ps>::Given&... given) {
     all.clear();
     const auto append = [&all](const auto& windows, Access access) {
@@ -155,7 +164,7 @@ class Bound<Codelet, void (Codelet::*)(Ps...) const> final : public Body {
   }
 
   Codelet codelet_;
-  std::array<std::size_t, sizeof...(Ps) + 1> starts_{};
+  Starts starts_{};
 };
 
 }  // namespace tegula::detail

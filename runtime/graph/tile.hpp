@@ -61,6 +61,13 @@ class Tile {
   /// On the owner: the ranks that have been sent the current entries.
   std::vector<int>& holders() { return holders_; }
 
+  /// What the check of messages knows it by.
+  struct Label {
+    Index number = -1;  ///< In its matrix; -1 for workspace.
+    Index version = 0;  ///< The writes that its entries have had.
+  };
+  Label& label() { return label_; }
+
   /// What a `Planner` knows of it.
   std::shared_ptr<void>& shadow() { return shadow_; }
 
@@ -87,6 +94,7 @@ class Tile {
   Pool::Buffer own_memory_;
   _starpu_data_state* handle_ = nullptr;
   std::vector<int> holders_;
+  Label label_;
   std::mutex borrowing_;
   int borrowers_ = 0;
 };

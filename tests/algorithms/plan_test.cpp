@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "codelets/cpu/packed.hpp"
 #include "runtime/context/context_impl.hpp"
 #include "tests/support/dense.hpp"
 
@@ -87,7 +88,8 @@ auto counts_of(const Plan::Load& load) {
 void expect_each_rank_to_see_its_part(Grid grid, const std::function<void(const Context&)>& calls) {
   const int ranks = (grid.rows * grid.cols) + 1;
   const auto walk = [&](std::optional<int> rank) {
-    const Context context(std::make_shared<detail::ContextImpl>(PlanOptions{.ranks = ranks, .rank = rank}));
+    const Context context(std::make_shared<detail::ContextImpl>(PlanOptions{.ranks = ranks, .rank = rank},
+                                                                detail::cpu::simd::sliver_bytes()));
     calls(context);
     return context.impl()->planner()->take().whole.ranks;
   };
@@ -165,6 +167,17 @@ TEST(DryRun, CholeskyHasTheFlopsAndTheCriticalPathOfTheTextbook) {
               testing::AllOf(testing::Ge(21.33 * std::pow(384, 3)), testing::Le(29.34 * std::pow(384, 3))));
   EXPECT_EQ(found.whole.total().messages, 0);
   EXPECT_EQ(found.whole.imbalance(), 1);
+}
+
+TEST(DryRun, FactorizationsWaitOnlyBeforeAndAfterTheirSteps) {
+  for (const int gpus : {0, 2}) {
+    const auto waits = [&](Routine routine, Index n) {
+      return plan(routine, n, n, {.grid = {2, 3}, .tile = 32, .gpus = gpus}).waits;
+    };
+    EXPECT_EQ(waits(Routine::cholesky, 1024), 2);
+    for (const Routine routine : {Routine::qr, Routine::lu, Routine::solve})
+      EXPECT_EQ(waits(routine, 1024), waits(routine, 256));
+  }
 }
 
 TEST(DryRun, DefaultTilesGiveEveryCoreWork) {

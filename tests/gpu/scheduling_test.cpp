@@ -38,11 +38,11 @@ TEST_F(OnGpus, KeepsLargeProductsOffTheCoresAndSmallWorkOnThem) {
   detail::Graph graph(both.impl());
   const auto factor = detail::workspace<float>(400, 400, 0);
   const auto product = detail::workspace<float>(400, 400, 0);
-  graph.submit(0, detail::Produce<float>{[](detail::Block<float> x) { std::fill_n(x.data, 400 * 400, 1.0F); }}, factor);
-  graph.submit(0, detail::Gemm<float>{Op::none, Op::none, 1, 0}, factor, factor, product);
+  graph.submit(detail::Produce<float>{[](detail::Block<float> x) { std::fill_n(x.data, 400 * 400, 1.0F); }}, factor);
+  graph.submit(detail::Gemm<float>{Op::none, Op::none, 1, 0}, factor, factor, product);
   graph.wait();
   Report large;
-  graph.count(large);
+  graph.describe(large);
   EXPECT_EQ(large.cuda_tasks, 1);
 }
 

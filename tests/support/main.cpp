@@ -25,6 +25,7 @@ constexpr int skipped = 77;
 struct Setup {
   bool mpi = false;
   bool alternate = false;
+  bool check_messages = false;
   ContextOptions options{.gpus = 0};
   std::optional<Context> context;
   std::filesystem::path scratch;
@@ -42,6 +43,7 @@ void parse(std::span<char*> arguments) {
   for (const std::string argument : arguments) {
     if (argument == "--mpi") setup.mpi = true;
     if (argument == "--alternate") setup.alternate = true;
+    if (argument == "--check-messages") setup.check_messages = true;
     if (argument.starts_with("--gpus=")) setup.options.gpus = std::stoi(argument.substr(7));
     if (argument.starts_with("--cpus=")) setup.options.cpus = std::stoi(argument.substr(7));
   }
@@ -54,6 +56,7 @@ int run() {
   }
   setup.context = make_context(setup.options);
   ctx().impl()->alternate_devices = setup.alternate;
+  ctx().impl()->checks_messages |= setup.check_messages;
 
   std::array<Index, 1> id{getpid()};
   ctx().impl()->ranks().max(id);

@@ -38,14 +38,11 @@ class Held {
 
   void acquire(const Graph& graph, const Tiled<T>& a) {
     const Ranges rows = a.row_ranges();
-    const Concern mine = own_tiles(graph, a);
-    for (const Cut& j : mine.cols()) {
-      for (const Cut& i : mine.rows(j)) {
-        const auto tile = a(i, j).tile;
-        const Block<std::byte> raw = tile->acquire();
-        tiles_.push_back(tile);
-        blocks_[i.number + (j.number * rows.size())] = {reinterpret_cast<T*>(raw.data), raw.rows, raw.cols, raw.ld};
-      }
+    for (const auto [i, j] : tiles_to_read(graph, a)) {
+      const auto tile = a(i, j).tile;
+      const Block<std::byte> raw = tile->acquire();
+      tiles_.push_back(tile);
+      blocks_[i.number + (j.number * rows.size())] = {reinterpret_cast<T*>(raw.data), raw.rows, raw.cols, raw.ld};
     }
   }
 

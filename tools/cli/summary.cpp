@@ -57,6 +57,8 @@ std::string as_json(const Summary& summary) {
                                 {"messages", report.messages},
                                 {"memory", report.memory},
                                 {"most_memory", report.most_memory}};
+  const auto& [panel, bandwidth, packed] = report.schedule;
+  object["schedule"] = {{"panel", panel}, {"bandwidth", bandwidth}, {"packed", packed}};
   for (const auto& [stage, seconds] : report.stages) object["stages"][stage] = seconds;
   if (summary.batch) {
     object["batch"] = summary.batch->statuses().size();

@@ -124,6 +124,9 @@ class MpiCommunicator final : public Communicator {
   void send(Tile& tile, int to, GraphState& state) override { transport_.queue(tile, true, to, state); }
   void receive(Tile& tile, int from, GraphState& state) override { transport_.queue(tile, false, from, state); }
   Traffic progress() override { return transport_.progress(); }
+  void pass_header(std::span<Index> words, bool outgoing, int peer) override {
+    transport_.pass_header(words, outgoing, peer);
+  }
 
  private:
   void all_reduce(std::span<Index> values, MPI_Op op) const {

@@ -1,6 +1,7 @@
 #include "runtime/comm/mpi/transport.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "runtime/memory/replica.hpp"
@@ -101,6 +102,21 @@ void Transport::discard(std::unique_ptr<Message> message) {
   message->type = describe(tile, cols, column_bytes(tile));
   MPI_Recv(scratch.data(), 1, message->type, message->peer, message->tag, comm_, &status);
   finish(std::move(message), status);
+}
+
+void Transport::pass_header(std::span<Index> words, bool outgoing, int peer) {
+  const auto count = static_cast<int>(words.size());
+  const auto tag = static_cast<int>(tags_);
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (outgoing) {
+    MPI_Isend(words.data(), count, MPI_INT64_T, peer, tag, comm_, &request);
+  } else {
+    MPI_Irecv(words.data(), count, MPI_INT64_T, peer, tag, comm_, &request);
+  }
+  for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), done == 0;) {
+    if (progress() != Traffic::moving) std::this_thread::yield();
+  }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 Traffic Transport::progress() {

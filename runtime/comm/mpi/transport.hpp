@@ -29,6 +29,7 @@ class Transport {
   /// See `Communicator`.
   void queue(Tile& tile, bool outgoing, int peer, GraphState& state);
   Traffic progress();
+  void pass_header(std::span<Index> words, bool outgoing, int peer);
 
  private:
   struct Message {
@@ -50,7 +51,7 @@ class Transport {
   void discard(std::unique_ptr<Message> message);
 
   MPI_Comm comm_;
-  Index tags_ = 0;
+  Index tags_ = 0;  ///< Those below this are for tiles, and this one is for headers.
   /// Both ends count the messages of each direction, so tags need no registry and cannot clash between contexts.
   std::unordered_map<int, std::array<Index, 2>> counts_;
 

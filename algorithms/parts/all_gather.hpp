@@ -5,20 +5,21 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/graph/graph.hpp"
+#include "runtime/graph/future.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
-class Gathering {
+class AllGather {
  public:
-  explicit Gathering(Graph& graph) : graph_(&graph) {}
+  explicit AllGather(Graph& graph) : graph_(&graph) {}
 
   /// Appends the entries of a window, column by column. Its whole tile comes to the host of its owner.
   void add(const Window<T>& window);
 
-  /// Collective. Waits. In a dry run the entries rise from one to two, so that no pivot fails and no value deflates.
-  [[nodiscard]] std::vector<T> get() const;
+  /// Of all that has been added. In a dry run the entries rise from one to two, so that no pivot fails and no value
+  /// deflates.
+  Future<std::vector<T>> result() const;
 
  private:
   struct Piece {

@@ -1,9 +1,8 @@
-// A Cholesky or an LU factorization, as the routines on top of it see it.
+// What Cholesky and LU have in common once they are factored: substitution, and the estimates that rest on it.
 #pragma once
 
 #include <tegula/lu.hpp>
 
-#include "algorithms/lu/lu.hpp"
 #include "algorithms/parts/permute.hpp"
 #include "algorithms/scaling/equilibration.hpp"
 #include "algorithms/solve/condition.hpp"
@@ -22,25 +21,14 @@ void expect_stable(const Call& call, double growth, Index order);
 
 /// P 2^rows A 2^cols = L U. All but the accessors are collective.
 template <Scalar T>
-class Triangles {
+class TriangularFactors {
  public:
-  /// Both factor in place a matrix that has been scaled already, and throw if a pivot fails.
-  static Triangles by_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Equilibration scaling, Precision precision);
-  static Triangles by_lu(Call& call, const Tiled<T>& a, Equilibration scaling, const LuPlan& how);
-
-  /// Both take up packed factors, which have been scaled already, and throw for the same pivots.
-  Triangles(Call& call, Uplo uplo, const Tiled<T>& packed, Equilibration scaling);
-  Triangles(Call& call, const Tiled<T>& packed, std::vector<Index> swaps, Equilibration scaling,
-            bool allow_singular = false);
+  virtual ~TriangularFactors() = default;
 
   [[nodiscard]] const Tiled<T>& packed() const { return packed_; }
   [[nodiscard]] const Equilibration& scaling() const { return scaling_; }
-  [[nodiscard]] const std::vector<Index>& swaps() const { return swaps_; }
-  [[nodiscard]] Permutation permutation() const { return from_swaps(packed_.rows(), swaps_); }
-  /// The triangle of a Cholesky factor; nothing for LU.
-  [[nodiscard]] std::optional<Uplo> hermitian() const { return hermitian_; }
-  [[nodiscard]] std::optional<Index> zero_pivot() const { return zero_pivot_; }
-  [[nodiscard]] LogDeterminant<T> log_determinant() const;
+  [[nodiscard]] virtual Permutation permutation() const = 0;
+  [[nodiscard]] virtual std::optional<Index> zero_pivot() const = 0;
 
   /// C = op(P^T L U)^-1 C, with op none or the adjoint. Does not wait.
   void substitute(Graph& graph, Op op, const Tiled<T>& c) const;
@@ -48,7 +36,8 @@ class Triangles {
   /// C = op(A)^-1 C.
   void solve(Graph& graph, Op op, const Tiled<T>& c) const;
 
-  [[nodiscard]] Tiled<T> inverse(Graph& graph) const;
+  [[nodiscard]] virtual Tiled<T> inverse(Graph& graph) const = 0;
+  [[nodiscard]] virtual double inverse_flops() const = 0;
 
   struct Health {
     double norm = 0;  ///< Of the scaled matrix.
@@ -64,18 +53,24 @@ class Triangles {
   /// Throws `Unstable` or `Singular` unless solves can be trusted.
   void expect_sound(const Call& call, const Health& health, double tolerance) const;
 
- private:
-  /// L or U, or its adjoint, from the left.
-  [[nodiscard]] TriangularAction action(Uplo which, Op op) const;
-  /// Over the first rows of U.
-  [[nodiscard]] double growth(Graph& graph, Index rows) const;
+ protected:
+  TriangularFactors(const Tiled<T>& packed, Equilibration scaling) : packed_(packed), scaling_(std::move(scaling)) {}
+  TriangularFactors(const TriangularFactors&) = default;
+  TriangularFactors& operator=(const TriangularFactors&) = default;
+  TriangularFactors(TriangularFactors&&) = default;
+  TriangularFactors& operator=(TriangularFactors&&) = default;
 
+  /// The product of the pivots, each to a power, with the scaling undone.
+  [[nodiscard]] LogDeterminant<T> product_of(const std::vector<T>& pivots, int power) const;
+
+  /// L or U, or its adjoint, from the left.
+  [[nodiscard]] virtual TriangularAction action(Uplo which, Op op) const = 0;
+  /// Over the first rows of U.
+  [[nodiscard]] virtual double growth(Graph& graph, Index rows) const = 0;
+
+ private:
   Tiled<T> packed_;
   Equilibration scaling_;
-  std::optional<Uplo> hermitian_;
-  std::vector<Index> swaps_;
-  std::vector<T> pivots_;
-  std::optional<Index> zero_pivot_;
 };
 
 }  // namespace tegula::detail

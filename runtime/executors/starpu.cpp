@@ -1,0 +1,87 @@
+#include "runtime/executors/starpu.hpp"
+
+#include <algorithm>
+
+#include <tegula/error.hpp>
+
+#include "runtime/comm/message_check.hpp"
+#include "runtime/graph/submission_window.hpp"
+
+namespace tegula::detail {
+
+StarpuExecutor::StarpuExecutor(ContextImpl& context, GraphState& state, std::function<void()> poll)
+    : context_(&context),
+      state_(&state),
+      rank_(context.ranks().rank()),
+      awake_(context.engine(), context.cpu_workers()),
+      dispatcher_(context, state),
+      pump_(context, state, std::move(poll)) {}
+
+void StarpuExecutor::submit(int priority, Body& body, const Arguments& arguments) {
+  if (state_->pending() > submission_window::most) pump_.run_until(submission_window::most * 3 / 4, true);
+  pump_.run_if_due();
+  if (state_->recording) state_->recording->queueing();
+
+  const int runner = runner_of(arguments);
+  Index weight = submission_window::weight_of_task(std::ssize(context_->cpu_workers()), !context_->gpu_ids().empty());
+  for (const auto& [window, access] : arguments) {
+    if (access != Access::read) {
+      if (window->owner() != runner) throw Error("internal error: a task writes tiles of several ranks");
+      drop_copies(*window->tile);
+      ++window->tile->label().version;
+    }
+    if (window->owner() == rank_) {
+      borrow(window->tile);
+      if (runner != rank_) send(body, *window, runner);
+    } else if (runner == rank_) {
+      weight += receive(body, *window);
+    }
+  }
+  if (runner == rank_)
+    dispatcher_.submit(priority, body.detach(), arguments, std::min(weight, submission_window::heaviest_task));
+}
+
+void StarpuExecutor::send(const Body& body, const Patch& window, int to) {
+  Tile& tile = *window.tile;
+  const bool is_new = std::ranges::count(tile.holders(), to) == 0;
+  if (context_->checks_messages) announce_read(context_->ranks(), body.traits.name, window, to, is_new);
+  if (!is_new) return;
+  if (tile.holders().empty()) note_copied(window.tile);
+  tile.holders().push_back(to);
+  ++state_->messages;
+  state_->bytes_sent += static_cast<Index>(tile.bytes());
+  context_->ranks().send(tile, to, *state_);
+}
+
+Index StarpuExecutor::receive(const Body& body, const Patch& window) {
+  Tile& tile = *window.tile;
+  const bool arrives =
+      context_->checks_messages ? check_read(context_->ranks(), body.traits.name, window, *state_) : !tile.defined();
+  if (tile.defined() && !arrives) return 0;
+  Budget& budget = context_->budget();
+  note_copied(window.tile);
+  tile.define(budget, state_->failed());
+  if (arrives) context_->ranks().receive(tile, tile.owner(), *state_);
+  return submission_window::weight_of_buffer(tile.bytes(), budget.promised() + borrowed_bytes_, budget.cap());
+}
+
+void StarpuExecutor::drop_copies(Tile& tile) {
+  if (tile.owner() != rank_) {
+    tile.drop();
+  } else if (!tile.holders().empty()) {
+    tile.holders().clear();
+  }
+}
+
+void StarpuExecutor::borrow(const std::shared_ptr<Tile>& tile) {
+  if (!tile->has_origin() || !borrowed_.insert(tile).second) return;
+  tile->borrow(context_->budget());
+  borrowed_bytes_ += tile->bytes();
+}
+
+void StarpuExecutor::return_borrowed() {
+  for (const auto& tile : borrowed_) tile->give_back();
+  borrowed_.clear();
+}
+
+}  // namespace tegula::detail

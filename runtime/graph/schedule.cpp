@@ -1,0 +1,41 @@
+#include "runtime/graph/schedule.hpp"
+
+#include <algorithm>
+
+#include "runtime/context/context_impl.hpp"
+
+namespace tegula::detail {
+
+Schedule Schedule::of(const ContextImpl& context) {
+  const ContextImpl::Totals& totals = context.totals();
+  if (totals.gpus > 0) {
+    return {.cores = totals.cpus,
+            .gpus = totals.gpus,
+            .panel = 512,
+            .cholesky_panel = 512,
+            .real_bandwidth = 64,
+            .complex_bandwidth = 64,
+            .applied_sweeps = 1024,
+            // Divide and conquer takes some 6 n^2 ns of one core. Bisection takes some 25 passes of n divisions, at 50
+            // ns each if the device has a thread for every one. Reasoned, not timed.
+            .bisection_order = 200 * totals.cpus,
+            .gemv_tile_bytes = std::min(Index{1} << 30, totals.device_memory / 16)};
+  }
+  return {.cores = totals.cpus,
+          .cholesky_panel = 384,
+          // A block of the band fits L1, with half of another.
+          .real_bandwidth = 48,
+          .complex_bandwidth = 32,
+          // Copying the vectors then costs a fiftieth.
+          .applied_sweeps = 512,
+          .bisection_order = INT64_MAX,
+          .gemv_tile_bytes = Index{8} << 20,
+          .packs_panels = totals.packed_vector_bytes > 0,
+          .fits_caches = true,
+          .on_host = true,
+          .tournament_within_rank = true,
+          // Whether it is enough depends on the entries, so a plan does not count on it.
+          .mixed_precision = context.planner() == nullptr};
+}
+
+}  // namespace tegula::detail
