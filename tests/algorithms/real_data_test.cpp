@@ -97,7 +97,10 @@ TEST_F(RealData, SurveyingProblemsMatchLapack) {
     const Dense dense = dense_of(a);
     const Dense rhs = dense_of(b);
     expect_solution(Type::f64, dense, rhs, x);
-    EXPECT_LT(norm1(x - lapack_solution(dense, rhs)) / norm1(x), threshold * epsilon(Type::f64) / s.rcond());
+    if (ctx().rank() != 0) continue;
+    const Values sigma = lapack_singular_values(dense);
+    const Dense expected = lapack_solution(dense, rhs);
+    EXPECT_LT(norm1(x - expected) / norm1(expected), epsilon(Type::f64) * sigma.front() / sigma.back()) << name;
   }
 }
 

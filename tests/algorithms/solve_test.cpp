@@ -291,14 +291,14 @@ TEST(Solve, EstimatesTheConditionNumber) {
   const Dense a = second_difference(n);
   const double angle = std::numbers::pi / (n + 1);
   const double rcond = (1 - std::cos(angle)) / (1 + std::cos(angle));
+  const auto from_above = testing::AllOf(testing::Gt(0.99 * rcond), testing::Lt(2 * rcond));
   for (const SolveMethod method : {lu, cholesky, qr, pivoted, mixed})
-    EXPECT_THAT(solved<double>(a, eye(n, 1), method).rcond(),
-                testing::AllOf(testing::Gt(0.99 * rcond), testing::Lt(2 * rcond)));
+    EXPECT_THAT(solved<double>(a, eye(n, 1), method).rcond(), from_above);
   try {
     (void)solve(matrix_of<double>(a), matrix_of<double>(eye(n, 1)), {.rank_tolerance = 0.1});
     ADD_FAILURE() << "the tolerance was ignored";
   } catch (const Singular& error) {
-    EXPECT_NEAR(error.rcond(), rcond, rcond);
+    EXPECT_THAT(error.rcond(), from_above);
   }
 }
 

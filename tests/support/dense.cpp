@@ -148,7 +148,7 @@ void expect_solution(Type type, const Dense& a, const Dense& b, const Dense& x) 
 
 void expect_entries(Type type, const Dense& x, const Dense& expected) {
   const Dense relative(x.rows, x.cols, [&](Index i, Index j) { return (x(i, j) / expected(i, j)) - 1.0; });
-  EXPECT_LT(ratio(type, relative, 1, x.rows * x.rows), threshold);
+  EXPECT_LT(ratio(type, relative, 1, x.rows), threshold);
 }
 
 Dense lapack_q(Dense packed, const std::vector<Wide>& tau) {
