@@ -16,16 +16,16 @@ struct Transform {
   bool keep_rest = false;
 };
 
-/// A size of a row or column. Each is NaN or infinite if an entry is.
-enum class Measure {
+/// A norm of a row or column. Each is NaN or infinite if an entry is.
+enum class NormKind {
   largest_part,  ///< The largest absolute real or imaginary part: finite whenever the entries are.
   largest,       ///< The largest modulus.
   sum,           ///< The sum of the moduli.
   euclidean,     ///< The 2-norm, with no overflow or underflow on the way.
 };
 
-/// Which lines of a matrix are measured or scaled.
-enum class Lines { columns, rows };
+/// Whether the columns of a matrix, or its rows, are measured or moved.
+enum class Axis { columns, rows };
 
 /// The arithmetic of a product on a GPU.
 enum class Precision { full, tf32 };

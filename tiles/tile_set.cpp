@@ -17,18 +17,18 @@ void check_capacity(const ContextImpl& context, Shape shape, std::size_t element
   }
 }
 
-TileSet::Share::Share(const Axis& axis, std::optional<int> place) {
-  before_.reserve(axis.pieces.size() + 1);
-  for (std::size_t k = 0; k < axis.pieces.size(); ++k) {
+TileSet::Share::Share(const Partition& partition, std::optional<int> place) {
+  before_.reserve(partition.pieces.size() + 1);
+  for (std::size_t k = 0; k < partition.pieces.size(); ++k) {
     before_.push_back(pieces_.size());
-    if (!place || axis.pieces[k].place == *place) pieces_.push_back(k);
+    if (!place || partition.pieces[k].place == *place) pieces_.push_back(k);
   }
   before_.push_back(pieces_.size());
 }
 
-std::pair<std::size_t, std::size_t> TileSet::Share::within(const Axis& axis, Range range) const {
+std::pair<std::size_t, std::size_t> TileSet::Share::within(const Partition& partition, Range range) const {
   if (range.size() <= 0) return {};
-  return {before_[axis.find(range.begin)], before_[axis.find(range.end - 1) + 1]};
+  return {before_[partition.find(range.begin)], before_[partition.find(range.end - 1) + 1]};
 }
 
 TileSet::TileSet(std::shared_ptr<ContextImpl> context, Tiling tiling, std::size_t element,

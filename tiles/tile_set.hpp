@@ -46,11 +46,11 @@ class TileSet {
    public:
     Share() = default;
     /// Without a place, all of them.
-    Share(const Axis& axis, std::optional<int> place);
+    Share(const Partition& partition, std::optional<int> place);
 
     [[nodiscard]] const std::vector<std::size_t>& pieces() const { return pieces_; }
     /// The places in `pieces()` of those that meet a range.
-    [[nodiscard]] std::pair<std::size_t, std::size_t> within(const Axis& axis, Range range) const;
+    [[nodiscard]] std::pair<std::size_t, std::size_t> within(const Partition& partition, Range range) const;
     [[nodiscard]] bool has(std::size_t piece) const { return before_[piece + 1] > before_[piece]; }
     [[nodiscard]] std::size_t before(std::size_t piece) const { return before_[piece]; }
 

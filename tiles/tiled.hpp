@@ -58,9 +58,9 @@ class Tiled {
 
   /// Whether it has no more of the tile that holds the column, or the row, before `end`.
   [[nodiscard]] bool ends_tile(bool of_columns, Index end) const {
-    const Axis& axis = of_columns ? tiles_->tiling().cols : tiles_->tiling().rows;
+    const Partition& partition = of_columns ? tiles_->tiling().cols : tiles_->tiling().rows;
     const Range own = of_columns ? cols_ : rows_;
-    return end == own.size() || axis.find(own.begin + end) != axis.find(own.begin + end - 1);
+    return end == own.size() || partition.find(own.begin + end) != partition.find(own.begin + end - 1);
   }
 
   /// `Graph::drop_copies` for all its tiles.

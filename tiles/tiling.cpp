@@ -71,16 +71,16 @@ Ranges clipped(const Ranges& ranges, Range bounds) {
   return within;
 }
 
-Axis Axis::cyclic(Index extent, Index block, int places, int source) {
-  Axis axis;
-  for (Index begin = 0; begin < extent; begin = axis.extent()) {
-    const auto place = static_cast<int>((source + std::ssize(axis.pieces)) % places);
-    axis.pieces.push_back({{begin, begin + std::min(block, extent - begin)}, place});
+Partition Partition::cyclic(Index extent, Index block, int places, int source) {
+  Partition partition;
+  for (Index begin = 0; begin < extent; begin = partition.extent()) {
+    const auto place = static_cast<int>((source + std::ssize(partition.pieces)) % places);
+    partition.pieces.push_back({{begin, begin + std::min(block, extent - begin)}, place});
   }
-  return axis;
+  return partition;
 }
 
-std::size_t Axis::find(Index index) const {
+std::size_t Partition::find(Index index) const {
   if (pieces.empty() || index < pieces.front().range.end) return 0;
   if (pieces.size() > 2) {  // All but the first and the last mostly have one size.
     const auto guess = static_cast<std::size_t>(1 + ((index - pieces[1].range.begin) / pieces[1].range.size()));
@@ -90,19 +90,19 @@ std::size_t Axis::find(Index index) const {
   return static_cast<std::size_t>(piece - pieces.begin());
 }
 
-Axis Axis::slice(Range range, Index longest) const {
-  Axis axis;
-  if (pieces.empty()) return axis;
+Partition Partition::slice(Range range, Index longest) const {
+  Partition partition;
+  if (pieces.empty()) return partition;
   std::size_t k = find(range.begin);
-  for (Index at = range.begin; at < range.end; at = range.begin + axis.extent()) {
+  for (Index at = range.begin; at < range.end; at = range.begin + partition.extent()) {
     const Piece& piece = pieces[at < pieces[k].range.end ? k : ++k];
     const Index size = std::min({piece.range.end - at, range.end - at, longest});
-    axis.pieces.push_back({{at - range.begin, at - range.begin + size}, piece.place});
+    partition.pieces.push_back({{at - range.begin, at - range.begin + size}, piece.place});
   }
-  return axis;
+  return partition;
 }
 
-Ranges Axis::ranges(Range range) const {
+Ranges Partition::ranges(Range range) const {
   Ranges all;
   if (range.size() <= 0) return all;
   const std::size_t last = find(range.end - 1);
@@ -131,8 +131,8 @@ void check_tile_count(Shape shape, TileSize tile, Grid grid) {
 Tiling Tiling::cyclic(Shape shape, const Distribution& d) {
   if (shape.area() == 0) return {shape, {}, {}, d};
   check_tile_count(shape, d.tile, d.grid);
-  return {shape, Axis::cyclic(shape.rows, d.tile.rows, d.grid.rows, d.source_row),
-          Axis::cyclic(shape.cols, d.tile.cols, d.grid.cols, d.source_col), d};
+  return {shape, Partition::cyclic(shape.rows, d.tile.rows, d.grid.rows, d.source_row),
+          Partition::cyclic(shape.cols, d.tile.cols, d.grid.cols, d.source_col), d};
 }
 
 int Tiling::owner(std::size_t i, std::size_t j) const {
@@ -140,11 +140,11 @@ int Tiling::owner(std::size_t i, std::size_t j) const {
 }
 
 std::vector<int> Tiling::owners(Range i, Range j) const {
-  const auto places = [](const Axis& axis, Range range, int count) {
+  const auto places = [](const Partition& partition, Range range, int count) {
     std::vector<int> found;
-    for (std::size_t k = axis.find(range.begin); range.size() > 0 && std::ssize(found) < count; ++k) {
-      if (std::ranges::count(found, axis.pieces[k].place) == 0) found.push_back(axis.pieces[k].place);
-      range.begin = axis.pieces[k].range.end;
+    for (std::size_t k = partition.find(range.begin); range.size() > 0 && std::ssize(found) < count; ++k) {
+      if (std::ranges::count(found, partition.pieces[k].place) == 0) found.push_back(partition.pieces[k].place);
+      range.begin = partition.pieces[k].range.end;
     }
     return found;
   };

@@ -34,7 +34,7 @@ Ranges common_cuts(const Ranges& a, const Ranges& b);
 Ranges clipped(const Ranges& ranges, Range bounds);
 
 /// One dimension of a tiling.
-struct Axis {
+struct Partition {
   struct Piece {
     Range range;
     int place;  ///< Its row or column of the grid.
@@ -42,23 +42,23 @@ struct Axis {
   };
   std::vector<Piece> pieces;
 
-  static Axis cyclic(Index extent, Index block, int places, int source);
+  static Partition cyclic(Index extent, Index block, int places, int source);
 
   [[nodiscard]] Index extent() const { return pieces.empty() ? 0 : pieces.back().range.end; }
   /// The number of the piece that holds an index.
   [[nodiscard]] std::size_t find(Index index) const;
   /// What lies within a range, counted from its start, with no piece longer than `longest`.
-  [[nodiscard]] Axis slice(Range range, Index longest = INT64_MAX) const;
+  [[nodiscard]] Partition slice(Range range, Index longest = INT64_MAX) const;
   /// The ranges of `slice(range)`.
   [[nodiscard]] Ranges ranges(Range range) const;
 
-  bool operator==(const Axis&) const = default;
+  bool operator==(const Partition&) const = default;
 };
 
 struct Tiling {
   Shape shape;
-  Axis rows;  ///< Both axes of an empty matrix have no pieces.
-  Axis cols;
+  Partition rows;  ///< Both axes of an empty matrix have no pieces.
+  Partition cols;
   /// What the axes were made from, with nothing left to choose. Slices keep it.
   Distribution distribution;
 

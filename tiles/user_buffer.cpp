@@ -60,10 +60,10 @@ Region make_view(const Context& context, std::size_t element, Shape shape, const
 }
 
 /// A dimension of a block-cyclic matrix. Returns how much of it is at `place`.
-Index deal(Axis& axis, std::vector<UserBuffer::Start>& starts, int places, int place) {
-  if (places == 1 && !axis.pieces.empty()) axis.pieces = {{{0, axis.extent()}, 0}};  // It is contiguous.
+Index deal(Partition& partition, std::vector<UserBuffer::Start>& starts, int places, int place) {
+  if (places == 1 && !partition.pieces.empty()) partition.pieces = {{{0, partition.extent()}, 0}};  // It is contiguous.
   Index local = 0;
-  for (const auto& piece : axis.pieces) {
+  for (const auto& piece : partition.pieces) {
     starts.push_back({0, local});
     if (piece.place == place) local += piece.range.size();
   }
@@ -90,8 +90,8 @@ Region sharded(const Context& context, std::size_t element, const std::vector<Sh
                       (buffer.mirrored && std::ranges::any_of(shards, [](const auto& s) { return s.data != nullptr; }));
 
     const bool stacked = (split == Split::rows) != buffer.transposed;
-    Axis& along = stacked ? buffer.blocks.rows : buffer.blocks.cols;
-    Axis& across = stacked ? buffer.blocks.cols : buffer.blocks.rows;
+    Partition& along = stacked ? buffer.blocks.rows : buffer.blocks.cols;
+    Partition& across = stacked ? buffer.blocks.cols : buffer.blocks.rows;
     const Index width = stacked ? buffer.blocks.shape.cols : buffer.blocks.shape.rows;
     for (const auto& shard : shards) {
       check_shape(shard.rows, shard.cols);
@@ -126,8 +126,8 @@ Region block_cyclic(const Context& context, std::size_t element, const Shard<con
     if (shape.area() > 0) {  // Blocks need not become tiles, so only those along each side are counted.
       const auto [rows, cols] = buffer.blocks.shape;
       check_cut_count({rows, cols}, d.tile);
-      buffer.blocks.rows = Axis::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row);
-      buffer.blocks.cols = Axis::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col);
+      buffer.blocks.rows = Partition::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row);
+      buffer.blocks.cols = Partition::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col);
     }
     const auto [p, q] = position_of(d, context.rank());
     const Shape local{deal(buffer.blocks.rows, buffer.row_starts, d.grid.rows, p),

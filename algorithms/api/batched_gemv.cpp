@@ -22,16 +22,16 @@ Tiled<T> widened_chunks(Call& call, const Chunks& chunks, const Packed& a) {
 }
 
 template <Storable S, class T>
-void multiply_chunks(Graph& graph, const GemvPlan& plan, const Tiled<S>& a, const Tiled<T>& x,
+void multiply_chunks(Graph& graph, const GemvSettings& settings, const Tiled<S>& a, const Tiled<T>& x,
                      const FinishGemv<T>& finish, const Tiled<T>& y) {
   if (y.empty()) return;
   for (const Range j : Chunks::cuts(y, a, x)) {
     const Window<T> to = chunk_of(y, j);
-    const Shape shape{(plan.ordered ? ordered_parts : 1) * to.rows, to.cols};
+    const Shape shape{(settings.ordered ? ordered_parts : 1) * to.rows, to.cols};
     const Window<T> sums =
         a.empty() ? zero_workspace<T>(graph, shape, to.owner()) : workspace<T>(shape.rows, shape.cols, to.owner());
     const BlockColumn<S> matrices(graph, {a}, j);
-    if (!a.empty()) graph.submit(Gemv<S>{plan}, matrices({0, a.rows()}), chunk_of(x, j), sums);
+    if (!a.empty()) graph.submit(Gemv<S>{settings}, matrices({0, a.rows()}), chunk_of(x, j), sums);
     Queue(graph).continuation().submit(finish, sums, to);
   }
 }
@@ -40,7 +40,7 @@ void multiply_chunks(Graph& graph, const GemvPlan& plan, const Tiled<S>& a, cons
 template <Scalar T>
 bool mark(Graph& graph, const Tiled<T>& a, double size, Status status, std::vector<Status>& statuses) {
   bool any = false;
-  for (auto own = statuses.begin(); const double largest : largest_parts(graph, a, Lines::columns)) {
+  for (auto own = statuses.begin(); const double largest : largest_parts(graph, a, Axis::columns)) {
     if (largest >= size) *own = status;
     any = any || largest >= size;
     ++own;
@@ -64,8 +64,8 @@ BatchInfo batched_gemv(T alpha, const Packed& a, const Packed& x, T beta, const 
     expect_vector(call, name, {stack->rows, stack->cols}, length);
     expect_stack(call, name, *stack, matrices.count(), {stack->rows, stack->cols});
   }
-  GemvPlan plan = plan_gemv(call, options, matrices.layout == Layout::row_major);
-  plan.each = matrices.layout == Layout::row_major ? flipped : shape;
+  GemvSettings settings = choose_gemv_settings(call, options, matrices.layout == Layout::row_major);
+  settings.each = matrices.layout == Layout::row_major ? flipped : shape;
 
   const Chunks chunks(call, matrices, sizeof(T));
   const Tiled<T> factor = widened_chunks<T>(call, chunks, x);
@@ -73,8 +73,8 @@ BatchInfo batched_gemv(T alpha, const Packed& a, const Packed& x, T beta, const 
   if (beta != T{0}) load_widened(call, y, result);
   with_storage<T>(a, [&]<class S>() {
     if (const auto direct = chunks.as_it_lies<S>(matrices.entries))
-      return multiply_chunks(graph, plan, *direct, factor, {alpha, beta}, result);
-    multiply_chunks(graph, plan, widened_chunks<T>(call, chunks, a), factor, {alpha, beta}, result);
+      return multiply_chunks(graph, settings, *direct, factor, {alpha, beta}, result);
+    multiply_chunks(graph, settings, widened_chunks<T>(call, chunks, a), factor, {alpha, beta}, result);
   });
 
   const auto count = static_cast<std::size_t>(matrices.count());

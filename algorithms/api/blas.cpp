@@ -21,7 +21,7 @@ namespace {
 template <Scalar T>
 OpView<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& alpha) {
   const Tiled<T> tiles = readable<T>(call, a);
-  const Sizes sizes = check_input(call, tiles, {name});
+  const Norms sizes = check_input(call, tiles, {name});
   const Exponents wanted = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
   const int exponent =
       wanted.empty() || alpha == T{0}
@@ -47,7 +47,7 @@ Shape product_shape(const Call& call, const Region& a, const Region& b, const Mu
 /// A BLAS multiplies by the reciprocal of a pivot. These powers of two, no larger than need be, make sure that it
 /// exists.
 template <Scalar T>
-Exponents making_invertible(const Sizes& pivots) {
+Exponents making_invertible(const Norms& pivots) {
   using Limits = std::numeric_limits<Real<T>>;
   Exponents exponents;
   for (const double pivot : pivots) {
@@ -74,10 +74,10 @@ Real<T> norm(const View<const T>& a, Norm which) {
       copied ? readable<T>(call, a.region()) : open<T>(a.region(), complete<T>(call, a.distribution(), stored).tile);
 
   const bool sums = which == Norm::one || which == Norm::infinity;
-  const Lines lines = sums && (which == Norm::infinity) != flipped ? Lines::rows : Lines::columns;
-  const Measure others = which == Norm::max ? Measure::largest : Measure::euclidean;
+  const Axis axis = sums && (which == Norm::infinity) != flipped ? Axis::rows : Axis::columns;
+  const NormKind others = which == Norm::max ? NormKind::largest : NormKind::euclidean;
   double result = 0;
-  for (const double size : norms(call.graph(), tiles, sums ? Measure::sum : others, lines).get()) {
+  for (const double size : norms(call.graph(), tiles, sums ? NormKind::sum : others, axis).get()) {
     reduce(which == Norm::frobenius ? Reduction::hypot : Reduction::max, {&size, 1}, {&result, 1});
   }
   if (result > std::numeric_limits<Real<T>>::max()) {
@@ -146,7 +146,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
   check_input(call, solution, {"B"});
 
   if (options.diagonal == Diagonal::stored) {
-    const Sizes pivots = largest_parts(graph, triangle, Lines::columns, {Part::Kind::diagonal_only});
+    const Norms pivots = largest_parts(graph, triangle, Axis::columns, {Part::Kind::diagonal_only});
     if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
       throw Singular(
           fmt::format("solve_triangular: A has a zero on its diagonal at {} (counting from 0)", zero - pivots.begin()),

@@ -63,10 +63,10 @@ Cholesky<T> cholesky_from_packed(const Input<T>& factor, Uplo uplo) {
   const Tiled<T> work = working_triangle(call, "the factor", factor, {.uplo = uplo}).first;
   const bool lower = uplo == Uplo::lower;
   const Exponents e = normalising(
-      norms(call.graph(), work, Measure::euclidean, lower ? Lines::rows : Lines::columns, triangle(uplo)).get());
+      norms(call.graph(), work, NormKind::euclidean, lower ? Axis::rows : Axis::columns, triangle(uplo)).get());
   scale(call.graph(), work, lower ? e : Exponents{}, lower ? Exponents{} : e, triangle(uplo));
   const CholeskyFactor<T> factors(call, uplo, work, diagonal(call.graph(), work).get(),
-                                  {e, e, Sizes(static_cast<std::size_t>(work.rows()), 1)});
+                                  {e, e, Norms(static_cast<std::size_t>(work.rows()), 1)});
   return Cholesky<T>(
       std::make_shared<EliminationState<T>>(factor, factors, call.finish("cholesky", work.distribution())));
 }

@@ -8,11 +8,11 @@ namespace tegula {
 
 Context::Context(const ContextOptions& options)
     : impl_(std::make_shared<detail::ContextImpl>(std::make_unique<detail::Communicator>(), options,
-                                                  detail::cpu::simd::sliver_bytes())) {}
+                                                  detail::cpu::simd::micro_panel_bytes())) {}
 
 std::shared_ptr<detail::ContextImpl> Context::join(const void* communicator, const ContextOptions& options) {
   return std::make_shared<detail::ContextImpl>(detail::duplicate(communicator), options,
-                                               detail::cpu::simd::sliver_bytes());
+                                               detail::cpu::simd::micro_panel_bytes());
 }
 
 int Context::rank() const { return impl_->ranks().rank(); }

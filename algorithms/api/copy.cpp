@@ -77,7 +77,7 @@ void permute_rows(const View<T>& a, const std::vector<Index>& order) {
   if (sorted != from_swaps(a.rows())) call.refuse("the order must name each row once, counting from 0");
   const Distribution distribution = complete<T>(call, working_distribution(a.region()), shape_of(a.region()));
   const Tiled<T> work = working_matrix<T>(call, overwrite(a), distribution);
-  permute(call.graph(), Lines::rows, order, work);
+  permute(call.graph(), Axis::rows, order, work);
   if (!in_place<T>(call, a.region(), distribution)) deliver(call, work, &a, {});
   call.graph().wait();
 }

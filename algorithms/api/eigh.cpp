@@ -20,7 +20,7 @@ namespace {
 template <Scalar T>
 struct LowerTriangle {
   Tiled<T> entries;
-  Sizes sizes;
+  Norms sizes;
 };
 
 /// A checked Hermitian matrix, to be worked in. An upper triangle is turned, and so copied.

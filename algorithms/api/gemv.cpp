@@ -31,28 +31,28 @@ Window<T> piece_of(const Tiled<T>& vector, Range range) {
 
 /// Entries `outputs` of the product, or in order their partial sums.
 template <Storable S, class T>
-Window<T> sum_terms(Graph& graph, GemvPlan plan, const Tiled<S>& a, const Tiled<T>& x, Range outputs) {
-  const auto tile = [&](Range terms) { return plan.across ? a(terms, outputs) : a(outputs, terms); };
+Window<T> sum_terms(Graph& graph, GemvSettings settings, const Tiled<S>& a, const Tiled<T>& x, Range outputs) {
+  const auto tile = [&](Range terms) { return settings.across ? a(terms, outputs) : a(outputs, terms); };
   const Ranges cuts = x.row_ranges();
   PartialSums<T> unordered({outputs.size(), 1}, tile(cuts.front()).owner());
   Window<T> sums;
   for (int step = 0; const Range terms : cuts) {
     const int owner = tile(terms).owner();
-    if (!plan.ordered) {
+    if (!settings.ordered) {
       const auto term = unordered.term(owner, step++ % tuning::gemv_chains);
       sums = term.sum;
-      plan.fresh = term.fresh;
+      settings.fresh = term.fresh;
     } else {
-      plan.fresh = terms.begin == 0;
-      plan.phase = static_cast<int>(terms.begin % ordered_parts);
-      if (plan.fresh || sums.owner() != owner) {
+      settings.fresh = terms.begin == 0;
+      settings.phase = static_cast<int>(terms.begin % ordered_parts);
+      if (settings.fresh || sums.owner() != owner) {
         const Window<T> before = std::exchange(sums, workspace<T>(ordered_parts * outputs.size(), 1, owner));
-        if (!plan.fresh) copy(Queue(graph).continuation(), before, sums);
+        if (!settings.fresh) copy(Queue(graph).continuation(), before, sums);
       }
     }
-    graph.submit(Gemv<S>{plan}, tile(terms), piece_of(x, terms), sums);
+    graph.submit(Gemv<S>{settings}, tile(terms), piece_of(x, terms), sums);
   }
-  return plan.ordered ? sums : std::move(unordered).total(Queue(graph).continuation());
+  return settings.ordered ? sums : std::move(unordered).total(Queue(graph).continuation());
 }
 
 Op to_column(const Packed& vector) { return vector.stack.entries.cols == 1 ? Op::none : Op::transpose; }
@@ -87,24 +87,25 @@ void gemv(T alpha, const Packed& a, const Packed& x, T beta, const Packed& y, co
   const Shape shape = shape_of(matrix, options.op);
   expect_vector(call, "x", shape_of(x.stack.entries), shape.cols);
   expect_vector(call, "y", shape_of(y.stack.entries), shape.rows);
-  const GemvPlan plan = plan_gemv(call, options, is_transposed(matrix));
+  const GemvSettings settings = choose_gemv_settings(call, options, is_transposed(matrix));
 
   Tiled<T> result;
   with_storage<T>(a, [&]<class S>() {
-    const Tiled<S> tiles =
-        open<S>(matrix, tuning::gemv_tile(call.schedule(), plan, plan.across ? shape.cols : shape.rows, sizeof(S)));
-    const Tiled<T> factor = vector_along<T>(graph, shape.cols, plan.across ? tiles.row_ranges() : tiles.col_ranges());
-    result = vector_along<T>(graph, shape.rows, plan.across ? tiles.col_ranges() : tiles.row_ranges());
+    const Tiled<S> tiles = open<S>(
+        matrix, tuning::gemv_tile(call.schedule(), settings, settings.across ? shape.cols : shape.rows, sizeof(S)));
+    const Tiled<T> factor =
+        vector_along<T>(graph, shape.cols, settings.across ? tiles.row_ranges() : tiles.col_ranges());
+    result = vector_along<T>(graph, shape.rows, settings.across ? tiles.col_ranges() : tiles.row_ranges());
     load_widened(call, x, factor, to_column(x));
     if (beta != T{0}) load_widened(call, y, result, to_column(y));
     for (const Range outputs : result.row_ranges()) {
       const Window<T> sums = tiles.empty() ? zero_workspace<T>(graph, {outputs.size(), 1}, 0)
-                                           : sum_terms(graph, plan, tiles, factor, outputs);
+                                           : sum_terms(graph, settings, tiles, factor, outputs);
       Queue(graph).continuation().submit(FinishGemv<T>{alpha, beta}, sums, piece_of(result, outputs));
     }
   });
 
-  const Sizes largest = largest_parts(graph, result, Lines::columns);
+  const Norms largest = largest_parts(graph, result, Axis::columns);
   if (!largest.empty() && largest.front() >= overflow_threshold(y)) {
     graph.return_borrowed();
     blame<T>(call, "x", x);

@@ -40,7 +40,7 @@ Matrix<T> form_factors(const EliminationState<T>& state, std::string_view routin
 
 /// About the norms of the rows of op(L U), from its products with a few small random vectors. Only for square factors.
 template <Scalar T>
-Sizes norms_of_product(Graph& graph, const Tiled<T>& packed, Op op, int exponent) {
+Norms norms_of_product(Graph& graph, const Tiled<T>& packed, Op op, int exponent) {
   constexpr Index samples = 4;
   const Tiled<T> noise = allocate_beside(graph, packed, samples);
   generate(graph, noise, uniform<T>(scramble(1)));
@@ -48,7 +48,7 @@ Sizes norms_of_product(Graph& graph, const Tiled<T>& packed, Op op, int exponent
   std::array<TriangularAction, 2> steps{{{Side::left, Uplo::upper, op}, {Side::left, Uplo::lower, op, Diagonal::unit}}};
   if (op != Op::none) std::ranges::reverse(steps);
   for (const TriangularAction& step : steps) multiply_triangular(graph, step, packed, noise);
-  return largest_parts(graph, noise, Lines::rows);
+  return largest_parts(graph, noise, Axis::rows);
 }
 
 /// Scales packed factors in place, into those of A with its rows and columns equilibrated. The sizes of U will not do
@@ -61,8 +61,7 @@ Equilibration equilibrate_factors(Graph& graph, const Tiled<T>& packed, const Pe
   if (!far_apart(rows)) rows.clear();
   scale(graph, packed, rows, -rows, {Part::Kind::strictly_lower});
   scale(graph, packed, rows, {}, upper);
-  Equilibration scaling =
-      equilibrate_columns(graph, packed, largest_parts(graph, packed, Lines::columns, upper), upper);
+  Equilibration scaling = equilibrate_columns(graph, packed, largest_parts(graph, packed, Axis::columns, upper), upper);
   scaling.rows = permuted(rows, inverse(permutation));
   if (solves) scaling.sizes = norms_of_product(graph, packed, Op::adjoint, 0);
   return scaling;
@@ -78,7 +77,7 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
   call.expect_work<T>(flops::lu(shape_of(a.region)));
   const Tiled<T> work = working_matrix(call, a, complete<T>(call, wanted, shape_of(a.region)));
-  const Sizes sizes = check_input(call, work, {"A"});
+  const Norms sizes = check_input(call, work, {"A"});
   a.consume();
   const Equilibration scaling = options.equilibrate ? equilibrate_unless_even(call.graph(), work, sizes)
                                                     : equilibrate_columns(call.graph(), work, sizes);

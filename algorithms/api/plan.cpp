@@ -49,7 +49,7 @@ Report make_call(Routine routine, Matrix<T> a, const Matrix<T>& b, const PlanOpt
 
 template <Scalar T>
 Plan plan_in(Routine routine, Index rows, Index cols, const PlanOptions& options) {
-  const Context context(std::make_shared<detail::ContextImpl>(options, detail::cpu::simd::sliver_bytes()));
+  const Context context(std::make_shared<detail::ContextImpl>(options, detail::cpu::simd::micro_panel_bytes()));
   detail::Planner& planner = *context.impl()->planner();
   const Distribution distribution{options.tile, options.grid};
   Matrix<T> a(context, rows, cols, distribution);

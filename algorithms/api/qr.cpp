@@ -17,10 +17,10 @@ namespace detail {
 namespace {
 
 template <Scalar T>
-Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrPlan& plan,
+Qr<T> finish(Call& call, const Input<T>& input, QrFactors<T> factors, const QrSettings& settings,
              std::optional<Tiled<T>> kept = {}, bool tiny_rows = false) {
   const Region memory = memory_of(input, factors.matrix());
-  Report report = call.finish(plan.name(), plan.distribution);
+  Report report = call.finish(settings.name(), settings.distribution);
   return Qr<T>(std::make_shared<QrState<T>>(
       QrState<T>{memory, std::move(factors), std::move(report), std::move(kept), tiny_rows}));
 }
@@ -81,7 +81,7 @@ QrFactors<T> convert(Call& call, const QrFactors<T>& tree) {
   fill(call.graph(), a);
   copy(call.graph(), tree.r(), a.row_range(0, tree.r().rows()), {.part = {Part::Kind::upper}});
   tree.apply(call.graph(), Op::none, a);
-  return {call.graph(), a, tree.exponents(), QrPlan{}};
+  return {call.graph(), a, tree.exponents(), QrSettings{}};
 }
 
 template <Scalar T>
@@ -115,22 +115,22 @@ template <Scalar T>
 Qr<T> qr(const Input<T>& a, const QrOptions& options) {
   Call call("qr", {{"A", &a.region}},
             Digest().add(a.expendable, options.method, options.tile, options.grid, options.tf32, options.seed));
-  const QrPlan plan =
-      plan_qr(call, shape_of(a.region), sizeof(T), working_distribution(a.region, options.tile), options);
-  if (plan.method != QrMethod::givens) call.expect_work<T>(flops::qr(shape_of(a.region)));
-  const Tiled<T> work = working_matrix(call, a, Op::none, plan);
-  const Sizes sizes = check_input(call, work, {"A"});
+  const QrSettings settings =
+      choose_qr_settings(call, shape_of(a.region), sizeof(T), working_distribution(a.region, options.tile), options);
+  if (settings.method != QrMethod::givens) call.expect_work<T>(flops::qr(shape_of(a.region)));
+  const Tiled<T> work = working_matrix(call, a, Op::none, settings);
+  const Norms sizes = check_input(call, work, {"A"});
   const Exponents exponents =
-      plan.method == QrMethod::pivoted ? safe_scaling_in_order<T>(sizes) : safe_scaling<T>(sizes);
+      settings.method == QrMethod::pivoted ? safe_scaling_in_order<T>(sizes) : safe_scaling<T>(sizes);
   // A pass over the rows, and a copy, cost a large QR too much unless it is there to find the rank.
-  const bool pivoted = plan.method == QrMethod::pivoted;
+  const bool pivoted = settings.method == QrMethod::pivoted;
   const bool small = is_small(work.shape(), sizeof(T));
-  const bool tiny_rows = (pivoted || small) && has_tiny_rows<T>(largest_parts(call.graph(), work, Lines::rows));
+  const bool tiny_rows = (pivoted || small) && has_tiny_rows<T>(largest_parts(call.graph(), work, Axis::rows));
   std::optional<Tiled<T>> kept;
   if (tiny_rows || (pivoted && small)) kept = clone(call.graph(), work);
   a.consume();
   scale(call.graph(), work, {}, exponents);
-  return finish(call, a, QrFactors<T>(call.graph(), work, exponents, plan), plan, kept, tiny_rows);
+  return finish(call, a, QrFactors<T>(call.graph(), work, exponents, settings), settings, kept, tiny_rows);
 }
 
 template <Scalar T>
@@ -148,12 +148,13 @@ Qr<T> qr_from_packed(const Input<T>& factors, const std::vector<T>& tau, const s
   std::ranges::sort(sorted);
   if (!sorted.empty() && sorted != from_swaps(shape.cols))
     call.refuse(fmt::format("the permutation must have each of the {} columns once, counting from 0", shape.cols));
-  const QrPlan plan = plan_qr(call, shape, sizeof(T), working_distribution(factors.region),
-                              {.method = permutation.empty() ? QrMethod::householder : QrMethod::pivoted});
-  const Tiled<T> work = working_matrix(call, factors, Op::none, plan);
+  const QrSettings settings =
+      choose_qr_settings(call, shape, sizeof(T), working_distribution(factors.region),
+                         {.method = permutation.empty() ? QrMethod::householder : QrMethod::pivoted});
+  const Tiled<T> work = working_matrix(call, factors, Op::none, settings);
   check_input(call, work, {"the packed matrix"});
   factors.consume();
-  return finish(call, factors, QrFactors<T>(call.graph(), work, tau, permutation), plan);
+  return finish(call, factors, QrFactors<T>(call.graph(), work, tau, permutation), settings);
 }
 
 }  // namespace detail

@@ -24,7 +24,7 @@ Tiled<T> r_of(Call& call, const QrState<T>& state) {
 /// For a factorization that has kept A.
 template <Scalar T>
 Answer<T> solve_anew(Call& call, const Tiled<T>& a, const Tiled<T>& b, const SolveOptions& options) {
-  return Solver<T>(call, {a, largest_parts(call.graph(), a, Lines::columns), b, options}).solve();
+  return Solver<T>(call, {a, largest_parts(call.graph(), a, Axis::columns), b, options}).solve();
 }
 
 /// Whether Q^H B has kept two digits of each row of B. Rows that are far smaller than the others drown in a reflection.
@@ -34,8 +34,8 @@ bool keeps_every_row(Graph& graph, const QrFactors<T>& factors, const Tiled<T>& 
   factors.apply(graph, Op::adjoint, error);
   factors.apply(graph, Op::none, error);
   add(graph, b, error, -1);
-  const Sizes errors = largest_parts(graph, error, Lines::rows);
-  return std::ranges::equal(largest_parts(graph, b, Lines::rows), errors,
+  const Norms errors = largest_parts(graph, error, Axis::rows);
+  return std::ranges::equal(largest_parts(graph, b, Axis::rows), errors,
                             [](double size, double lost) { return size == 0 || lost < size / 100; });
 }
 
@@ -66,7 +66,7 @@ Tiled<T> solve_factored(Call& call, const QrState<T>& state, const Region& given
   Tiled<T> x = c.row_range(0, std::min(m, n));
   if (triangle && rcond > tolerance) {
     triangle->exponents = triangle->exponents + factors.exponents();
-    const Sizes residuals = norms(graph, c.row_range(n, m), Measure::euclidean, Lines::columns).get();
+    const Norms residuals = norms(graph, c.row_range(n, m), NormKind::euclidean, Axis::columns).get();
     const Sensitivity error = back_substitute(graph, *triangle, x, undo, m, residuals);
     constexpr double most = most_likely_error / unit_roundoff<T>;
     if (error.scaled > most || (error.likely > most && !keeps_every_row(graph, factors, b))) refuse_sensitive(call);
@@ -74,14 +74,14 @@ Tiled<T> solve_factored(Call& call, const QrState<T>& state, const Region& given
     scale(graph, x, {}, undo);
     check_result(call, x, "the norm of B");
     const Tiled<T> r = r_of(call, state);
-    const Problem<T> problem{r, largest_parts(graph, r, Lines::columns), x, {.rank_tolerance = tolerance}};
+    const Problem<T> problem{r, largest_parts(graph, r, Axis::columns), x, {.rank_tolerance = tolerance}};
     const auto answer = solve_truncated(call, problem, RowScaling::never);
     if (!answer) refuse_sensitive(call);
     if (!pivoted && answer->findings.rank < m)
       expect_regular(call, {m, n}, std::min(answer->findings.backward_error, tolerance), tolerance);
     x = answer->x;
   }
-  permute(graph, Lines::rows, inverse(factors.permutation()), x);
+  permute(graph, Axis::rows, inverse(factors.permutation()), x);
   return x;
 }
 

@@ -28,7 +28,7 @@ Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out,
   const Distribution layout = plan_solve(call, {m, n}, sizeof(T), wanted, options).distribution;
   const auto as_it_lies = in_place<T>(call, a.region, m < n ? transposed(layout) : layout);
   const Tiled<T> matrix = as_it_lies ? *as_it_lies : readable<T>(call, a.region);
-  Sizes sizes = check_input(call, matrix, {"A"});
+  Norms sizes = check_input(call, matrix, {"A"});
   const Tiled<T> sides = load_right_hand_side(call, matrix, b.region());
   const Answer<T> answer = Solver<T>(call, {matrix, std::move(sizes), sides, options, wanted}).solve();
   a.consume();
@@ -45,23 +45,23 @@ Matrix<T> pseudo_inverse(const Input<T>& a, const View<T>* out, const RankOption
   const Shape shape = shape_of(a.region, Op::adjoint);
   if (out != nullptr) call.expect_shape("X", out->region(), shape);
   check_tolerance(call, options.rank_tolerance);
-  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
+  const SvdSettings settings = choose_svd_settings(call, a.region, sizeof(T), options.tile, options.grid);
   const Distribution distribution = complete<T>(call, overridden({}, options.tile, options.grid), shape);
-  const Tiled<T> w = working_matrix<T>(call, a, plan.op, plan.layout);
-  const Sizes sizes = check_input(call, w, {"A", plan.op != Op::none});
+  const Tiled<T> w = working_matrix<T>(call, a, settings.op, settings.layout);
+  const Norms sizes = check_input(call, w, {"A", settings.op != Op::none});
   a.consume();
 
   const Tiled<T> x = allocate<T>(graph, shape, distribution);
   if (!w.empty() && options.rank_tolerance) {
-    PseudoInverse<T>(call, w, sizes, plan, *options.rank_tolerance).form(x);
+    PseudoInverse<T>(call, w, sizes, settings, *options.rank_tolerance).form(x);
   } else if (!w.empty()) {
     const Tiled<T> wide = allocate<T>(graph, {w.cols(), w.rows()}, transposed(w.distribution()));
     const Tiled<T> identity = allocate_beside(graph, wide, wide.rows());
     copy(graph, w, wide, transform_of(Op::adjoint));
     fill(graph, identity, T{1});
     const SolveOptions how{w.rows() == w.cols() ? SolveMethod::pivoted : SolveMethod::automatic};
-    const Answer<T> answer = Solver<T>(call, {wide, largest_parts(graph, wide, Lines::columns), identity, how}).solve();
-    copy(graph, answer.x, x, transform_of(plan.op == Op::none ? Op::adjoint : Op::none));
+    const Answer<T> answer = Solver<T>(call, {wide, largest_parts(graph, wide, Axis::columns), identity, how}).solve();
+    copy(graph, answer.x, x, transform_of(settings.op == Op::none ? Op::adjoint : Op::none));
   }
   check_result(call, x, "the pseudo-inverse");
   if (out == nullptr) return Matrix<T>(own(x.tiles()));

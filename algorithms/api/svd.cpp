@@ -18,9 +18,9 @@ namespace {
 
 /// W, checked, and the sizes of its columns.
 template <Scalar T>
-std::pair<Tiled<T>, Sizes> take_up(Call& call, const Input<T>& a, const SvdPlan& plan, bool spare = false) {
-  const Tiled<T> w = working_matrix<T>(call, spare ? View<const T>(a.region) : a, plan.op, plan.layout);
-  Sizes sizes = check_input(call, w, {"A", plan.op != Op::none});
+std::pair<Tiled<T>, Norms> take_up(Call& call, const Input<T>& a, const SvdSettings& settings, bool spare = false) {
+  const Tiled<T> w = working_matrix<T>(call, spare ? View<const T>(a.region) : a, settings.op, settings.layout);
+  Norms sizes = check_input(call, w, {"A", settings.op != Op::none});
   a.consume();
   return {w, std::move(sizes)};
 }
@@ -28,11 +28,11 @@ std::pair<Tiled<T>, Sizes> take_up(Call& call, const Input<T>& a, const SvdPlan&
 /// All of them, times a common factor.
 template <Scalar T>
 std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOptions& options) {
-  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid);
-  const auto [w, sizes] = take_up(call, a, plan);
+  const SvdSettings settings = choose_svd_settings(call, a.region, sizeof(T), options.tile, options.grid);
+  const auto [w, sizes] = take_up(call, a, settings);
   if (w.empty()) return {};
-  call.expect_work<T>(flops::svd(w.shape(), plan.triangle.has_value(), 0, 0));
-  return Decomposition<T>(call, w, sizes, plan, {.count = w.cols(), .tamed = true}).values();
+  call.expect_work<T>(flops::svd(w.shape(), settings.triangle.has_value(), 0, 0));
+  return Decomposition<T>(call, w, sizes, settings, {.count = w.cols(), .scaled_values = true}).values();
 }
 
 template <Scalar T>
@@ -59,17 +59,17 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
   if (overlap(call, region_of(u), region_of(vh))) call.refuse("U and Vh overlap");
   check_placement(call, options.placement);
   const bool jacobi = asks_for_jacobi(call, options);
-  const SvdPlan plan = plan_svd(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
+  const SvdSettings settings = choose_svd_settings(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
   const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
 
   // One factor is written while the other still needs the reflectors in W.
-  const auto [w, sizes] = take_up(call, a, plan, call.aliased());
+  const auto [w, sizes] = take_up(call, a, settings, call.aliased());
   const auto identity = [&](Shape shape, const View<T>* out) {
     return produce<T>(call, shape, out, complete<T>(call, wanted, shape),
                       [&](const Tiled<T>& x) { fill(call.graph(), x, T{1}); });
   };
   const auto finish = [&](std::vector<Real<T>> values, int sweeps, Matrix<T> left, Matrix<T> right) -> Svd<T> {
-    Report report = call.finish(jacobi ? "jacobi" : "two-stage", plan.layout.distribution);
+    Report report = call.finish(jacobi ? "jacobi" : "two-stage", settings.layout.distribution);
     report.sweeps = sweeps;
     return {{std::move(values), std::move(report)}, std::move(left), std::move(right)};
   };
@@ -78,16 +78,17 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
     return finish({}, 0, identity(shapes.u, u), std::move(right));
   }
 
-  const bool wide = plan.op != Op::none;
+  const bool wide = settings.op != Op::none;
   const cpu::Basis for_u = wide ? cpu::Basis::right : cpu::Basis::left;
   const cpu::Basis for_v = wide ? cpu::Basis::left : cpu::Basis::right;
   const auto factors_by = [&](auto found) {
     Matrix<T> right = shapes.vh.rows == 0 ? identity(shapes.vh, vh)
                                           : deliver(call, formed(call.graph(), found, for_v, shapes.vh.rows), vh,
                                                     complete<T>(call, wanted, shapes.vh), Op::adjoint);
-    Matrix<T> left = shapes.u.cols == 0 ? identity(shapes.u, u)
-                                        : produce_beside<T>(call, found.rows_of(for_u), shapes.u.cols, u, plan.wanted,
-                                                            [&](const Tiled<T>& x) { found.form(for_u, x); });
+    Matrix<T> left = shapes.u.cols == 0
+                         ? identity(shapes.u, u)
+                         : produce_beside<T>(call, found.rows_of(for_u), shapes.u.cols, u, settings.wanted,
+                                             [&](const Tiled<T>& x) { found.form(for_u, x); });
     return finish(found.values(), found.sweeps(), std::move(left), std::move(right));
   };
   const SvdRequest request{.count = shapes.count,
@@ -97,9 +98,9 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
                            .jacobi = options.jacobi};
   const Index left_count = wide ? shapes.vh.rows : shapes.u.cols;
   const Index right_count = wide ? shapes.u.cols : shapes.vh.rows;
-  if (!jacobi) call.expect_work<T>(flops::svd(w.shape(), plan.triangle.has_value(), left_count, right_count));
-  return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, plan, request))
-                : factors_by(Decomposition<T>(call, w, sizes, plan, request));
+  if (!jacobi) call.expect_work<T>(flops::svd(w.shape(), settings.triangle.has_value(), left_count, right_count));
+  return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, settings, request))
+                : factors_by(Decomposition<T>(call, w, sizes, settings, request));
 }
 
 template <Scalar T>

@@ -21,23 +21,23 @@ template <Scalar T>
 struct FoldedRows {
   Index count = 0;
   Index rotated = 0;  ///< The rows that have gone through rotations, each of which rounds all of R once more.
-  Sizes extremes{};   ///< The least and the greatest size of those that are not zero.
-  Sizes residuals{};  ///< For each column of B, the norm of what has been folded out of it.
+  Norms extremes{};   ///< The least and the greatest size of those that are not zero.
+  Norms residuals{};  ///< For each column of B, the norm of what has been folded out of it.
 
   /// Copies of the rows of A and B, as long as they make a small matrix.
   std::vector<std::pair<Tiled<T>, Tiled<T>>> kept{};
 
   /// Before they are folded in.
   void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b) {
-    const Sizes row_sizes = largest_parts(graph, a, Lines::rows);
+    const Norms row_sizes = largest_parts(graph, a, Axis::rows);
     count += a.rows();
     std::ranges::copy_if(row_sizes, std::back_inserter(extremes), [](double size) { return size > 0; });
-    if (!extremes.empty()) extremes = Sizes{std::ranges::min(extremes), std::ranges::max(extremes)};
+    if (!extremes.empty()) extremes = Norms{std::ranges::min(extremes), std::ranges::max(extremes)};
     if (!is_small({count, std::max(a.cols(), b.cols())}, sizeof(T))) return kept.clear();
     kept.emplace_back(clone(graph, a), b.empty() ? b : clone(graph, b));
   }
 
-  void add_residuals(const Sizes& left_over) {
+  void add_residuals(const Norms& left_over) {
     residuals.resize(std::max(residuals.size(), left_over.size()));
     std::ranges::transform(left_over, residuals, residuals.begin(),
                            [](double a, double b) { return std::hypot(a, b); });
@@ -59,13 +59,13 @@ struct UpdatableQrState {
 namespace {
 
 template <Scalar T>
-Sizes column_norms(Graph& graph, const Tiled<T>& a) {
-  return norms(graph, a, Measure::euclidean, Lines::columns).get();
+Norms column_norms(Graph& graph, const Tiled<T>& a) {
+  return norms(graph, a, NormKind::euclidean, Axis::columns).get();
 }
 
 /// The R and the Q^H B of some rows by themselves, from a Householder QR. A lies as planned, and both are used up.
 template <Scalar T>
-Reduced<T> reduce(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, const QrPlan& plan,
+Reduced<T> reduce(Call& call, const Tiled<T>& a, const Norms& sizes, const Tiled<T>& b, const QrSettings& settings,
                   const Distribution& distribution, FoldedRows<T>& rows) {
   Graph& graph = call.graph();
   const auto [m, n] = a.shape();
@@ -73,7 +73,7 @@ Reduced<T> reduce(Call& call, const Tiled<T>& a, const Sizes& sizes, const Tiled
   const Exponents exponents = safe_scaling<T>(sizes);
   const Exponents undo = scale_equations(graph, b, {});
   scale(graph, a, {}, exponents);
-  const QrFactors<T> factors(graph, a, exponents, plan);
+  const QrFactors<T> factors(graph, a, exponents, settings);
   factors.form_r(call, reduced.r);
   factors.apply(graph, Op::adjoint, b);
   scale(graph, b, {}, undo);
@@ -105,15 +105,15 @@ std::shared_ptr<const UpdatableQrState<T>> with_rows(const UpdatableQrState<T>& 
   // Many rows are first reduced among themselves, which is faster, and spares R a rounding for each.
   Graph& graph = call.graph();
   const bool many = a.rows > 4 * std::max<Index>(a.cols, 16);
-  const QrPlan plan = many ? plan_qr(call, shape_of(a), sizeof(T), working_distribution(a), {})
-                           : QrPlan{.distribution = state.distribution()};
-  Reduced<T> rows{allocate<T>(graph, shape_of(a), plan.distribution), {}};
+  const QrSettings settings = many ? choose_qr_settings(call, shape_of(a), sizeof(T), working_distribution(a), {})
+                                   : QrSettings{.distribution = state.distribution()};
+  Reduced<T> rows{allocate<T>(graph, shape_of(a), settings.distribution), {}};
   load(call, a, rows.r);
-  const Sizes sizes = check_input(call, rows.r, {"A"});
+  const Norms sizes = check_input(call, rows.r, {"A"});
   rows.c = b == nullptr ? allocate_beside(graph, rows.r, 0) : load_right_hand_side(call, rows.r, *b);
   FoldedRows<T> folded = state.rows;
   folded.add(graph, rows.r, rows.c);
-  if (many) rows = reduce(call, rows.r, sizes, rows.c, plan, state.distribution(), folded);
+  if (many) rows = reduce(call, rows.r, sizes, rows.c, settings, state.distribution(), folded);
   const Reduced<T> reduced = fold_rows(graph, state.reduced, rows.r, rows.c);
   folded.rotated += rows.r.rows();
   folded.add_residuals(column_norms(graph, rows.c));
@@ -141,7 +141,7 @@ std::optional<Answer<T>> solve_with_full_rank(Graph& graph, const UpdatableQrSta
                                               const Equilibrated<T>& even, double rcond) {
   const Tiled<T> x = clone(graph, state.reduced.c);
   const Exponents undo = scale_equations(graph, x, {});
-  Sizes residuals = state.rows.residuals;
+  Norms residuals = state.rows.residuals;
   for (std::size_t j = 0; j < std::min(undo.size(), residuals.size()); ++j)
     residuals[j] = std::ldexp(residuals[j], -undo[j]);
   const Sensitivity error = back_substitute(graph, even, x, undo, state.rows.count, residuals);
@@ -151,7 +151,7 @@ std::optional<Answer<T>> solve_with_full_rank(Graph& graph, const UpdatableQrSta
   return Answer<T>{x,
                    {.rank = state.cols(),
                     .rcond = rcond,
-                    .error_bound = (noise * error.worst) + underflow_in<T>(largest_parts(graph, x, Lines::columns)),
+                    .error_bound = (noise * error.worst) + underflow_in<T>(largest_parts(graph, x, Axis::columns)),
                     .backward_error = noise},
                    "qr"};
 }
@@ -164,15 +164,15 @@ std::optional<Answer<T>> solve_with_less(Call& call, const UpdatableQrState<T>& 
   const double noise = noise_in(state);
   const Tiled<T> whole = clone(graph, r, {.part = triangle(Uplo::upper)});
   const Problem<T> problem{
-      whole, largest_parts(graph, whole, Lines::columns), c, {.rank_tolerance = given.value_or(noise)}};
+      whole, largest_parts(graph, whole, Axis::columns), c, {.rank_tolerance = given.value_or(noise)}};
   auto answer = solve_truncated(call, problem, RowScaling::never);
-  const Sizes& sizes = state.rows.extremes;
+  const Norms& sizes = state.rows.extremes;
   const bool has_lost_rows = !sizes.empty() && sizes.front() < noise * sizes.back();
   if (!answer || (!given && has_lost_rows && answer->findings.rank < state.rows.count)) return std::nullopt;
 
   // The bound so far takes R for exact, and knows of no residual.
   double residual = 0;
-  const Sizes norms = column_norms(graph, c);
+  const Norms norms = column_norms(graph, c);
   for (std::size_t j = 0; j < state.rows.residuals.size(); ++j)
     residual = std::max(residual, quotient(state.rows.residuals[j], norms[j]));
   Findings& findings = answer->findings;
@@ -193,7 +193,7 @@ Answer<T> solve_with_kept_rows(Call& call, const UpdatableQrState<T>& state) {
     if (!sides.empty()) copy(graph, sides, rows_of(b, place));
     first = place.end;
   }
-  return Solver<T>(call, {a, largest_parts(graph, a, Lines::columns), b, {SolveMethod::pivoted}}).solve();
+  return Solver<T>(call, {a, largest_parts(graph, a, Axis::columns), b, {SolveMethod::pivoted}}).solve();
 }
 
 template <Scalar T>
@@ -226,17 +226,17 @@ UpdatableQr<T> updatable_qr(const Input<T>& a, const View<const T>* b) {
   Graph& graph = call.graph();
   const auto [m, n] = shape_of(a.region);
   if (b != nullptr) check_system(call, {m, n}, b->region(), nullptr);
-  const QrPlan plan = plan_qr(call, {m, n}, sizeof(T), working_distribution(a.region), {});
-  const Tiled<T> work = working_matrix(call, a, Op::none, plan);
-  const Sizes sizes = check_input(call, work, {"A"});
+  const QrSettings settings = choose_qr_settings(call, {m, n}, sizeof(T), working_distribution(a.region), {});
+  const Tiled<T> work = working_matrix(call, a, Op::none, settings);
+  const Norms sizes = check_input(call, work, {"A"});
   const Tiled<T> c = b == nullptr ? allocate_beside(graph, work, 0) : load_right_hand_side(call, work, b->region());
   FoldedRows<T> rows;
   rows.add(graph, work, c);
   a.consume();
 
   const Distribution distribution = complete<T>(call, working_distribution(a.region), {n, n});
-  const Reduced<T> reduced = reduce(call, work, sizes, c, plan, distribution, rows);
-  return UpdatableQr<T>(conclude(call, reduced, rows, plan.name()));
+  const Reduced<T> reduced = reduce(call, work, sizes, c, settings, distribution, rows);
+  return UpdatableQr<T>(conclude(call, reduced, rows, settings.name()));
 }
 
 }  // namespace detail

@@ -21,8 +21,8 @@ bool gemv_directly(T alpha, const Packed& a, const Packed& x, T beta, const Pack
   const auto from = array_of(x);
   const auto to = array_of(y);
   if (!matrix || !from || !to || !tuning::gemv_is_one_task({matrix->rows, matrix->cols})) return false;
-  const GemvPlan plan = plan_of(options, is_transposed(region));
-  const Shape shape = plan.across ? Shape{matrix->cols, matrix->rows} : Shape{matrix->rows, matrix->cols};
+  const GemvSettings settings = plan_of(options, is_transposed(region));
+  const Shape shape = settings.across ? Shape{matrix->cols, matrix->rows} : Shape{matrix->rows, matrix->cols};
   if (Shape{from->rows, from->cols} != Shape{shape.cols, 1} || Shape{to->rows, to->cols} != Shape{shape.rows, 1})
     return false;
 
@@ -30,10 +30,10 @@ bool gemv_directly(T alpha, const Packed& a, const Packed& x, T beta, const Pack
   const Block<T> both{storage.data(), shape.rows, 2, shape.rows};
   const Block<T> result = both.col_range(1, 1);
   if (beta != T{0}) cpu::copy<T>({}, *to, result);
-  Gemv<T>{plan}.cpu({*matrix}, {*from}, {both.col_range(0, 1)});
+  Gemv<T>{settings}.cpu({*matrix}, {*from}, {both.col_range(0, 1)});
   FinishGemv<T>{alpha, beta}.cpu({both.col_range(0, 1)}, {result});
   double largest = 0;
-  cpu::measure<T>(Measure::largest_part, Lines::columns, {}, result, {&largest, 1, 1, 1});
+  cpu::measure<T>(NormKind::largest_part, Axis::columns, {}, result, {&largest, 1, 1, 1});
   if (!std::isfinite(largest)) return false;
   cpu::copy<T>({}, result, *to);
   return true;

@@ -33,12 +33,12 @@ Digest digest_of(const GemvOptions& options, const Packed& a, const Packed& x, c
   return digest.add(options.op, options.ordered, options.launch.warps, options.launch.blocks);
 }
 
-GemvPlan plan_gemv(Call& call, const GemvOptions& options, bool transposed) {
+GemvSettings choose_gemv_settings(Call& call, const GemvOptions& options, bool transposed) {
   check_launch(call, options.launch);
   return plan_of(options, transposed);
 }
 
-GemvPlan plan_of(const GemvOptions& options, bool transposed) {
+GemvSettings plan_of(const GemvOptions& options, bool transposed) {
   return {.across = (options.op != Op::none) != transposed,
           .conjugate = options.op == Op::adjoint,
           .fresh = true,

@@ -5,16 +5,16 @@
 
 #include <tegula/distribution.hpp>
 
-#include "codelets/blas/gemv_plan.hpp"
+#include "codelets/blas/gemv_settings.hpp"
 #include "runtime/graph/schedule.hpp"
 
 namespace tegula::detail::tuning {
 
 /// On a core, the pieces of the vectors stay in L2, and a task is long enough to hide its cost. In order,
 /// the terms of an entry cannot be shared out, so the entries must be.
-inline TileSize gemv_tile(const Schedule& schedule, const GemvPlan& plan, Index rows, Index element) {
+inline TileSize gemv_tile(const Schedule& schedule, const GemvSettings& settings, Index rows, Index element) {
   const Index tallest =
-      !schedule.fits_caches ? Index{1} << 22 : (plan.ordered && !plan.across ? 16 << 10 : 128 << 10) / element;
+      !schedule.fits_caches ? Index{1} << 22 : (settings.ordered && !settings.across ? 16 << 10 : 128 << 10) / element;
   const Index height = std::clamp<Index>(rows, 1, tallest);
   return {height, std::max<Index>(schedule.gemv_tile_bytes / element / height / ordered_parts, 1) * ordered_parts};
 }

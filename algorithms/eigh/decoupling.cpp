@@ -32,7 +32,7 @@ double turn_apart(Graph& graph, const Tiled<T>& a, const Tiled<T>& u, std::span<
                   const Tiled<T>& v) {
   using Limits = std::numeric_limits<Real<T>>;
   const Tiled<T> f = coupling_of(graph, a, u, v);
-  const Sizes lengths = norms(graph, f, Measure::euclidean, Lines::columns).get();
+  const Norms lengths = norms(graph, f, NormKind::euclidean, Axis::columns).get();
   std::vector<Real<T>> divisors(values.size(), Limits::infinity());
   double excess = 0;
   for (std::size_t k = 0; k < values.size(); ++k) {

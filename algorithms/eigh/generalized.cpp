@@ -18,7 +18,7 @@ namespace tegula::detail {
 namespace {
 
 /// Scales lines of these sizes by the given powers of two, and all by the one that brings the largest to 2^target.
-Exponents aimed(const Sizes& sizes, Exponents exponents, int target, int& total) {
+Exponents aimed(const Norms& sizes, Exponents exponents, int target, int& total) {
   exponents.resize(sizes.size());
   int highest = INT_MIN;
   for (std::size_t k = 0; k < sizes.size(); ++k) {
@@ -46,14 +46,14 @@ Window<T> reduce_block(Queue queue, const Window<T>& l, const Window<T>& a) {
 
 // The entries are kept at the top of the range, so that none is lost which the second side makes matter.
 template <Scalar T>
-int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const CholeskyFactor<T>& b) {
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const CholeskyFactor<T>& b) {
   const Exponents& d = b.scaling().rows;
   if (d.empty()) return 0;
   const Part lower = triangle(Uplo::lower);
   const int top = std::numeric_limits<Real<T>>::max_exponent - 2;
   int total = 0;
   scale(graph, a, {}, aimed(sizes, d, top, total), lower);
-  sizes = largest_parts(graph, a, Lines::rows, lower);
+  sizes = largest_parts(graph, a, Axis::rows, lower);
   const Exponents rows = aimed(sizes, d, top, total);
   scale(graph, a, rows, {}, lower);
   std::ranges::transform(sizes, rows, sizes.begin(), [](double size, int by) { return std::ldexp(size, by); });
@@ -64,7 +64,7 @@ int equilibrate_like(Graph& graph, const Tiled<T>& a, Sizes& sizes, const Choles
 //   C11 = L11^-1 A11 L11^-H,   C22 = L22^-1 (A22 - Y L21^H - L21 Y^H) L22^-H,   C21 = L22^-1 (Y - L21 C11 / 2).
 // The solves with L22 advance by one block in each later step, so each block of L is needed in one step only.
 template <Scalar T>
-int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const CholeskyFactor<T>& b) {
+int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>& b) {
   int exponent = 0;
   scale(graph, a, {}, aimed(sizes, {}, 0, exponent), triangle(Uplo::lower));
   const Index n = a.rows();
@@ -122,8 +122,8 @@ void recover_vectors(Call& call, const CholeskyFactor<T>& b, const Tiled<T>& y) 
 }
 
 #define INSTANTIATE(T)                                                                                 \
-  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Sizes&, const CholeskyFactor<T>&);         \
-  template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Sizes&, const CholeskyFactor<T>&); \
+  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Norms&, const CholeskyFactor<T>&);         \
+  template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Norms&, const CholeskyFactor<T>&); \
   template void recover_vectors<T>(Call&, const CholeskyFactor<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

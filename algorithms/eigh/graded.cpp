@@ -25,7 +25,7 @@ struct Projection {
   Projection(Call& call, const Tiled<T>& v, const Tiled<T>& w, const Distribution& distribution)
       : entries(allocate<T>(call.graph(), {v.cols(), v.cols()}, distribution)) {
     multiply<T>(call.graph(), 1, {v, Op::adjoint}, {w}, 0, entries);
-    const Sizes sizes = check_result(call, entries, "a projection of A", triangle(Uplo::lower));
+    const Norms sizes = check_result(call, entries, "a projection of A", triangle(Uplo::lower));
     largest = std::ranges::max(sizes);
     exponent = scale_into_range(call.graph(), entries, sizes, triangle(Uplo::lower));
   }
@@ -57,14 +57,14 @@ void form_in_basis(Call& call, TwoStageEigh<T>& solver, const Tiled<T>& v, const
 /// spread to all low values. So if a weight exceeds the bound, this returns a basis in which the heavy vectors are
 /// apart from the light ones.
 template <Scalar T>
-std::optional<Tiled<T>> sorted_by_weight(Call& call, const Sizes& scales, const Tiled<T>& v, double bound,
+std::optional<Tiled<T>> sorted_by_weight(Call& call, const Norms& scales, const Tiled<T>& v, double bound,
                                          const Distribution& distribution) {
   Graph& graph = call.graph();
   Exponents roots;
   for (const double scale : scales) roots.push_back(std::ilogb(scale) / 2);
   Tiled<T> weighted = clone(graph, v);
   scale(graph, weighted, roots, {});
-  const double heaviest = std::ranges::max(norms(graph, weighted, Measure::euclidean, Lines::columns).get());
+  const double heaviest = std::ranges::max(norms(graph, weighted, NormKind::euclidean, Axis::columns).get());
   if (heaviest <= std::sqrt(bound)) return std::nullopt;
 
   const auto weights = Projection<T>(call, weighted, weighted, distribution).solve(call);

@@ -14,9 +14,9 @@ namespace {
 /// Lower bounds on the scales of the rows, which rise as more entries are seen.
 class RowScales {
  public:
-  RowScales(const Sizes& sizes, double largest) : scales_(sizes.size()), largest_(largest) { see_entries(0, sizes); }
+  RowScales(const Norms& sizes, double largest) : scales_(sizes.size()), largest_(largest) { see_entries(0, sizes); }
 
-  [[nodiscard]] const Sizes& get() const { return scales_; }
+  [[nodiscard]] const Norms& get() const { return scales_; }
 
   /// From the first row to the last whose scale may be under the bound.
   [[nodiscard]] Range under(double bound) const {
@@ -42,21 +42,21 @@ class RowScales {
   template <Scalar T>
   void see_rows(Graph& graph, const Tiled<T>& a, Range rows) {
     const Part lower = triangle(Uplo::lower);
-    const Future<Sizes> left =
-        norms(graph, a.block(rows, {0, rows.end}), Measure::largest_part, Lines::rows, lower.from(rows.begin, 0));
-    see_entries(rows.begin, largest_parts(graph, a.block({rows.begin, a.rows()}, rows), Lines::columns, lower));
+    const Future<Norms> left =
+        norms(graph, a.block(rows, {0, rows.end}), NormKind::largest_part, Axis::rows, lower.from(rows.begin, 0));
+    see_entries(rows.begin, largest_parts(graph, a.block({rows.begin, a.rows()}, rows), Axis::columns, lower));
     see_entries(rows.begin, left.get());
   }
 
  private:
   void raise(Index row, double scale) { scales_.begin()[row] = std::max(scales_.begin()[row], scale); }
 
-  void see_entries(Index row, const Sizes& sizes) {
+  void see_entries(Index row, const Norms& sizes) {
     for (const double size : sizes)
       raise(row++, size > 0 ? std::max(size * (size / largest_), std::numeric_limits<double>::denorm_min()) : 0);
   }
 
-  Sizes scales_;
+  Norms scales_;
   double largest_;
 };
 
@@ -71,7 +71,7 @@ double unit_of(Graph& graph, const CholeskyFactor<T>& b) {
 }  // namespace
 
 template <Scalar T>
-std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Sizes& sizes,
+std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Norms& sizes,
                                        const CholeskyFactor<T>* b) {
   const double largest = std::ranges::max(sizes);
   const double bound = largest / tuning::widest_ungraded<T>;
@@ -85,7 +85,7 @@ std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Si
   const double unit = b == nullptr ? 1 : unit_of(graph, *b);
   const int exponent = tuning::graded_exponent<T> - std::ilogb(largest) + std::min(std::ilogb(unit), 0);
   const double least = std::max(std::ldexp(rows.least(), exponent), std::numeric_limits<double>::min());
-  Sizes scales = rows.get();
+  Norms scales = rows.get();
   for (double& scale : scales) scale = std::max(std::ldexp(scale, exponent), least);
 
   const Tiled<T> whole = clone(graph, a, {.part = triangle(Uplo::lower)});
@@ -95,7 +95,7 @@ std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Si
 }
 
 #define INSTANTIATE(T) \
-  template std::optional<Grading<T>> find_grading<T>(Graph&, const Tiled<T>&, const Sizes&, const CholeskyFactor<T>*);
+  template std::optional<Grading<T>> find_grading<T>(Graph&, const Tiled<T>&, const Norms&, const CholeskyFactor<T>*);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -15,7 +15,7 @@ template <Scalar T>
 struct Grading {
   Tiled<T> a;    ///< A copy of the matrix, with both triangles.
   int exponent;  ///< The copy has been multiplied by this power of two, and so have the next two.
-  Sizes scales;  ///< Of the rows. A row of zeros has the least of the others.
+  Norms scales;  ///< Of the rows. A row of zeros has the least of the others.
   double floor;  ///< The least scale, in the units of the values. Errors of epsilon times this are in the data.
 };
 
@@ -23,6 +23,6 @@ struct Grading {
 /// columns, or of its rows. They mostly settle it, and then there is no task and no wait. `b` is null, or the factors
 /// of a B with an even diagonal.
 template <Scalar T>
-std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const CholeskyFactor<T>* b);
+std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>* b);
 
 }  // namespace tegula::detail

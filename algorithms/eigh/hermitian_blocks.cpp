@@ -12,7 +12,7 @@ namespace {
 template <Scalar T>
 Ranges joined(const Ranges& stretches, const Tiled<T>& a, Index most) {
   Ranges stripes;
-  const Axis rows = a.tiling().rows;
+  const Partition rows = a.tiling().rows;
   for (const Range stretch : stretches) {
     if (stripes.empty() || stretch.end - stripes.back().begin > most ||
         rows.find(stretch.begin) != rows.find(stripes.back().begin)) {

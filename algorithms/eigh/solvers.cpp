@@ -59,7 +59,7 @@ JacobiEigh<T>::JacobiEigh(Call& call, const StandardProblem<T>& problem, const E
 template <Scalar T>
 void JacobiEigh<T>::form(Call& call, const Tiled<T>& x) {
   call.stage("vectors");
-  permute(call.graph(), Lines::columns, order_, rotated_.v);
+  permute(call.graph(), Axis::columns, order_, rotated_.v);
   copy(call.graph(), rotated_.v.col_range(places_.begin, places_.end), x);
 }
 

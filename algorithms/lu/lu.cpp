@@ -70,7 +70,7 @@ Future<std::vector<Index>> factor_lu(Graph& graph, const Tiled<T>& a, const LuSe
 template <Scalar T>
 void apply_later_swaps(Graph& graph, const Tiled<T>& a, const std::vector<Index>& swaps) {
   for (const Range k : columns_to_write(graph, a, lu_panels(graph, a)))
-    permute(graph, Lines::rows, from_swaps(a.rows(), swaps, k.end), below(a, k.end, k));
+    permute(graph, Axis::rows, from_swaps(a.rows(), swaps, k.end), below(a, k.end, k));
 }
 
 #define INSTANTIATE(T)                                                                          \

@@ -13,7 +13,7 @@ namespace tegula::detail {
 namespace {
 
 /// The position of the first infinite size, or -1.
-Index first_infinite(const Sizes& sizes) {
+Index first_infinite(const Norms& sizes) {
   const auto found = std::ranges::find_if(sizes, [](double x) { return std::isinf(x); });
   return found == sizes.end() ? -1 : found - sizes.begin();
 }
@@ -21,14 +21,14 @@ Index first_infinite(const Sizes& sizes) {
 }  // namespace
 
 template <Scalar T>
-Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
+Norms check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
   Graph& graph = call.graph();
-  Sizes sizes = largest_parts(graph, a, Lines::columns, part);
+  Norms sizes = largest_parts(graph, a, Axis::columns, part);
   Index col = first_infinite(sizes);
   if (col < 0) return sizes;
 
   const Tiled<T> column = a.block({0, a.rows()}, {col, col + 1});
-  Index row = first_infinite(largest_parts(graph, column, Lines::rows, part.from(0, col)));
+  Index row = first_infinite(largest_parts(graph, column, Axis::rows, part.from(0, col)));
   std::array<Index, 1> is_nan{0};
   const auto look = [&](Block<const T> x) {
     is_nan[0] = std::isnan(std::real(*x.data)) || std::isnan(std::imag(*x.data));
@@ -42,8 +42,8 @@ Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
 }
 
 template <Scalar T>
-Sizes check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part) {
-  Sizes sizes = largest_parts(call.graph(), a, Lines::columns, part);
+Norms check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part) {
+  Norms sizes = largest_parts(call.graph(), a, Axis::columns, part);
   if (first_infinite(sizes) < 0) return sizes;
   throw NumericalError(fmt::format("{}: {} overflows the range of {}", call.routine(), what, name(type_of<T>)));
 }
@@ -55,8 +55,8 @@ void check_values(const Call& call, const std::vector<Real<T>>& values) {
 }
 
 #define INSTANTIATE(T)                                                            \
-  template Sizes check_input<T>(Call&, const Tiled<T>&, Label, Part);             \
-  template Sizes check_result<T>(Call&, const Tiled<T>&, std::string_view, Part); \
+  template Norms check_input<T>(Call&, const Tiled<T>&, Label, Part);             \
+  template Norms check_result<T>(Call&, const Tiled<T>&, std::string_view, Part); \
   template void check_values<T>(const Call&, const std::vector<Real<T>>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

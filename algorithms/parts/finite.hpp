@@ -16,11 +16,11 @@ struct Label {
 
 /// Collective. Waits, and refuses a NaN or an infinity by its place. Returns the largest part of each column.
 template <Scalar T>
-Sizes check_input(Call& call, const Tiled<T>& a, Label label, Part part = {});
+Norms check_input(Call& call, const Tiled<T>& a, Label label, Part part = {});
 
 /// Collective. Waits, and throws `NumericalError` if a result has overflowed. Returns the same.
 template <Scalar T>
-Sizes check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part = {});
+Norms check_result(Call& call, const Tiled<T>& a, std::string_view what, Part part = {});
 
 /// The same for values that every rank has.
 template <Scalar T>

@@ -20,7 +20,7 @@ struct SortedAxis {
   };
 
   /// `first` is where the view starts among the `blocks`.
-  SortedAxis(const Axis& blocks, Index first, const Ranges& ranges) {
+  SortedAxis(const Partition& blocks, Index first, const Ranges& ranges) {
     for (const Range range : ranges) {
       std::map<int, Runs> by_place;
       for (const auto& [block, place] : blocks.slice({first + range.begin, first + range.end}).pieces)
@@ -38,7 +38,7 @@ struct SortedAxis {
   }
 
   std::vector<Sorted> cuts;
-  Axis sorted;
+  Partition sorted;
   std::vector<Index> origins;  ///< Of each share among the blocks.
 };
 

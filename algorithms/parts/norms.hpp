@@ -1,4 +1,4 @@
-// The sizes of a matrix's rows or columns, on the host of every rank.
+// The norms of a matrix's rows or columns, on the host of every rank.
 #pragma once
 
 #include <vector>
@@ -9,17 +9,17 @@
 
 namespace tegula::detail {
 
-using Sizes = std::vector<double>;
+using Norms = std::vector<double>;
 
-/// A line that holds NaN or an infinity has an infinite size. Tiles outside `part` are not touched. A plan goes by the
-/// size that is `expected`.
+/// A row or column that holds NaN or an infinity has an infinite norm. Tiles outside `part` are not touched. A dry run
+/// goes by the norm that is `expected`.
 template <Scalar T>
-Future<Sizes> norms(Graph& graph, const Tiled<T>& a, Measure measure, Lines lines, Part part = {}, double expected = 1);
+Future<Norms> norms(Graph& graph, const Tiled<T>& a, NormKind measure, Axis axis, Part part = {}, double expected = 1);
 
-/// Collective. Waits. The largest real or imaginary part of each line.
+/// Collective. Waits. The largest real or imaginary part of each row or column.
 template <Scalar T>
-Sizes largest_parts(Graph& graph, const Tiled<T>& a, Lines lines, Part part = {}) {
-  return norms(graph, a, Measure::largest_part, lines, part).get();
+Norms largest_parts(Graph& graph, const Tiled<T>& a, Axis axis, Part part = {}) {
+  return norms(graph, a, NormKind::largest_part, axis, part).get();
 }
 
 }  // namespace tegula::detail

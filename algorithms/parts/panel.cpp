@@ -7,7 +7,7 @@
 #include "codelets/blas/her2k.hpp"
 #include "codelets/blas/herk.hpp"
 #include "codelets/blas/packed.hpp"
-#include "codelets/qr/subtract.hpp"
+#include "codelets/qr/larfb.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -160,7 +160,7 @@ void FactoredPanel<T>::gemm(Queue queue, const PanelBlock<T>& y, const Tiled<T>&
     if (!queue.graph().involves(x.data.owner(), y.data.owner(), c.owner(rows.front(), {0, c.cols()}))) continue;
     const Windows<T> blocks = c(rows, {0, c.cols()});
     if (!gemm_if_packed(queue, x, y, blocks))
-      queue.submit(Subtract<T>{x.precision}, window_of(x), window_of(y), blocks);
+      queue.submit(RankUpdate<T>{x.precision}, window_of(x), window_of(y), blocks);
   }
 }
 

@@ -4,8 +4,7 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/partial_sums.hpp"
-#include "codelets/qr/project.hpp"
-#include "codelets/qr/subtract.hpp"
+#include "codelets/qr/larfb.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -105,7 +104,7 @@ Window<T> PanelStrips<T>::project(Queue queue, const Tiled<T>& c, Precision prec
     const int owner = c.owner(rows.front(), {0, c.cols()});
     partial.push_back(workspace<T>(v.cols, c.cols(), owner));
     if (queue.graph().involves(v.owner(), owner))
-      queue.submit(Project<T>{precision}, v, c(rows, {0, c.cols()}), partial.back());
+      queue.submit(InnerProduct<T>{precision}, v, c(rows, {0, c.cols()}), partial.back());
   }
   return sum(queue.continuation(), std::move(partial));
 }
@@ -114,7 +113,7 @@ template <Scalar T>
 void PanelStrips<T>::subtract(Queue queue, const Window<T>& w, const Tiled<T>& c, Precision precision) const {
   for (const auto& [rows, v] : groups_) {
     if (queue.graph().involves(v.owner(), w.owner(), c.owner(rows.front(), {0, c.cols()})))
-      queue.submit(Subtract<T>{precision}, v, w, c(rows, {0, c.cols()}));
+      queue.submit(RankUpdate<T>{precision}, v, w, c(rows, {0, c.cols()}));
   }
 }
 

@@ -26,17 +26,17 @@ struct Route {
 };
 
 /// Only those from or to a piece that is `held`.
-std::map<std::pair<int, int>, Route> routes_of(const Permutation& permutation, const Axis& axis,
+std::map<std::pair<int, int>, Route> routes_of(const Permutation& permutation, const Partition& partition,
                                                const std::vector<bool>& held) {
   std::map<std::pair<int, int>, Route> routes;
   for (Index target = -1; const Index source : permutation) {
     if (source == ++target) continue;
-    const std::size_t from = axis.find(source);
-    const std::size_t to = axis.find(target);
+    const std::size_t from = partition.find(source);
+    const std::size_t to = partition.find(target);
     if (!held[from] && !held[to]) continue;
-    Route& route = routes[{axis.pieces[from].place, axis.pieces[to].place}];
-    Route::add(route.packing[from], source - axis.pieces[from].range.begin, route.count);
-    Route::add(route.unpacking[to], route.count++, target - axis.pieces[to].range.begin);
+    Route& route = routes[{partition.pieces[from].place, partition.pieces[to].place}];
+    Route::add(route.packing[from], source - partition.pieces[from].range.begin, route.count);
+    Route::add(route.unpacking[to], route.count++, target - partition.pieces[to].range.begin);
   }
   return routes;
 }
@@ -59,10 +59,10 @@ Permutation inverse(const Permutation& permutation) {
 }
 
 template <Scalar T>
-void permute(Queue queue, Lines lines, const Permutation& permutation, const Tiled<T>& a) {
+void permute(Queue queue, Axis axis, const Permutation& permutation, const Tiled<T>& a) {
   a.drop_copies(queue.graph());
   if (!a.holds_any()) return;
-  const bool rows = lines == Lines::rows;
+  const bool rows = axis == Axis::rows;
   if (std::ranges::is_sorted(permutation)) return;
   if (rows && a.distribution().grid.rows == 1 && queue.graph().schedule().on_host) {
     const PermuteRows<T> task{std::make_shared<const Permutation>(permutation)};
@@ -74,17 +74,17 @@ void permute(Queue queue, Lines lines, const Permutation& permutation, const Til
   }
 
   const Tiling tiling = a.tiling();
-  const Axis& axis = rows ? tiling.rows : tiling.cols;
+  const Partition& partition = rows ? tiling.rows : tiling.cols;
   const OpView<T> as_rows = transposed_if(!rows, a);
   std::vector<bool> held;
-  held.reserve(axis.pieces.size());
-  for (const auto& piece : axis.pieces) held.push_back(as_rows.holds_rows(piece.range));
-  const auto routes = routes_of(permutation, axis, held);
+  held.reserve(partition.pieces.size());
+  for (const auto& piece : partition.pieces) held.push_back(as_rows.holds_rows(piece.range));
+  const auto routes = routes_of(permutation, partition, held);
 
   for (const Range across : rows ? a.col_ranges() : a.row_ranges()) {
     if (!as_rows.holds_cols(across)) continue;
     const auto tile = [&](std::size_t k) {
-      return rows ? a(axis.pieces[k].range, across) : a(across, axis.pieces[k].range);
+      return rows ? a(partition.pieces[k].range, across) : a(across, partition.pieces[k].range);
     };
     // A buffer that is begun is filled and emptied before more are.
     Windows<T> buffers;
@@ -92,17 +92,17 @@ void permute(Queue queue, Lines lines, const Permutation& permutation, const Til
       const Shape shape = rows ? Shape{route.count, across.size()} : Shape{across.size(), route.count};
       buffers.push_back(workspace<T>(shape.rows, shape.cols, tile(route.packing.begin()->first).owner()));
       for (Queue next = queue; const auto& [k, moves] : route.packing)
-        std::exchange(next, queue.continuation()).submit(MoveLines<T>{lines, moves}, tile(k), buffers.back());
+        std::exchange(next, queue.continuation()).submit(MoveLines<T>{axis, moves}, tile(k), buffers.back());
     }
     for (auto buffer = buffers.begin(); const auto& [places, route] : routes) {
       for (const auto& [k, moves] : route.unpacking)
-        queue.continuation().submit(MoveLines<T>{lines, moves}, *buffer, tile(k));
+        queue.continuation().submit(MoveLines<T>{axis, moves}, *buffer, tile(k));
       ++buffer;
     }
   }
 }
 
-#define INSTANTIATE(T) template void permute<T>(Queue, Lines, const Permutation&, const Tiled<T>&);
+#define INSTANTIATE(T) template void permute<T>(Queue, Axis, const Permutation&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -37,6 +37,6 @@ std::vector<Value> permuted(const std::vector<Value>& values, const Permutation&
 
 /// Permutes rows or columns in place. Only those that move are sent, and each at most once.
 template <Scalar T>
-void permute(Queue queue, Lines lines, const Permutation& permutation, const Tiled<T>& a);
+void permute(Queue queue, Axis axis, const Permutation& permutation, const Tiled<T>& a);
 
 }  // namespace tegula::detail

@@ -7,7 +7,7 @@
 #include "codelets/entrywise/add.hpp"
 #include "codelets/entrywise/fill.hpp"
 #include "codelets/qr/factor_panel.hpp"
-#include "codelets/qr/project.hpp"
+#include "codelets/qr/larfb.hpp"
 #include "codelets/qr/reconstruct.hpp"
 
 namespace tegula::detail {
@@ -62,7 +62,7 @@ Window<T> BlockReflector<T>::gram(Queue queue) const {
   Windows<T> partial;
   for (const Window<T>& strip : strips()) {
     partial.push_back(workspace<T>(strip.cols, strip.cols, strip.owner()));
-    queue.submit(Project<T>{Precision::full}, strip, Windows<T>{strip}, partial.back());
+    queue.submit(InnerProduct<T>{Precision::full}, strip, Windows<T>{strip}, partial.back());
   }
   return sum(queue, std::move(partial));
 }

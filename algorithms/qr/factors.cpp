@@ -13,13 +13,14 @@
 
 namespace tegula::detail {
 
-std::string QrPlan::name() const {
+std::string QrSettings::name() const {
   if (method == QrMethod::tsqr) return "tsqr";
   if (method == QrMethod::givens) return "givens";
   return method == QrMethod::pivoted ? "pivoted" : "householder";
 }
 
-QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options) {
+QrSettings choose_qr_settings(const Call& call, Shape shape, std::size_t element, const Distribution& has,
+                              const QrOptions& options) {
   check({options.tile, options.grid}, call.context().ranks().size());
   Distribution wanted = overridden(has, options.tile, options.grid);
   QrMethod method = options.method;
@@ -43,28 +44,28 @@ QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distrib
 }
 
 template <Scalar T>
-Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan) {
-  Tiled<T> work = working_matrix(call, a, plan.distribution, op);
+Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrSettings& settings) {
+  Tiled<T> work = working_matrix(call, a, settings.distribution, op);
   // A view at an offset may start with too small a piece of a tile for TSQR.
-  if (plan.method != QrMethod::tsqr || diagonal_ranges(work).size() + work.col_ranges().size() == 2) return work;
-  return working_matrix<T>(call, View<const T>(a.region), plan.distribution, op);
+  if (settings.method != QrMethod::tsqr || diagonal_ranges(work).size() + work.col_ranges().size() == 2) return work;
+  return working_matrix<T>(call, View<const T>(a.region), settings.distribution, op);
 }
 
 template <Scalar T>
-QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan)
+QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrSettings& settings)
     : a_(a), r_(top_of(a)), exponents_(std::move(exponents)) {
-  if (plan.method == QrMethod::tsqr) {
+  if (settings.method == QrMethod::tsqr) {
     const Window<T> root = q_.template emplace<Tsqr<T>>(graph, leaves_of(graph, a, a.cols())).r();
     r_ = allocate<T>(graph, r_.tiling());
     copy(graph, root, r_({0, root.rows}, {0, root.cols}), {.part = {Part::Kind::upper}});
-  } else if (plan.method == QrMethod::givens) {
+  } else if (settings.method == QrMethod::givens) {
     q_.template emplace<Givens<T>>(graph, a);
-  } else if (plan.method == QrMethod::pivoted) {
-    permutation_ =
-        factor_pivoted(graph, a, q_.template emplace<Householder<T>>(a, plan.precision), plan.seed, plan.stages);
+  } else if (settings.method == QrMethod::pivoted) {
+    permutation_ = factor_pivoted(graph, a, q_.template emplace<Householder<T>>(a, settings.precision), settings.seed,
+                                  settings.stages);
     exponents_ = permuted(exponents_, permutation_);
   } else {
-    q_.template emplace<Householder<T>>(a, plan.precision).factor(graph);
+    q_.template emplace<Householder<T>>(a, settings.precision).factor(graph);
   }
 }
 
@@ -113,8 +114,8 @@ void QrFactors<T>::form_q(Graph& graph, const Tiled<T>& c) const {
   apply(graph, Op::none, c);
 }
 
-#define INSTANTIATE(T)                                                            \
-  template Tiled<T> working_matrix<T>(Call&, const Input<T>&, Op, const QrPlan&); \
+#define INSTANTIATE(T)                                                                \
+  template Tiled<T> working_matrix<T>(Call&, const Input<T>&, Op, const QrSettings&); \
   template class QrFactors<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -14,7 +14,7 @@
 
 namespace tegula::detail {
 
-struct QrPlan {
+struct QrSettings {
   QrMethod method = QrMethod::householder;
   Distribution distribution{};
   Precision precision = Precision::full;
@@ -25,18 +25,19 @@ struct QrPlan {
 };
 
 /// Settles what the options and the input's own distribution leave open.
-QrPlan plan_qr(const Call& call, Shape shape, std::size_t element, const Distribution& has, const QrOptions& options);
+QrSettings choose_qr_settings(const Call& call, Shape shape, std::size_t element, const Distribution& has,
+                              const QrOptions& options);
 
 /// op(A), laid out as planned, to be factored in place: the input itself if that is allowed and possible, or a copy.
 template <Scalar T>
-Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrPlan& plan);
+Tiled<T> working_matrix(Call& call, const Input<T>& a, Op op, const QrSettings& settings);
 
 /// A P 2^E = Q R. The diagonal E scales the columns that are near the ends of the range, which changes nothing in Q.
 template <Scalar T>
 class QrFactors {
  public:
   /// Factors in place a matrix whose columns have been scaled by `exponents` already. Collective.
-  QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrPlan& plan);
+  QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrSettings& settings);
 
   /// Takes up LAPACK's packed form.
   QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation = {});

@@ -25,7 +25,7 @@ std::vector<Ranges> busy_rows(Graph& graph, const Tiled<T>& a, const Ranges& pan
   std::vector<Ranges> all;
   for (const Range p : panels) {
     const Index first = in_qr ? p.begin : 0;
-    for (auto row = busy.begin() + first; const double size : largest_parts(graph, below(a, first, p), Lines::rows)) {
+    for (auto row = busy.begin() + first; const double size : largest_parts(graph, below(a, first, p), Axis::rows)) {
       if (size > 0 || (in_qr && row - busy.begin() < p.end)) *row = true;
       ++row;
     }

@@ -16,7 +16,7 @@ namespace {
 
 /// One column of tiles with the given rows.
 template <Scalar T>
-Tiled<T> allocate_panel(Graph& graph, const Axis& rows, Distribution distribution, Index cols) {
+Tiled<T> allocate_panel(Graph& graph, const Partition& rows, Distribution distribution, Index cols) {
   distribution.tile.cols = cols;
   return allocate<T>(graph, Tiling{{rows.extent(), 0}, rows, {}, distribution}.with_cols(cols));
 }
@@ -94,12 +94,12 @@ Permutation factor_pivoted(Graph& graph, const Tiled<T>& a, Householder<T>& q, s
       const std::vector<Index> chosen = choose(k.panel(), sketch.row_range(first, n), k.size());
       for (const Index column : chosen) swaps.push_back(first + column);
       const Permutation order = from_swaps(n - first, chosen);
-      permute(k.panel(), Lines::columns, order, below(a, 0, {first, n}));
+      permute(k.panel(), Axis::columns, order, below(a, 0, {first, n}));
       if (k == panels.back()) {
         q.advance(k);
         break;
       }
-      permute(k.panel(), Lines::rows, order, sketch.row_range(first, n));
+      permute(k.panel(), Axis::rows, order, sketch.row_range(first, n));
       q.advance(k, g);
 
       // Copies of just these rows travel to the sketch.

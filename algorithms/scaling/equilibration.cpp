@@ -16,14 +16,14 @@ int spread(const Exponents& exponents) {
 }
 
 template <Scalar T>
-bool has_tiny_rows(const Sizes& row_sizes) {
+bool has_tiny_rows(const Norms& row_sizes) {
   if (row_sizes.empty()) return false;
   const double least = std::sqrt(std::numeric_limits<Real<T>>::epsilon()) * std::ranges::max(row_sizes);
   return std::ranges::any_of(row_sizes, [least](double size) { return size > 0 && size < least; });
 }
 
 template <Scalar T>
-bool is_even(const Sizes& sizes) {
+bool is_even(const Norms& sizes) {
   return are_alike(normalising(sizes)) && safe_scaling<T>(sizes).empty();
 }
 
@@ -31,8 +31,8 @@ bool is_even(const Sizes& sizes) {
 // time (Ruiz, 2001). Scaling one side first would put the whole of a huge entry into its row, and so hide the other
 // entries.
 template <Scalar T>
-Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes) {
-  const auto halved = [](const Sizes& sizes) {
+Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Norms& row_sizes, const Norms& column_sizes) {
+  const auto halved = [](const Norms& sizes) {
     Exponents exponents = normalising(sizes);
     for (int& exponent : exponents) exponent /= 2;
     return slice(exponents, {0, std::ssize(exponents)});
@@ -42,8 +42,8 @@ Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_size
   Exponents cols = halved(column_sizes);
   for (int pass = 0; pass < 16 && !(rows.empty() && cols.empty()); ++pass) {
     scale(graph, a, rows, cols);
-    const Future<Sizes> of_rows = norms(graph, a, Measure::largest_part, Lines::rows);
-    result = {result.rows + rows, result.cols + cols, largest_parts(graph, a, Lines::columns)};
+    const Future<Norms> of_rows = norms(graph, a, NormKind::largest_part, Axis::rows);
+    result = {result.rows + rows, result.cols + cols, largest_parts(graph, a, Axis::columns)};
     rows = halved(of_rows.get());
     cols = halved(result.sizes);
   }
@@ -52,51 +52,51 @@ Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_size
 
 // A row's size lies between that of its first entries and that of the whole matrix, which mostly settles it.
 template <Scalar Low, Scalar T>
-std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
+std::optional<Norms> rows_unless_even(Graph& graph, const Tiled<T>& a, const Norms& column_sizes) {
   const bool even_columns = is_even<Low>(column_sizes);
   if (even_columns && a.rows() > 0 && a.cols() > 2 * tuning::sampled_columns) {
-    Sizes bounds = largest_parts(graph, a.col_range(0, tuning::sampled_columns), Lines::rows);
+    Norms bounds = largest_parts(graph, a.col_range(0, tuning::sampled_columns), Axis::rows);
     bounds.push_back(std::ranges::max(column_sizes));
     if (std::ranges::min(bounds) > 0 && is_even<Low>(bounds)) return std::nullopt;
   }
-  Sizes sizes = largest_parts(graph, a, Lines::rows);
+  Norms sizes = largest_parts(graph, a, Axis::rows);
   if (even_columns && is_even<Low>(sizes)) return std::nullopt;
   return sizes;
 }
 
 template <Scalar T>
-Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes) {
-  const std::optional<Sizes> row_sizes = rows_unless_even<T>(graph, a, column_sizes);
+Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Norms& column_sizes) {
+  const std::optional<Norms> row_sizes = rows_unless_even<T>(graph, a, column_sizes);
   return row_sizes ? equilibrate(graph, a, *row_sizes, column_sizes) : Equilibration{{}, {}, column_sizes};
 }
 
 template <Scalar T>
 Equilibration equilibrate_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part) {
-  Sizes sizes;
+  Norms sizes;
   for (const T x : diagonal) sizes.push_back(std::max<double>(std::real(x), 0));
   if (is_even<Single<T>>(sizes)) return {{}, {}, sizes};
   for (double& size : sizes) size = std::sqrt(size);
   const Exponents exponents = normalising(sizes);
   scale(graph, a, exponents, exponents, part);
-  return {exponents, exponents, Sizes(sizes.size(), 1)};
+  return {exponents, exponents, Norms(sizes.size(), 1)};
 }
 
 template <Scalar T>
-Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part) {
+Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Norms& column_sizes, Part part) {
   if (is_even<T>(column_sizes)) return {{}, {}, column_sizes};
-  Equilibration result{{}, normalising(column_sizes), Sizes(column_sizes.size(), 1)};
+  Equilibration result{{}, normalising(column_sizes), Norms(column_sizes.size(), 1)};
   scale(graph, a, {}, result.cols, part);
   return result;
 }
 
 #define INSTANTIATE(T)                                                                                   \
-  template std::optional<Sizes> rows_unless_even<Single<T>>(Graph&, const Tiled<T>&, const Sizes&);      \
-  template bool has_tiny_rows<T>(const Sizes&);                                                          \
-  template bool is_even<T>(const Sizes&);                                                                \
-  template Equilibration equilibrate<T>(Graph&, const Tiled<T>&, const Sizes&, const Sizes&);            \
-  template Equilibration equilibrate_unless_even<T>(Graph&, const Tiled<T>&, const Sizes&);              \
+  template std::optional<Norms> rows_unless_even<Single<T>>(Graph&, const Tiled<T>&, const Norms&);      \
+  template bool has_tiny_rows<T>(const Norms&);                                                          \
+  template bool is_even<T>(const Norms&);                                                                \
+  template Equilibration equilibrate<T>(Graph&, const Tiled<T>&, const Norms&, const Norms&);            \
+  template Equilibration equilibrate_unless_even<T>(Graph&, const Tiled<T>&, const Norms&);              \
   template Equilibration equilibrate_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part); \
-  template Equilibration equilibrate_columns<T>(Graph&, const Tiled<T>&, const Sizes&, Part);
+  template Equilibration equilibrate_columns<T>(Graph&, const Tiled<T>&, const Norms&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

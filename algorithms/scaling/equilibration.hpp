@@ -12,7 +12,7 @@ namespace tegula::detail {
 struct Equilibration {
   Exponents rows;
   Exponents cols;
-  Sizes sizes;  ///< About the largest part of each column now.
+  Norms sizes;  ///< About the largest part of each column now.
 };
 
 /// The bits between the largest and the least.
@@ -26,24 +26,24 @@ inline bool far_apart(const Exponents& exponents) { return spread(exponents) > 1
 
 /// Whether a row that is not zero would lose half of its digits beside the largest.
 template <Scalar T>
-bool has_tiny_rows(const Sizes& row_sizes);
+bool has_tiny_rows(const Norms& row_sizes);
 
 /// Whether lines of these sizes are alike, and far from the ends of the range of `T`.
 template <Scalar T>
-bool is_even(const Sizes& sizes);
+bool is_even(const Norms& sizes);
 
 /// The sizes of the rows, unless they and the columns are even for the type `Low`.
 template <Scalar Low, Scalar T>
-std::optional<Sizes> rows_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
+std::optional<Norms> rows_unless_even(Graph& graph, const Tiled<T>& a, const Norms& column_sizes);
 
 /// Brings the largest part of each row and column near one. The sizes are those parts beforehand. A Hermitian matrix
 /// stays Hermitian.
 template <Scalar T>
-Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Sizes& row_sizes, const Sizes& column_sizes);
+Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Norms& row_sizes, const Norms& column_sizes);
 
 /// The same, unless rows and columns are even already.
 template <Scalar T>
-Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes);
+Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Norms& column_sizes);
 
 /// Scales a part of a Hermitian matrix from both sides, so that its diagonal is near one, unless that is even enough
 /// for single precision.
@@ -52,6 +52,6 @@ Equilibration equilibrate_hermitian(Graph& graph, const Tiled<T>& a, const std::
 
 /// Scales the columns alone, unless they are even.
 template <Scalar T>
-Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Sizes& column_sizes, Part part = {});
+Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Norms& column_sizes, Part part = {});
 
 }  // namespace tegula::detail

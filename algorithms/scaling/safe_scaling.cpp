@@ -12,7 +12,7 @@ namespace {
 template <Scalar T>
 constexpr int safe_exponent = std::same_as<Real<T>, float> ? 29 : 255;
 
-Exponents exponents_beyond(const Sizes& sizes, int limit) {
+Exponents exponents_beyond(const Norms& sizes, int limit) {
   const double least = std::ldexp(1.0, -limit);
   const double most = std::ldexp(2.0, limit);
   if (std::ranges::all_of(sizes, [=](double size) { return size >= least && size < most; })) return {};
@@ -27,15 +27,15 @@ Exponents exponents_beyond(const Sizes& sizes, int limit) {
 
 }  // namespace
 
-Exponents normalising(const Sizes& sizes) { return exponents_beyond(sizes, 0); }
+Exponents normalising(const Norms& sizes) { return exponents_beyond(sizes, 0); }
 
 template <Scalar T>
-Exponents safe_scaling(const Sizes& sizes) {
+Exponents safe_scaling(const Norms& sizes) {
   return exponents_beyond(sizes, safe_exponent<T>);
 }
 
 template <Scalar T>
-int scale_into_range(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part) {
+int scale_into_range(Graph& graph, const Tiled<T>& a, const Norms& sizes, Part part) {
   const Exponents all = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
   if (all.empty()) return 0;
   scale(graph, a, {}, Exponents(sizes.size(), all.front()), part);
@@ -43,7 +43,7 @@ int scale_into_range(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part p
 }
 
 template <Scalar T>
-Exponents safe_scaling_in_order(const Sizes& sizes) {
+Exponents safe_scaling_in_order(const Norms& sizes) {
   if (safe_scaling<T>(sizes).empty()) return {};
   const int shift = safe_exponent<T> - std::ilogb(std::ranges::max(sizes));
   Exponents exponents;
@@ -56,13 +56,13 @@ Exponents safe_scaling_in_order(const Sizes& sizes) {
 template <Scalar T>
 Exponents magnitudes(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
   const auto count = static_cast<std::size_t>(b.cols());
-  const Sizes sizes = largest_parts(graph, b, Lines::columns);
+  const Norms sizes = largest_parts(graph, b, Axis::columns);
   Exponents exponents = Exponents(count) + normalising(sizes);
   if (!rows.empty()) {
     exponents = exponents + Exponents(count, -(std::ranges::min(rows) + std::ranges::max(rows)) / 2);
     const Tiled<T> trial = clone(graph, b);
     scale(graph, trial, rows, exponents);
-    exponents = exponents + normalising(largest_parts(graph, trial, Lines::columns));
+    exponents = exponents + normalising(largest_parts(graph, trial, Axis::columns));
   }
   for (std::size_t j = 0; j < sizes.size(); ++j) exponents[j] = sizes[j] == 0 ? no_magnitude : -exponents[j];
   return exponents;
@@ -71,19 +71,18 @@ Exponents magnitudes(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
 template <Scalar T>
 Exponents scale_equations(Graph& graph, const Tiled<T>& b, const Exponents& rows) {
   if (b.empty()) return {};
-  Exponents undo =
-      rows.empty() ? -safe_scaling<T>(largest_parts(graph, b, Lines::columns)) : magnitudes(graph, b, rows);
+  Exponents undo = rows.empty() ? -safe_scaling<T>(largest_parts(graph, b, Axis::columns)) : magnitudes(graph, b, rows);
   std::ranges::replace(undo, no_magnitude, 0);
   scale(graph, b, rows, -undo);
   return undo;
 }
 
 #define INSTANTIATE(T)                                                              \
-  template int scale_into_range<T>(Graph&, const Tiled<T>&, const Sizes&, Part);    \
-  template Exponents safe_scaling_in_order<T>(const Sizes&);                        \
+  template int scale_into_range<T>(Graph&, const Tiled<T>&, const Norms&, Part);    \
+  template Exponents safe_scaling_in_order<T>(const Norms&);                        \
   template Exponents scale_equations<T>(Graph&, const Tiled<T>&, const Exponents&); \
   template Exponents magnitudes<T>(Graph&, const Tiled<T>&, const Exponents&);      \
-  template Exponents safe_scaling<T>(const Sizes&);
+  template Exponents safe_scaling<T>(const Norms&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -10,24 +10,24 @@
 namespace tegula::detail {
 
 /// The powers of two that bring each size into [1, 2). Zeros stay.
-Exponents normalising(const Sizes& sizes);
+Exponents normalising(const Norms& sizes);
 
 /// The same for those sizes only whose squares and products would come near the ends of the range of `T`.
 template <Scalar T>
-Exponents safe_scaling(const Sizes& sizes);
+Exponents safe_scaling(const Norms& sizes);
 
 /// Scales a whole matrix, whose columns have these sizes, by the power of two that makes the largest safe. Returns it.
 template <Scalar T>
-int scale_into_range(Graph& graph, const Tiled<T>& a, const Sizes& sizes, Part part = {});
+int scale_into_range(Graph& graph, const Tiled<T>& a, const Norms& sizes, Part part = {});
 
 /// The same as `safe_scaling`, but so that the sizes keep their order, except for those that are far below the rounding
 /// of the largest.
 template <Scalar T>
-Exponents safe_scaling_in_order(const Sizes& sizes);
+Exponents safe_scaling_in_order(const Norms& sizes);
 
 /// The relative error that underflow may have left in columns of these sizes.
 template <Scalar T>
-double underflow_in(const Sizes& sizes) {
+double underflow_in(const Norms& sizes) {
   double most = 0;
   for (const double size : sizes)
     most = size > 0 ? std::max(most, std::numeric_limits<Real<T>>::denorm_min() / size) : most;

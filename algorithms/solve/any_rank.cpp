@@ -14,16 +14,16 @@ namespace tegula::detail {
 namespace {
 
 template <Scalar T>
-Sizes sizes_of(Graph& graph, const Tiled<T>& a, Measure measure = Measure::largest_part) {
-  return norms(graph, a, measure, Lines::columns).get();
+Norms sizes_of(Graph& graph, const Tiled<T>& a, NormKind measure = NormKind::largest_part) {
+  return norms(graph, a, measure, Axis::columns).get();
 }
 
 /// Leaves the scaling of the rows.
 template <Scalar T>
-QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, const QrPlan& plan, RowScaling wanted,
+QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, const QrSettings& settings, RowScaling wanted,
                                  Exponents& rows) {
-  const Sizes sizes = sizes_of(graph, a);
-  const Sizes row_sizes = wanted == RowScaling::never ? Sizes{} : largest_parts(graph, a, Lines::rows);
+  const Norms sizes = sizes_of(graph, a);
+  const Norms row_sizes = wanted == RowScaling::never ? Norms{} : largest_parts(graph, a, Axis::rows);
   Equilibration scaling =
       is_even<T>(row_sizes) ? equilibrate_columns(graph, a, sizes) : equilibrate(graph, a, row_sizes, sizes);
   if (wanted == RowScaling::if_far_apart && !far_apart(scaling.rows) && !scaling.rows.empty()) {
@@ -33,9 +33,9 @@ QrFactors<T> factor_equilibrated(Graph& graph, const Tiled<T>& a, const QrPlan& 
     scaling.cols = scaling.cols + moved;
   }
   rows = scaling.rows;
-  const Exponents to_unit = normalising(sizes_of(graph, a, Measure::euclidean));
+  const Exponents to_unit = normalising(sizes_of(graph, a, NormKind::euclidean));
   scale(graph, a, {}, to_unit);
-  return {graph, a, scaling.cols + to_unit, plan};
+  return {graph, a, scaling.cols + to_unit, settings};
 }
 
 }  // namespace
@@ -47,9 +47,9 @@ AnyRank<T>::AnyRank(Call& call, const Tiled<T>& a, const Distribution& distribut
     : call_(&call), a_(a), distribution_(distribution) {
   Graph& graph = call.graph();
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
-    const QrPlan plan{QrMethod::pivoted, distribution, Precision::full, seed,
-                      seed == 0 ? Ranges{} : Ranges{{0, 1}, {1, a.rows()}}};
-    const QrFactors<T> factors = factor_equilibrated(graph, fresh_copy(), plan, rows, rows_);
+    const QrSettings settings{QrMethod::pivoted, distribution, Precision::full, seed,
+                              seed == 0 ? Ranges{} : Ranges{{0, 1}, {1, a.rows()}}};
+    const QrFactors<T> factors = factor_equilibrated(graph, fresh_copy(), settings, rows, rows_);
     const Equilibrated<T> triangle(graph, factors.r());
     const std::optional<Rank> rank = reveal_rank(graph, triangle, tolerance);
     if (!rank) continue;
@@ -72,7 +72,7 @@ Tiled<T> AnyRank<T>::fresh_copy() const {
 template <Scalar T>
 Tiled<T> AnyRank<T>::basic_columns() const {
   const Tiled<T> a = fresh_copy();
-  permute(call_->graph(), Lines::columns, permutation_, a);
+  permute(call_->graph(), Axis::columns, permutation_, a);
   return a.col_range(0, rank_.count);
 }
 
@@ -82,7 +82,7 @@ Tiled<T> AnyRank<T>::least_norm(const Tiled<T>& basic) const {
   const Index r = rank_.count;
   const Index n = r_.cols();
   if (r == n) {
-    permute(graph, Lines::rows, inverse(permutation_), basic);
+    permute(graph, Axis::rows, inverse(permutation_), basic);
     return basic;
   }
   const Tiled<T> w = r_.block({0, r}, {r, n});
@@ -122,7 +122,7 @@ Tiled<T> AnyRank<T>::least_norm(const Tiled<T>& basic) const {
     }
   }
   scale(graph, x, centre, undo);
-  permute(graph, Lines::rows, inverse(permutation_), x);
+  permute(graph, Axis::rows, inverse(permutation_), x);
   return x;
 }
 

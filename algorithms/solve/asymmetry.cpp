@@ -24,15 +24,15 @@ Tiled<T> asymmetry(Graph& graph, const Tiled<T>& a, Range columns) {
 template <Scalar T>
 void expect_hermitian(Call& call, const Tiled<T>& a, std::string_view name) {
   Graph& graph = call.graph();
-  const Sizes sizes = check_input(call, a, {name});
+  const Norms sizes = check_input(call, a, {name});
   if (a.empty()) return;
   constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
   const double rounding = 16 * std::sqrt(static_cast<double>(a.rows())) * epsilon * std::ranges::max(sizes);
   for (const Range j : a.col_ranges()) {
     const Tiled<T> difference = asymmetry(graph, a, j);
-    for (Index column = j.begin; const double size : largest_parts(graph, difference, Lines::columns)) {
+    for (Index column = j.begin; const double size : largest_parts(graph, difference, Axis::columns)) {
       if (size > std::max(rounding, std::sqrt(epsilon) * sizes[static_cast<std::size_t>(column)])) {
-        const Sizes rows = largest_parts(graph, asymmetry(graph, a, {column, column + 1}), Lines::rows);
+        const Norms rows = largest_parts(graph, asymmetry(graph, a, {column, column + 1}), Axis::rows);
         const Index row = column + (std::ranges::max_element(rows) - rows.begin());
         throw NotHermitian(
             fmt::format("{}: {} is not Hermitian: the entry at row {}, column {} (counting from 0) differs from the "

@@ -16,7 +16,7 @@ namespace tegula::detail {
 // sqrt(m) times less than it can be.
 template <Scalar T>
 Sensitivity back_substitute(Graph& graph, const Equilibrated<T>& triangle, const Tiled<T>& c, const Exponents& undo,
-                            Index rows, const Sizes& residuals) {
+                            Index rows, const Norms& residuals) {
   if (c.empty()) return {};
   constexpr Index samples = 4;
   const Tiled<T> noise = allocate_beside(graph, triangle.r, 2 * samples);
@@ -26,17 +26,17 @@ Sensitivity back_substitute(Graph& graph, const Equilibrated<T>& triangle, const
     solve_triangular(graph, {Side::left, Uplo::upper, Op::none}, triangle.r, each);
 
   // The sizes of both inverses, and those of the columns of C.
-  const auto measure = [&](Measure how) {
-    const Future<Sizes> of_c = norms(graph, c, how, Lines::columns);
-    const Sizes sizes = largest_parts(graph, noise, Lines::columns);
+  const auto measure = [&](NormKind how) {
+    const Future<Norms> of_c = norms(graph, c, how, Axis::columns);
+    const Norms sizes = largest_parts(graph, noise, Axis::columns);
     return std::tuple(*std::max_element(sizes.begin(), sizes.begin() + samples),
                       *std::max_element(sizes.begin() + samples, sizes.end()), of_c.get());
   };
-  const auto [linear, quadratic, lengths] = measure(Measure::euclidean);
+  const auto [linear, quadratic, lengths] = measure(NormKind::euclidean);
   const int top = triangle.exponents.empty() ? 0 : std::ranges::max(triangle.exponents);
   scale(graph, noise, triangle.exponents, Exponents(2 * samples, -top));
   scale(graph, c, triangle.exponents, undo);
-  const auto [unscaled_linear, unscaled_quadratic, sizes] = measure(Measure::largest_part);
+  const auto [unscaled_linear, unscaled_quadratic, sizes] = measure(NormKind::largest_part);
 
   const double root = std::sqrt(static_cast<double>(rows));
   Sensitivity most;
@@ -60,7 +60,7 @@ void refuse_sensitive(const Call& call) {
 
 #define INSTANTIATE(T)                                                                                              \
   template Sensitivity back_substitute<T>(Graph&, const Equilibrated<T>&, const Tiled<T>&, const Exponents&, Index, \
-                                          const Sizes&);
+                                          const Norms&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -21,7 +21,7 @@ inline constexpr double most_likely_error = 0.05;
 /// given norms.
 template <Scalar T>
 Sensitivity back_substitute(Graph& graph, const Equilibrated<T>& triangle, const Tiled<T>& c, const Exponents& undo,
-                            Index rows, const Sizes& residuals);
+                            Index rows, const Norms& residuals);
 
 /// Throws `NumericalError`.
 [[noreturn]] void refuse_sensitive(const Call& call);

@@ -29,10 +29,10 @@ NormEstimate::NormEstimate(Graph& graph, const Tiled<T>& rows,
   Tiled<T> x = allocate_beside(graph, rows, 1);
   generate(graph, x, uniform<T>(scramble(1)));
   norms_.reserve(4);
-  norms_.push_back(norms(graph, x, Measure::euclidean, Lines::columns));
+  norms_.push_back(norms(graph, x, NormKind::euclidean, Axis::columns));
   for (const Op op : {Op::adjoint, Op::none, Op::adjoint}) {
     x = step(op, x);
-    norms_.push_back(norms(graph, x, Measure::euclidean, Lines::columns));
+    norms_.push_back(norms(graph, x, NormKind::euclidean, Axis::columns));
   }
 }
 

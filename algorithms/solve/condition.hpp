@@ -24,7 +24,7 @@ class NormEstimate {
   [[nodiscard]] double get() const;
 
  private:
-  std::vector<Future<Sizes>> norms_;
+  std::vector<Future<Norms>> norms_;
 };
 
 /// Half the distance from one to the next number.

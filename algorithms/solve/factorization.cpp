@@ -83,14 +83,14 @@ Tiled<S> Factorization<T>::solve(Graph& graph, const Tiled<S>& c, Exponents* siz
 template <Scalar T>
 Equilibration Factorizer<T>::scaled(const Tiled<T>& a, const std::optional<Equilibration>& given) const {
   Graph& graph = call_->graph();
-  const Sizes& sizes = system_->column_sizes();
+  const Norms& sizes = system_->column_sizes();
   if (given) {
     scale(graph, a, given->rows, given->cols);
-    return {given->rows, given->cols, largest_parts(graph, a, Lines::columns)};
+    return {given->rows, given->cols, largest_parts(graph, a, Axis::columns)};
   }
   if (a.rows() != a.cols()) return equilibrate_columns(graph, a, sizes);
-  if (!system_->is_square()) return equilibrate_unless_even(graph, a, largest_parts(graph, a, Lines::columns));
-  const std::optional<Sizes>& rows = system_->uneven_rows();
+  if (!system_->is_square()) return equilibrate_unless_even(graph, a, largest_parts(graph, a, Axis::columns));
+  const std::optional<Norms>& rows = system_->uneven_rows();
   return rows ? equilibrate(graph, a, *rows, sizes) : Equilibration{{}, {}, sizes};
 }
 
@@ -160,9 +160,9 @@ Factorization<T> Factorizer<T>::of_m(std::string method, const Exponents& rows, 
 }
 
 template <Scalar T>
-Factorization<T> Factorizer<T>::qr(const QrPlan& plan, const std::optional<Equilibration>& given) const {
+Factorization<T> Factorizer<T>::qr(const QrSettings& settings, const std::optional<Equilibration>& given) const {
   Graph& graph = call_->graph();
-  const Tiled<T> m = system_->copy_m(plan.distribution);
+  const Tiled<T> m = system_->copy_m(settings.distribution);
   Equilibration scaling{{}, safe_scaling<T>(system_->column_sizes()), {}};
   if (given || system_->is_square()) {
     scaling = scaled(m, given);
@@ -171,11 +171,12 @@ Factorization<T> Factorizer<T>::qr(const QrPlan& plan, const std::optional<Equil
     scale(graph, m, {}, scaling.cols);
   }
   call_->expect_work<T>(flops::qr(m.shape()) + (2 * flops::reflection(m.shape(), system_->sides())));
-  const auto solver = std::make_shared<FullRank<T>>(graph, QrFactors<T>(graph, m, scaling.cols, plan));
-  auto result = of_m(plan.method == QrMethod::pivoted ? "pivoted" : "qr", scaling.rows, solver->exponents(), solver);
+  const auto solver = std::make_shared<FullRank<T>>(graph, QrFactors<T>(graph, m, scaling.cols, settings));
+  auto result =
+      of_m(settings.method == QrMethod::pivoted ? "pivoted" : "qr", scaling.rows, solver->exponents(), solver);
   result.rcond = solver->rcond();
   if (result.rcond == 0) replace_zero_pivots(graph, solver->r(), 1);
-  set_noise<T>(result, 64 + static_cast<double>(m.rows()), plan.precision);
+  set_noise<T>(result, 64 + static_cast<double>(m.rows()), settings.precision);
   return result;
 }
 

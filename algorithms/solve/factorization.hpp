@@ -51,7 +51,7 @@ class Factorizer {
   [[nodiscard]] Factorization<T> mixed(const std::vector<T>* diagonal, Precision precision) const;
 
   /// Of M. With the rows of a tall one scaled, it serves only to judge the rank.
-  [[nodiscard]] Factorization<T> qr(const QrPlan& plan, const std::optional<Equilibration>& given) const;
+  [[nodiscard]] Factorization<T> qr(const QrSettings& settings, const std::optional<Equilibration>& given) const;
 
   /// Of a tall M, accurate in each row. `even` is a scaling in which its rows and columns are alike.
   [[nodiscard]] Factorization<T> graded_qr(const Equilibration& even) const;

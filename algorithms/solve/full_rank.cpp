@@ -20,7 +20,7 @@ void FullRank<T>::substitute(const Tiled<T>& f, const Tiled<T>& g) const {
   if (!g.empty()) {
     const Tiled<T> h = allocate<T>(graph, top.tiling());
     copy(graph, g, h);
-    permute(graph, Lines::rows, factors_.permutation(), h);
+    permute(graph, Axis::rows, factors_.permutation(), h);
     solve_triangular(graph, {Side::left, Uplo::upper, Op::adjoint}, r(), h);
     add(graph, h, top, -1);
     copy(graph, top, g);
@@ -30,7 +30,7 @@ void FullRank<T>::substitute(const Tiled<T>& f, const Tiled<T>& g) const {
   }
   const Tiled<T>& x = g.empty() ? top : g;
   solve_triangular(graph, {Side::left, Uplo::upper, Op::none}, r(), x);
-  permute(graph, Lines::rows, inverse(factors_.permutation()), x);
+  permute(graph, Axis::rows, inverse(factors_.permutation()), x);
 }
 
 #define INSTANTIATE(T) template class FullRank<T>;

@@ -33,20 +33,20 @@ template <Scalar T>
 QrFactors<T> factor_in_order(Graph& graph, const Tiled<T>& m, const Exponents& sizes, Permutation& rows,
                              Permutation& cols) {
   rows = largest_first(sizes);
-  permute(graph, Lines::rows, rows, m);
-  const Exponents exponents = safe_scaling_in_order<T>(largest_parts(graph, m, Lines::columns));
+  permute(graph, Axis::rows, rows, m);
+  const Exponents exponents = safe_scaling_in_order<T>(largest_parts(graph, m, Axis::columns));
   scale(graph, m, {}, exponents);
-  const QrPlan pivoted{.method = QrMethod::pivoted,
-                       .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};
-  if (!far_apart(sizes)) return {graph, m, exponents, rows.empty() ? QrPlan{} : pivoted};
+  const QrSettings pivoted{.method = QrMethod::pivoted,
+                           .stages = stages_of(permuted(sizes, rows), std::numeric_limits<Real<T>>::digits / 2)};
+  if (!far_apart(sizes)) return {graph, m, exponents, rows.empty() ? QrSettings{} : pivoted};
 
   cols = QrFactors<T>(graph, clone(graph, m), {}, pivoted).permutation();
-  permute(graph, Lines::columns, cols, m);
+  permute(graph, Axis::columns, cols, m);
   const Permutation independent_first =
       from_swaps(m.rows(), factor_lu(graph, clone(graph, m), {.shows_pivots = true}).get());
-  permute(graph, Lines::rows, independent_first, m);
+  permute(graph, Axis::rows, independent_first, m);
   rows = permuted(rows, independent_first);
-  return {graph, m, permuted(exponents, cols), QrPlan{}};
+  return {graph, m, permuted(exponents, cols), QrSettings{}};
 }
 
 }  // namespace
@@ -57,11 +57,11 @@ Graded<T>::Graded(Graph& graph, const Tiled<T>& m, const Exponents& sizes)
 
 template <Scalar T>
 void Graded<T>::substitute(const Tiled<T>& f, const Tiled<T>& g) const {
-  permute(*graph_, Lines::rows, rows_, f);
-  permute(*graph_, Lines::rows, cols_, g);
+  permute(*graph_, Axis::rows, rows_, f);
+  permute(*graph_, Axis::rows, cols_, g);
   factors_.substitute(f, g);
-  permute(*graph_, Lines::rows, inverse(rows_), f);
-  permute(*graph_, Lines::rows, inverse(cols_), g);
+  permute(*graph_, Axis::rows, inverse(rows_), f);
+  permute(*graph_, Axis::rows, inverse(cols_), g);
 }
 
 #define INSTANTIATE(T) template class Graded<T>;

@@ -19,19 +19,19 @@ std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std:
   constexpr Index cached_columns = 56;
   const Index n = a.rows();
   const double rounding = allowance * std::numeric_limits<Real<T>>::epsilon();
-  Sizes roots;
+  Norms roots;
   for (const T x : diagonal) roots.push_back(std::sqrt(std::abs(double{std::real(x)})));
   const Exponents exponents = normalising(roots);
 
   for (const Range stage : {Range{0, 1}, Range{1, n}}) {
-    std::vector<Future<Sizes>> differences;
+    std::vector<Future<Norms>> differences;
     const Ranges tiles = clipped(a.col_ranges(), stage);
     for (const Range j : a.is_in_one_tile() && n > 1 ? cut_panels(tiles, cached_columns) : tiles) {
       const Tiled<T> difference = asymmetry(graph, a, j);
       scale(graph, difference, slice(exponents, {j.begin, n}), slice(exponents, j));
-      differences.push_back(norms(graph, difference, Measure::sum, Lines::columns));
+      differences.push_back(norms(graph, difference, NormKind::sum, Axis::columns));
     }
-    for (Index column = stage.begin; const Future<Sizes>& measurement : differences) {
+    for (Index column = stage.begin; const Future<Norms>& measurement : differences) {
       for (const double size : measurement.get()) {
         if (size > rounding) return column;
         ++column;

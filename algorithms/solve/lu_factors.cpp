@@ -47,15 +47,15 @@ Tiled<T> LuFactors<T>::inverse(Graph& graph) const {
   fill(graph, x, T{1});
   solve_triangular(graph, action(Uplo::lower, Op::none), this->packed(), x, triangle(Uplo::lower));
   solve_triangular(graph, action(Uplo::upper, Op::none), this->packed(), x);
-  permute(graph, Lines::columns, detail::inverse(permutation()), x);
+  permute(graph, Axis::columns, detail::inverse(permutation()), x);
   scale(graph, x, this->scaling().cols, this->scaling().rows);
   return x;
 }
 
 template <Scalar T>
 double LuFactors<T>::growth(Graph& graph, Index rows) const {
-  const Sizes now = largest_parts(graph, this->packed().row_range(0, rows), Lines::columns, triangle(Uplo::upper));
-  const Sizes& before = this->scaling().sizes;
+  const Norms now = largest_parts(graph, this->packed().row_range(0, rows), Axis::columns, triangle(Uplo::upper));
+  const Norms& before = this->scaling().sizes;
   double most = 1;
   for (std::size_t j = 0; j < now.size(); ++j) most = std::max(most, now[j] > 0 ? now[j] / before[j] : 0);
   return most;

@@ -39,7 +39,7 @@ NormEstimate norm_of_inverse(Graph& graph, const Tiled<T>& r) {
 
 template <Scalar T>
 Equilibrated<T>::Equilibrated(Graph& graph, const Tiled<T>& from)
-    : exponents(normalising(norms(graph, from, Measure::euclidean, Lines::columns, upper_part).get())) {
+    : exponents(normalising(norms(graph, from, NormKind::euclidean, Axis::columns, upper_part).get())) {
   Distribution distribution = from.distribution();
   distribution.tile = std::min(distribution.tile.rows, distribution.tile.cols);
   r = allocate<T>(graph, Tiling::cyclic(from.shape(), distribution), 0.5);
@@ -69,7 +69,7 @@ std::optional<Rank> reveal_rank(Graph& graph, const Equilibrated<T>& triangle, d
     return reciprocal_condition(norm, norm_of_inverse(graph, t.block({0, order}, {0, order})).get());
   };
 
-  Sizes tails = norms(graph, r, Measure::euclidean, Lines::rows, upper_part).get();
+  Norms tails = norms(graph, r, NormKind::euclidean, Axis::rows, upper_part).get();
   std::partial_sum(tails.rbegin(), tails.rend(), tails.rbegin(), [](double a, double b) { return std::hypot(a, b); });
   Index most = std::ranges::count_if(tails, [&](double tail) { return tail > tolerance * norm; });
   if (most == 0) return Rank{0, 0};

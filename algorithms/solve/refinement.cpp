@@ -19,8 +19,8 @@ constexpr int most_refinements = 40;
 constexpr double noise_about_zero = 1024;
 
 template <Scalar T>
-Future<Sizes> largest_of(Graph& graph, const Tiled<T>& a, double expected) {
-  return norms(graph, a, Measure::largest, Lines::columns, {}, expected);
+Future<Norms> largest_of(Graph& graph, const Tiled<T>& a, double expected) {
+  return norms(graph, a, NormKind::largest, Axis::columns, {}, expected);
 }
 
 /// A bound on |x - x*| over both |x| and |x*|. If x is zero, x* either is too or has the relative error one.
@@ -52,15 +52,15 @@ struct Refinement<T>::Iterate {
   Tiled<W> dz;
   // For each column:
   Exponents residual_size;  ///< Scaled as the factors are.
-  Sizes backward_error;
-  Sizes change;  ///< The largest relative one of an entry of X.
+  Norms backward_error;
+  Norms change;  ///< The largest relative one of an entry of X.
 };
 
 template <Scalar T>
 typename Refinement<T>::Iterate Refinement<T>::step(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest,
                                                     bool skips_zeros, double expected_error) const {
   Iterate now{system_->residual(c, z, size_of_rest), {}, {}, {}, {}};
-  const Future<Sizes> error = largest_of(*graph_, now.residual.error, expected_error);
+  const Future<Norms> error = largest_of(*graph_, now.residual.error, expected_error);
   now.dz = factors_->solve(*graph_, now.residual.r, &now.residual_size);
   const Range x = system_->x_block();
   now.change = largest_of(*graph_,
@@ -75,7 +75,7 @@ typename Refinement<T>::Iterate Refinement<T>::step(const Tiled<W>& c, const Dou
 template <Scalar T>
 double Refinement<T>::size_of_rest(const Tiled<W>& z) const {
   if (system_->is_square()) return 0;
-  Sizes sizes = largest_parts(*graph_, rows_of(z, system_->b_block()), Lines::columns);
+  Norms sizes = largest_parts(*graph_, rows_of(z, system_->b_block()), Axis::columns);
   std::erase_if(sizes, [](double size) { return size == 0 || std::isinf(size); });
   return sizes.empty() ? 0 : std::ranges::min(sizes);
 }
@@ -176,12 +176,12 @@ void Refinement<T>::refine_columns(const Tiled<W>& c, const Tiled<W>& start, Ind
 
   const Tiled<W> hidden = hidden_error(now.residual);
   const Tiled<W> x = system_->x_of(z.high, first);
-  std::vector<Future<Sizes>> measurements;
+  std::vector<Future<Norms>> measurements;
   measurements.push_back(largest_of(graph, x, 1));
   for (const Tiled<W>& each : {system_->x_of(z.low, first), system_->x_of(now.dz, first), system_->x_of(hidden, first),
                                now.residual.rounded_error})
     measurements.push_back(largest_of(graph, each, 0));
-  std::vector<Sizes> sizes(measurements.size());
+  std::vector<Norms> sizes(measurements.size());
   std::ranges::transform(measurements, sizes.begin(), [](const auto& each) { return each.get(); });
   for (std::size_t j = 0; j < count; ++j) {
     const double size = sizes[0][j];
@@ -222,7 +222,7 @@ bool Refinement<T>::solve_and_probe(Refined<T>& result) const {
                         : T(first + i == picked.at(static_cast<std::size_t>(j - sums)) ? 1 : 0);
     }
   });
-  const Sizes sizes = largest_parts(graph, x, Lines::columns);
+  const Norms sizes = largest_parts(graph, x, Axis::columns);
   scale(graph, weights.col_range(0, sums), normalising(sizes) + system_->side_exponents(), {});
   const auto probes = [&](const Tiled<T>& all) {
     const Tiled<T> product = system_->template vectors<T>(weights.cols());
@@ -267,9 +267,9 @@ Refined<T> Refinement<T>::solve(bool refine) const {
 template <Scalar T>
 std::optional<Equilibration> Refinement<T>::scaling_for(const std::vector<Tiled<W>>& samples) const {
   const Range block = factors_->unknowns;
-  Sizes sizes(static_cast<std::size_t>(block.size()));
+  Norms sizes(static_cast<std::size_t>(block.size()));
   for (const Tiled<W>& z : samples)
-    std::ranges::transform(sizes, largest_parts(*graph_, rows_of(z, block), Lines::rows), sizes.begin(),
+    std::ranges::transform(sizes, largest_parts(*graph_, rows_of(z, block), Axis::rows), sizes.begin(),
                            std::ranges::max);
   if (const double largest = std::ranges::max(sizes); largest == 0 || std::isinf(largest)) return std::nullopt;
 
@@ -285,8 +285,8 @@ std::optional<Equilibration> Refinement<T>::scaling_for(const std::vector<Tiled<
   const Tiled<W> z = system_->template zeros<W>(1);
   generate<W>(*graph_, rows_of(z, block), [](Index, Index, Index count, W* out) { std::fill_n(out, count, W{1}); });
   scale(*graph_, rows_of(z, block), cols, {});
-  const Sizes terms =
-      largest_parts(*graph_, rows_of(system_->residual(zero, {z, zero}).terms, factors_->equations), Lines::rows);
+  const Norms terms =
+      largest_parts(*graph_, rows_of(system_->residual(zero, {z, zero}).terms, factors_->equations), Axis::rows);
   if (std::isinf(std::ranges::max(terms))) return std::nullopt;
   Equilibration result{Exponents(terms.size()) + normalising(terms), cols, {}};
   // A row of zeros is as light as any.

@@ -26,29 +26,29 @@ double rounded_asymmetry(Index order) { return 16 * std::sqrt(static_cast<double
 
 }  // namespace
 
-QrPlan plan_solve(const Call& call, Shape a, std::size_t element, const Distribution& wanted,
-                  const SolveOptions& options) {
+QrSettings plan_solve(const Call& call, Shape a, std::size_t element, const Distribution& wanted,
+                      const SolveOptions& options) {
   const bool wide = a.rows < a.cols;
   const bool pivoted = options.method == SolveMethod::pivoted;
   const bool by_qr = a.rows != a.cols || options.method == SolveMethod::qr;
   const QrMethod method = pivoted ? QrMethod::pivoted : (by_qr ? QrMethod::automatic : QrMethod::householder);
   const bool tf32 = options.tf32 && !pivoted && call.schedule().gpus > 0;  // It would blur the rank.
-  return plan_qr(call, wide ? Shape{a.cols, a.rows} : a, element, wide ? transposed(wanted) : wanted,
-                 {method, options.tile, options.grid, tf32});
+  return choose_qr_settings(call, wide ? Shape{a.cols, a.rows} : a, element, wide ? transposed(wanted) : wanted,
+                            {method, options.tile, options.grid, tf32});
 }
 
 template <Scalar T>
 Solver<T>::Solver(Call& call, Problem<T> problem)
     : call_(&call),
       problem_(std::move(problem)),
-      plan_(plan_solve(call, problem_.a.shape(), sizeof(T), problem_.wanted, problem_.options)) {}
+      settings_(plan_solve(call, problem_.a.shape(), sizeof(T), problem_.wanted, problem_.options)) {}
 
 template <Scalar T>
 std::vector<typename Solver<T>::Attempt> Solver<T>::attempts() const {
   const Attempt mixed{"mixed", &Solver::mixed};
   const Attempt cholesky{"cholesky", &Solver::cholesky};
   const Attempt lu{"lu", &Solver::lu};
-  const Attempt qr{plan_.method == QrMethod::pivoted ? "pivoted" : "qr", &Solver::qr};
+  const Attempt qr{settings_.method == QrMethod::pivoted ? "pivoted" : "qr", &Solver::qr};
   const Attempt svd{"svd", &Solver::svd};
   const Attempt qr_after_growth{"qr", &Solver::qr_after_growth};
   const Attempt rescaled_lu{"rescaled lu", &Solver::rescaled_lu};
@@ -148,7 +148,7 @@ void Solver<T>::refuse() const {
 template <Scalar T>
 Reason Solver<T>::with_proposals(const std::function<Reason(const Equilibration&)>& attempt) {
   constexpr int most = 4;
-  plan_.precision = Precision::full;
+  settings_.precision = Precision::full;
   Reason reason;
   for (int count = 0; count < (evidence_->full_rank ? most : most / 2) && !evidence_->is_solved(); ++count) {
     const std::optional<Equilibration> scaling = std::exchange(evidence_->proposal, {});
@@ -170,7 +170,7 @@ const std::vector<T>* Solver<T>::definite_diagonal() {
   return diagonal_->empty() ? nullptr : &*diagonal_;
 }
 
-// A plan is that of the fallback, which needs more of everything, and some GPUs are as fast in double precision. The
+// A dry run takes the fallback, which needs more of everything, and some GPUs are as fast in double precision. The
 // factors of a sparse or a decaying matrix have entries below the range of single precision, which are slow.
 template <Scalar T>
 bool Solver<T>::mixed_pays() const {
@@ -186,8 +186,7 @@ bool Solver<T>::mixed_pays() const {
   const Tiled<T> corner = a.block({0, width}, {0, width});
   if (!pays(true) && may_be_definite(graph, corner, diagonal(graph, corner).get(), rounded_asymmetry(n))) return false;
   return std::ranges::all_of(std::array{Index{0}, n - width}, [&](Index first) {
-    const auto [least, most] =
-        std::ranges::minmax(largest_parts(graph, a.col_range(first, first + width), Lines::rows));
+    const auto [least, most] = std::ranges::minmax(largest_parts(graph, a.col_range(first, first + width), Axis::rows));
     return least > 0x1p-24 * most;
   });
 }
@@ -198,7 +197,7 @@ Reason Solver<T>::mixed() {
   if (std::same_as<T, Single<T>>) return asked ? "the matrix is in single precision, so there is nothing to gain" : "";
   if (!asked && !mixed_pays()) return {};
   try {
-    return evidence_->test_and_refine(factorizer_->mixed(definite_diagonal(), plan_.precision));
+    return evidence_->test_and_refine(factorizer_->mixed(definite_diagonal(), settings_.precision));
   } catch (const NumericalError&) {
     return "it could not factor the matrix in single precision";
   }
@@ -221,7 +220,7 @@ Reason Solver<T>::cholesky() {
   const std::vector<T>* const entries = definite_diagonal();
   if (entries == nullptr) return {};
   try {
-    return evidence_->test_and_refine(factorizer_->cholesky(*entries, allowance, plan_.precision));
+    return evidence_->test_and_refine(factorizer_->cholesky(*entries, allowance, settings_.precision));
   } catch (const NotPositiveDefinite& error) {
     if (asked) throw;
     return fmt::format("pivot {} (counting from 0) is not positive", error.pivot());
@@ -233,7 +232,7 @@ template <Scalar T>
 Reason Solver<T>::by_lu(const Distribution& layout, const std::optional<Equilibration>& scaling) {
   evidence_->proposal.reset();
   try {
-    const Factorization<T> factors = factorizer_->lu(layout, scaling, plan_.precision);
+    const Factorization<T> factors = factorizer_->lu(layout, scaling, settings_.precision);
     growth_ = std::max(growth_, factors.growth);
     if (!problem_.options.refine) expect_stable(*call_, factors.growth, factors.unknowns.size());
     if (!(factors.growth * unit_roundoff<T> < 1))
@@ -257,7 +256,7 @@ Reason Solver<T>::rescaled_lu() {
 
 template <Scalar T>
 Reason Solver<T>::by_qr(const std::optional<Equilibration>& scaling) {
-  const Factorization<T> factors = factorizer_->qr(plan_, scaling);
+  const Factorization<T> factors = factorizer_->qr(settings_, scaling);
   if (system_->is_square() && scaling && evidence_->full_rank) return evidence_->refine(factors);
   if (Reason reason = evidence_->test_rank(factors); !reason.empty()) return reason;
   if (system_->is_square() || !scaling) return evidence_->refine(factors);
@@ -325,21 +324,22 @@ template <Scalar T>
 Reason Solver<T>::svd() {
   Graph& graph = call_->graph();
   const SolveOptions& options = problem_.options;
-  const SvdPlan plan = plan_svd(*call_, problem_.a.shape(), problem_.wanted, sizeof(T), options.tile, options.grid);
+  const SvdSettings settings =
+      choose_svd_settings(*call_, problem_.a.shape(), problem_.wanted, sizeof(T), options.tile, options.grid);
   const double tolerance =
       options.rank_tolerance.value_or(rank_tolerance(system_->shape(), type_of<T>, Precision::full));
   const auto decompose = [&](const Tiled<T>& a, const Equilibration& scaling) {
-    const Tiled<T> w = allocate<T>(graph, system_->shape(), plan.layout.distribution);
-    copy(graph, a, w, transform_of(plan.op));
+    const Tiled<T> w = allocate<T>(graph, system_->shape(), settings.layout.distribution);
+    copy(graph, a, w, transform_of(settings.op));
     scale(graph, w, scaling.rows, scaling.cols);
-    call_->expect_work<T>(flops::svd(w.shape(), plan.triangle.has_value(), w.cols(), w.cols()));
-    return std::make_shared<const PseudoInverse<T>>(*call_, w, largest_parts(graph, w, Lines::columns), plan,
+    call_->expect_work<T>(flops::svd(w.shape(), settings.triangle.has_value(), w.cols(), w.cols()));
+    return std::make_shared<const PseudoInverse<T>>(*call_, w, largest_parts(graph, w, Axis::columns), settings,
                                                     tolerance);
   };
 
   const Index n = system_->shape().cols;
   const bool even =
-      !far_apart(normalising(largest_parts(graph, problem_.a, Lines::rows))) && !far_apart(normalising(problem_.sizes));
+      !far_apart(normalising(largest_parts(graph, problem_.a, Axis::rows))) && !far_apart(normalising(problem_.sizes));
   Equilibration scaling;
   std::shared_ptr<const PseudoInverse<T>> inverse;
   if (even || options.rank_tolerance) {

@@ -14,7 +14,7 @@ namespace tegula::detail {
 template <Scalar T>
 struct Problem {
   Tiled<T> a;
-  Sizes sizes;  ///< Of the columns of A.
+  Norms sizes;  ///< Of the columns of A.
   Tiled<T> b;
   SolveOptions options{};
   Distribution wanted = a.distribution();  ///< What the caller has said about the layout of A.
@@ -28,8 +28,8 @@ struct Answer {
 };
 
 /// How the taller of A and its adjoint is laid out and factored.
-QrPlan plan_solve(const Call& call, Shape a, std::size_t element, const Distribution& wanted,
-                  const SolveOptions& options);
+QrSettings plan_solve(const Call& call, Shape a, std::size_t element, const Distribution& wanted,
+                      const SolveOptions& options);
 
 /// It serves for one solve.
 template <Scalar T>
@@ -68,12 +68,12 @@ class Solver {
   Reason by_qr(const std::optional<Equilibration>& scaling);
   /// Runs an attempt with one proposed scaling after another.
   Reason with_proposals(const std::function<Reason(const Equilibration&)>& attempt);
-  [[nodiscard]] const Distribution& distribution() const { return plan_.distribution; }
+  [[nodiscard]] const Distribution& distribution() const { return settings_.distribution; }
   [[noreturn]] void refuse() const;
 
   Call* call_;
   Problem<T> problem_;
-  QrPlan plan_;
+  QrSettings settings_;
   std::unique_ptr<System<T>> system_;  ///< Null for an empty A, as are the factorizer and the evidence.
   std::unique_ptr<Factorizer<T>> factorizer_;
   std::optional<std::vector<T>> diagonal_;  ///< Empty if Cholesky cannot work.

@@ -8,7 +8,7 @@
 namespace tegula::detail {
 
 template <Scalar T>
-System<T>::System(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Distribution layout)
+System<T>::System(Graph& graph, const Tiled<T>& a, const Norms& sizes, const Tiled<T>& b, Distribution layout)
     : graph_(&graph),
       a_(a),
       b_(b),
@@ -27,8 +27,8 @@ System<T>::System(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Til
 }
 
 template <Scalar T>
-void System<T>::measure(const Sizes& sizes) {
-  column_sizes_ = op_ == Op::none ? sizes : largest_parts(*graph_, a_, Lines::rows);
+void System<T>::measure(const Norms& sizes) {
+  column_sizes_ = op_ == Op::none ? sizes : largest_parts(*graph_, a_, Axis::rows);
   if (is_square()) uneven_rows_ = rows_unless_even<Single<T>>(*graph_, a_, sizes);
 }
 
@@ -41,13 +41,13 @@ void System<T>::keep_in_range() {
   if (!safe_scaling<T>(column_sizes_).empty() || (uneven_rows_ && !safe_scaling<T>(*uneven_rows_).empty())) {
     a_ = clone(graph, a_);
     if (is_square()) {
-      scaling_ = equilibrate(graph, a_, uneven_rows_.value_or(Sizes{}), column_sizes_);
+      scaling_ = equilibrate(graph, a_, uneven_rows_.value_or(Norms{}), column_sizes_);
     } else {
       (op_ == Op::none ? scaling_.cols : scaling_.rows) =
           normalising(column_sizes_) + Exponents(column_sizes_.size(), 250);
       scale(graph, a_, scaling_.rows, scaling_.cols);
     }
-    measure(largest_parts(graph, a_, Lines::columns));
+    measure(largest_parts(graph, a_, Axis::columns));
   }
 
   const int highest = is_square() ? 980 : 500;
@@ -71,7 +71,7 @@ Tiled<T> System<T>::copy_m(const Distribution& distribution) const {
 template <Scalar T>
 Equilibration System<T>::equilibration() const {
   const Tiled<T> m = copy_m(layout_);
-  return equilibrate(*graph_, m, largest_parts(*graph_, m, Lines::rows), column_sizes_);
+  return equilibrate(*graph_, m, largest_parts(*graph_, m, Axis::rows), column_sizes_);
 }
 
 template <Scalar T>

@@ -27,7 +27,7 @@ class System {
   using W = Double<T>;
 
   /// A and B are only read. The columns of A have the given sizes, and `layout` is that of the factors of M.
-  System(Graph& graph, const Tiled<T>& a, const Sizes& sizes, const Tiled<T>& b, Distribution layout);
+  System(Graph& graph, const Tiled<T>& a, const Norms& sizes, const Tiled<T>& b, Distribution layout);
 
   [[nodiscard]] Graph& graph() const { return *graph_; }
   [[nodiscard]] const Distribution& layout() const { return layout_; }
@@ -37,9 +37,9 @@ class System {
   /// Whether it has been scaled away from the ends of the range of double precision.
   [[nodiscard]] bool is_rescaled() const { return !scaling_.rows.empty() || !scaling_.cols.empty(); }
   /// The sizes of the columns of M.
-  [[nodiscard]] const Sizes& column_sizes() const { return column_sizes_; }
+  [[nodiscard]] const Norms& column_sizes() const { return column_sizes_; }
   /// Those of the rows of a square one, unless they and the columns are even for single precision.
-  [[nodiscard]] const std::optional<Sizes>& uneven_rows() const { return uneven_rows_; }
+  [[nodiscard]] const std::optional<Norms>& uneven_rows() const { return uneven_rows_; }
 
   // Blocks of z and c. For a square A they are all the same.
   [[nodiscard]] Range first_block() const { return {0, shape_.rows}; }
@@ -90,7 +90,7 @@ class System {
   [[nodiscard]] Residual<W> residual(const Tiled<W>& c, const Doubled<W>& z, double size_of_rest = 0) const;
 
  private:
-  void measure(const Sizes& sizes);
+  void measure(const Norms& sizes);
   void keep_in_range();
 
   Graph* graph_;
@@ -100,8 +100,8 @@ class System {
   Shape shape_;
   Distribution layout_;
   Tiling tiling_;
-  Sizes column_sizes_;
-  std::optional<Sizes> uneven_rows_;
+  Norms column_sizes_;
+  std::optional<Norms> uneven_rows_;
   Equilibration scaling_;  ///< Of A.
   Exponents undo_;         ///< Of the scaling of the columns of B.
 };

@@ -46,10 +46,10 @@ LogDeterminant<T> TriangularFactors<T>::product_of(const std::vector<T>& pivots,
 
 template <Scalar T>
 void TriangularFactors<T>::substitute(Graph& graph, Op op, const Tiled<T>& c) const {
-  if (op == Op::none) permute(graph, Lines::rows, permutation(), c);
+  if (op == Op::none) permute(graph, Axis::rows, permutation(), c);
   solve_triangular(graph, action(op == Op::none ? Uplo::lower : Uplo::upper, op), packed_, c);
   solve_triangular(graph, action(op == Op::none ? Uplo::upper : Uplo::lower, op), packed_, c);
-  if (op != Op::none) permute(graph, Lines::rows, detail::inverse(permutation()), c);
+  if (op != Op::none) permute(graph, Axis::rows, detail::inverse(permutation()), c);
 }
 
 // A^T X = C is A^H conj(X) = conj(C).
@@ -101,7 +101,7 @@ double TriangularFactors<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x
       Exponents(static_cast<std::size_t>(x.rows())) + (op == Op::none ? scaling_.cols : permuted(scaling_.rows, order));
   const auto row_exponents = [&](const Tiled<T>& a) {
     Exponents exponents;
-    for (const double size : largest_parts(graph, a, Lines::rows))
+    for (const double size : largest_parts(graph, a, Axis::rows))
       exponents.push_back(size == 0 ? no_magnitude
                                     : (std::isinf(size) ? -no_magnitude : std::ilogb(size * std::numbers::sqrt2)));
     return exponents;
@@ -113,7 +113,7 @@ double TriangularFactors<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x
   };
 
   const Tiled<T> even = clone(graph, x);
-  scale(graph, even, {}, normalising(largest_parts(graph, x, Lines::columns)));
+  scale(graph, even, {}, normalising(largest_parts(graph, x, Axis::columns)));
   const Exponents sizes = permuted(row_exponents(even), order) + -units;
   const int largest = std::ranges::max(sizes);
   draw(sizes, -largest, 1);

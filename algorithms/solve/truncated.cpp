@@ -11,7 +11,7 @@ namespace tegula::detail {
 namespace {
 
 /// The largest ratio of the size of a column of A, times 2^exponent, to that of the same column of B.
-double largest_ratio(const Sizes& a, const Sizes& b, int exponent = 0) {
+double largest_ratio(const Norms& a, const Norms& b, int exponent = 0) {
   double most = 0;
   for (std::size_t j = 0; j < a.size(); ++j) most = std::max(most, quotient(std::ldexp(a[j], exponent), b[j]));
   return most;
@@ -22,7 +22,7 @@ double largest_ratio(const Sizes& a, const Sizes& b, int exponent = 0) {
 template <Scalar T>
 Answer<T> from_basic_solution(Graph& graph, const AnyRank<T>& factors, Shape shape, Answer<T> answer) {
   const auto [rank, rcond, dropped] = factors.rank();
-  const Sizes basic = largest_parts(graph, answer.x, Lines::columns);
+  const Norms basic = largest_parts(graph, answer.x, Axis::columns);
   answer.x = factors.least_norm(answer.x);
   answer.method = "pivoted";
   Findings& findings = answer.findings;
@@ -31,7 +31,7 @@ Answer<T> from_basic_solution(Graph& graph, const AnyRank<T>& factors, Shape sha
   if (rank == shape.cols) return answer;
 
   const double noise = std::max(dropped, rank_tolerance(shape, type_of<T>, Precision::full));
-  const Sizes sizes = largest_parts(graph, answer.x, Lines::columns);
+  const Norms sizes = largest_parts(graph, answer.x, Axis::columns);
   const double of_z = findings.error_bound * largest_ratio(basic, sizes);
   const double of_w = std::ldexp(2 * noise / rcond, spread(factors.column_exponents()));
   findings.error_bound = (std::sqrt(static_cast<double>(shape.cols)) * (of_z + of_w)) + underflow_in<T>(sizes);
@@ -47,7 +47,8 @@ std::optional<Answer<T>> solve_truncated(Call& call, const Problem<T>& problem, 
   const Shape shape = problem.a.shape();
   const SolveOptions& options = problem.options;
   const Distribution distribution =
-      plan_qr(call, shape, sizeof(T), problem.wanted, {QrMethod::pivoted, options.tile, options.grid}).distribution;
+      choose_qr_settings(call, shape, sizeof(T), problem.wanted, {QrMethod::pivoted, options.tile, options.grid})
+          .distribution;
   const std::optional<double> given = options.rank_tolerance;
   const double most_noise = 32 * unit_roundoff<T> * (64 + static_cast<double>(std::max(shape.rows, shape.cols)));
   double tolerance = given.value_or(least_rank_tolerance(shape, type_of<T>));
@@ -63,7 +64,7 @@ std::optional<Answer<T>> solve_truncated(Call& call, const Problem<T>& problem, 
     if (given || rank.count < (may_be_full ? shape.cols : std::min(shape.rows, shape.cols))) {
       const Tiled<T> basic = factors.basic_columns();
       const Problem<T> smaller{
-          basic, largest_parts(graph, basic, Lines::columns), problem.b, {.refine = problem.options.refine}};
+          basic, largest_parts(graph, basic, Axis::columns), problem.b, {.refine = problem.options.refine}};
       if (auto answer = Solver<T>(call, smaller).solve_if_full_rank())
         return from_basic_solution(graph, factors, shape, std::move(*answer));
     }
@@ -93,12 +94,12 @@ Answer<T> solve_truncated(Graph& graph, const PseudoInverse<T>& inverse, const P
   Findings findings{inverse.rank(), inverse.rcond()};
   if (inverse.rank() == 0) return {x, findings, "svd"};
 
-  const auto lengths = [&](const Tiled<T>& a) { return norms(graph, a, Measure::euclidean, Lines::columns).get(); };
+  const auto lengths = [&](const Tiled<T>& a) { return norms(graph, a, NormKind::euclidean, Axis::columns).get(); };
   const double noise = rank_tolerance(problem.a.shape(), type_of<T>, Precision::full);
   const double residual = largest_ratio(lengths(problem.b), lengths(x), inverse.exponent()) / inverse.norm();
   findings.error_bound =
       std::sqrt(static_cast<double>(x.rows())) * noise / inverse.gap() * (3 + (residual / inverse.rcond()));
-  findings.error_bound += underflow_in<T>(largest_parts(graph, x, Lines::columns));
+  findings.error_bound += underflow_in<T>(largest_parts(graph, x, Axis::columns));
   findings.backward_error = std::max(noise, inverse.dropped());
   return {x, findings, "svd"};
 }
@@ -107,7 +108,7 @@ template <Scalar T>
 bool has_rows_of_noise(Graph& graph, const Problem<T>& problem) {
   const Tiled<T> a = clone(graph, problem.a);
   scale(graph, a, {}, normalising(problem.sizes));
-  const Exponents rows = normalising(largest_parts(graph, a, Lines::rows));
+  const Exponents rows = normalising(largest_parts(graph, a, Axis::rows));
   const Exponents raised = magnitudes(graph, problem.b, rows) + -magnitudes(graph, problem.b, {});
   return std::ranges::any_of(raised, [](int bits) { return bits > std::numeric_limits<Real<T>>::digits / 2; });
 }

@@ -21,45 +21,47 @@ void complete_with_identity(Graph& graph, const Tiled<T>& c, Index first) {
 
 }  // namespace
 
-SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi) {
-  return plan_svd(call, shape_of(a), working_distribution(a, tile), element, tile, grid, jacobi);
+SvdSettings choose_svd_settings(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid,
+                                bool jacobi) {
+  return choose_svd_settings(call, shape_of(a), working_distribution(a, tile), element, tile, grid, jacobi);
 }
 
-SvdPlan plan_svd(const Call& call, Shape a, Distribution has, std::size_t element, TileSize tile, Grid grid,
-                 bool jacobi) {
+SvdSettings choose_svd_settings(const Call& call, Shape a, Distribution has, std::size_t element, TileSize tile,
+                                Grid grid, bool jacobi) {
   const Op op = a.rows < a.cols ? Op::adjoint : Op::none;
   const Shape shape = op == Op::none ? a : Shape{a.cols, a.rows};
   if (op != Op::none) has = transposed(has);
   if (op != Op::none && has.tile.cols > has.tile.rows) has.tile = {};  // Tiles that suited A do not suit its adjoint.
   const bool qr_first = !jacobi && tuning::qr_comes_first(shape);
   const QrMethod method = jacobi ? QrMethod::pivoted : (qr_first ? QrMethod::automatic : QrMethod::householder);
-  SvdPlan plan{op, overridden(has, tile, grid), plan_qr(call, shape, element, has, {method, tile, grid}), std::nullopt};
+  SvdSettings settings{op, overridden(has, tile, grid),
+                       choose_qr_settings(call, shape, element, has, {method, tile, grid}), std::nullopt};
   if (qr_first) {
-    const Distribution wanted = plan.wanted.tile.cols < shape.cols ? plan.wanted : overridden({}, tile, grid);
-    plan.triangle = complete(wanted, call.context(), {shape.cols, shape.cols}, element);
+    const Distribution wanted = settings.wanted.tile.cols < shape.cols ? settings.wanted : overridden({}, tile, grid);
+    settings.triangle = complete(wanted, call.context(), {shape.cols, shape.cols}, element);
   }
-  return plan;
+  return settings;
 }
 
 template <Scalar T>
-Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan,
+Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
                                 const SvdRequest& request)
-    : call_(&call), op_(plan.op), exponent_(scale_into_range(call.graph(), w, sizes)), reduced_(w) {
+    : call_(&call), op_(settings.op), exponent_(scale_into_range(call.graph(), w, sizes)), reduced_(w) {
   Graph& graph = call.graph();
   const Index n = w.cols();
-  if (plan.triangle) {
+  if (settings.triangle) {
     call.stage("qr");
-    reduced_ = allocate<T>(graph, {n, n}, *plan.triangle);
-    qr_.emplace(graph, w, Exponents{}, plan.layout).form_r(call, reduced_);
+    reduced_ = allocate<T>(graph, {n, n}, *settings.triangle);
+    qr_.emplace(graph, w, Exponents{}, settings.layout).form_r(call, reduced_);
   }
 
   call.stage("band");
-  const Distribution distribution = plan.triangle.value_or(plan.layout.distribution);
+  const Distribution distribution = settings.triangle.value_or(settings.layout.distribution);
   cpu::Diagonals bidiagonal =
       takes_one_stage(graph, reduced_, false) ? reduce_at_once(request) : reduce_in_two_stages(request, distribution);
-  spectrum_ = std::make_unique<TridiagonalSolver<T>>(call, std::move(bidiagonal), request.tamed ? 0 : -exponent_,
-                                                     Range{0, request.count}, distribution, request.placement,
-                                                     request.left ? 2 : (request.right ? 1 : 0));
+  spectrum_ = std::make_unique<TridiagonalSolver<T>>(
+      call, std::move(bidiagonal), request.scaled_values ? 0 : -exponent_, Range{0, request.count}, distribution,
+      request.placement, request.left ? 2 : (request.right ? 1 : 0));
   check_values<T>(call, values());
 }
 

@@ -12,18 +12,19 @@
 
 namespace tegula::detail {
 
-struct SvdPlan {
+struct SvdSettings {
   Op op;                ///< W = op(A).
   Distribution wanted;  ///< What the caller has said about the layout of W.
-  QrPlan layout;        ///< That of W, and its QR if there is one.
+  QrSettings layout;    ///< That of W, and its QR if there is one.
   /// The layout of R, if a QR comes first.
   std::optional<Distribution> triangle;
 };
 
-SvdPlan plan_svd(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid, bool jacobi = false);
+SvdSettings choose_svd_settings(const Call& call, const Region& a, std::size_t element, TileSize tile, Grid grid,
+                                bool jacobi = false);
 /// The same for an A of that shape, whose layout the caller has given as `has`.
-SvdPlan plan_svd(const Call& call, Shape a, Distribution has, std::size_t element, TileSize tile, Grid grid,
-                 bool jacobi = false);
+SvdSettings choose_svd_settings(const Call& call, Shape a, Distribution has, std::size_t element, TileSize tile,
+                                Grid grid, bool jacobi = false);
 
 /// What is to be found of W = U S V^H.
 struct SvdRequest {
@@ -32,7 +33,7 @@ struct SvdRequest {
   bool right = false;
   Placement placement = Placement::automatic;
   /// Gives the values of 2^exponent() W, which cannot overflow.
-  bool tamed = false;
+  bool scaled_values = false;
   JacobiOptions jacobi{};
 };
 
@@ -41,7 +42,8 @@ template <Scalar T>
 class Decomposition {
  public:
   /// Finds the values of a W that is laid out as planned and checked, and whose columns have these sizes. Destroys it.
-  Decomposition(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan, const SvdRequest& request);
+  Decomposition(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
+                const SvdRequest& request);
 
   [[nodiscard]] int exponent() const { return exponent_; }
   [[nodiscard]] const std::vector<Real<T>>& values() const { return spectrum_->values(); }

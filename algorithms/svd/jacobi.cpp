@@ -13,11 +13,11 @@ namespace {
 
 /// C = X S^-1. It is the Q of X, which stays orthonormal where columns have vanished.
 template <Scalar T>
-void orthonormalize(Graph& graph, const Tiled<T>& x, const Sizes& lengths, const Tiled<T>& c) {
+void orthonormalize(Graph& graph, const Tiled<T>& x, const Norms& lengths, const Tiled<T>& c) {
   const Tiled<T> work = allocate_beside(graph, c, x.cols());
   copy(graph, x, work);
   scale(graph, work, {}, normalising(lengths));
-  const QrFactors<T> factors(graph, work, Exponents{}, QrPlan{});
+  const QrFactors<T> factors(graph, work, Exponents{}, QrSettings{});
   const std::vector<T> pivots = diagonal(graph, factors.r()).get();
   factors.form_q(graph, c);
   std::vector<Real<T>> signs(pivots.size());
@@ -26,7 +26,7 @@ void orthonormalize(Graph& graph, const Tiled<T>& x, const Sizes& lengths, const
 }
 
 /// The least that is not zero, over the largest.
-double least_share(const Sizes& sizes) {
+double least_share(const Norms& sizes) {
   const double largest = std::ranges::max(sizes);
   double least = 1;
   for (const double size : sizes) least = size > 0 ? std::min(least, size / largest) : least;
@@ -36,19 +36,19 @@ double least_share(const Sizes& sizes) {
 }  // namespace
 
 template <Scalar T>
-JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan,
+JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
                         const SvdRequest& request)
     : call_(&call) {
   Graph& graph = call.graph();
   const Index n = w.cols();
 
   call.stage("qr");
-  const Sizes row_sizes = largest_parts(graph, w, Lines::rows);
+  const Norms row_sizes = largest_parts(graph, w, Axis::rows);
   row_order_ = sorting(row_sizes, std::negate());
-  permute(graph, Lines::rows, row_order_, w);
+  permute(graph, Axis::rows, row_order_, w);
   const Exponents exponents = safe_scaling_in_order<T>(sizes);
   scale(graph, w, {}, exponents);
-  qr_ = std::make_unique<QrFactors<T>>(graph, w, exponents, plan.layout);
+  qr_ = std::make_unique<QrFactors<T>>(graph, w, exponents, settings.layout);
 
   // The squares of the small values get all the range that those of the large ones leave.
   call.stage("sweeps");
@@ -64,7 +64,7 @@ JacobiSvd<T>::JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const
   options.absolute_tolerance = std::max(noise, std::ldexp(options.absolute_tolerance, shift));
   rotated_ = rotate_blocks(call, Sides::one, std::move(x), request.left, options, 0);
 
-  lengths_ = norms(graph, rotated_.a, Measure::euclidean, Lines::columns).get();
+  lengths_ = norms(graph, rotated_.a, NormKind::euclidean, Axis::columns).get();
   order_ = sorting(lengths_, std::negate());
   lengths_ = permuted(lengths_, order_);
   lengths_.resize(static_cast<std::size_t>(request.count));
@@ -84,7 +84,7 @@ void JacobiSvd<T>::form(cpu::Basis basis, const Tiled<T>& c) {
   call_->stage(left ? "back through the qr" : "orthonormal basis");
   const Tiled<T> all = std::exchange(left ? rotated_.v : rotated_.a, {});
   const Tiled<T> wanted = all.col_range(0, std::ssize(values_));
-  permute(graph, Lines::columns, order_, all);
+  permute(graph, Axis::columns, order_, all);
   if (left) {
     fill(graph, c, T{1});
     copy(graph, wanted, c.block({0, wanted.rows()}, {0, wanted.cols()}));
@@ -92,7 +92,7 @@ void JacobiSvd<T>::form(cpu::Basis basis, const Tiled<T>& c) {
   } else {
     orthonormalize(graph, wanted, lengths_, c);
   }
-  permute(graph, Lines::rows, inverse(left ? row_order_ : qr_->permutation()), c);
+  permute(graph, Axis::rows, inverse(left ? row_order_ : qr_->permutation()), c);
 }
 
 #define INSTANTIATE(T) template class JacobiSvd<T>;

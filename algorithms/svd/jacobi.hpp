@@ -10,11 +10,11 @@
 
 namespace tegula::detail {
 
-/// Its members are those of `Decomposition`. The layout of the plan is that of a pivoted QR.
+/// Its members are those of `Decomposition`. The layout of the settings is that of a pivoted QR.
 template <Scalar T>
 class JacobiSvd {
  public:
-  JacobiSvd(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan, const SvdRequest& request);
+  JacobiSvd(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings, const SvdRequest& request);
 
   [[nodiscard]] const std::vector<Real<T>>& values() const { return values_; }
   [[nodiscard]] int sweeps() const { return rotated_.sweeps; }
@@ -27,7 +27,7 @@ class JacobiSvd {
   std::unique_ptr<QrFactors<T>> qr_;
   Rotated<T> rotated_;
   Permutation order_;
-  Sizes lengths_;  ///< Of the columns of X S that are wanted.
+  Norms lengths_;  ///< Of the columns of X S that are wanted.
   std::vector<Real<T>> values_;
 };
 

@@ -6,10 +6,11 @@
 namespace tegula::detail {
 
 template <Scalar T>
-PseudoInverse<T>::PseudoInverse(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan,
+PseudoInverse<T>::PseudoInverse(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
                                 double tolerance)
-    : graph_(&call.graph()), op_(plan.op) {
-  Decomposition<T> svd(call, w, sizes, plan, {.count = w.cols(), .left = true, .right = true, .tamed = true});
+    : graph_(&call.graph()), op_(settings.op) {
+  Decomposition<T> svd(call, w, sizes, settings,
+                       {.count = w.cols(), .left = true, .right = true, .scaled_values = true});
   const Index count = count_above(svd.values(), tolerance);
   norm_ = svd.values().front();
   if (count > 0 && count < w.cols()) dropped_ = svd.values()[static_cast<std::size_t>(count)] / norm_;

@@ -16,7 +16,7 @@ template <Scalar T>
 class PseudoInverse {
  public:
   /// Of the A that W stands for, which is not empty. The arguments are those of `Decomposition`.
-  PseudoInverse(Call& call, const Tiled<T>& w, const Sizes& sizes, const SvdPlan& plan, double tolerance);
+  PseudoInverse(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings, double tolerance);
 
   [[nodiscard]] Index rank() const { return left_.cols(); }
   /// The least singular value that counts, over the largest.

@@ -61,7 +61,7 @@ void BasisRows<R>::write(std::span<const Index> columns, const Window<R>& to) co
   }
   if (by_block.erase(-1) > 0) queue_.submit(Fill<R>{0, 0}, to);
   for (auto& [block, moves] : by_block) {
-    queue_.submit(MoveLines<R>{Lines::columns, std::make_shared<Moves>(std::move(moves))},
+    queue_.submit(MoveLines<R>{Axis::columns, std::make_shared<Moves>(std::move(moves))},
                   blocks_[static_cast<std::size_t>(block)], to);
   }
 }

@@ -10,13 +10,13 @@ template <Storable S>
 struct Gemv {
   static constexpr auto name = "gemv";
   using T = Widened<S>;
-  GemvPlan plan;
+  GemvSettings settings;
 
-  void cpu(In<S> a, In<T> x, InOut<T> y) const { cpu::gemv<S>(plan, a, x, y); }
-  void cuda(Gpu& gpu, In<S> a, In<T> x, InOut<T> y) const { cuda::gemv<S>(gpu, plan, a, x, y); }
+  void cpu(In<S> a, In<T> x, InOut<T> y) const { cpu::gemv<S>(settings, a, x, y); }
+  void cuda(Gpu& gpu, In<S> a, In<T> x, InOut<T> y) const { cuda::gemv<S>(gpu, settings, a, x, y); }
 
   [[nodiscard]] double flops(Shape a, Shape x, Shape /*y*/) const {
-    return fma_flops<T> * a.area() * static_cast<double>(plan.each.rows == 0 ? x.cols : 1);
+    return fma_flops<T> * a.area() * static_cast<double>(settings.each.rows == 0 ? x.cols : 1);
   }
 };
 

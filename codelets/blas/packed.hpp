@@ -5,13 +5,13 @@
 
 namespace tegula::detail {
 
-// These run only on cores that have slivers: see `codelets/cpu/packed.hpp`.
+// These run only on cores that have micro-panels: see `codelets/cpu/packed.hpp`.
 
 template <std::floating_point R>
 struct PackPanel {
   static constexpr auto name = "pack";
 
-  void cpu(In<R> x, Out<R> slivers) const { cpu::simd::pack_panel<R>(x, slivers); }
+  void cpu(In<R> x, Out<R> micro_panels) const { cpu::simd::pack_panel<R>(x, micro_panels); }
 };
 
 /// The `Trsm` of a Cholesky or an LU, which also packs its result.
@@ -19,10 +19,10 @@ template <std::floating_point R>
 struct TrsmAndPack : TriangularAction {
   static constexpr auto name = "trsm_and_pack";
 
-  void cpu(In<R> a, InOut<R> b, Out<R> slivers) const {
-    cpu::simd::solve_and_pack<R>(side, uplo, diagonal, a, b, slivers);
+  void cpu(In<R> a, InOut<R> b, Out<R> micro_panels) const {
+    cpu::simd::solve_and_pack<R>(side, uplo, diagonal, a, b, micro_panels);
   }
-  [[nodiscard]] double flops(Shape a, Shape b, Shape /*slivers*/) const { return 2 * work(a, b); }
+  [[nodiscard]] double flops(Shape a, Shape b, Shape /*micro_panels*/) const { return 2 * work(a, b); }
 };
 
 /// C -= X Y^T within a part of each block of C, for the rows of X and Y from the given ones on.

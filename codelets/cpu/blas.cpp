@@ -63,13 +63,13 @@ void multiply_columns(Op op, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, 
       std::transform(&from(0, j), &from(0, j) + to.rows, &to(0, j), [factor](T x) { return factor * x; });
   };
   if (beta != T{0} && beta != T{1}) scale(beta, c, c);
-  const GemvPlan plan{
+  const GemvSettings settings{
       .across = op != Op::none, .conjugate = op == Op::adjoint, .fresh = beta == T{0}, .subtract = alpha == T{-1}};
-  if (alpha == T{1} || alpha == T{-1}) return gemv<T>(plan, a, b, c);
+  if (alpha == T{1} || alpha == T{-1}) return gemv<T>(settings, a, b, c);
   std::vector<T> entries(static_cast<std::size_t>(b.rows * b.cols));
   const Block<T> scaled{entries.data(), b.rows, b.cols, b.rows};
   scale(alpha, b, scaled);
-  gemv<T>(plan, a, scaled, c);
+  gemv<T>(settings, a, scaled, c);
 }
 
 template <Scalar T>

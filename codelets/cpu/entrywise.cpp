@@ -36,10 +36,10 @@ double largest_part(T x) {
 
 /// Folds the entries of the part into the size of their line, by `step(size, entry, line)`.
 template <Scalar T>
-void fold(Lines lines, Part part, Block<const T> a, double* sizes, const auto& step) {
+void fold(Axis axis, Part part, Block<const T> a, double* sizes, const auto& step) {
   for (Index j = 0; j < a.cols; ++j) {
     const Index end = part.end_row(j, a.rows);
-    if (lines == Lines::rows) {
+    if (axis == Axis::rows) {
       for (Index i = part.first_row(j, a.rows); i < end; ++i) sizes[i] = step(sizes[i], a(i, j), i);
     } else {
       double size = 0;
@@ -50,8 +50,8 @@ void fold(Lines lines, Part part, Block<const T> a, double* sizes, const auto& s
 }
 
 template <Scalar T>
-void measure_largest_part(Lines lines, Part part, Block<const T> a, double* sizes) {
-  if (lines == Lines::rows && part.kind == Part::Kind::all) {
+void measure_largest_part(Axis axis, Part part, Block<const T> a, double* sizes) {
+  if (axis == Axis::rows && part.kind == Part::Kind::all) {
     constexpr Index parts = is_complex<T> ? 2 : 1;
     std::vector<Real<T>> storage(static_cast<std::size_t>(parts * a.rows));
     Real<T>* const most = storage.data();
@@ -60,8 +60,8 @@ void measure_largest_part(Lines lines, Part part, Block<const T> a, double* size
     for (Index i = 0; i < a.rows; ++i) sizes[i] = larger(most[parts * i], most[(parts * i) + parts - 1]);
     return;
   }
-  if (lines == Lines::rows)
-    return fold(lines, part, a, sizes, [](double s, T x, Index) { return larger(s, largest_part(x)); });
+  if (axis == Axis::rows)
+    return fold(axis, part, a, sizes, [](double s, T x, Index) { return larger(s, largest_part(x)); });
   for (Index j = 0; j < a.cols; ++j) {  // Every routine begins with this one, so it runs at the speed of memory.
     const Index first = part.first_row(j, a.rows);
     const Index parts = (part.end_row(j, a.rows) - first) * (is_complex<T> ? 2 : 1);
@@ -71,14 +71,14 @@ void measure_largest_part(Lines lines, Part part, Block<const T> a, double* size
 
 /// Each line is scaled by a power of two that brings its largest entry near one.
 template <Scalar T>
-void measure_euclidean(Lines lines, Part part, Block<const T> a, std::span<double> sizes) {
-  measure_largest_part(lines, part, a, sizes.data());
+void measure_euclidean(Axis axis, Part part, Block<const T> a, std::span<double> sizes) {
+  measure_largest_part(axis, part, a, sizes.data());
   std::vector<double> factors;
   for (double& size : sizes) {
     factors.push_back(std::isnormal(size) ? std::ldexp(1.0, -std::min(std::ilogb(size), 1000)) : 0x1p1000);
     size = 0;
   }
-  fold(lines, part, a, sizes.data(), [factor = factors.data()](double s, T x, Index line) {
+  fold(axis, part, a, sizes.data(), [factor = factors.data()](double s, T x, Index line) {
     const double re = std::real(x) * factor[line];
     const double im = std::imag(x) * factor[line];
     return s + ((re * re) + (im * im));
@@ -171,18 +171,18 @@ void add(Real<T> alpha, ConstBlock<T> a, Block<T> b) {
 }
 
 template <Scalar T>
-void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes) {
+void measure(NormKind measure, Axis axis, Part part, Block<const T> a, Block<double> sizes) {
   std::fill_n(sizes.data, sizes.rows, 0.0);
   const auto modulus = [](T x) {
     return std::imag(x) != 0 ? std::hypot(double{std::real(x)}, double{std::imag(x)}) : std::abs(std::real(x));
   };
   switch (measure) {
-    case Measure::largest_part: return measure_largest_part(lines, part, a, sizes.data);
-    case Measure::largest:
-      return fold(lines, part, a, sizes.data, [&](double s, T x, Index) { return larger(s, modulus(x)); });
-    case Measure::sum: return fold(lines, part, a, sizes.data, [&](double s, T x, Index) { return s + modulus(x); });
-    case Measure::euclidean:
-      return measure_euclidean(lines, part, a, {sizes.data, static_cast<std::size_t>(sizes.rows)});
+    case NormKind::largest_part: return measure_largest_part(axis, part, a, sizes.data);
+    case NormKind::largest:
+      return fold(axis, part, a, sizes.data, [&](double s, T x, Index) { return larger(s, modulus(x)); });
+    case NormKind::sum: return fold(axis, part, a, sizes.data, [&](double s, T x, Index) { return s + modulus(x); });
+    case NormKind::euclidean:
+      return measure_euclidean(axis, part, a, {sizes.data, static_cast<std::size_t>(sizes.rows)});
   }
 }
 
@@ -193,7 +193,7 @@ void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<do
   template void divide_columns<T>(std::span<const Real<T>>, Block<T>);                \
   template void flush<T>(Real<T>, Block<T>);                                          \
   template void add<T>(Real<T>, ConstBlock<T>, Block<T>);                             \
-  template void measure<T>(Measure, Lines, Part, Block<const T>, Block<double>);
+  template void measure<T>(NormKind, Axis, Part, Block<const T>, Block<double>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -28,6 +28,6 @@ template <Scalar T>
 void add(Real<T> alpha, ConstBlock<T> a, Block<T> b);
 
 template <Scalar T>
-void measure(Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes);
+void measure(NormKind measure, Axis axis, Part part, Block<const T> a, Block<double> sizes);
 
 }  // namespace tegula::detail::cpu

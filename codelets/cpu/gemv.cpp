@@ -44,12 +44,12 @@ const auto& best_gemv() { return *HWY_DYNAMIC_DISPATCH(gemv_kernels)(); }
 }  // namespace simd
 
 template <Storable S>
-void gemv(const GemvPlan& plan, Block<const S> a, Block<const Widened<S>> x, Block<Widened<S>> y) {
-  std::get<decltype(&gemv<S>)>(simd::best_gemv())(plan, a, x, y);
+void gemv(const GemvSettings& settings, Block<const S> a, Block<const Widened<S>> x, Block<Widened<S>> y) {
+  std::get<decltype(&gemv<S>)>(simd::best_gemv())(settings, a, x, y);
 }
 
 #define INSTANTIATE(S) \
-  template void gemv<S>(const GemvPlan&, Block<const S>, Block<const Widened<S>>, Block<Widened<S>>);
+  template void gemv<S>(const GemvSettings&, Block<const S>, Block<const Widened<S>>, Block<Widened<S>>);
 TEGULA_FOR_EACH_STORABLE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -1,13 +1,13 @@
 // Matrix-vector products, compiled for several instruction sets and chosen when the program runs.
 #pragma once
 
-#include "codelets/blas/gemv_plan.hpp"
+#include "codelets/blas/gemv_settings.hpp"
 #include "codelets/modes.hpp"
 
 namespace tegula::detail::cpu {
 
 template <Storable S>
-void gemv(const GemvPlan& plan, Block<const S> a, Block<const Widened<S>> x, Block<Widened<S>> y);
+void gemv(const GemvSettings& settings, Block<const S> a, Block<const Widened<S>> x, Block<Widened<S>> y);
 
 /// Y = alpha S + beta Y
 template <Scalar T>

@@ -10,10 +10,10 @@
 namespace tegula::detail::cpu {
 
 template <Scalar T>
-void move_lines(Lines lines, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
+void move_lines(Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
                 Block<T> to) {
   constexpr std::size_t line = 64 / sizeof(T);
-  if (lines == Lines::columns) {
+  if (axis == Axis::columns) {
     for (std::size_t k = 0; k < sources.size(); ++k) std::copy_n(&from(0, sources[k]), to.rows, &to(0, targets[k]));
     return;
   }
@@ -107,11 +107,11 @@ void permute_rows(std::span<const Index> sources, List<InOut<T>> a) {
   }
 }
 
-#define INSTANTIATE(T)                                                                                         \
-  template void swap_planned_rows<T>(Block<const Index>, List<InOut<T>>);                                      \
-  template void permute_rows<T>(std::span<const Index>, List<InOut<T>>);                                       \
-  template void move_lines<T>(Lines, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
-  template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                     \
+#define INSTANTIATE(T)                                                                                        \
+  template void swap_planned_rows<T>(Block<const Index>, List<InOut<T>>);                                     \
+  template void permute_rows<T>(std::span<const Index>, List<InOut<T>>);                                      \
+  template void move_lines<T>(Axis, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
+  template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                    \
   template void exchange_rows<T>(Block<const Index>, Index, ConstBlock<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

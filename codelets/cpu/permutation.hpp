@@ -7,7 +7,7 @@
 namespace tegula::detail::cpu {
 
 template <Scalar T>
-void move_lines(Lines lines, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
+void move_lines(Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
                 Block<T> to);
 
 template <Scalar T>

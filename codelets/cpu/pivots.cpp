@@ -39,7 +39,7 @@ void rank_rows(Block<const T> a, Index count, Index* order) {
   copy<T>({.transpose = true}, a, columns);
   double largest = 0;
   const Index entries = a.cols * a.rows;
-  measure<T>(Measure::largest_part, Lines::columns, {}, {storage.data(), entries, 1, entries}, {&largest, 1, 1, 1});
+  measure<T>(NormKind::largest_part, Axis::columns, {}, {storage.data(), entries, 1, entries}, {&largest, 1, 1, 1});
   constexpr int top = (std::numeric_limits<Real<T>>::max_exponent / 4) - 3;
   if (largest > 0 && std::isfinite(largest))
     scale<T>({}, std::vector(size(a.rows), top - std::ilogb(largest)), columns);

@@ -49,7 +49,7 @@ TypedKernels<T> typed() {
 template <std::floating_point R>
 RealKernels<R> real() {
 #if TEGULA_OWN_PRODUCTS
-  return {largest<R>, largest_of_rows<R>, Slivers<R>::pack_panel, Slivers<R>::solve, Slivers<R>::subtract};
+  return {largest<R>, largest_of_rows<R>, MicroPanels<R>::pack_panel, MicroPanels<R>::solve, MicroPanels<R>::subtract};
 #else
   return {largest<R>, largest_of_rows<R>};
 #endif
@@ -130,20 +130,20 @@ void bidiagonalize(Block<T> a, Block<T> right, Block<T> found) {
   std::get<TypedKernels<T>>(best().typed).bidiagonalize(a, right, found);
 }
 
-Index sliver_bytes() {
+Index micro_panel_bytes() {
   return std::get<RealKernels<double>>(best().real).pack_panel != nullptr ? best().vector_bytes : 0;
 }
 
-Index sliver_group() { return best().product_width; }
+Index micro_panel_group() { return best().product_width; }
 
 template <std::floating_point R>
-void pack_panel(Block<const R> x, Block<R> slivers) {
-  std::get<RealKernels<R>>(best().real).pack_panel(false, x, slivers);
+void pack_panel(Block<const R> x, Block<R> micro_panels) {
+  std::get<RealKernels<R>>(best().real).pack_panel(false, x, micro_panels);
 }
 
 template <std::floating_point R>
-void solve_and_pack(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> slivers) {
-  std::get<RealKernels<R>>(best().real).solve_and_pack(side, uplo, diagonal, a, b, slivers);
+void solve_and_pack(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> micro_panels) {
+  std::get<RealKernels<R>>(best().real).solve_and_pack(side, uplo, diagonal, a, b, micro_panels);
 }
 
 template <std::floating_point R>

@@ -33,6 +33,6 @@ void flush(Gpu& gpu, Real<T> noise, Block<T> a);
 
 /// Writes the measure of each column or row into the single column of `sizes`. Only `part` is read.
 template <Scalar T>
-void measure(Gpu& gpu, Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes);
+void measure(Gpu& gpu, NormKind measure, Axis axis, Part part, Block<const T> a, Block<double> sizes);
 
 }  // namespace tegula::detail::cuda

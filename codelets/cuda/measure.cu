@@ -10,7 +10,7 @@ namespace tegula::detail::cuda {
 namespace {
 
 struct Division {
-  Lines lines;
+  Axis axis;
   Index count;     ///< Of lines.
   Index length;    ///< Of a line.
   int lanes;       ///< The threads of a group: a power of two, at most a warp.
@@ -19,10 +19,10 @@ struct Division {
 
 /// Divides each line into one segment. A row has one lane, so that a warp reads down the columns in either case.
 template <class E>
-Division whole_lines(Lines lines, Block<E> a) {
-  if (lines == Lines::rows) return {lines, a.rows, a.cols, 1, 1};
+Division whole_lines(Axis axis, Block<E> a) {
+  if (axis == Axis::rows) return {axis, a.rows, a.cols, 1, 1};
   const unsigned lanes = threads_for(ceil_div(a.rows, tuning::measured_per_lane), warp_size);
-  return {lines, a.cols, a.rows, static_cast<int>(lanes), 1};
+  return {axis, a.cols, a.rows, static_cast<int>(lanes), 1};
 }
 
 template <class Size, class E>
@@ -31,8 +31,8 @@ __device__ Size measure_share(const Division& division, const Part& part, Block<
   const Index step = division.segments * division.lanes;
 #pragma unroll 4
   for (Index k = first; k < division.length; k += step) {
-    const Index i = division.lines == Lines::rows ? line : k;
-    const Index j = division.lines == Lines::rows ? k : line;
+    const Index i = division.axis == Axis::rows ? line : k;
+    const Index j = division.axis == Axis::rows ? k : line;
     const bool inside = i >= part.first_row(j, a.rows) && i < part.end_row(j, a.rows);
     size.take(inside ? a(i, j) : E{});
   }
@@ -69,8 +69,8 @@ void launch_segments(Gpu& gpu, const Division& division, Part part, Block<const 
 }
 
 template <class Size, class E>
-void measure_as(Gpu& gpu, Lines lines, Part part, Block<const E> a, Block<double> sizes) {
-  Division division = whole_lines(lines, a);
+void measure_as(Gpu& gpu, Axis axis, Part part, Block<const E> a, Block<double> sizes) {
+  Division division = whole_lines(axis, a);
   if (division.count == 0) return;
   const Index to_fill_device =
       ceil_div(gpu.limits().multiprocessors * tuning::multiprocessor_threads, division.count * division.lanes);
@@ -82,22 +82,22 @@ void measure_as(Gpu& gpu, Lines lines, Part part, Block<const E> a, Block<double
   }
   const auto [partial] = scratch_blocks<Size>(gpu, Shape{division.segments, division.count});
   launch_segments<Size, E>(gpu, division, part, a, partial, {});
-  launch_segments<Size, Size>(gpu, whole_lines(Lines::columns, partial), {}, partial, {}, sizes);
+  launch_segments<Size, Size>(gpu, whole_lines(Axis::columns, partial), {}, partial, {}, sizes);
 }
 
 }  // namespace
 
 template <Scalar T>
-void measure(Gpu& gpu, Measure measure, Lines lines, Part part, Block<const T> a, Block<double> sizes) {
+void measure(Gpu& gpu, NormKind measure, Axis axis, Part part, Block<const T> a, Block<double> sizes) {
   switch (measure) {
-    case Measure::largest_part: return measure_as<Largest<true>>(gpu, lines, part, for_kernel(a), sizes);
-    case Measure::largest: return measure_as<Largest<!is_complex<T>>>(gpu, lines, part, for_kernel(a), sizes);
-    case Measure::sum: return measure_as<SumOfModuli>(gpu, lines, part, for_kernel(a), sizes);
-    case Measure::euclidean: return measure_as<EuclideanNorm>(gpu, lines, part, for_kernel(a), sizes);
+    case NormKind::largest_part: return measure_as<Largest<true>>(gpu, axis, part, for_kernel(a), sizes);
+    case NormKind::largest: return measure_as<Largest<!is_complex<T>>>(gpu, axis, part, for_kernel(a), sizes);
+    case NormKind::sum: return measure_as<SumOfModuli>(gpu, axis, part, for_kernel(a), sizes);
+    case NormKind::euclidean: return measure_as<EuclideanNorm>(gpu, axis, part, for_kernel(a), sizes);
   }
 }
 
-#define INSTANTIATE(T) template void measure<T>(Gpu&, Measure, Lines, Part, Block<const T>, Block<double>);
+#define INSTANTIATE(T) template void measure<T>(Gpu&, NormKind, Axis, Part, Block<const T>, Block<double>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

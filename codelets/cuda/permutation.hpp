@@ -10,8 +10,8 @@ namespace tegula::detail::cuda {
 /// Line `targets[k]` of `to` becomes line `sources[k]` of `from`, for each k; the targets are all different. The spans
 /// are host memory that stays valid until the stream has done the work. It uses the scratch arena.
 template <Scalar T>
-void move_lines(Gpu& gpu, Lines lines, std::span<const Index> sources, std::span<const Index> targets,
-                ConstBlock<T> from, Block<T> to);
+void move_lines(Gpu& gpu, Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
+                Block<T> to);
 
 /// Row r of `picked` becomes row `plan(r, plan_source)` of `a`.
 template <Scalar T>

@@ -12,12 +12,12 @@ namespace tegula::detail {
 template <Scalar T>
 struct MeasureLines {
   static constexpr auto name = "measure";
-  Measure measure;
-  Lines lines;
+  NormKind measure;
+  Axis axis;
   Part part;
 
-  void cpu(In<T> a, Out<double> sizes) const { cpu::measure<T>(measure, lines, part, a, sizes); }
-  void cuda(Gpu& gpu, In<T> a, Out<double> sizes) const { cuda::measure<T>(gpu, measure, lines, part, a, sizes); }
+  void cpu(In<T> a, Out<double> sizes) const { cpu::measure<T>(measure, axis, part, a, sizes); }
+  void cuda(Gpu& gpu, In<T> a, Out<double> sizes) const { cuda::measure<T>(gpu, measure, axis, part, a, sizes); }
 };
 
 /// The same for host code, which saves a task and a tile where there is no GPU.
@@ -28,7 +28,7 @@ struct MeasureOnHost {
   std::shared_ptr<std::vector<double>> sizes;
 
   void cpu(In<T> a) const {
-    const Index count = measure.lines == Lines::rows ? a.rows : a.cols;
+    const Index count = measure.axis == Axis::rows ? a.rows : a.cols;
     sizes->resize(static_cast<std::size_t>(count));
     measure.cpu(a, {{sizes->data(), count, 1, count}});
   }

@@ -18,12 +18,12 @@ struct Moves {
 template <Scalar T>
 struct MoveLines {
   static constexpr auto name = "move_lines";
-  Lines lines;
+  Axis axis;
   std::shared_ptr<const Moves> moves;
 
-  void cpu(In<T> from, InOut<T> to) const { cpu::move_lines<T>(lines, moves->sources, moves->targets, from, to); }
+  void cpu(In<T> from, InOut<T> to) const { cpu::move_lines<T>(axis, moves->sources, moves->targets, from, to); }
   void cuda(Gpu& gpu, In<T> from, InOut<T> to) const {
-    cuda::move_lines<T>(gpu, lines, moves->sources, moves->targets, from, to);
+    cuda::move_lines<T>(gpu, axis, moves->sources, moves->targets, from, to);
   }
 };
 

@@ -89,7 +89,7 @@ void expect_each_rank_to_see_its_part(Grid grid, const std::function<void(const 
   const int ranks = (grid.rows * grid.cols) + 1;
   const auto walk = [&](std::optional<int> rank) {
     const Context context(std::make_shared<detail::ContextImpl>(PlanOptions{.ranks = ranks, .rank = rank},
-                                                                detail::cpu::simd::sliver_bytes()));
+                                                                detail::cpu::simd::micro_panel_bytes()));
     calls(context);
     return context.impl()->planner()->take().whole.ranks;
   };

@@ -87,7 +87,7 @@ TEST_F(OnRanks, WritesOneTraceOfAllRanks) {
   std::set<int> ranks;
   int messages = 0;
   for (const auto& event : nlohmann::json::parse(get("t.json")).value("traceEvents", nlohmann::json())) {
-    if (event.at("name") == "project") ranks.insert(event.at("pid").get<int>());
+    if (event.at("name") == "inner_product") ranks.insert(event.at("pid").get<int>());
     if (event.at("ph") == "b") ++messages;
   }
   EXPECT_THAT(ranks, testing::ElementsAre(0, 1, 2, 3));

@@ -10,7 +10,8 @@ namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 template <Scalar T>
 class AnyOrder {
  public:
-  explicit AnyOrder(const GemvPlan& plan) : sign_(plan.subtract ? -1 : 1), turn_(plan.conjugate ? -1 : 1) {}
+  explicit AnyOrder(const GemvSettings& settings)
+      : sign_(settings.subtract ? -1 : 1), turn_(settings.conjugate ? -1 : 1) {}
 
   /// y += A x
   void down(Block<const T> a, const T* x, T* y) const {

@@ -58,7 +58,7 @@ class FlatProducts {
   static constexpr Index vectors = tile_height<R>;
   static constexpr Index height = vectors * lanes;
   static constexpr Index width = product_width;
-  static constexpr Index span = std::max(lanes, width);  ///< The rows of a sliver of the copy.
+  static constexpr Index span = std::max(lanes, width);  ///< The rows of a micro-panel of the copy.
   /// The lines that a register tile fetches from: its share of the next columns, at a bandwidth of 48.
   static constexpr Index fetched = std::max<Index>(width * height / 48, 1);
   // With these, X, Z and the copy fit L2 together.
@@ -75,7 +75,7 @@ class FlatProducts {
     }
   }
 
-  /// Into slivers of `depth` columns.
+  /// Into micro-panels of `depth` columns.
   static void pack_panel(Block<const R> a, R* HWY_RESTRICT out) {
     const Index whole = a.rows / span * span;
     for (Index first = 0; first < a.cols; first += width) {

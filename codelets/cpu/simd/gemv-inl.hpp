@@ -1,4 +1,4 @@
-// Matrix-vector products (see `codelets/blas/gemv_plan.hpp`). Included once per instruction set.
+// Matrix-vector products (see `codelets/blas/gemv_settings.hpp`). Included once per instruction set.
 //
 // They wait for memory, which is fastest with a few columns under way at once.
 
@@ -10,22 +10,22 @@ class MatrixVector {
  public:
   using T = Widened<S>;
 
-  explicit MatrixVector(const GemvPlan& plan) : plan_(plan) {}
+  explicit MatrixVector(const GemvSettings& settings) : settings_(settings) {}
 
   /// y += op(A) x
-  void add(Block<const S> a, const T* x, T* y) const { plan_.across ? across(a, x, y) : down(a, x, y); }
+  void add(Block<const S> a, const T* x, T* y) const { settings_.across ? across(a, x, y) : down(a, x, y); }
 
-  static void run(const GemvPlan& plan, Block<const S> a, Block<const T> x, Block<T> y) {
-    const MatrixVector self(plan);
+  static void run(const GemvSettings& settings, Block<const S> a, Block<const T> x, Block<T> y) {
+    const MatrixVector self(settings);
     // Vectors that share a matrix take turns on strips of it that stay in the cache.
-    const Index cols = plan.matrix(a, 0).cols;
-    const bool shared = plan.each.rows == 0 && x.cols > 1 && !plan.ordered;
+    const Index cols = settings.matrix(a, 0).cols;
+    const bool shared = settings.each.rows == 0 && x.cols > 1 && !settings.ordered;
     const Index width = shared ? round_up(((Index{1} << 14) / a.rows) + 1, streams) : cols;
     for (Index first = 0; first < cols; first += width) {
       for (Index k = 0; k < x.cols; ++k) {
-        if (plan.fresh && first == 0) std::fill_n(&y(0, k), y.rows, T{});
-        const Block<const S> strip = plan.matrix(a, k).col_range(first, std::min(width, cols - first));
-        self.add(strip, &x(plan.across ? 0 : first, k), &y(plan.across ? first : 0, k));
+        if (settings.fresh && first == 0) std::fill_n(&y(0, k), y.rows, T{});
+        const Block<const S> strip = settings.matrix(a, k).col_range(first, std::min(width, cols - first));
+        self.add(strip, &x(settings.across ? 0 : first, k), &y(settings.across ? first : 0, k));
       }
     }
   }
@@ -51,15 +51,15 @@ class MatrixVector {
   static constexpr Index lanes = Pack<T>::lanes;
   static constexpr Index streams = 4;
 
-  [[nodiscard]] bool takes_any_order(Block<const S> a) const { return !plan_.ordered && a.rows >= lanes; }
+  [[nodiscard]] bool takes_any_order(Block<const S> a) const { return !settings_.ordered && a.rows >= lanes; }
 
   void down(Block<const S> a, const T* x, T* y) const {
     if constexpr (lanes > 1 && !Half<S>) {
-      if (takes_any_order(a)) return AnyOrder<T>(plan_).down(a, x, y);
+      if (takes_any_order(a)) return AnyOrder<T>(settings_).down(a, x, y);
     }
-    if (!plan_.ordered) return add_columns(a, x, 1, y);
+    if (!settings_.ordered) return add_columns(a, x, 1, y);
     for (int part = 0; part < ordered_parts; ++part) {
-      const Index first = plan_.first_term(part);
+      const Index first = settings_.first_term(part);
       if (first >= a.cols) continue;
       const Index count = (a.cols - first + ordered_parts - 1) / ordered_parts;
       add_columns({&a(0, first), a.rows, count, a.ld * ordered_parts}, x + first, ordered_parts, y + (part * a.rows));
@@ -68,14 +68,14 @@ class MatrixVector {
 
   void across(Block<const S> a, const T* x, T* y) const {
     if constexpr (lanes > 1 && !Half<S>) {
-      if (takes_any_order(a)) return AnyOrder<T>(plan_).across(a, x, y);
+      if (takes_any_order(a)) return AnyOrder<T>(settings_).across(a, x, y);
     }
     Index j = 0;
-    for (; !plan_.ordered && j + streams <= a.cols; j += streams)
+    for (; !settings_.ordered && j + streams <= a.cols; j += streams)
       multiply_columns<streams>(a.col_range(j, streams), x, y + j);
     for (; j < a.cols; ++j) {
-      plan_.ordered ? multiply_in_order(a.col_range(j, 1), x, y + j, a.cols)
-                    : multiply_columns<1>(a.col_range(j, 1), x, y + j);
+      settings_.ordered ? multiply_in_order(a.col_range(j, 1), x, y + j, a.cols)
+                        : multiply_columns<1>(a.col_range(j, 1), x, y + j);
     }
   }
 
@@ -122,7 +122,7 @@ class MatrixVector {
   // NOLINTNEXTLINE(readability-non-const-parameter): y is written.
   void multiply_in_order(Block<const S> a, const T* x, T* y, Index distance) const {
     std::array<T, ordered_parts> sums;  // By the number of their first term.
-    for (int part = 0; part < ordered_parts; ++part) sums[plan_.first_term(part)] = y[part * distance];
+    for (int part = 0; part < ordered_parts; ++part) sums[settings_.first_term(part)] = y[part * distance];
     std::array<Pack<T>, ordered_parts / lanes> packs;
     for (Index l = 0; l < ordered_parts; l += lanes) packs[l / lanes] = load(&sums[l]);
     const Index whole = in_vectors(a.rows, ordered_parts);
@@ -132,23 +132,23 @@ class MatrixVector {
     }
     for (Index l = 0; l < ordered_parts; l += lanes) store(packs[l / lanes], &sums[l]);
     for (Index i = whole; i < a.rows; ++i) sums[i % ordered_parts] = plus_term(a(i, 0), x[i], sums[i % ordered_parts]);
-    for (int part = 0; part < ordered_parts; ++part) y[part * distance] = sums[plan_.first_term(part)];
+    for (int part = 0; part < ordered_parts; ++part) y[part * distance] = sums[settings_.first_term(part)];
   }
 
   /// Vectors that round their products cannot keep the order.
   [[nodiscard]] HWY_INLINE Index in_vectors(Index count, Index step) const {
-    return HWY_NATIVE_FMA != 0 || !plan_.ordered ? count / step * step : 0;
+    return HWY_NATIVE_FMA != 0 || !settings_.ordered ? count / step * step : 0;
   }
 
-  [[nodiscard]] HWY_INLINE T signed_term(T x) const { return plan_.subtract ? -x : x; }
+  [[nodiscard]] HWY_INLINE T signed_term(T x) const { return settings_.subtract ? -x : x; }
 
   [[nodiscard]] HWY_INLINE T plus_term(S a, T x, T sum) const {
-    return multiply_add<R>(plan_.conjugate ? conjugate(static_cast<T>(a)) : static_cast<T>(a), x, sum);
+    return multiply_add<R>(settings_.conjugate ? conjugate(static_cast<T>(a)) : static_cast<T>(a), x, sum);
   }
 
   [[nodiscard]] HWY_INLINE Pack<T> entries(const S* from) const {
     Pack<T> pack = load(from);
-    if constexpr (is_complex<T>) pack.im = hn::Xor(pack.im, hn::Set(Tag(), plan_.conjugate ? R(-0.0) : R(0)));
+    if constexpr (is_complex<T>) pack.im = hn::Xor(pack.im, hn::Set(Tag(), settings_.conjugate ? R(-0.0) : R(0)));
     return pack;
   }
 
@@ -176,7 +176,7 @@ class MatrixVector {
     }
   }
 
-  GemvPlan plan_;
+  GemvSettings settings_;
 };
 
 }  // namespace tegula::detail::cpu::simd::HWY_NAMESPACE

@@ -119,12 +119,12 @@ void apply_leaves(Op op, Index leaf_rows, Block<const T> v, Block<const T> tau, 
 template <Scalar T>
 void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r) {
   const Index n = v.cols;
-  const Index padded = round_up(n, group);
+  const Index order = round_up(n, group);
   const PaddedMemory<T> memory(v.rows, n);
   const PaddedBlock<T> padded = memory.hold(v);
-  std::vector<T> entries(static_cast<std::size_t>(padded * (padded + 1)));
-  const Block<T> gram{entries.data(), padded, padded, padded};
-  T* const tau = entries.data() + (padded * padded);
+  std::vector<T> entries(static_cast<std::size_t>(order * (order + 1)));
+  const Block<T> gram{entries.data(), order, order, order};
+  T* const tau = entries.data() + (order * order);
 
   factor_padded(padded, n, tau);
   for (Index j = 0; j < n; ++j) {
@@ -134,7 +134,7 @@ void factor_narrow_panel(Block<T> v, Block<T> t, Block<T> r) {
   padded.write(v);
 
   for (Index j = 0; j < n; j += tile_width<T>) {
-    for (Index k = 0; k <= j; k += group) project_group(padded.from(0, k), padded.from(0, j), &gram(k, j), 1, padded);
+    for (Index k = 0; k <= j; k += group) project_group(padded.from(0, k), padded.from(0, j), &gram(k, j), 1, order);
   }
   for (Index j = 0; j < n; ++j) {
     std::copy_n(&gram(0, j), j, &t(0, j));

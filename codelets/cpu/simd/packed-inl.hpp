@@ -1,11 +1,11 @@
-// Products and triangular solves on slivers (see `codelets/cpu/packed.hpp`). Included once per instruction set.
+// Products and triangular solves on micro-panels (see `codelets/cpu/packed.hpp`). Included once per instruction set.
 
 #if TEGULA_OWN_PRODUCTS
 HWY_BEFORE_NAMESPACE();
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
 
 template <std::floating_point R>
-class Slivers {
+class MicroPanels {
  public:
   static void pack_panel(bool transposed, Block<const R> x, Block<R> out) {
     const auto [rows, depth] = shape(transposed, x);
@@ -77,9 +77,9 @@ class Slivers {
   static constexpr Index vectors = tile_height<R>;
   static constexpr Index height = vectors * lanes;
   static constexpr Index width = product_width;
-  /// The rows of the slivers of Y that a register tile reads. With vectors of 128 bits it reads several.
+  /// The rows of the micro-panels of Y that a register tile reads. With vectors of 128 bits it reads several.
   static constexpr Index span = std::max(lanes, width);
-  static constexpr Index block = 2 * 3 * vectors;  ///< The slivers that are copied, and solved, at a time.
+  static constexpr Index block = 2 * 3 * vectors;  ///< The micro-panels that are copied, and solved, at a time.
   static constexpr Index block_bytes = 192 << 10;  ///< Of X, which then stays in L2.
 
   using Sums = std::array<Pack<R>, vectors * width>;
@@ -90,11 +90,11 @@ class Slivers {
   }
 
   template <class E>
-  static E& entry(Block<E> slivers, Index i, Index k) {
-    return slivers((k * lanes) + (i % lanes), i / lanes);
+  static E& entry(Block<E> micro_panels, Index i, Index k) {
+    return micro_panels((k * lanes) + (i % lanes), i / lanes);
   }
 
-  /// The slivers of a register tile. Past the last, that one is repeated.
+  /// The micro-panels of a register tile. Past the last, that one is repeated.
   template <class E>
   static std::array<E*, vectors> triple(Block<E> x, Index s) {
     return {&x(0, s), &x(0, std::min(s + 1, x.cols - 1)), &x(0, std::min(s + 2, x.cols - 1))};
@@ -130,16 +130,17 @@ class Slivers {
     return packed;
   }
 
-  /// Between a sliver and as many columns as it has rows.
-  template <bool Into, class Plain, class Sliver>
-  HWY_INLINE static void turn(Plain* HWY_RESTRICT columns, Index ld, Index depth, Sliver* HWY_RESTRICT sliver) {
+  /// Between a micro-panel and as many columns as it has rows.
+  template <bool Into, class Plain, class MicroPanel>
+  HWY_INLINE static void turn(Plain* HWY_RESTRICT columns, Index ld, Index depth,
+                              MicroPanel* HWY_RESTRICT micro_panel) {
     for (Index k = 0; k < depth; ++k) {
 #pragma GCC unroll 16
       for (Index i = 0; i < lanes; ++i) {
         if constexpr (Into) {
-          sliver[(k * lanes) + i] = columns[k + (i * ld)];
+          micro_panel[(k * lanes) + i] = columns[k + (i * ld)];
         } else {
-          columns[k + (i * ld)] = sliver[(k * lanes) + i];
+          columns[k + (i * ld)] = micro_panel[(k * lanes) + i];
         }
       }
     }
@@ -156,7 +157,7 @@ class Slivers {
     }
   }
 
-  /// X Y^T for a register tile, where Y is in slivers of `Stride` rows.
+  /// X Y^T for a register tile, where Y is in micro-panels of `Stride` rows.
   template <Index Stride, class E>
   HWY_INLINE static Sums products(const std::array<E*, vectors>& x, Columns y, Index depth, const R* ahead) {
     const Tag d;

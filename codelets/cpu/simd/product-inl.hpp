@@ -65,7 +65,7 @@ class Product {
     return round_up(std::max<Index>((total + pieces - 1) / pieces, 1), unit);
   }
 
-  /// Into slivers of a tile's rows, each column after column.
+  /// Into micro-panels of a tile's rows, each column after column.
   static void pack(Op op, Block<const T> a, T* out) {
     if (op != Op::none) {
       for (Index i = 0; i < a.cols; i += height) {

@@ -137,27 +137,27 @@ void expect_packed_products() {
   const Dense l(depth, depth, [&](Index i, Index j) { return i == j ? 8 : (i > j ? panel(i, j) : 0); });
   const Shape shape = packed_shape<R>({m, depth});
   const auto memory = hwy::AllocateAligned<R>(static_cast<std::size_t>(shape.rows * shape.cols));
-  const Block<R> slivers{memory.get(), shape.rows, shape.cols, shape.rows};
+  const Block<R> micro_panels{memory.get(), shape.rows, shape.cols, shape.rows};
   auto triangle = array_of<R>(l);
   auto solved = array_of<R>(panel);
   solve_and_pack<R>(Side::right, Uplo::lower, Diagonal::stored, block_of(triangle, depth, depth),
-                    block_of(solved, m, depth), slivers);
+                    block_of(solved, m, depth), micro_panels);
   const Dense x = dense_of(solved, m, depth);
   EXPECT_LT(ratio(type_of<R>, x * op(Op::adjoint, l) - panel, norm1(panel), depth), threshold);
 
   for (const Index first : {0, 3, 13}) {
     const Dense before = noise(type_of<R>, m - first, 27, 2);
     auto c = array_of<R>(before);
-    subtract_packed<R>(slivers, first, slivers, first + 2, {Part::Kind::lower}, block_of(c, m - first, 27));
+    subtract_packed<R>(micro_panels, first, micro_panels, first + 2, {Part::Kind::lower}, block_of(c, m - first, 27));
     const Dense all = before - x.block(first, 0, m - first, depth) * op(Op::adjoint, x.block(first + 2, 0, 27, depth));
     const Dense expected(all.rows, 27, [&](Index i, Index j) { return i >= j ? all(i, j) : before(i, j); });
     EXPECT_LT(ratio(type_of<R>, dense_of(c, all.rows, 27) - expected, norm1(before), depth), threshold);
   }
 }
 
-TEST(CpuSlivers, SolveAndMultiplyFromAnyRow) {
+TEST(CpuMicroPanels, SolveAndMultiplyFromAnyRow) {
   on_every_target([] {
-    if (cpu::simd::sliver_bytes() == 0) return;
+    if (cpu::simd::micro_panel_bytes() == 0) return;
     expect_packed_products<float>();
     expect_packed_products<double>();
   });

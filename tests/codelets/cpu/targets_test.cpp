@@ -22,7 +22,7 @@ Index widest_vector_bytes() {
 
 void expect_own_kernels() {
   SCOPED_TRACE(cpu::simd::target());
-  EXPECT_EQ(cpu::simd::sliver_bytes(), widest_vector_bytes());
+  EXPECT_EQ(cpu::simd::micro_panel_bytes(), widest_vector_bytes());
   EXPECT_EQ(cpu::direct<double>() != nullptr, widest_vector_bytes() > 0);
 }
 

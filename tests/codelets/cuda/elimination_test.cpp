@@ -10,7 +10,7 @@ namespace tegula::cuda_test {
 namespace {
 
 namespace cuda = detail::cuda;
-using detail::Lines;
+using detail::Axis;
 using detail::Shape;
 using Indices = std::vector<Index>;
 
@@ -216,12 +216,12 @@ TYPED_TEST(CudaPermutation, MoveLinesWritesOnlyItsTargets) {
     for (Index j = 0; j < length; ++j) {
       for (std::size_t k = 0; k < targets.size(); ++k) after(targets[k], j) = from(sources[k], j);
     }
-    for (const Lines lines : {Lines::rows, Lines::columns}) {
-      const Op op = lines == Lines::rows ? Op::none : Op::transpose;
+    for (const Axis axis : {Axis::rows, Axis::columns}) {
+      const Op op = axis == Axis::rows ? Op::none : Op::transpose;
       const auto source = this->upload(under(op, from));
       const auto to = this->upload(under(op, before));
-      cuda::move_lines(this->gpu(), lines, {}, {}, source.block(), to.block());
-      cuda::move_lines(this->gpu(), lines, sources, targets, source.block(), to.block());
+      cuda::move_lines(this->gpu(), axis, {}, {}, source.block(), to.block());
+      cuda::move_lines(this->gpu(), axis, sources, targets, source.block(), to.block());
       EXPECT_EQ(to.fetch(), under(op, after));
     }
   }

@@ -9,13 +9,13 @@ namespace tegula::cuda_test {
 namespace {
 
 namespace cuda = detail::cuda;
-using detail::Lines;
-using detail::Measure;
+using detail::Axis;
+using detail::NormKind;
 using detail::Part;
 using detail::Shape;
 using Kind = Part::Kind;
 
-constexpr std::array measures{Measure::largest_part, Measure::largest, Measure::sum, Measure::euclidean};
+constexpr std::array measures{NormKind::largest_part, NormKind::largest, NormKind::sum, NormKind::euclidean};
 constexpr std::array parts{Part{Kind::all, 0},
                            Part{Kind::upper, 0},
                            Part{Kind::lower, 2},
@@ -45,13 +45,13 @@ Dense<T> with_nan_outside(Part part, const Dense<T>& a) {
 }
 
 template <Scalar T>
-double size_of(Measure measure, const Dense<T>& line) {
-  if (measure == Measure::euclidean) return static_cast<double>(frobenius(line));
+double size_of(NormKind measure, const Dense<T>& line) {
+  if (measure == NormKind::euclidean) return static_cast<double>(frobenius(line));
   long double size = 0;
   for (const std::complex<long double> x : line.entries) {
-    if (measure == Measure::sum) size += std::abs(x);
-    if (measure == Measure::largest) size = std::max(size, std::abs(x));
-    if (measure == Measure::largest_part) size = std::max({size, std::abs(x.real()), std::abs(x.imag())});
+    if (measure == NormKind::sum) size += std::abs(x);
+    if (measure == NormKind::largest) size = std::max(size, std::abs(x));
+    if (measure == NormKind::largest_part) size = std::max({size, std::abs(x.real()), std::abs(x.imag())});
   }
   return static_cast<double>(size);
 }
@@ -71,23 +71,23 @@ class CudaEntrywise : public DeviceTest {
               }));
   }
 
-  Dense<double> measured(Measure measure, Lines lines, Part part, const OnDevice<T>& a) {
-    const auto sizes = unwritten<double>(lines == Lines::rows ? a.block().rows : a.block().cols, 1);
-    cuda::measure<T>(gpu(), measure, lines, part, a.block(), sizes.block());
+  Dense<double> measured(NormKind measure, Axis axis, Part part, const OnDevice<T>& a) {
+    const auto sizes = unwritten<double>(axis == Axis::rows ? a.block().rows : a.block().cols, 1);
+    cuda::measure<T>(gpu(), measure, axis, part, a.block(), sizes.block());
     return sizes.fetch();
   }
 
-  void check_measures(const Dense<T>& a, Lines lines, Part part = {}) {
+  void check_measures(const Dense<T>& a, Axis axis, Part part = {}) {
     SCOPED_TRACE(fmt::format("{} x {}", a.rows, a.cols));
     const auto stored = upload(with_nan_outside(part, a));
     const Dense<T> kept =
         tabulate<T>(a.rows, a.cols, [&](Index i, Index j) { return holds(part, i, j) ? a(i, j) : T{0}; });
-    const Dense<T> as_columns = under(lines == Lines::rows ? Op::transpose : Op::none, kept);
-    for (const Measure measure : measures) {
+    const Dense<T> as_columns = under(axis == Axis::rows ? Op::transpose : Op::none, kept);
+    for (const NormKind measure : measures) {
       const auto expected = tabulate<double>(as_columns.cols, 1, [&](Index line, Index) {
         return size_of(measure, slice(as_columns, 0, line, as_columns.rows, 1));
       });
-      EXPECT_LT(error_ratio(measured(measure, lines, part, stored), expected, as_columns.rows), sound);
+      EXPECT_LT(error_ratio(measured(measure, axis, part, stored), expected, as_columns.rows), sound);
     }
   }
 };
@@ -199,15 +199,15 @@ TYPED_TEST(CudaEntrywise, FlushZeroesOnlyEntriesWithBothPartsInTheNoise) {
 TYPED_TEST(CudaEntrywise, MeasureReadsOnlyItsPart) {
   for (const Shape shape : shapes) {
     for (const Part part : parts) {
-      this->check_measures(random_dense<TypeParam>(shape.rows, shape.cols), Lines::columns, part);
-      this->check_measures(random_dense<TypeParam>(shape.rows, shape.cols), Lines::rows, part);
+      this->check_measures(random_dense<TypeParam>(shape.rows, shape.cols), Axis::columns, part);
+      this->check_measures(random_dense<TypeParam>(shape.rows, shape.cols), Axis::rows, part);
     }
   }
 }
 
 TYPED_TEST(CudaEntrywise, MeasureCombinesTheSegmentsOfLongLines) {
-  this->check_measures(random_dense<TypeParam>(20011, 3), Lines::columns, {Kind::lower, -5000});
-  this->check_measures(random_dense<TypeParam>(3, 5003), Lines::rows, {Kind::upper, 700});
+  this->check_measures(random_dense<TypeParam>(20011, 3), Axis::columns, {Kind::lower, -5000});
+  this->check_measures(random_dense<TypeParam>(3, 5003), Axis::rows, {Kind::upper, 700});
 }
 
 TYPED_TEST(CudaEntrywise, EuclideanNormNeitherOverflowsNorUnderflows) {
@@ -219,7 +219,7 @@ TYPED_TEST(CudaEntrywise, EuclideanNormNeitherOverflowsNorUnderflows) {
     Dense<T> a(5000, 1);
     a(17, 0) = times_power_of_two(T{3}, exponent);
     a(4321, 0) = times_power_of_two(T{4}, exponent);
-    EXPECT_DOUBLE_EQ(this->measured(Measure::euclidean, Lines::columns, {}, this->upload(a))(0, 0),
+    EXPECT_DOUBLE_EQ(this->measured(NormKind::euclidean, Axis::columns, {}, this->upload(a))(0, 0),
                      std::scalbn(5.0, exponent));
   }
 }
@@ -230,10 +230,10 @@ TYPED_TEST(CudaEntrywise, MeasurePropagatesNanAndInfinity) {
   Dense<T> a = random_dense<T>(4500, 4);
   a(0, 0) = a(4499, 1) = not_a_number<T>;
   a(7, 1) = a(2000, 2) = -infinity;
-  for (const Lines lines : {Lines::columns, Lines::rows}) {
-    const auto stored = this->upload(under(lines == Lines::rows ? Op::transpose : Op::none, a));
-    for (const Measure measure : measures) {
-      const Dense<double> sizes = this->measured(measure, lines, {}, stored);
+  for (const Axis axis : {Axis::columns, Axis::rows}) {
+    const auto stored = this->upload(under(axis == Axis::rows ? Op::transpose : Op::none, a));
+    for (const NormKind measure : measures) {
+      const Dense<double> sizes = this->measured(measure, axis, {}, stored);
       EXPECT_TRUE(std::isnan(sizes(0, 0)));
       EXPECT_TRUE(std::isnan(sizes(1, 0)));
       EXPECT_EQ(sizes(2, 0), infinity);

@@ -17,7 +17,7 @@ inline constexpr int ordered_parts = 32;
 
 /// Y += A X, or Y += A^T X, column by column. In the ordered mode a column of Y holds partial sum 0 of all its entries,
 /// then partial sum 1, and so on.
-struct GemvPlan {
+struct GemvSettings {
   bool across = false;     ///< Whether A is transposed, so that an entry of Y is a product with one of its columns.
   bool conjugate = false;  ///< Of A.
   bool fresh = false;      ///< Y is not read.
