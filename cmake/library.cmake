@@ -16,11 +16,11 @@ set_source_files_properties(codelets/cpu/batch_lanes.cpp codelets/cpu/direct.cpp
   codelets/cpu/residual.cpp codelets/cpu/simd.cpp codelets/cpu/spectral.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -ffp-contract=fast)
 
-# Code that only builds graphs gains nothing from the optimiser's slowest passes.
+# Code that only builds graphs has no loops for -O3 to vectorise. At -O1 the smallest calls take 6% longer.
 if(NOT TEGULA_SANITIZE)
   file(GLOB builders runtime/*/*.cpp tiles/*.cpp tiles/loops/*.cpp algorithms/*/*.cpp)
   list(FILTER builders EXCLUDE REGEX generators)
-  set_source_files_properties(${builders} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  set_source_files_properties(${builders} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 endif()
 
 # tegula_library(TARGET NAME PATTERN...): a versioned library, Tegula::NAME, that exports the symbols with these names.
