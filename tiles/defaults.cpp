@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
-#include <complex>
 #include <optional>
 
 #include <tegula/error.hpp>
@@ -79,9 +78,7 @@ TileSize choose_tile(const ContextImpl::Totals& totals, Grid grid, Shape shape, 
   const bool in_a_row = totals.gpus == 0 && grid.rows == 1;
   const Index share = std::max(in_a_row && grid.cols > 1 ? 0 : std::min(even, likes.widest / 2), even * 4 / 7);
   // There, what cores and ranks pass to each other costs more than narrow tiles gain.
-  // But ranks wait for most of a small matrix's panels, and those of c128 take four times as long.
-  const bool slow_panels = grid.cols > 1 && element == sizeof(std::complex<double>) && shape.cols <= 768;
-  const Index narrowest = likes.narrowest * (in_a_row ? (slow_panels ? 2 : 3) : 1);
+  const Index narrowest = likes.narrowest * (in_a_row ? 3 : 1);
   Index cols = round_up(std::clamp(share, narrowest, likes.widest), likes.step);
   cols = std::min(cols, static_cast<Index>(std::sqrt(static_cast<double>(most_entries))));
   if (grid.rows > 1) return cols;  // Square tiles keep the rows of the grid evenly loaded as a factorization shrinks.

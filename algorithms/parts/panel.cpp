@@ -12,6 +12,12 @@
 namespace tegula::detail {
 namespace {
 
+/// Whether products read copies of their factors, and so never wait for a write to the tiles that those came from.
+template <Scalar T>
+bool packs_panels(const Graph& graph) {
+  return !is_complex<T> && graph.schedule().packs_panels;
+}
+
 template <std::floating_point R>
 PanelBlock<R> packed_workspace(Graph& graph, Shape panel, int owner) {
   graph.schedule_used().packed = true;

@@ -94,10 +94,4 @@ class FactoredPanel {
   std::vector<std::pair<Ranges, PanelBlock<T>>> groups_;
 };
 
-/// Whether products read copies of their factors, and so never wait for a write to the tiles that those came from.
-template <Scalar T>
-bool packs_panels(const Graph& graph) {
-  return !is_complex<T> && graph.schedule().packs_panels;
-}
-
 }  // namespace tegula::detail

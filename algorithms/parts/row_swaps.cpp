@@ -1,7 +1,6 @@
 #include "algorithms/parts/row_swaps.hpp"
 
 #include "algorithms/parts/entrywise.hpp"
-#include "algorithms/parts/panel.hpp"
 #include "algorithms/parts/partial_sums.hpp"
 #include "codelets/entrywise/fill.hpp"
 #include "codelets/entrywise/host.hpp"
@@ -42,20 +41,14 @@ Window<T> exchange_rows(Queue queue, const Window<Index>& plan, const PanelStrip
 
 template <Scalar T>
 PivotRows<T>::PivotRows(Queue queue, const Window<Index>& plan, const PanelStrips<T>& panel, const Tiled<T>& c)
-    : top_(c({0, plan.rows}, {0, c.cols()})), rows_(top_) {
-  const Range all{0, c.cols()};
-  if (packs_panels<T>(queue.graph()) && c.distribution().grid.rows == 1) {
-    queue.submit(SwapRows<T>{}, plan, c(c.row_ranges(), all));
-    return;
-  }
-  rows_ = exchange_rows(
-      queue, plan, panel, [&](const auto& group) { return c(group.ranges, all); },
-      [&](const auto& group) { return c.owner(group.ranges.front(), all); });
-}
+    : top_(c({0, plan.rows}, {0, c.cols()})),
+      rows_(exchange_rows(
+          queue, plan, panel, [&](const auto& group) { return c(group.ranges, {0, c.cols()}); },
+          [&](const auto& group) { return c.owner(group.ranges.front(), {0, c.cols()}); })) {}
 
 template <Scalar T>
 void PivotRows<T>::write_back(Queue queue) const {
-  if (rows_.tile != top_.tile) copy(queue, rows_, top_);
+  copy(queue, rows_, top_);
 }
 
 template <Scalar T>

@@ -1,8 +1,7 @@
 // The row swaps of a panel of width w (`laswp`), whose pivots are not known when the tasks are submitted.
 //
 // So the tasks follow a fixed pattern: in each column of tiles, every rank picks out the pivot rows that it has, and
-// puts displaced rows of the top block in their place. The picked rows are summed over the ranks. Cores that have whole
-// columns just swap them.
+// puts displaced rows of the top block in their place. The picked rows are summed over the ranks.
 #pragma once
 
 #include <memory>

@@ -35,13 +35,10 @@ inline Index stripe_rows(Index rows, const Distribution& d) {
 /// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
 inline std::size_t chains(Index rows, const Distribution& d) { return has_short_tiles(rows, d) ? 8 : 1; }
 
-/// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit L2, and half the
-/// number of stretches can be in work at once. So they are shorter for many cores, and for a short band on several of
-/// one rank. A very short band is done soonest in few tasks, one after another.
+/// The sweeps of one task. It needs a stretch of as many bandwidths, which should fit L2, and half the number of
+/// stretches can be in work at once. So they are shorter for many cores.
 inline Index chased_sweeps(Index order, const Distribution& d) {
-  const bool shorter = has_short_tiles(order, d) || (order < 3000 && d.tile.cols < order && d.grid == Grid{1, 1});
-  const Index most = order <= 1024 ? 16 : (shorter ? 4 : 8);
-  return std::clamp<Index>(d.tile.cols / 12, 2, most);
+  return std::clamp<Index>(d.tile.cols / 12, 2, has_short_tiles(order, d) ? 4 : 8);
 }
 
 /// A rank runs so many tasks' sweeps in a row: as many as still leave the others something to do, and enough to pay for

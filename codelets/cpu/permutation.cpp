@@ -60,37 +60,6 @@ void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Bloc
 }
 
 template <Scalar T>
-void swap_planned_rows(Block<const Index> plan, List<InOut<T>> a) {
-  struct Move {
-    T* entry;
-    Index ld, place, refill;
-  };
-  std::vector<Index> order(static_cast<std::size_t>(plan.rows));
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](Index r) { return plan(r, plan_source); });
-  std::vector<Move> moves;
-  moves.reserve(order.size());
-  auto block = a.begin();
-  for (Index first = 0; const Index r : order) {
-    while (plan(r, plan_source) >= first + block->rows) first += block++->rows;
-    moves.push_back({&(*block)(plan(r, plan_source) - first, 0), block->ld, r, plan(r, plan_displaced)});
-  }
-
-  const Block<T> top = a.front();
-  std::vector<T> storage(order.size());
-  T* const picked = storage.data();
-  for (Index j = 0; j < top.cols; ++j) {
-    const Index next = std::min(j + 1, top.cols - 1);
-    for (const auto& [entry, ld, place, refill] : moves) {
-      prefetch_for_write(entry + (next * ld));
-      picked[place] = entry[j * ld];
-      if (refill >= 0) entry[j * ld] = top(refill, j);
-    }
-    std::ranges::copy(storage, &top(0, j));
-  }
-}
-
-template <Scalar T>
 void permute_rows(std::span<const Index> sources, List<InOut<T>> a) {
   constexpr Index line = 64 / sizeof(T);
   std::vector<T> storage(sources.size());
@@ -108,7 +77,6 @@ void permute_rows(std::span<const Index> sources, List<InOut<T>> a) {
 }
 
 #define INSTANTIATE(T)                                                                                        \
-  template void swap_planned_rows<T>(Block<const Index>, List<InOut<T>>);                                     \
   template void permute_rows<T>(std::span<const Index>, List<InOut<T>>);                                      \
   template void move_lines<T>(Axis, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
   template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                    \

@@ -16,10 +16,6 @@ void pick_rows(Block<const Index> plan, ConstBlock<T> a, Block<T> picked);
 template <Scalar T>
 void exchange_rows(Block<const Index> plan, Index first, ConstBlock<T> top, Block<T> a, Block<T> picked);
 
-/// Applies a plan to blocks that are stacked, and hold all its rows.
-template <Scalar T>
-void swap_planned_rows(Block<const Index> plan, List<InOut<T>> a);
-
 /// Row i of the stack gets what was in row `sources[i]`.
 template <Scalar T>
 void permute_rows(std::span<const Index> sources, List<InOut<T>> a);

@@ -21,14 +21,6 @@ struct ExchangeRows {
   }
 };
 
-/// The whole of a plan, where one core has all its rows. The first block holds at least as many as the plan.
-template <Scalar T>
-struct SwapRows {
-  static constexpr auto name = "swap_rows";
-
-  void cpu(In<Index> plan, List<InOut<T>> a) const { cpu::swap_planned_rows<T>(plan, a); }
-};
-
 /// Only copies the pivot rows.
 template <Scalar T>
 struct PickRows {
