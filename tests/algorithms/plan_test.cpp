@@ -176,7 +176,7 @@ TEST(DryRun, FactorizationsWaitOnlyBeforeAndAfterTheirSteps) {
     };
     EXPECT_EQ(waits(Routine::cholesky, 1024), 2);
     for (const Routine routine : {Routine::qr, Routine::lu, Routine::solve})
-      EXPECT_EQ(waits(routine, 1024), waits(routine, 256));
+      EXPECT_EQ(waits(routine, 1024), waits(routine, 2048));
   }
 }
 

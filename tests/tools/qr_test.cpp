@@ -36,7 +36,8 @@ TEST_F(QrCommand, JsonDescribesTheRun) {
   put("a.txt", min_matrix(40, 30));
   const auto summary = json_of("tegula qr a.txt --method householder --tile 8 --grid 1x1 --cpus 1 --gpus 0 --tf32");
   const auto expected = R"({"routine": "qr", "method": "householder", "type": "f64", "m": 40, "n": 30, "tile": 8,
-                            "tile_rows": 8, "grid": "1x1", "tf32": false, "bytes_sent": 0, "messages": 0})"_json;
+                            "tile_rows": 8, "grid": "1x1", "tf32": false, "bytes_sent": 0, "messages": 0,
+                            "schedule": {"panel": 8, "bandwidth": 0, "packed": false}})"_json;
   for (const auto& [key, value] : expected.items()) EXPECT_EQ(summary.at(key), value) << key;
   EXPECT_GT(summary.at("seconds").get<double>(), 0);
   EXPECT_GT(summary.at("tasks").at("cpu").get<int>(), 10);

@@ -36,10 +36,11 @@ TYPED_TEST(CpuSpectral, EveryInstructionSetGivesSoundDecompositions) {
   const Dense a = noise(type, 53, 53);
   const Dense h = rounded(type, a - Wide(-1) * op(Op::adjoint, a));
   on_every_target([&] {
+    const Context context = make_context(options());  // It fixes the format of packed panels.
     for (const Distribution& layout : {small_tiles(24), Distribution{53, {1, 1}}}) {  // Two stages, and one.
-      const auto e = eigh(matrix_of<TypeParam>(h, layout));
+      const auto e = eigh(matrix_of<TypeParam>(h, layout, context));
       expect_eigenpairs(type, h, values_of(e), dense_of(e.vectors()));
-      const auto d = svd(matrix_of<TypeParam>(a, layout));
+      const auto d = svd(matrix_of<TypeParam>(a, layout, context));
       expect_triplets(type, a, values_of(d), dense_of(d.u()), dense_of(d.vh()));
     }
   });
