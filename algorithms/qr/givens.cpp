@@ -1,5 +1,7 @@
 #include "algorithms/qr/givens.hpp"
 
+#include <deque>
+
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/norms.hpp"
 #include "algorithms/parts/tuning.hpp"
@@ -21,11 +23,24 @@ Window<T> copy_on(Queue queue, const Window<T>& from, int owner, Part part = {})
 /// diagonal count too, and those above it do not.
 template <Scalar T>
 std::vector<Ranges> busy_rows(Graph& graph, const Tiled<T>& a, const Ranges& panels, bool in_qr) {
+  // Every rank gets a number for each row of a panel, so only some panels share a wait.
+  constexpr std::size_t panels_per_wait = 32;
+  std::deque<Future<Norms>> pending;
+  const auto largest_in = [&](const Cut& p) {
+    if (pending.empty()) {
+      for (const Range next : std::span(panels).subspan(p.number, std::min(panels_per_wait, panels.size() - p.number)))
+        pending.push_back(norms(graph, below(a, in_qr ? next.begin : 0, next), NormKind::largest_part, Axis::rows));
+    }
+    Norms largest = std::move(pending.front()).get();
+    pending.pop_front();
+    return largest;
+  };
+
   std::vector<bool> busy(static_cast<std::size_t>(a.rows()));
   std::vector<Ranges> all;
-  for (const Range p : panels) {
+  for (const Cut& p : numbered(panels)) {
     const Index first = in_qr ? p.begin : 0;
-    for (auto row = busy.begin() + first; const double size : largest_parts(graph, below(a, first, p), Axis::rows)) {
+    for (auto row = busy.begin() + first; const double size : largest_in(p)) {
       if (size > 0 || (in_qr && row - busy.begin() < p.end)) *row = true;
       ++row;
     }
