@@ -87,7 +87,10 @@ void Call::learn_about(const Operands& operands) {
   std::vector<Index> flags{0};
   for (const Operand& one : operands) {
     for (const Operand& other : operands) {
-      if (one.written && &one != &other && may_overlap(*one.region, *other.region)) flags[0] = 1;
+      if (!one.written || &one == &other) continue;
+      // Tiles travel whole, so a write to one operand would outdate the other ranks' copies of its neighbour.
+      const bool neighbours = graph_.ranks().size() > 1 && share_a_tile(*one.region, *other.region);
+      if (neighbours || may_overlap(*one.region, *other.region)) flags[0] = 1;
     }
     flags.push_back(detail::suits_blas(*one.region) ? 0 : 1);
     for (int rank = 0; rank < mirror_count(one); ++rank) {

@@ -37,7 +37,7 @@ class Call {
   [[noreturn]] void refuse(const std::string& reason) const;
   void expect_shape(std::string_view name, const Region& a, Shape shape) const;
 
-  /// Whether, on any rank, a written operand may overlap another operand.
+  /// Whether, on any rank, a written operand may overlap another operand, or on several ranks shares a tile with one.
   [[nodiscard]] bool aliased() const { return aliased_; }
   /// Whether BLAS can work on an operand as it lies, on all ranks.
   [[nodiscard]] bool suits_blas(const Region& a) const { return facts_of(a).suits_blas; }

@@ -119,6 +119,16 @@ bool may_overlap(const Region& a, const Region& b) {
   return false;
 }
 
+bool share_a_tile(const Region& a, const Region& b) {
+  if (!a.storage->tiles || a.storage->tiles != b.storage->tiles) return false;
+  if (std::min({a.rows, a.cols, b.rows, b.cols}) == 0) return false;
+  const auto meet = [](const Partition& cuts, Index x, Index x_size, Index y, Index y_size) {
+    return cuts.find(std::max(x, y)) <= cuts.find(std::min(x + x_size, y + y_size) - 1);
+  };
+  const Tiling& tiling = a.storage->tiles->tiling();
+  return meet(tiling.rows, a.row, a.rows, b.row, b.rows) && meet(tiling.cols, a.col, a.cols, b.col, b.cols);
+}
+
 std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank) {
   const UserBuffer& buffer = *a.storage->buffer;
   const auto [rows, cols] = stored_ranges(a);

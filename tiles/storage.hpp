@@ -76,6 +76,9 @@ std::vector<std::pair<Extent, const UserBuffer::Array*>> extents(const Region& a
 /// Whether two regions may share an entry on this rank.
 bool may_overlap(const Region& a, const Region& b);
 
+/// Whether two regions of one `Matrix` reach into the same tile.
+bool share_a_tile(const Region& a, const Region& b);
+
 /// Tiles of at most the given size over a region of the caller's memory, as it is stored. Of mirrors, that of `rank`.
 std::shared_ptr<const TileSet> lend(const Region& a, TileSize tile, int rank);
 

@@ -84,6 +84,8 @@ class Tiled {
   }
 
   [[nodiscard]] const std::shared_ptr<const TileSet>& tiles() const { return tiles_; }
+  /// Its first row and column in `tiles()`.
+  [[nodiscard]] std::pair<Index, Index> offset() const { return {rows_.begin, cols_.begin}; }
 
  private:
   static Range within(Range outer, Range inner) { return {outer.begin + inner.begin, outer.begin + inner.end}; }

@@ -57,7 +57,9 @@ Tiled<T> working_matrix(Call& call, const Input<T>& a, const Distribution& distr
 /// Where a factorization that was made in `work` lies, which makes it an operand of later calls.
 template <Scalar T>
 Region memory_of(const Input<T>& a, const Tiled<T>& work) {
-  return work.tiles()->borrowed() ? a.region : own(work.tiles());
+  if (work.tiles()->borrowed()) return a.region;
+  const auto [row, col] = work.offset();
+  return {own(work.tiles()).storage, row, col, work.rows(), work.cols()};
 }
 
 /// Collective, before the first task. Whether both operands are given, and may share memory on some rank.

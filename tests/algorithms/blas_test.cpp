@@ -77,6 +77,19 @@ TEST(Blas, MultipliesIntoOneOfItsFactors) {
   EXPECT_LT(ratio(Type::f64, dense_of(matrix) - a * a, 18, 18), threshold);
 }
 
+TEST(Blas, UpdatesABlockThatSharesTilesWithItsFactors) {
+  const Dense a = integers(Type::f64, 50, 50);
+  const Dense l = a.block(25, 0, 25, 25);
+  for (const Grid grid : grids()) {
+    auto whole = matrix_of<double>(a, {{10, 20}, grid});
+    const auto factor = whole.block(25, 0, 25, 25);
+    const auto schur = whole.block(25, 25, 25, 25);
+    multiply(-1.0, factor, factor, 1.0, schur, {.op_b = Op::adjoint});
+    EXPECT_EQ(dense_of(schur), a.block(25, 25, 25, 25) - l * op(Op::adjoint, l));
+    EXPECT_EQ(dense_of(factor), l);
+  }
+}
+
 TEST(Blas, DoesNotReadTheSumIfBetaIsZero) {
   auto c = matrix_of<double>({9, 9, [](Index, Index) { return NAN; }});
   const auto one = identity<double>(ctx(), 9, 9, small_tiles());

@@ -163,6 +163,14 @@ TEST(Eigh, IsAsAccurateAtTheEndsOfTheRange) {
   EXPECT_THAT(thrown<NumericalError>([&] { (void)eigh(matrix_of<double>(largest)); }), HasSubstr("overflows"));
 }
 
+TEST(Eigh, TakesAFactorOfBThatLiesInABlockOfALargerMatrix) {
+  const Dense a = hermitian_noise(Type::f64, 13);
+  const Dense b = definite(Type::f64, 20);
+  auto whole = matrix_of<double>(b);
+  const auto e = eigh(matrix_of<double>(a), cholesky(overwrite(whole.block(3, 3, 13, 13))));
+  expect_generalized(Type::f64, a, b.block(3, 3, 13, 13), values_of(e), dense_of(e.vectors()));
+}
+
 TEST(Eigh, SplitsOnlyTheCoupledPair) {
   const Dense a(16, 16, [](Index i, Index j) {
     return static_cast<double>(i == j ? i + 1 : static_cast<Index>(i * j == 56 && i + j == 15));
