@@ -1,11 +1,16 @@
-# A cell of the survey names no peer, so their order must not depend on which routines were the fastest.
+# Each peer gets its own column, under its version, with the ratio of its fastest routine.
 include "ratios";
 
-{results: [
-  {library: "Tegula"},
-  {library: "OpenBLAS", routine: "syevd"},
-  {library: "MKL", routine: "syevd", ratio: 1.5},
-  {library: "Drop-in", ratio: 1.1},
-  {library: "OpenBLAS", routine: "syevd_2stage", ratio: 1.9},
-  {library: "MKL", routine: "syevd_2stage"}
-]} | ratios == [1.9, 1.5]
+({platform: {BLAS: "OpenBLAS 0.3.21 DYNAMIC_ARCH", "libopenblas.so.0": "OpenBLAS 0.3.34 DYNAMIC_ARCH",
+             "libmkl_rt.so": "Intel(R) oneAPI Math Kernel Library Version 2026.1-Product Build"},
+  results: [
+    {library: "Tegula"},
+    {library: "Tegula, unrefined", ratio: 0.9},
+    {library: "OpenBLAS", routine: "syevd"},
+    {library: "libmkl_rt.so", routine: "syevd", ratio: 1.5},
+    {library: "libopenblas.so.0", routine: "syevd", ratio: 1.7},
+    {library: "OpenBLAS", routine: "syevd_2stage", ratio: 1.9},
+    {library: "libflame.so", ratio: 1.2},
+    {library: "libflame.so", ratio: 2.4}
+  ]} | ratios == {"MKL 2026.1": 1.5, "OpenBLAS 0.3.34": 1.7, "OpenBLAS 0.3.21": 1.9, "libflame.so": 1.2})
+and ([0.000144, 1.046, 82.24, 165.4 | three_digits] == ["0.000144", "1.05", "82.2", "165"])

@@ -1,31 +1,31 @@
 # What the table and the plot share.
 
-def titles: {
-  qr: "QR", tsqr: "TSQR", pivoted: "pivoted QR", cholesky: "Cholesky", lu: "LU", solve: "least squares",
-  mixed: "mixed solve", "eigh-values": "eigh, values", eigh: "eigh, vectors", "eigh-generalized": "generalized eigh",
-  "svd-values": "SVD, values", svd: "SVD, vectors", gemv: "gemv", "gemv-adjoint": "gemv, adjoint",
-  "batch-eigh": "batch of eigh", "batch-svd": "batch of SVDs"
-};
+def title:
+  {qr: "QR", tsqr: "TSQR", pivoted: "pivoted QR", cholesky: "Cholesky", lu: "LU",
+   solve: (if .m == .n then "solve" else "least squares" end), "eigh-values": "eigh, values", eigh: "eigh, vectors",
+   "eigh-generalized": "generalized eigh", "svd-values": "SVD, values", svd: "SVD, vectors", gemv: "gemv",
+   "batch-eigh": "batch of eigh", "batch-svd": "batch of SVDs"}[.job]
+  + if .ranks > 1 then ", \(.ranks) ranks" else "" end;
+
+def size: if .m == .n then "\(.m)" else "\(.m) x \(.n)" end;
 
 def ours: first(.results[] | select(.library == "Tegula"));
 
-# Of each peer's fastest routine. The peers keep their order, whichever routine that is.
+# The benchmark names a library by its file. Two builds of OpenBLAS differ only in their versions.
+def peer_name($platform):
+  ($platform[if . == "OpenBLAS" then "BLAS" else . end] // "") as $version
+  | first(($version | match("OpenBLAS [0-9.]+").string),
+          ($version | capture("Math Kernel Library Version (?<number>[0-9.]+)") | "MKL \(.number)"), .);
+
+# Each peer, with the time of its fastest routine over Tegula's.
 def ratios:
-  [.results[] | select(.library | startswith("Tegula") or . == "Drop-in" | not)]
-  | map(.library) as $libraries
-  | sort_by(.library as $own | $libraries | index([$own]))
-  | map(.ratio | values);
-
-# The results of each job on so many ranks, in the order of the titles.
-def by_job:
-  group_by(.ranks, (.job as $job | titles | keys_unsorted | index([$job])))
-  | map({title: (titles[.[0].job] + if .[0].ranks > 1 then ", \(.[0].ranks) ranks" else "" end), results: .});
-
-def types: "f64", "f32", "c128", "c64";
+  .platform as $platform
+  | reduce (.results[] | select(.ratio and (.library | startswith("Tegula") | not))) as {$library, $ratio} ({};
+      .[$library | peer_name($platform)] |= fmin(. // infinite; $ratio));
 
 def fixed($digits):
   (. * pow(10; $digits) | round | tostring) as $all
   | (if ($all | length) <= $digits then "0" * ($digits + 1 - ($all | length)) else "" end) + $all
   | .[:length - $digits] + (if $digits > 0 then "." else "" end) + .[length - $digits:];
 
-def three_digits: fixed(if . >= 100 then 0 elif . >= 10 then 1 elif . >= 1 then 2 else 3 end);
+def three_digits: fixed(2 - (log10 | floor) | fmax(.; 0));

@@ -1,16 +1,15 @@
-# A row for each job and type: the peers' times over Tegula's at each order, and Tegula's own figures at one.
+# A row for each result: Tegula's own figures, and then a column for each peer.
 include "ratios";
 
 def row: "| \(join(" | ")) |";
-def cell: ratios | map(fixed(if . >= 10 then 0 else 2 end)) | join(", ");
 
-(map(.order) | unique) as $orders
-| ($orders | map(select(. <= 4000)) | max // $orders[0]) as $shown
-| (["job", "type", ($orders[] | tostring), "s at \($shown)", "GFLOP/s", "memory"] | row),
-  "|---|---|\("--:|" * ($orders | length + 3))",
-  (by_job[] as {$title, $results} | types as $type | $results | map(select(.type == $type)) | select(length > 0)
-   | INDEX(.order) as $at
-   | [$title, $type, ($orders[] | $at[tostring] | if . then cell else "" end)]
-     + ($at[$shown | tostring] | if . then ours | [(.seconds, .gflops | three_digits), (.memory // 0 | fixed(2))]
-                                 else ["", "", ""] end)
+sort_by(.place)
+| (map({ranks, peer: (ratios | keys[])}) | sort_by(.ranks, .peer == "Drop-in", .peer) | map(.peer)
+   | reduce .[] as $peer ({}; .[$peer] = true) | keys_unsorted) as $peers
+| (["job", "type", "size", "seconds", "GFLOP/s", "share of GEMM", "memory"] + $peers | row),
+  "|---|---|\("--:|" * ($peers | length + 5))",
+  (.[] | ratios as $ratios
+   | [title, .type, size,
+      (ours | (.seconds, .gflops | three_digits), "\(100 * .gemm_share | round)%", (.memory // 0 | fixed(2))),
+      ($ratios[$peers[]] | if . then fixed(2) else "" end)]
    | row)
