@@ -70,7 +70,7 @@ class Trailing {
       vz.add(i, pair);
     }
 
-    Graph& graph = k_.graph();
+    const Graph& graph = k_.graph();
     for (const auto [i, j] : blocks_to_write<T>(graph, lower.cuts(), col_cuts_, {a_}, by_row(graph, lower.root_of()),
                                                 by_column(graph, cols_.root_of())))
       gemm(j.begin < top_ ? k_.lookahead() : k_.trailing(), vz(i), yp(j), a_(i, j));
