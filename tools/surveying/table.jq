@@ -1,4 +1,5 @@
-# A row for each result: Tegula's own figures, and then a column for each peer.
+# A row for each result: Tegula's own figures, and then a column for each peer. Under the table stands what ran, since
+# the environment can hold a BLAS to slower kernels.
 include "ratios";
 
 def row: "| \(join(" | ")) |";
@@ -12,4 +13,6 @@ sort_by(.place)
    | [title, .type, size,
       (ours | (.seconds, .gflops | three_digits), "\(100 * .gemm_share | round)%", (.memory // 0 | fixed(2))),
       ($ratios[$peers[]] | if . then fixed(2) else "" end)]
-   | row)
+   | row),
+  "",
+  (map(.platform | del(.ranks, .["threads per rank"]) | to_entries[] | "- \(.key): \(.value)") | unique[])
