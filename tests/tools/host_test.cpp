@@ -8,8 +8,8 @@ using testing::HasSubstr;
 
 class OnAHost : public CommandLine {
  protected:
-  /// It starts with an OpenBLAS on OpenMP, before Tegula, and dies if it lacks memory.
-  bool loads_llvms_openmp() { return run("ldd \"$(command -v tegula)\" | grep -q libomp").status == 0; }
+  /// It starts with an OpenBLAS on OpenMP, before Tegula, and dies if it lacks memory. Its file may be named libgomp.
+  bool loads_llvms_openmp() { return run("KMP_VERSION=1 tegula --help 2>&1 | grep -q 'LLVM OMP'").status == 0; }
 };
 
 TEST_F(OnAHost, InfoSaysHowManyCoresItTookAndWhy) {
@@ -19,8 +19,10 @@ TEST_F(OnAHost, InfoSaysHowManyCoresItTookAndWhy) {
   };
   EXPECT_THAT(took("OMP_NUM_THREADS=1,4"), testing::Pair(1, "OMP_NUM_THREADS"));
   EXPECT_THAT(took("OMP_NUM_THREADS=1 TEGULA_CPUS=3"), testing::Pair(3, "TEGULA_CPUS"));
-  EXPECT_EQ(took("OMP_NUM_THREADS=0 TEGULA_CPUS="), took("OMP_NUM_THREADS="));
-  EXPECT_EQ(took("OMP_NUM_THREADS= SLURM_CPUS_PER_TASK=1").first, 1);
+  // LLVM's OpenMP runtime takes an empty value for a random count, and allocates for that many threads.
+  const std::string no_count = loads_llvms_openmp() ? "env -u OMP_NUM_THREADS" : "OMP_NUM_THREADS=";
+  EXPECT_EQ(took("OMP_NUM_THREADS=0 TEGULA_CPUS="), took(no_count));
+  EXPECT_EQ(took(no_count + " SLURM_CPUS_PER_TASK=1").first, 1);
   expect_failure("TEGULA_CPUS=2x tegula info", 2, "TEGULA_CPUS is '2x'");
   expect_failure("TEGULA_GPUS=-1 tegula info", 2, "TEGULA_GPUS is '-1'");
   expect_failure("TEGULA_GPUS=99 tegula info", 3, "99 GPUs were asked for");

@@ -76,9 +76,13 @@ int run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);  // A stdout that is over `ulimit -f` then fails like a full one.
-  const int status = tegula::cli::run(argc, argv);
+  // A thread of OpenBLAS's that got no memory tries for ever, and that library's destructor would wait for it. This
+  // handler runs before the destructor, but after MPICH's handler, without which its launcher kills the other ranks.
+  static int status = tegula::cli::done;
+  std::ignore = std::atexit([] {
+    if (status == tegula::cli::out_of_resources) std::_Exit(status);
+  });
+  status = tegula::cli::run(argc, argv);
   if (status == tegula::cli::Interruption::status()) tegula::cli::Interruption::pass_on();
-  // A thread of OpenBLAS's that got no memory tries for ever, and a normal exit would wait for it.
-  if (status == tegula::cli::out_of_resources) std::_Exit(status);
   return status;
 }
