@@ -1,6 +1,7 @@
-# Finds what the library needs, and sets TEGULA_MPI and TEGULA_CUDA to what it can use.
+# Finds what the library needs, and sets TEGULA_MPI, TEGULA_STARPU_MPI and TEGULA_CUDA to what it can use.
 
 include(CheckLanguage)
+include(CheckCXXSymbolExists)
 include(CheckSymbolExists)
 
 find_package(Threads REQUIRED)
@@ -50,6 +51,21 @@ set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
 check_symbol_exists(STARPU_USE_CUDA starpu_config.h STARPU_HAS_CUDA)
 unset(CMAKE_REQUIRED_INCLUDES)
 
+# StarPU-MPI, if it was built for the same ABI as the MPI that was found: Open MPI's, or else MPICH's.
+set(TEGULA_STARPU_MPI OFF)
+string(REPLACE libstarpu- libstarpumpi- starpu_mpi_library ${STARPU_LIBRARY})
+if(TEGULA_MPI AND EXISTS ${starpu_mpi_library})
+  file(STRINGS ${starpu_mpi_library} for_open_mpi REGEX ompi_mpi_comm_world LIMIT_COUNT 1)
+  set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+  check_cxx_symbol_exists(OPEN_MPI mpi.h TEGULA_OPEN_MPI)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+  if((for_open_mpi AND TEGULA_OPEN_MPI) OR NOT (for_open_mpi OR TEGULA_OPEN_MPI))
+    set(TEGULA_STARPU_MPI ON)
+    add_library(Tegula::starpu_mpi INTERFACE IMPORTED)
+    target_link_libraries(Tegula::starpu_mpi INTERFACE ${starpu_mpi_library} Tegula::starpu MPI::MPI_CXX)
+  endif()
+endif()
+
 set(TEGULA_CUDA OFF)
 if(STARPU_HAS_CUDA)
   # StarPU's own headers then include CUDA's.
@@ -80,4 +96,4 @@ if(TEGULA_WITH_FORTRAN)
   endif()
 endif()
 
-message(STATUS "Tegula: StarPU ${STARPU_VERSION}, MPI ${TEGULA_MPI}, CUDA ${TEGULA_CUDA}, Fortran ${TEGULA_FORTRAN}")
+message(STATUS "Tegula: StarPU ${STARPU_VERSION}, MPI ${TEGULA_MPI}, StarPU-MPI ${TEGULA_STARPU_MPI}, CUDA ${TEGULA_CUDA}, Fortran ${TEGULA_FORTRAN}")

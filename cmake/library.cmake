@@ -46,8 +46,13 @@ target_link_libraries(tegula PRIVATE tegula_core)
 target_link_options(tegula PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 
 if(TEGULA_MPI)
-  target_sources(tegula_core PRIVATE runtime/comm/mpi/communicator.cpp runtime/comm/mpi/duplicate.cpp
-                 runtime/comm/mpi/thread_level.cpp runtime/comm/mpi/transport.cpp)
+  target_sources(tegula_core PRIVATE runtime/comm/mpi/communicator.cpp runtime/comm/mpi/direct_transport.cpp
+                 runtime/comm/mpi/duplicate.cpp runtime/comm/mpi/thread_level.cpp runtime/comm/mpi/transport.cpp)
+  if(TEGULA_STARPU_MPI)
+    target_sources(tegula_core PRIVATE runtime/comm/mpi/starpu_mpi.cpp runtime/comm/mpi/starpu_transport.cpp)
+    target_compile_definitions(tegula_core PUBLIC TEGULA_STARPU_MPI)
+    target_link_libraries(tegula_core PUBLIC Tegula::starpu_mpi)
+  endif()
   foreach(target tegula_core tegula)
     target_compile_definitions(${target} PUBLIC TEGULA_MPI)
     target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX>)

@@ -24,7 +24,8 @@ target_link_libraries(tegula_oracle PUBLIC GTest::gmock BLAS::BLAS LAPACK::LAPAC
 file(GLOB sources CONFIGURE_DEPENDS
   support/main.cpp algorithms/*.cpp codelets/cpu/*.cpp tiles/*.cpp tiles/io/*.cpp)
 add_library(tegula_tests OBJECT ${sources} runtime/control_group_test.cpp runtime/cores_test.cpp
-  runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp runtime/watch_test.cpp)
+  runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp
+  runtime/send_queue_test.cpp runtime/watch_test.cpp)
 target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck OpenMP::OpenMP_CXX)
 target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
 
@@ -56,6 +57,9 @@ if(TEGULA_CUDA)
   set_property(TARGET tegula-test APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
   add_executable(tegula-test-sim gpu/launches_test.cpp gpu/traffic_test.cpp)
   target_link_libraries(tegula-test-sim PRIVATE tegula_tests tegula_core tegula_sim)
+  if(TEGULA_STARPU_MPI)
+    target_sources(tegula-test-sim PRIVATE gpu/cuda_aware_test.cpp)
+  endif()
   add_executable(tegula-gpu-counts gpu/counts.cpp gpu/counts_test.cpp)
   target_link_libraries(tegula-gpu-counts PRIVATE tegula_core tegula_sim GTest::gmock_main)
 

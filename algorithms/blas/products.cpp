@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "algorithms/blas/fan_in.hpp"
+#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/add.hpp"
@@ -36,6 +38,10 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
     return graph.submit(Trmm<T>{action}, a.whole(), b.whole());
   }
   const bool left = action.side == Side::left;
+  if (left && part.kind == Part::Kind::all && stays_put(graph, a, b)) {
+    for (const Range j : b.col_ranges()) sweep_by_fan_in(graph, solving, action, a, b.col_range(j.begin, j.end));
+    return;
+  }
   const OpView<T> triangle{a, action.op};
   const auto wanted = [&](Range i, Range j) { return part.from(i.begin, j.begin).meets({i.size(), j.size()}); };
   const Gemm<T> update{left ? action.op : Op::none, left ? Op::none : action.op, Real<T>(solving ? -1 : 1), 1};
@@ -45,37 +51,31 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
   const Ranges js = left ? b.col_ranges() : b.row_ranges();
   const Ranges cuts = common_cuts(is, diagonal_ranges(a));
   const bool forward = ((action.uplo == Uplo::lower) == (action.op == Op::none)) == left;
-  const bool a_stays = left && stays_put(graph, a, b);
   const OpView<T> unknowns = transposed_if(!left, b);
   const OpView<T> coefficients = left ? triangle : triangle.adjoint();
   for (const Step k : forward == solving ? steps(graph, cuts) : steps_backwards(graph, cuts)) {
-    const Ranges targets =
-        clipped(part.kind == Part::Kind::all ? is : cuts, forward ? Range{k.end, a.rows()} : Range{0, k.begin});
-    const TileRange blocks =
-        blocks_to_write(graph, targets, js, unknowns, by_row(graph, [&](Range i) { return coefficients.owner(i, k); }),
-                        by_column(graph, [&](Range j) { return a_stays ? a.owner(k, k) : unknowns.owner(k, j); }));
+    const Range rest = forward ? Range{k.end, a.rows()} : Range{0, k.begin};
+    const TileRange blocks = blocks_to_write(graph, clipped(part.kind == Part::Kind::all ? is : cuts, rest), js,
+                                             unknowns, by_row(graph, [&](Range i) { return coefficients.owner(i, k); }),
+                                             by_column(graph, [&](Range j) { return unknowns.owner(k, j); }));
+    if (a.tiles() != b.tiles())
+      broadcast_tiles(k.panel(), coefficients, forward ? Range{k.begin, rest.end} : Range{0, k.end}, k,
+                      rows_of(unknowns));
+    // Targets in the tile of the step's block come first or last, so it is not written between two reads of other
+    // ranks. It could be after a broadcast.
+    const Index border = forward ? k.end : k.begin;
+    const bool has_own_tile = rest.size() > 0 && unknowns.adjoint().ends_tile(border);
     for (const Cut& j : numbered(js)) {
       if (!wanted(k, j)) continue;
-      const auto at_diagonal = [&] {
-        if (!a_stays) return unknowns(k, j);
-        Window<T> piece = workspace<T>(k.size(), j.size(), a.owner(k, k));
-        copy(k.panel(), unknowns(k, j), piece);
-        return piece;
-      };
-      const auto apply_diagonal = [&](const auto& codelet) {
-        Window<T> piece = at_diagonal();
-        k.panel().submit(codelet, a(k, k), piece);
-        if (a_stays) copy(k.panel(), piece, unknowns(k, j));
-        return piece;
-      };
-      const Window<T> known = solving ? apply_diagonal(Trsm<T>{action}) : at_diagonal();
-      // Targets in the tile of that block come first or last, so it is not written between two reads of other ranks.
+      const Window<T> known = unknowns(k, j);
+      if (solving) k.panel().submit(Trsm<T>{action}, a(k, k), known);
+      if (has_own_tile) broadcast(k.panel(), known, unknowns.stored(rest, j));
       for (const Range i : blocks.rows(j)) {
         if (!wanted(i, j)) continue;
         const Window<T> beside = coefficients(i, k);
-        add_product(k.update(i), update, left ? beside : known, left ? known : beside, unknowns(i, j), a_stays);
+        k.update(i).submit(update, left ? beside : known, left ? known : beside, unknowns(i, j));
       }
-      if (!solving) apply_diagonal(Trmm<T>{action});
+      if (!solving) k.panel().submit(Trmm<T>{action}, a(k, k), known);
     }
   }
 }
@@ -100,10 +100,21 @@ void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T b
   for (const Cut& k : numbered(ks)) {
     const BlockColumn<T> column(graph, a, k);
     const BlockColumn<T> row(graph, b.adjoint(), k);
-    for (const auto [i, j] :
-         blocks_to_write<T>(graph, is, js, {c}, by_row(graph, column.owners()), by_column(graph, row.owners()))) {
+    const TileRange blocks =
+        blocks_to_write<T>(graph, is, js, {c}, by_row(graph, column.owners()), by_column(graph, row.owners()));
+    const Queue queue = in_turn(graph, k.number);
+    // A tile that C shares would be written after its broadcast.
+    const auto begins_tile = [&](const OpView<T>& x) {
+      return x.matrix.tiles() != c.tiles() && (k.begin == 0 || x.ends_tile(k.begin));
+    };
+    if (begins_tile(a) && !a_stays) broadcast_tiles(queue, a, {0, c.rows()}, k, rows_of<T>({c}));
+    if (begins_tile(b.adjoint())) {
+      broadcast_tiles(queue, b.adjoint(), {0, c.cols()}, k,
+                      [&](Range j) { return a_stays ? a.stored({0, a.rows()}, k) : c.col_range(j.begin, j.end); });
+    }
+    for (const auto [i, j] : blocks) {
       if (a.has(i, k) && b.has(k, j))
-        add_product(in_turn(graph, k.number), Gemm<T>{a.op, b.op, alpha, 1}, column(i), row(j), c(i, j), a_stays);
+        add_product(queue, Gemm<T>{a.op, b.op, alpha, 1}, column(i), row(j), c(i, j), a_stays);
     }
   }
 }

@@ -1,8 +1,8 @@
 #include "algorithms/eigh/band.hpp"
 
 #include "algorithms/eigh/hermitian_blocks.hpp"
-#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/replicated.hpp"
 #include "algorithms/two_stage/deferred_update.hpp"
 #include "codelets/two_stage/complete_pair.hpp"
 
@@ -21,7 +21,7 @@ void reflect_both_sides(const Step& k, const BandPanel<T>& h, const HermitianBlo
 
   const Queue queue = k.reductions();
   deferred.correct(queue, Op::none, stripes, u, stripes, y);
-  const Broadcast<T> uhy(queue, sum_of_products(queue, stripes, {w, w}, y, u), stripes.roots());
+  const Replicated<T> uhy(queue, sum_of_products(queue, stripes, {w, w}, y, u), stripes.roots());
   const Windows<T> vwv = stripes.each<T>([&](const Cut& i, int root) {
     Window<T> block = workspace<T>(i.size(), 3 * w, root);
     queue.submit(CompletePair<T>{0.5}, h.v(i), y[i.number], uhy.on(root), block);

@@ -45,6 +45,7 @@ template <Scalar T>
 Windows<T> HermitianBlocks<T>::multiply(const Windows<T>& u) const {
   const Queue queue = k_.products();
   const Ranges& cuts = stripes_.cuts();
+  for (const Cut& i : stripes_) broadcast(queue, u[i.number], a_.block(i, {0, i.end}), below(a_, i.begin, i));
   std::vector<std::vector<Cut>> diagonals(cuts.size());
   for (const auto [i, j] : blocks_to_read(k_.graph(), cuts, columns_, a_, by_stripe(), by_mirrored_stripe())) {
     if (i.end > j.begin) diagonals[i.number - crossed_[j.number].number].push_back(j);
@@ -86,6 +87,8 @@ template <Scalar T>
 void HermitianBlocks<T>::subtract(const Panel<T>& vw, const Panel<T>& wv) const {
   const TileRange blocks =
       blocks_to_write<T>(k_.graph(), stripes_.cuts(), columns_, {a_}, by_stripe(), by_mirrored_stripe());
+  vw.broadcast(lower_rows_of<T>({a_}));
+  wv.broadcast(lower_columns_of<T>({a_}));
   for (const Cut& j : blocks.cols()) {
     const Queue queue = j.begin < width_ ? k_.lookahead() : k_.trailing();
     const Range top{j.begin, crossed_[j.number].end};

@@ -25,6 +25,8 @@ void factor_lu_panel(Queue queue, const PanelStrips<T>& panel, const Window<Inde
 
   const Winners<T> winners = tournament(queue, panel);
   queue.submit(PlanSwaps{plan_source}, winners.names, plan);
+  panel.share(queue, plan);
+  panel.share(queue, winners.factors);
   swap_within_strips(queue, plan, panel);
   copy(queue, winners.factors, first.row_range(0, w));
   for (Index top = w; const auto& [ranges, v] : panel.strips()) {
@@ -55,7 +57,10 @@ Future<std::vector<Index>> factor_lu(Graph& graph, const Tiled<T>& a, const LuSe
     if (k.end == n) break;
 
     const FactoredPanel<T> l(k.panel(), panel, how.precision);
-    for (const Range j : panel.columns_to_update(graph, a.row_range(k.begin, m), k.end)) {
+    const Ranges columns = panel.columns_to_update(graph, a.row_range(k.begin, m), k.end);
+    broadcast(k.panel(), plan, below(a, k.begin, {k.end, n}));
+    l.broadcast(k.panel(), below(a, k.begin, {k.end, n}));
+    for (const Range j : columns) {
       const Tiled<T> c = below(a, k.begin, j);
       const PivotRows<T> u(k.update(j), plan, panel, c);
       const Queue then = k.update(j).continuation();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algorithms/parts/send_buffers.hpp"
 #include "codelets/entrywise/add.hpp"
 #include "codelets/entrywise/copy.hpp"
 #include "codelets/entrywise/divide_columns.hpp"
@@ -18,6 +19,34 @@ bool lie_apart(const Patch& a, const Patch& b) {
   const int first = a.tile->affinity().device;
   const int second = b.tile->affinity().device;
   return a.owner() != b.owner() || (first != second && first != devices::host && second != devices::host);
+}
+
+/// `from` is transposed as `transform` says.
+template <Scalar T>
+void copy_blocks(Graph& graph, const Blocks& blocks, const OpView<T>& from, const Tiled<T>& to, Transform transform) {
+  const auto is_copied = [&](Range i, Range j) {
+    return transform.part.from(i.begin, j.begin).meets({i.size(), j.size()});
+  };
+  const auto route = [&](Range i, Range j) {
+    return typename SendBuffers<T>::Block{from.owner(i, j), to.owner(i, j), i, j};
+  };
+  SendBuffers<T> buffers;
+  for (const auto& [i, j] : blocks) {
+    if (is_copied(i, j)) buffers.reserve(route(i, j));
+  }
+  for (const auto& [i, j] : blocks) {
+    const Part part = transform.part.from(i.begin, j.begin);
+    if (is_copied(i, j)) {
+      copy(graph, from(i, j), buffers.place(route(i, j)).value_or(to(i, j)),
+           {transform.transpose, transform.conjugate, part});
+    } else {
+      graph.submit(Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
+    }
+  }
+  for (const auto& [i, j] : blocks) {
+    if (const auto packed = is_copied(i, j) ? buffers.place(route(i, j)) : std::nullopt)
+      graph.submit(Copy<T>{}, *packed, to(i, j));
+  }
 }
 
 }  // namespace
@@ -65,14 +94,9 @@ void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform tran
   const bool flip = transform.transpose;
   const Ranges rows = common_cuts(to.row_ranges(), flip ? from.col_ranges() : from.row_ranges());
   const Ranges cols = common_cuts(to.col_ranges(), flip ? from.row_ranges() : from.col_ranges());
-  for (const auto [i, j] : TileRange(graph, rows, cols, to, transposed_if(flip, from))) {
-    const Part part = transform.part.from(i.begin, j.begin);
-    if (part.meets({i.size(), j.size()})) {
-      copy(graph, flip ? from(j, i) : from(i, j), to(i, j), {flip, transform.conjugate, part});
-    } else {
-      graph.submit(Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
-    }
-  }
+  const OpView<T> source = transposed_if(flip, from);
+  in_steps(TileRange(graph, rows, cols, to, source), to,
+           [&](const Blocks& blocks) { copy_blocks(graph, blocks, source, to, transform); });
 }
 
 template <Scalar T>

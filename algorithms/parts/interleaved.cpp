@@ -3,6 +3,7 @@
 #include <map>
 
 #include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/send_buffers.hpp"
 #include "codelets/entrywise/fill.hpp"
 #include "codelets/entrywise/interleave.hpp"
 #include "runtime/scalars.hpp"
@@ -61,7 +62,27 @@ class Shares {
     tiles_ = Tiled<T>(std::make_shared<TileSet>(view.storage->context, tiling, sizeof(T), origin));
   }
 
-  [[nodiscard]] Window<T> operator()(Range i, Range j) const { return transposed_ ? tiles_(j, i) : tiles_(i, j); }
+  struct Share {
+    Window<T> window;
+    Range rows;  ///< In the sorted order, and as it is stored.
+    Range cols;
+    const Runs* row_runs;  ///< In the tile.
+    const Runs* col_runs;
+  };
+
+  /// Those of a tile of the other matrix, column by column.
+  [[nodiscard]] std::vector<Share> of(const Cut& row, const Cut& column) const {
+    const auto& i = rows.cuts[row.number];
+    const auto& j = cols.cuts[column.number];
+    std::vector<Share> all;
+    for (const Cut& q : numbered(j.shares)) {
+      for (const Cut& p : numbered(i.shares)) {
+        const auto [down, across] = transposed_ ? std::pair(q, p) : std::pair(p, q);
+        all.push_back({tiles_(down, across), down, across, &i.runs[p.number], &j.runs[q.number]});
+      }
+    }
+    return all;
+  }
 
   // As an operand of a `TileRange`, for the cuts of the other matrix.
   [[nodiscard]] bool holds_rows(const Cut& i) const { return side().holds_rows(rows.cuts[i.number].range); }
@@ -82,46 +103,81 @@ class Shares {
   Tiled<T> tiles_;
 };
 
+template <Scalar T>
+void interleave(Graph& graph, const Blocks& blocks, const Shares<T>& shares, const Tiled<T>& to, Transform transform) {
+  const auto shares_of = [&](const Cut& i, const Cut& j) {
+    const bool is_copied = transform.part.from(i.begin, j.begin).meets({i.size(), j.size()});
+    return is_copied ? shares.of(i, j) : decltype(shares.of(i, j))();
+  };
+  SendBuffers<T> buffers;
+  for (const auto& [i, j] : blocks) {
+    for (const auto& share : shares_of(i, j))
+      buffers.reserve({share.window.owner(), to.owner(i, j), share.rows, share.cols});
+  }
+  std::vector<Windows<T>> sources;
+  for (const auto& [i, j] : blocks) {
+    sources.emplace_back();
+    for (const auto& share : shares_of(i, j)) {
+      const auto packed = buffers.place({share.window.owner(), to.owner(i, j), share.rows, share.cols});
+      if (packed) graph.submit(Copy<T>{}, share.window, *packed);
+      sources.back().push_back(packed.value_or(share.window));
+    }
+  }
+  for (auto source = sources.begin(); const auto& [i, j] : blocks) {
+    const Windows<T> windows = std::move(*source++);
+    const Part part = transform.part.from(i.begin, j.begin);
+    if (windows.empty()) {
+      graph.submit(Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, to(i, j));
+      continue;
+    }
+    graph.submit(Interleave<T>{shares.rows.cuts[i.number].runs,
+                               shares.cols.cuts[j.number].runs,
+                               {transform.transpose, transform.conjugate, part}},
+                 windows, to(i, j));
+    for (const Window<T>& window : windows) {
+      if (window.whole()) graph.drop_copies(*window.tile);
+    }
+  }
+}
+
+template <Scalar T>
+void pick_shares(Graph& graph, const Blocks& blocks, const Tiled<T>& from, const Shares<T>& shares,
+                 Transform transform) {
+  SendBuffers<T> buffers;
+  for (const auto& [i, j] : blocks) {
+    for (const auto& share : shares.of(i, j))
+      buffers.reserve({from.owner(i, j), share.window.owner(), share.rows, share.cols});
+  }
+  const Queue then = Queue(graph).continuation();
+  std::vector<std::pair<Window<T>, Window<T>>> to_unpack;
+  for (const auto& [i, j] : blocks) {
+    const Window<T> tile = from(i, j);
+    for (const auto& [window, rows, cols, row_runs, col_runs] : shares.of(i, j)) {
+      const bool here = window.owner() == tile.owner();
+      const auto packed = buffers.place({tile.owner(), window.owner(), rows, cols});
+      const Window<T> picked = here ? window : packed.value_or(workspace<T>(window.rows, window.cols, tile.owner()));
+      graph.submit(PickShare<T>{*row_runs, *col_runs, transform}, tile, picked);
+      if (packed) to_unpack.emplace_back(picked, window);
+      if (!packed && !here) copy(then, picked, window);
+    }
+  }
+  for (const auto& [packed, window] : to_unpack) then.submit(Copy<T>{}, packed, window);
+}
+
 }  // namespace
 
 template <Scalar T>
 void copy_from_interleaved(Graph& graph, const Region& from, const Tiled<T>& to, Transform transform) {
   const Shares<T> shares(from, to, transform.transpose);
-  for (const auto [row, column] : tiles_to_write(graph, to, shares)) {
-    const auto& i = shares.rows.cuts[row.number];
-    const auto& j = shares.cols.cuts[column.number];
-    const Window<T> tile = to(i.range, j.range);
-    const Part part = transform.part.from(i.range.begin, j.range.begin);
-    if (!part.meets(tile.shape())) {
-      graph.submit(Fill<T>{part.strict() ? T{1} : T{0}, part.diagonal}, tile);
-      continue;
-    }
-    Windows<T> sources;
-    for (const Range q : j.shares) {
-      for (const Range p : i.shares) sources.push_back(shares(p, q));
-    }
-    graph.submit(Interleave<T>{i.runs, j.runs, {transform.transpose, transform.conjugate, part}}, sources, tile);
-    for (const Window<T>& source : sources) graph.drop_copies(*source.tile);
-  }
+  in_steps(tiles_to_write(graph, to, shares), to,
+           [&](const Blocks& blocks) { interleave(graph, blocks, shares, to, transform); });
 }
 
 template <Scalar T>
 void copy_to_interleaved(Graph& graph, const Tiled<T>& from, const Region& to, Transform transform) {
   const Shares<T> shares(to, from, transform.transpose);
-  for (const auto [row, column] : blocks_to_read(graph, from.row_ranges(), from.col_ranges(), from, shares)) {
-    const auto& i = shares.rows.cuts[row.number];
-    const auto& j = shares.cols.cuts[column.number];
-    const Window<T> tile = from(i.range, j.range);
-    for (std::size_t q = 0; q < j.shares.size(); ++q) {
-      for (std::size_t p = 0; p < i.shares.size(); ++p) {
-        const Window<T> share = shares(i.shares[p], j.shares[q]);
-        const bool here = share.owner() == tile.owner();
-        const Window<T> picked = here ? share : workspace<T>(share.rows, share.cols, tile.owner());
-        graph.submit(PickShare<T>{i.runs[p], j.runs[q], transform}, tile, picked);
-        if (!here) copy(Queue(graph).continuation(), picked, share);
-      }
-    }
-  }
+  in_steps(blocks_to_read(graph, from.row_ranges(), from.col_ranges(), from, shares), from,
+           [&](const Blocks& blocks) { pick_shares(graph, blocks, from, shares, transform); });
 }
 
 #define INSTANTIATE(T)                                                                       \

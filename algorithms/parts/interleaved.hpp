@@ -1,7 +1,7 @@
 // Copies from and to a block-cyclic view whose blocks are too small to be tasks.
 //
-// What one rank has of any rectangle of the matrix is a rectangle of its local array. So a tile on the other side costs
-// one message for each rank that has a share of it, however many blocks that is.
+// What one rank has of any rectangle of the matrix is a rectangle of its local array. So a tile on the other side has
+// one share on each rank, however many blocks that is, and short shares travel together.
 #pragma once
 
 #include "codelets/modes.hpp"

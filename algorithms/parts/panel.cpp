@@ -162,8 +162,20 @@ FactoredPanel<T>::FactoredPanel(Queue queue, const PanelStrips<T>& strips, Preci
   }
 }
 
+// Groups that are not packed share the tile of their strip.
+template <Scalar T>
+void FactoredPanel<T>::broadcast(Queue queue, const Tiled<T>& c) const {
+  const Tile* sent = top_.tile.get();
+  detail::broadcast(queue, top_, c.row_range(0, top_.rows));
+  for (const auto& [rows, x] : groups_) {
+    if (std::exchange(sent, x.data.tile.get()) != x.data.tile.get())
+      detail::broadcast(queue, x.data, c.block(rows.front(), {0, c.cols()}));
+  }
+}
+
 template <Scalar T>
 void FactoredPanel<T>::gemm(Queue queue, const PanelBlock<T>& y, const Tiled<T>& c) const {
+  detail::broadcast(queue, y.data, c.row_range(top_.rows, c.rows()));
   for (const auto& [rows, x] : groups_) {
     if (!queue.graph().involves(x.data.owner(), y.data.owner(), c.owner(rows.front(), {0, c.cols()}))) continue;
     const Windows<T> blocks = c(rows, {0, c.cols()});

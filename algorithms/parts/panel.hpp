@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/panel_strips.hpp"
 #include "codelets/blas/triangular.hpp"
 #include "tiles/loops/step.hpp"
@@ -54,6 +55,12 @@ class Panel {
   /// Solves for a block in place, and adds the result.
   void trsm(Range rows, TriangularAction action, const Window<T>& a, const Window<T>& b);
 
+  /// Sends each block along a tree, to the ranks of the rectangles `readers(its rows)...`.
+  void broadcast(const auto&... readers) const {
+    if (!needs_trees(queue_.graph())) return;
+    for (const auto& [rows, block] : blocks_) detail::broadcast(queue_, block.data, readers(rows)...);
+  }
+
   /// Rows within one block. Those of a block that was left out are good only for tasks of other ranks.
   [[nodiscard]] PanelBlock<T> operator()(Range rows) const;
   [[nodiscard]] auto owners() const {
@@ -85,6 +92,9 @@ class FactoredPanel {
   FactoredPanel(Queue queue, const PanelStrips<T>& strips, Precision precision);
 
   [[nodiscard]] const Window<T>& top() const { return top_; }
+
+  /// Sends it along the rows of a C that has the panel's.
+  void broadcast(Queue queue, const Tiled<T>& c) const;
 
   /// C2 -= L2 Y^H, for a C that `PanelStrips::columns_to_update` has given.
   void gemm(Queue queue, const PanelBlock<T>& y, const Tiled<T>& c) const;

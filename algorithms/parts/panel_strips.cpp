@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/partial_sums.hpp"
 #include "codelets/qr/larfb.hpp"
@@ -78,6 +79,18 @@ Windows<T> PanelStrips<T>::renew() {
 }
 
 template <Scalar T>
+void PanelStrips<T>::share(Queue queue, const Patch& window) const {
+  std::vector<int> ranks;
+  for (const Rows& strip : strips_) ranks.push_back(strip.v.owner());
+  queue.broadcast(window, ranks);
+}
+
+template <Scalar T>
+void PanelStrips<T>::broadcast(Queue queue, const Tiled<T>& c) const {
+  for (const auto& [rows, v] : strips_) detail::broadcast(queue, v, c.block(rows.front(), {0, c.cols()}));
+}
+
+template <Scalar T>
 void PanelStrips<T>::for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit) {
   for (Index row = 0; const Range i : rows.ranges) {
     visit(i, rows.v.row_range(row, i.size()));
@@ -111,6 +124,7 @@ Window<T> PanelStrips<T>::project(Queue queue, const Tiled<T>& c, Precision prec
 
 template <Scalar T>
 void PanelStrips<T>::subtract(Queue queue, const Window<T>& w, const Tiled<T>& c, Precision precision) const {
+  detail::broadcast(queue, w, c);
   for (const auto& [rows, v] : groups_) {
     if (queue.graph().involves(v.owner(), w.owner(), c.owner(rows.front(), {0, c.cols()})))
       queue.submit(RankUpdate<T>{precision}, v, w, c(rows, {0, c.cols()}));

@@ -42,6 +42,11 @@ class PanelStrips {
     if (is_here_) submit();
   }
 
+  /// Within that, sends a window along a tree to all those ranks.
+  void share(Queue queue, const Patch& window) const;
+  /// Sends the strips along the rows of a C that has the panel's.
+  void broadcast(Queue queue, const Tiled<T>& c) const;
+
   /// Calls `visit(range, window of the copy)` for each tile in some rows.
   static void for_each_tile(const Rows& rows, const std::function<void(Range, const Window<T>&)>& visit);
 

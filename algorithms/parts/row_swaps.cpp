@@ -20,6 +20,9 @@ Window<T> exchange_rows(Queue queue, const Window<Index>& plan, const PanelStrip
   if (shared) {
     const Window<T> whole = std::exchange(top, workspace<T>(top.rows, top.cols, top.owner()));
     copy(queue, whole, top);
+    std::vector<int> ranks;
+    for (const auto& group : panel.groups()) ranks.push_back(owner_of(group));
+    queue.broadcast(top, ranks);
   }
 
   Windows<T> picked;

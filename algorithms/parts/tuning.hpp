@@ -141,8 +141,10 @@ inline constexpr Index sampled_columns = 64;
 /// Triangles that one task merges: few enough to add little work to the critical path.
 inline constexpr std::size_t fan_in = 8;
 
-/// The ranks that one passes a small window on to: sending it to so many takes about as long as a step of the tree.
-inline constexpr std::size_t fan_out = 16;
+/// What a rank gets in a step of a redistribution. A block from `unpacked_bytes` on is worth a message of its own,
+/// which saves a copy.
+inline constexpr Index redistributed_bytes = 4 << 20;
+inline constexpr Index unpacked_bytes = 512 << 10;
 
 /// The multiprocessors that chains of leaves are cut for: an H100's. A device with fewer takes them in more waves.
 inline constexpr Index multiprocessors = 132;

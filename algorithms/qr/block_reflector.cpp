@@ -1,5 +1,6 @@
 #include "algorithms/qr/block_reflector.hpp"
 
+#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/partial_sums.hpp"
 #include "algorithms/qr/tsqr.hpp"
@@ -38,6 +39,7 @@ void BlockReflector<T>::factor_by_tree(Queue queue, const Window<T>& t, const Wi
 
   const Window<T> u = workspace<T>(w, w, t.owner());
   queue.submit(Reconstruct<T>{}, v.front().row_range(0, w), r, t, u);
+  v_.share(queue, u);
   for (Index top = w; const Window<T>& strip : v) {
     queue.submit(Trsm<T>{{Side::right, Uplo::upper, Op::none}}, u, strip.row_range(top, strip.rows - top));
     top = 0;
@@ -48,6 +50,16 @@ template <Scalar T>
 void BlockReflector<T>::write_back(Queue queue, const Window<T>& r, const Tiled<T>& panel) const {
   v_.write_back(queue, panel, {Part::Kind::lower, -1});
   queue.submit(Add<T>{}, r, panel({0, r.rows}, {0, r.cols}));
+}
+
+template <Scalar T>
+Ranges BlockReflector<T>::broadcast(const Step& k, const Window<T>& t, const Tiled<T>& c, Index first) const {
+  const Ranges columns = v_.columns_to_update(k.graph(), c.row_range(k.begin, c.rows()), first);
+  if (first >= c.cols() || !needs_trees(k.graph())) return columns;
+  const Tiled<T> rest = below(c, k.begin, {first, c.cols()});
+  v_.broadcast(k.panel(), rest);
+  detail::broadcast(k.panel(), t, rest.row_range(0, 1));
+  return columns;
 }
 
 template <Scalar T>

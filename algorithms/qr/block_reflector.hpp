@@ -22,10 +22,9 @@ class BlockReflector {
   /// Writes V alone, with its ones and zeros.
   void write_v(Queue queue, const Tiled<T>& panel) const { v_.write_back(queue, panel); }
 
-  /// The columns of the tiles of C, from column `first` on, for an update of its rows from the step's diagonal down.
-  [[nodiscard]] Ranges columns_to_update(const Step& k, const Tiled<T>& c, Index first = 0) const {
-    return v_.columns_to_update(k.graph(), c.row_range(k.begin, c.rows()), first);
-  }
+  /// Sends V and T along the rows of C, for an update of those from the step's diagonal down, and from column `first`
+  /// on. Returns the columns of its tiles.
+  [[nodiscard]] Ranges broadcast(const Step& k, const Window<T>& t, const Tiled<T>& c, Index first = 0) const;
 
   /// C = (I - V op(T) V^H) C, for the panel's rows of one of those columns.
   void apply(Queue queue, Op op, const Window<T>& t, const Tiled<T>& c, Precision precision) const;

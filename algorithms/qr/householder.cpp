@@ -21,9 +21,9 @@ void Householder<T>::advance(const Step& k, const Tiled<T>& beside) {
   BlockReflector<T> h(k.panel(), below(a_, k.begin, k));
   const auto [t, r] = h.factor(k.panel());
   h.write_back(k.panel(), r, below(a_, k.begin, k));
-  for (const Range j : h.columns_to_update(k, beside))
+  for (const Range j : h.broadcast(k, t, beside))
     h.apply(k.panel(), Op::adjoint, t, below(beside, k.begin, j), precision_);
-  for (const Range j : h.columns_to_update(k, a_, k.end))
+  for (const Range j : h.broadcast(k, t, a_, k.end))
     h.apply(k.update(j), Op::adjoint, t, below(a_, k.begin, j), precision_);
   panels_.push_back(k);
   t_.push_back(t);
@@ -50,7 +50,7 @@ void Householder<T>::apply(Graph& graph, Op op, const Tiled<T>& c, bool from_ide
     if (first >= c.cols()) continue;
     const BlockReflector<T> h(k.panel(), below(a_, k.begin, k), {Part::Kind::strictly_lower});
     const Window<T>& t = t_[backwards ? t_.size() - 1 - k.number : k.number];
-    for (const Range j : h.columns_to_update(k, c, first))
+    for (const Range j : h.broadcast(k, t, c, first))
       h.apply(k.trailing(), op, t, below(c, k.begin, j), Precision::full);
   }
 }

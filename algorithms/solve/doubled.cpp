@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/reduction_tree.hpp"
 #include "algorithms/parts/tuning.hpp"
 #include "codelets/residual/residual.hpp"
@@ -64,6 +65,8 @@ void subtract_product(Graph& graph, const OpView<T>& a, const Doubled<Double<T>>
   const Ranges is = common_cuts(c.row_ranges(), a.row_ranges());
   const Ranges ks = common_cuts(a.col_ranges(), x.high.row_ranges());
   for (const Step j : steps(graph, c.col_ranges())) {
+    for (const Tiled<W>& part : {x.high, x.low})
+      broadcast_tiles<W>(graph, {part}, {0, part.rows()}, j, rows_of(a.adjoint()));
     for (const Range i : is) {
       Queue(graph).continuation().submit(Finish{{parts_of<W>, subtracts_z}},
                                          sum_products(graph, a, x, least, i, ks, j, tuning::residual_chains(is.size())),

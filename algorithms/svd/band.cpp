@@ -3,8 +3,8 @@
 //   Y = (V T)^H A,   Z = (A - V Y) P S,   A -= [V, Z] [Y^H, P]^H.
 #include "algorithms/svd/band.hpp"
 
-#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/replicated.hpp"
 #include "algorithms/two_stage/deferred_update.hpp"
 #include "algorithms/two_stage/tuning.hpp"
 #include "codelets/blas/flat_products.hpp"
@@ -43,7 +43,7 @@ class Trailing {
 
     const Window<T> head = workspace<T>(top_, top_, left_->t().owner());
     copy(queue, left_->v({0, top_}), head);
-    const Broadcast<T> v(queue, head, panel.owners());
+    const Replicated<T> v(queue, head, panel.owners());
     for (const Cut& j : cols_) {
       const Window<T> block = panel(j, {0, top_});
       queue.submit(Gemm<T>{Op::adjoint, Op::adjoint, -1, 1}, y_[j.number], v.on(block.owner()), block);
@@ -63,7 +63,7 @@ class Trailing {
     });
 
     const Stripes lower = rows_from(top_);
-    const Broadcast<T> yps(queue, sum_of_products(queue, cols_, {top_, w}, y_, ps), lower.roots());
+    const Replicated<T> yps(queue, sum_of_products(queue, cols_, {top_, w}, y_, ps), lower.roots());
     const Windows<T> aps = product(ps, w, cols_, {a_, Op::adjoint}, lower);
     const Windows<T> vz = lower.each<T>([&](const Cut& i, int root) {
       Window<T> pair = workspace<T>(i.size(), top_ + w, root);
@@ -74,6 +74,8 @@ class Trailing {
     const auto due = deferred_->add(queue, lower, vz, cols_, yp);
     if (!due) return;
     const Graph& graph = k_.graph();
+    due->first.broadcast(rows_of<T>({a_}));
+    due->second.broadcast(rows_of<T>({a_.row_range(top_, a_.rows()), Op::adjoint}));
     for (const auto [i, j] : blocks_to_write<T>(graph, lower.cuts(), col_cuts_, {a_}, by_row(graph, lower.root_of()),
                                                 by_column(graph, cols_.root_of())))
       gemm(j.begin < top_ ? k_.lookahead() : k_.trailing(), due->first(i), due->second(j), a_(i, j));
@@ -90,6 +92,7 @@ class Trailing {
     const std::size_t chains = tuning::chains(a_.rows(), a_.distribution());
     const TileRange blocks =
         blocks_to_read(k_.graph(), rows.cuts(), cols.cuts(), a, by_row(k_.graph(), rows.root_of()));
+    for (const Cut& i : rows) broadcast(k_.products(), x[i.number], rows_of(a)(i));
     RowReduction<T> sums(cols, height);
     for (const Cut& j : blocks.cols()) {
       for (const Cut& i : blocks.rows(j)) {

@@ -1,8 +1,8 @@
 #include "algorithms/two_stage/band_panel.hpp"
 
-#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/replicated.hpp"
 #include "algorithms/qr/block_reflector.hpp"
 #include "algorithms/qr/householder.hpp"
 #include "codelets/blas/gemm.hpp"
@@ -41,7 +41,7 @@ Tiled<T> BandPanel<T>::factor() {
 
 template <Scalar T>
 Windows<T> BandPanel<T>::scaled(const Stripes& stripes) const {
-  const Broadcast<T> t(queue_, t_, stripes.roots());
+  const Replicated<T> t(queue_, t_, stripes.roots());
   return stripes.each<T>([&](const Cut& rows, int root) {
     Window<T> product = workspace<T>(t_.rows, rows.size(), root);
     queue_.submit(Gemm<T>{Op::adjoint, Op::adjoint, 1, 0}, t.on(root), v(rows), product);

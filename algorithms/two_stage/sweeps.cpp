@@ -1,5 +1,6 @@
 #include "algorithms/two_stage/sweeps.hpp"
 
+#include "algorithms/parts/broadcast.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/two_stage/tuning.hpp"
 #include "codelets/two_stage/chase.hpp"
@@ -71,6 +72,7 @@ void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
       const Index over = rows.end - height;
       if (over > 0) copy(graph, parts[k + 1].row_range(0, over), parts[k].row_range(height, rows.end));
       const Tiled<T> c = parts[k].row_range(rows.begin, rows.end);
+      broadcast(in_turn(graph, turn), reflectors, c);
       for (const auto [i, j] : tiles_to_write(graph, c, by_row(graph, [&](Range /*i*/) { return reflectors.owner(); })))
         in_turn(graph, turn).submit(ApplySweeps<T>{b}, reflectors, c(i, j));
       if (over > 0) copy(graph, parts[k].row_range(height, rows.end), parts[k + 1].row_range(0, over));

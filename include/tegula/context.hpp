@@ -85,7 +85,8 @@ class TEGULA_API Context {
   /// Why it took so many, in a few words for a person.
   [[nodiscard]] std::string cpus_reason() const;
   [[nodiscard]] std::string gpus_reason() const;
-  /// What carries tiles between ranks: "direct" for MPI messages from the calling thread, or "none" on one rank.
+  /// What carries tiles between ranks: "starpu" for StarPU-MPI, "direct" for MPI messages from the calling thread, or
+  /// "none" on one rank.
   [[nodiscard]] std::string transport() const;
 
   /// Returns the memory that is kept for reuse. Local.

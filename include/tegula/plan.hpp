@@ -101,6 +101,8 @@ struct Plan {
   Index walked = 0;
   /// How often the call waits until all ranks have run all their tasks.
   Index waits = 0;
+  /// The most ranks that one rank sends the same tile to.
+  Index fan_out = 0;
 };
 
 /// Local; it needs no context and no MPI. The time is in proportion to `walked`.

@@ -13,6 +13,7 @@
 
 namespace tegula::detail {
 
+class Engine;
 class GraphState;
 class Tile;
 
@@ -23,6 +24,13 @@ void reduce(Reduction how, std::span<const double> part, std::span<double> total
 
 /// The state of this rank's tile messages.
 enum class Traffic { none, waiting, moving };
+
+/// What StarPU-MPI is given.
+struct ProgressThread {
+  std::shared_ptr<Engine> engine;
+  std::vector<int> processors;
+  std::size_t device_bytes;  ///< The most that sends may hold in the memory of GPUs.
+};
 
 /// This base class is a process on its own. The collectives may be called only while no tile is under way, since they
 /// would hold it up.
@@ -59,14 +67,17 @@ class Communicator {
   /// Ends all ranks with a message, for a failure that the others cannot be told of. Does nothing for a process alone.
   virtual void abort(const char* /*reason*/) const {}
 
+  /// Collective. Has StarPU-MPI carry the tiles from now on. If it cannot, all ranks get the reason.
+  virtual const char* use_starpu(const ProgressThread& /*thread*/) { return "there is only one rank"; }
   /// What carries the tiles.
   [[nodiscard]] virtual const char* transport() const { return "none"; }
 
   /// Queue a transfer behind the tasks that use the tile, and enter it in the graph's state. Two ranks must queue
   /// theirs in the same order.
-  virtual void send(Tile& /*tile*/, int /*to*/, GraphState& /*state*/) {}
+  virtual void send(Tile& /*tile*/, int /*to*/, int /*priority*/, GraphState& /*state*/) {}
   virtual void receive(Tile& /*tile*/, int /*from*/, GraphState& /*state*/) {}
-  /// Starts the transfers whose turn has come, and ends those that are done. Nothing moves between calls of this.
+  /// Starts the transfers whose turn has come, and ends those that are done. Unless it returns `none`, nothing moves
+  /// between calls of this.
   virtual Traffic progress() { return Traffic::none; }
   /// Sends or receives a few words at once. Tiles keep moving until that is done.
   virtual void pass_header(std::span<Index> /*words*/, bool /*outgoing*/, int /*peer*/) {}

@@ -25,9 +25,9 @@ void announce_read(Communicator& ranks, const char* task, const Patch& window, i
   ranks.pass_header(header, true, reader);
 }
 
-bool check_read(Communicator& ranks, const char* task, const Patch& window, GraphState& state) {
+bool check_read(Communicator& ranks, const char* task, const Patch& window, int from, GraphState& state) {
   std::array<Index, 4> header{};
-  ranks.pass_header(header, false, window.owner());
+  ranks.pass_header(header, false, from);
   const auto [read, number, version, is_sent] = header;
   Tile::Label& label = window.tile->label();
   const auto fault = [&](std::string_view what) {

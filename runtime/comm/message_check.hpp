@@ -11,11 +11,11 @@
 
 namespace tegula::detail {
 
-/// On the owner. `is_sent` says whether a message follows, or the reader has a copy.
+/// On the owner, or a rank that passes the tile on. `is_sent` says whether a message follows, or the reader has a copy.
 void announce_read(Communicator& ranks, const char* task, const Patch& window, int reader, bool is_sent);
 
 /// On the reader. Returns `is_sent`. A copy that only one of the two has dropped fails the graph. If they are at
 /// different tasks, no later message can be matched, and the job ends.
-bool check_read(Communicator& ranks, const char* task, const Patch& window, GraphState& state);
+bool check_read(Communicator& ranks, const char* task, const Patch& window, int from, GraphState& state);
 
 }  // namespace tegula::detail

@@ -50,6 +50,13 @@ void check_options(const ContextOptions& options) {
     throw InvalidArgument(fmt::format("Context: progress_seconds is {}", options.progress_seconds));
 }
 
+std::string_view forced_transport() {
+  const char* variable = std::getenv("TEGULA_TRANSPORT");
+  const std::string_view name = variable == nullptr ? "" : variable;
+  if (name.empty() || name == "starpu" || name == "direct") return name;
+  throw InvalidArgument(fmt::format("Context: TEGULA_TRANSPORT is '{}', but must be starpu or direct", name));
+}
+
 std::map<int, std::string> lanes_of(const ContextImpl& context) {
   std::map<int, std::string> lanes{{Trace::caller, "calls"}, {Trace::stages, "stages"}};
   for (int count = 0; const int worker : context.cpu_workers()) lanes[worker] = fmt::format("core {}", count++);
@@ -90,8 +97,10 @@ ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptio
       progress_{options.progress, options.progress_seconds} {
   const auto permit = ranks_->enter();
   CoreFacts facts;
+  std::string_view transport;
   collective_try(*ranks_, [&] {
     check_options(options);
+    transport = forced_transport();
     facts = CoreFacts::here();
     if (options.cpus == any_count && options.cpu_ids.empty()) facts.tegula_cpus = own_variable("TEGULA_CPUS");
   });
@@ -116,6 +125,7 @@ ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptio
     on_each_gpu = std::min(on_each_gpu, share_of(total, total));
   }
   device_budget_ = Budget::open(on_each_gpu * gpus_.ids.size());
+  choose_transport(transport);
   std::array<Index, 3> sums{std::ssize(cpu_workers_), std::ssize(gpus_.ids),
                             static_cast<Index>(memory + device_budget_->cap())};
   ranks_->sum(sums);
@@ -142,6 +152,27 @@ void ContextImpl::take_workers(const ContextOptions& options, const CoreFacts& f
   if (std::ssize(cpu_workers_) < cores_.workers) cores_.reason = "all that the process's StarPU has";
   cpu_workers_.resize(std::min(cpu_workers_.size(), static_cast<std::size_t>(is_forked() ? 1 : cores_.workers)));
   uses_cuda_ = !is_forked() && !engine_->devices().empty();
+}
+
+void ContextImpl::choose_transport(std::string_view forced) {
+  if (ranks_->size() == 1) return;
+  const bool gives_worker = cores_.spare == CoreChoice::Spare::last_worker && cpu_workers_.size() > 1;
+  const bool has_core = gives_worker || cores_.spare == CoreChoice::Spare::idle_core;
+  std::array<Index, 3> any{forced == "starpu", forced == "direct", !has_core};
+  ranks_->max(any);
+  const auto [starpu, direct, lacks_core] = any;
+  if (starpu != 0 && direct != 0) throw InvalidArgument("Context: the ranks disagree about TEGULA_TRANSPORT");
+  if (starpu == 0 && (direct != 0 || lacks_core != 0)) return;
+
+  ProgressThread thread{engine_, cores_.processors,
+                        gpus_.ids.empty() ? 0 : device_budget_->cap() / gpus_.ids.size() / 8};
+  if (gives_worker && cores_.pinned) thread.processors = {cores_.processors[cpu_workers_.size() - 1]};
+  if (const char* obstacle = ranks_->use_starpu(thread)) {
+    if (starpu != 0) throw ResourceError(fmt::format("Context: TEGULA_TRANSPORT is starpu, but {}", obstacle));
+  } else if (gives_worker) {
+    cpu_workers_.pop_back();
+    cores_.reason += ", less one for StarPU-MPI";
+  }
 }
 
 ContextImpl::ContextImpl(const PlanOptions& options, Index packed_vector_bytes)

@@ -101,6 +101,8 @@ class ContextImpl {
   /// The bytes of tiles that fit into some memory of a device.
   [[nodiscard]] std::size_t share_of(std::size_t available, std::size_t total) const;
   void take_workers(const ContextOptions& options, const CoreFacts& facts, Sharing same_gpus);
+  /// Collective. `forced` is the value of `TEGULA_TRANSPORT`.
+  void choose_transport(std::string_view forced);
 
   std::shared_ptr<Engine> engine_;
   std::unique_ptr<Communicator> ranks_;

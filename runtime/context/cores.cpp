@@ -93,7 +93,15 @@ CoreChoice choose_cores(const ContextOptions& options, const CoreFacts& facts, i
       workers == std::ssize(own) && sharers == facts.same_cores.among && std::ssize(facts.cores) >= sharers;
   const machine::Processors& any =
       workers * sharers > static_cast<int>(facts.cores.size()) ? facts.allowed : facts.cores;
-  return {workers, count.value > 0, share.value, pinned ? own : any, pinned, count.reason};
+
+  // A core is worth more than an eighth of a smaller rank's speed, unless its GPUs do the work.
+  CoreChoice::Spare spare = CoreChoice::Spare::nothing;
+  if (facts.tegula_cpus || options.cpus != any_count) {
+    if (workers + gpus < share.value) spare = CoreChoice::Spare::idle_core;
+  } else if (workers >= (gpus > 0 ? 2 : 8)) {
+    spare = CoreChoice::Spare::last_worker;
+  }
+  return {workers, count.value > 0, share.value, pinned ? own : any, pinned, count.reason, spare};
 }
 
 }  // namespace tegula::detail

@@ -39,6 +39,10 @@ struct CoreChoice {
   machine::Processors processors;
   bool pinned = false;  ///< Whether worker i keeps to `processors[i]`, rather than to any of them.
   std::string reason;
+
+  /// What a thread that moves messages could have.
+  enum class Spare { nothing, idle_core, last_worker };
+  Spare spare = Spare::nothing;
 };
 
 /// A thread drives each of the `gpus`, and needs a core.

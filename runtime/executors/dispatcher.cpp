@@ -15,8 +15,6 @@
 
 namespace tegula::detail {
 
-constexpr int priorities_per_stage = 1 << 24;
-
 struct Dispatcher::Job {
   /// A window of the tile with StarPU's buffer number `buffer`.
   struct Slice {
@@ -191,7 +189,7 @@ void Dispatcher::submit(Priority priority, std::unique_ptr<Body> body, const Arg
   starpu_task* task = starpu_task_create();
   task->cl = &Job::codelet();
   task->name = job->body->traits.name;
-  task->priority = priority.level - (static_cast<int>(job->stage) * priorities_per_stage);
+  task->priority = priority.in_stage(job->stage);
   task->nbuffers = static_cast<int>(tiles.size());
   if (tiles.size() > STARPU_NMAXBUFS) {  // StarPU frees these.
     task->dyn_handles = static_cast<starpu_data_handle_t*>(std::calloc(tiles.size(), sizeof(starpu_data_handle_t)));

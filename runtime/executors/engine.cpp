@@ -98,6 +98,16 @@ std::string Engine::version() {
   return fmt::format("{}.{}.{}", STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION);
 }
 
+// On a thread of its own, whose state the new ones inherit, while the caller's keeps its own and its current device.
+void Engine::start_threads(const machine::Processors& processors, const std::function<void()>& start) {
+  std::async(std::launch::async, [&] {
+    const DefaultFloatingPoint modes;
+    block_signals();
+    machine::run_on(processors);
+    start();
+  }).get();
+}
+
 Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids, const machine::Processors& processors) {
   if (starpu_is_initialized() != 0) throw ResourceError("Context: the program has started StarPU itself");
   for (const int id : gpu_ids) {
@@ -111,13 +121,7 @@ Engine::Engine(int cpu_workers, const std::vector<int>& gpu_ids, const machine::
   make_room_for(std::min(cpu_workers, STARPU_MAXCPUS));
   // StarPU counts the devices, which loads CUDA's driver. The caller may hold the loader's lock, so it does that first.
   std::ignore = devices::count();
-  // On a thread of its own, whose state the workers inherit, while the caller's keeps its own and its current device.
-  std::async(std::launch::async, [&] {
-    const DefaultFloatingPoint modes;
-    block_signals();
-    machine::run_on(processors);
-    start(cpu_workers, gpu_ids);
-  }).get();
+  start_threads(processors, [&] { start(cpu_workers, gpu_ids); });
   // Any core takes any task, so no place is nearer to a tile than another, and all the memory channels should serve.
   if (const std::vector<int> nodes = machine::topology().nodes_of(processors); nodes.size() > 1)
     Pool::of(devices::host).interleave_over(nodes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -30,6 +31,9 @@ class Engine {
                                         const machine::Processors& processors);
 
   static std::string version();
+
+  /// The threads that `start` makes run on these processors, and take none of the host's signals.
+  static void start_threads(const machine::Processors& processors, const std::function<void()>& start);
 
   Engine(int cpu_workers, const std::vector<int>& gpu_ids, const machine::Processors& processors);
   ~Engine();

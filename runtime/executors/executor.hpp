@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/comm/broadcast_tree.hpp"
 #include "runtime/graph/task.hpp"
 
 namespace tegula::detail {
@@ -23,6 +24,8 @@ class Executor {
   virtual bool accepts(const Body& /*body*/, const Arguments& /*arguments*/) { return true; }
   /// The task may run on any rank.
   virtual void submit(Priority priority, Body& body, const Arguments& arguments) = 0;
+  /// Only for an executor that sends.
+  virtual void broadcast(Priority /*priority*/, const Patch& /*window*/, const BroadcastTree& /*tree*/) {}
   /// Returns when this rank has no task or message left. Unless `monitored`, it reports no progress meanwhile.
   virtual void drain(bool /*monitored*/) {}
   virtual void next_stage(std::string_view /*name*/) {}

@@ -83,6 +83,21 @@ Replay::Id Forecaster::fetch(History& tile, std::size_t bytes, Memory to) {
   return id;
 }
 
+void Forecaster::broadcast(Priority /*priority*/, const Tile& tile, History& history, const BroadcastTree& tree) {
+  const std::vector<int>& ranks = tree.ranks();
+  if (history.copies.empty()) history.copies.emplace_back(Memory{tile.owner()}, Replay::none);
+  std::erase_if(history.copies, [&](const auto& copy) {
+    return std::ranges::find(ranks.begin() + 1, ranks.end(), copy.first.rank) != ranks.end();
+  });
+  std::vector<Replay::Id> arrivals{fetch(history, tile.bytes(), {tile.owner()})};
+  for (std::size_t k = 1; k < ranks.size(); ++k) {
+    const std::size_t parent = tree.parent(k);
+    arrivals.push_back(replay_.add(transfer(tile.bytes(), {ranks[parent]}, {ranks[k]}), std::array{arrivals[parent]}));
+    if (parent == 0) history.readers.push_back(arrivals.back());
+    history.copies.emplace_back(Memory{ranks[k]}, arrivals.back());
+  }
+}
+
 double Forecaster::seconds_of(const Machine::Worker& worker, const Body::Traits& traits, double bytes) const {
   const auto share = worker.shares.find(std::string_view(traits.name));
   const double rate = worker.gemm * precision_ * (share == worker.shares.end() ? 1 : share->second);

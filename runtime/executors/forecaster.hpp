@@ -3,6 +3,7 @@
 
 #include <tegula/plan.hpp>
 
+#include "runtime/comm/broadcast_tree.hpp"
 #include "runtime/executors/placement.hpp"
 #include "runtime/executors/replay.hpp"
 
@@ -33,6 +34,7 @@ class Forecaster {
   /// There is a history for each argument.
   void submit(Priority priority, const Body::Traits& traits, const Arguments& arguments,
               std::span<History* const> histories, Index weight);
+  void broadcast(Priority priority, const Tile& tile, History& history, const BroadcastTree& tree);
   void wait() { replay_.drain(); }
   void collective(std::size_t bytes);
   void next_stage() { replay_.next_stage(); }

@@ -52,13 +52,19 @@ namespace detail {
 
 /// It goes with its tile, and so frees the memory at the point of the submission where a run would.
 struct Planner::Shadow {
+  struct Holder {
+    int rank;
+    bool is_charged;
+    Plan::Path arrival;
+  };
+
   Planner* planner;
   int owner;
   Index bytes;
   std::optional<Index> born;  ///< When it was first written, by its owner's `submitted`.
   bool was_sent = false;
-  std::pmr::vector<int> holders{&planner->arena_};
-  Plan::Path sent;  ///< When the first copy sets out.
+  std::pmr::vector<Holder> holders{&planner->arena_};
+  Index sends = 0;  ///< Of those copies, by the owner itself.
   Plan::Path written;
   Plan::Path read;
   Forecaster::History history;
@@ -82,12 +88,15 @@ struct Planner::Shadow {
   }
 
   void drop_copies() {
-    for (const int holder : holders) {
-      Rank& rank = planner->state(holder);
-      if (planner->follows(holder)) rank.copies_lingering.emplace(rank.submitted + submission_window::most, bytes);
-    }
+    for (const Holder& holder : holders) let_go(holder);
     holders.clear();
+    sends = 0;
     history.drop_copies();
+  }
+
+  void let_go(const Holder& holder) const {
+    Rank& rank = planner->state(holder.rank);
+    if (planner->follows(holder.rank)) rank.copies_lingering.emplace(rank.submitted + submission_window::most, bytes);
   }
 };
 
@@ -115,31 +124,53 @@ void Planner::drop_copies(Tile& tile) {
   if (!shadow->planner->follows(tile.owner())) tile.shadow().reset();
 }
 
-// An owner sends its copies one after another.
-Plan::Path Planner::fetch(Shadow& tile, int to, Index& weight) {
-  const auto place = static_cast<std::size_t>(std::ranges::find(tile.holders, to) - tile.holders.begin());
-  if (tile.holders.empty()) tile.sent = later(floor_, tile.written);
-  const double on_the_wire =
-      static_cast<double>(tile.bytes) * static_cast<double>(place + 1) / costs::network_bandwidth;
-  const Plan::Path arrival =
-      extended(tile.sent, {.seconds = 1e-6 * (costs::network_latency + on_the_wire), .messages = 1});
-  if (place < tile.holders.size()) return arrival;
-
-  if (follows(tile.owner)) {
-    ++load(tile.owner).messages;
-    load(tile.owner).bytes_sent += tile.bytes;
-    advance(tile.owner, 1);
+void Planner::send(Shadow& tile, int from, int to, const Plan::Path& since, Index earlier) {
+  if (follows(from)) {
+    ++load(from).messages;
+    load(from).bytes_sent += tile.bytes;
+    fan_out_ = std::max(fan_out_, earlier + 1);
+    advance(from, 1);
   }
   if (follows(to)) {
     load(to).bytes_received += tile.bytes;
     state(to).other_bytes += tile.bytes;
-    weight += submission_window::weight_of_buffer(static_cast<std::size_t>(tile.bytes),
-                                                  static_cast<std::size_t>(state(to).own_bytes), SIZE_MAX);
     advance(to, 1);
   }
-  tile.holders.push_back(to);
+  const double on_the_wire = static_cast<double>(tile.bytes * (earlier + 1)) / costs::network_bandwidth;
+  tile.holders.push_back(
+      {to, false, extended(since, {.seconds = 1e-6 * (costs::network_latency + on_the_wire), .messages = 1})});
   tile.was_sent = true;
-  return arrival;
+}
+
+Plan::Path Planner::fetch(Shadow& tile, int to, Index& weight) {
+  auto holder = std::ranges::find(tile.holders, to, &Shadow::Holder::rank);
+  if (holder == tile.holders.end()) {
+    send(tile, tile.owner, to, later(floor_, tile.written), tile.sends++);
+    holder = tile.holders.end() - 1;
+  }
+  if (!std::exchange(holder->is_charged, true)) {
+    weight += submission_window::weight_of_buffer(static_cast<std::size_t>(tile.bytes),
+                                                  static_cast<std::size_t>(state(to).own_bytes), SIZE_MAX);
+  }
+  return holder->arrival;
+}
+
+void Planner::broadcast(Priority priority, Tile& tile, const BroadcastTree& tree) {
+  Shadow& shadow = shadow_of(tile);
+  const std::vector<int>& ranks = tree.ranks();
+  std::erase_if(shadow.holders, [&](const Shadow::Holder& holder) {
+    const bool is_replaced = std::ranges::count(ranks, holder.rank) > 0;
+    if (is_replaced) shadow.let_go(holder);
+    return is_replaced;
+  });
+  const std::size_t before = shadow.holders.size();
+  for (std::size_t k = 1; k < ranks.size(); ++k) {
+    const std::size_t parent = tree.parent(k);
+    const Plan::Path since = parent == 0 ? later(floor_, shadow.written) : shadow.holders[before + parent - 1].arrival;
+    send(shadow, ranks[parent], ranks[k], since,
+         parent == 0 ? shadow.sends++ : static_cast<Index>((k - 1) % tree.fan_out()));
+  }
+  if (forecaster_) forecaster_->broadcast(priority, tile, shadow.history, tree);
 }
 
 double Planner::submit(Priority priority, const Body::Traits& traits, const Arguments& arguments,
@@ -244,6 +275,7 @@ Plan Planner::take() {
   }
   plan.whole.critical_path = extended(longest_, std::exchange(before_plan_, longest_), -1);
   plan.waits = std::exchange(waits_, 0);
+  plan.fan_out = std::exchange(fan_out_, 0);
   if (forecaster_) forecaster_->describe(plan);
   walked_ = 0;
   next_stage("input");

@@ -8,6 +8,7 @@
 
 #include <tegula/plan.hpp>
 
+#include "runtime/comm/broadcast_tree.hpp"
 #include "runtime/graph/task.hpp"
 
 namespace tegula::detail {
@@ -29,6 +30,7 @@ class Planner {
                 const std::function<void(const std::shared_ptr<Tile>&)>& copied);
 
   // As in `Executor`.
+  void broadcast(Priority priority, Tile& tile, const BroadcastTree& tree);
   static void drop_copies(Tile& tile);
   void wait();
   void next_stage(std::string_view name);
@@ -59,8 +61,10 @@ class Planner {
   Plan::Load& load(int rank) { return stages_.back().ranks[static_cast<std::size_t>(rank)]; }
   Rank& state(int rank) { return ranks_[static_cast<std::size_t>(rank)]; }
   Shadow& shadow_of(Tile& tile);
-  /// When a copy arrives. Adds to the weight if it has to be sent.
+  /// When a copy arrives. Adds to the weight if no task has read it yet.
   Plan::Path fetch(Shadow& tile, int to, Index& weight);
+  /// The sender has the tile from the time `since`, and `earlier` sends of it go first.
+  void send(Shadow& tile, int from, int to, const Plan::Path& since, Index earlier);
   void advance(int rank, Index weight);
   void close_stage();
 
@@ -73,6 +77,7 @@ class Planner {
   std::vector<Plan::Part> stages_;
   Index walked_ = 0;
   Index waits_ = 0;
+  Index fan_out_ = 0;
   Plan::Path floor_;  ///< No task starts before it.
   Plan::Path longest_;
   Plan::Path before_stage_;

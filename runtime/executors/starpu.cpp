@@ -20,11 +20,14 @@ StarpuExecutor::StarpuExecutor(ContextImpl& context, GraphState& state, std::fun
   if (!context.engine().devices().empty()) callers_device_.emplace(devices::current());
 }
 
-void StarpuExecutor::submit(Priority priority, Body& body, const Arguments& arguments) {
+void StarpuExecutor::wait_for_room() {
   if (state_->pending() > submission_window::most) pump_.run_until(submission_window::most * 3 / 4, true);
   pump_.run_if_due();
   if (state_->recording) state_->recording->queueing();
+}
 
+void StarpuExecutor::submit(Priority priority, Body& body, const Arguments& arguments) {
+  wait_for_room();
   const int runner = runner_of(arguments);
   Index weight = submission_window::weight_of_task(std::ssize(context_->cpu_workers()), !context_->gpu_ids().empty());
   for (const auto& [window, access] : arguments) {
@@ -35,37 +38,62 @@ void StarpuExecutor::submit(Priority priority, Body& body, const Arguments& argu
     }
     if (window->owner() == rank_) {
       borrow(window->tile);
-      if (runner != rank_) send(body, *window, runner);
+      if (runner != rank_) send(body.traits.name, priority, *window, runner, add_holder(*window, runner));
     } else if (runner == rank_) {
-      weight += receive(body, *window);
+      receive(body.traits.name, *window, window->owner());
+      weight += charge(*window->tile);
     }
   }
   if (runner == rank_)
     dispatcher_.submit(priority, body.detach(), arguments, std::min(weight, submission_window::heaviest_task));
 }
 
-void StarpuExecutor::send(const Body& body, const Patch& window, int to) {
-  Tile& tile = *window.tile;
-  const bool is_new = std::ranges::count(tile.holders(), to) == 0;
-  if (context_->checks_messages) announce_read(context_->ranks(), body.traits.name, window, to, is_new);
-  if (!is_new) return;
-  if (tile.holders().empty()) note_copied(window.tile);
-  tile.holders().push_back(to);
-  ++state_->messages;
-  state_->bytes_sent += static_cast<Index>(tile.bytes());
-  context_->ranks().send(tile, to, *state_);
+// A rank that has a copy already takes a new one, since only the owner would know of it.
+void StarpuExecutor::broadcast(Priority priority, const Patch& window, const BroadcastTree& tree) {
+  constexpr auto task = "broadcast";
+  wait_for_room();
+  const std::vector<int>& ranks = tree.ranks();
+  if (window.owner() == rank_) borrow(window.tile);
+  for (std::size_t k = 1; k < ranks.size(); ++k) {
+    const int parent = ranks[tree.parent(k)];
+    if (window.owner() == rank_) add_holder(window, ranks[k]);
+    if (parent == rank_) send(task, priority, window, ranks[k], true);
+    if (ranks[k] != rank_) continue;
+    window.tile->drop();
+    receive(task, window, parent);
+  }
 }
 
-Index StarpuExecutor::receive(const Body& body, const Patch& window) {
+bool StarpuExecutor::add_holder(const Patch& window, int rank) {
+  std::vector<int>& holders = window.tile->holders();
+  if (std::ranges::count(holders, rank) > 0) return false;
+  if (holders.empty()) note_copied(window.tile);
+  holders.push_back(rank);
+  return true;
+}
+
+void StarpuExecutor::send(const char* task, Priority priority, const Patch& window, int to, bool is_new) {
+  if (context_->checks_messages) announce_read(context_->ranks(), task, window, to, is_new);
+  if (!is_new) return;
+  ++state_->messages;
+  state_->bytes_sent += static_cast<Index>(window.tile->bytes());
+  context_->ranks().send(*window.tile, to, priority.in_stage(state_->stage()), *state_);
+}
+
+void StarpuExecutor::receive(const char* task, const Patch& window, int from) {
   Tile& tile = *window.tile;
   const bool arrives =
-      context_->checks_messages ? check_read(context_->ranks(), body.traits.name, window, *state_) : !tile.defined();
-  if (tile.defined() && !arrives) return 0;
-  Budget& budget = context_->budget();
+      context_->checks_messages ? check_read(context_->ranks(), task, window, from, *state_) : !tile.defined();
+  if (tile.defined() && !arrives) return;
   note_copied(window.tile);
-  tile.define(budget, state_->failed());
-  if (arrives) context_->ranks().receive(tile, tile.owner(), *state_);
-  return submission_window::weight_of_buffer(tile.bytes(), budget.promised() + borrowed_bytes_, budget.cap());
+  tile.define(context_->budget(), state_->failed());
+  if (arrives) context_->ranks().receive(tile, from, *state_);
+}
+
+Index StarpuExecutor::charge(Tile& copy) const {
+  if (std::exchange(copy.is_charged(), true)) return 0;
+  const Budget& budget = context_->budget();
+  return submission_window::weight_of_buffer(copy.bytes(), budget.promised() + borrowed_bytes_, budget.cap());
 }
 
 void StarpuExecutor::drop_copies(Tile& tile) {

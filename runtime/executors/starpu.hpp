@@ -18,6 +18,7 @@ class StarpuExecutor final : public Executor {
 
   /// Blocks while the submission window is full.
   void submit(Priority priority, Body& body, const Arguments& arguments) override;
+  void broadcast(Priority priority, const Patch& window, const BroadcastTree& tree) override;
   void drain(bool monitored) override { pump_.run_until(0, monitored); }
   void drop_copies(Tile& tile) override;
 
@@ -29,10 +30,15 @@ class StarpuExecutor final : public Executor {
   [[nodiscard]] Dispatcher& dispatcher() { return dispatcher_; }
 
  private:
-  /// On the owner of a tile that a task reads on another rank.
-  void send(const Body& body, const Patch& window, int to);
-  /// On that rank. Returns the weight of the buffer, if it takes a new one.
-  Index receive(const Body& body, const Patch& window);
+  /// On the rank that has a tile which a task reads on another. Unless `is_new`, that one has a copy.
+  void send(const char* task, Priority priority, const Patch& window, int to, bool is_new);
+  /// On that rank.
+  void receive(const char* task, const Patch& window, int from);
+  /// On the owner. Says whether that rank had no copy yet.
+  bool add_holder(const Patch& window, int rank);
+  /// The weight of a copy's buffer, for the first task that reads it.
+  Index charge(Tile& copy) const;
+  void wait_for_room();
   void borrow(const std::shared_ptr<Tile>& tile);
 
   ContextImpl* context_;

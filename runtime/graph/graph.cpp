@@ -77,6 +77,14 @@ void Graph::execute(Priority priority, Body& body) {
   executor_->submit(priority, body, arguments_);
 }
 
+void Graph::broadcast(Priority priority, const Patch& window, std::span<const int> readers) {
+  if (readers.size() <= BroadcastTree::narrowest) return;
+  const BroadcastTree tree(window.owner(), readers, window.tile->bytes());
+  if (!tree.has_relays() || std::ranges::none_of(tree.ranks(), [this](int rank) { return involves(rank); })) return;
+  if (!dry_run_ && !starpu_) call_workers();
+  executor_->broadcast(priority, window, tree);
+}
+
 void Graph::next_stage(std::string name) {
   executor_->next_stage(name);
   stages_.push_back(std::move(name));

@@ -52,6 +52,10 @@ class Graph {
     execute(priority, body);
   }
 
+  /// Sends a tile to some ranks along a tree, ahead of the tasks that read it there. Its owner and those ranks must all
+  /// call it. A few readers get it from the owner, as any do that are left out.
+  void broadcast(Priority priority, const Patch& window, std::span<const int> readers);
+
   /// Whether a task with tiles of these ranks involves this process.
   [[nodiscard]] bool involves(std::same_as<int> auto... owners) const {
     return context_->stands_for_all() || ((owners == rank_) || ...);

@@ -31,6 +31,9 @@ enum class Access { read, write, update };
 struct Priority {
   int level = 0;          ///< Of the tasks that are ready, the one with the highest runs first.
   bool critical = false;  ///< Whether the next panel waits for it. On a GPU it then overtakes tasks that have begun.
+
+  /// A level among all stages, of which the earlier go first.
+  [[nodiscard]] int in_stage(std::size_t stage) const { return level - (static_cast<int>(stage) << 24); }
 };
 
 struct Argument {

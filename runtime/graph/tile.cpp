@@ -36,7 +36,7 @@ void Tile::drop() {
     Pool::of(devices::host).release(buffer);
   }
   handle_ = nullptr;
-  defined_ = false;
+  defined_ = is_charged_ = false;
   affinity_.device = devices::host;
 }
 

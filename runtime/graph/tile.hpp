@@ -76,6 +76,9 @@ class Tile {
   /// On the owner: the ranks that have been sent the current entries.
   std::vector<int>& holders() { return holders_; }
 
+  /// On another rank: whether a task has been charged for the copy, in the submission window.
+  bool& is_charged() { return is_charged_; }
+
   /// What the check of messages knows it by.
   struct Label {
     Index number = -1;  ///< In its matrix; -1 for workspace.
@@ -106,6 +109,7 @@ class Tile {
   int owner_;
   bool promised_;
   bool defined_;
+  bool is_charged_ = false;
   std::shared_ptr<void> shadow_;
   Origin origin_;
   Affinity affinity_;

@@ -15,10 +15,6 @@ std::complex<double> spare_entry;
 
 Replica& as_replica(void* interface) { return *static_cast<Replica*>(interface); }
 
-Replica& on_node(starpu_data_handle_t handle, int node) {
-  return as_replica(starpu_data_get_interface_on_node(handle, static_cast<unsigned>(node)));
-}
-
 int device_of(unsigned node) {
   return starpu_node_get_kind(node) == STARPU_CUDA_RAM ? starpu_memory_node_get_devid(node) : devices::host;
 }
@@ -142,7 +138,9 @@ starpu_data_interface_ops& replica_interface() {
   return ops;
 }
 
-Replica& on_host(starpu_data_handle_t handle) { return on_node(handle, STARPU_MAIN_RAM); }
+Replica& on_node(starpu_data_handle_t handle, int node) {
+  return as_replica(starpu_data_get_interface_on_node(handle, static_cast<unsigned>(node)));
+}
 
 int memory_node(int device) {
   for (unsigned node = 0; node < starpu_memory_nodes_get_count(); ++node) {

@@ -30,7 +30,8 @@ struct Replica {
 
 starpu_data_interface_ops& replica_interface();
 
-Replica& on_host(starpu_data_handle_t handle);
+Replica& on_node(starpu_data_handle_t handle, int node);
+inline Replica& on_host(starpu_data_handle_t handle) { return on_node(handle, STARPU_MAIN_RAM); }
 
 inline bool is_lost(starpu_data_handle_t handle) { return on_host(handle).lost; }
 

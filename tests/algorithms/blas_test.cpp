@@ -56,6 +56,26 @@ TYPED_TEST(BlasTest, SolvesWithEveryTriangleAndIgnoresTheOther) {
   }
 }
 
+// The entries are small whole numbers and the diagonal is one, so the solution is exact.
+TYPED_TEST(BlasTest, SolvesForAFewVectorsOnEachGrid) {
+  using T = TypeParam;
+  const Dense entries = integers(type_of<T>, 75, 77);
+  const Dense x = integers(type_of<T>, 70, 2, 2);
+  for (const Grid grid : grids()) {
+    for (const TileSize tile : {TileSize{8}, TileSize{50, 9}, TileSize{9, 20}}) {
+      const auto a = matrix_of<T>(entries, {tile, grid});
+      for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+        Dense triangle = triangle_of(entries.block(5, 7, 70, 70), uplo, 0);
+        for (Index i = 0; i < 70; ++i) triangle(i, i) = 1;
+        for (const Op how : {Op::none, Op::adjoint}) {
+          const auto b = matrix_of<T>(op(how, triangle) * x, {tile, grid});
+          EXPECT_EQ(dense_of(solve_triangular(uplo, a.block(5, 7, 70, 70), b, {Side::left, how, Diagonal::unit})), x);
+        }
+      }
+    }
+  }
+}
+
 TYPED_TEST(BlasTest, SolvesWithSubnormalPivots) {
   using T = TypeParam;
   const double s = std::numeric_limits<Real<T>>::denorm_min();

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "runtime/context/context_impl.hpp"
 #include "tests/support/dense.hpp"
 
 namespace tegula::test {
@@ -17,6 +18,37 @@ TYPED_TEST(CopyTest, RedistributesAndTurnsBetweenAnyGrids) {
     EXPECT_EQ(moved.distribution(), other);
     EXPECT_EQ(dense_of(moved), a);
     EXPECT_EQ(dense_of(adjoint(from.block(2, 3, 20, 11), other)), op(Op::adjoint, a.block(2, 3, 20, 11)));
+  }
+}
+
+TEST(Copy, SendsEachOtherRankOneMessageInAStep) {
+  ContextOptions traced = options();
+  traced.trace = true;
+  const Context context = make_context(traced);
+  const auto messages_of = [&](const std::function<void()>& call) {
+    (void)context.impl()->trace()->take();
+    call();
+    return std::ssize(context.impl()->trace()->take().messages);
+  };
+  const Dense a = noise(Type::f64, 60, 48);
+  const auto from = matrix_of<double>(a, {{5, 7}, {ctx().ranks(), 1}}, context);
+  Matrix<double> to(context, 60, 48, {{9, 4}, {1, ctx().ranks()}});
+  EXPECT_EQ(messages_of([&] { copy(from, to); }), ctx().ranks() - 1);
+  EXPECT_EQ(dense_of(to), a);
+
+  std::vector<double> local(static_cast<std::size_t>(60 * 48));
+  const auto interleaved = block_cyclic_view(context, local.data(), 60, 48, 60, {1, {ctx().ranks(), 1}});
+  EXPECT_EQ(messages_of([&] { copy(to, interleaved); }), ctx().ranks() - 1);
+  to = Matrix<double>(context, 60, 48, to.distribution());
+  EXPECT_EQ(messages_of([&] { copy(interleaved, to); }), ctx().ranks() - 1);
+  EXPECT_EQ(dense_of(to), a);
+}
+
+TEST(Copy, RedistributesInSeveralSteps) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  for (const auto& [rows, cols] : {std::pair(300, 2000 * ctx().ranks()), std::pair(30'000 * ctx().ranks(), 20)}) {
+    const auto a = random<double>(ctx(), rows, cols, 1, {{100, 90}, {ctx().ranks(), 1}});
+    EXPECT_TRUE(gather(redistribute(a, small_tiles({170, 20})), 0) == gather(a, 0));
   }
 }
 

@@ -111,6 +111,7 @@ void expect_pruned_walks_to_agree(Grid grid, TileSize tile, Index offset) {
       [](A a, A /*b*/) { (void)cholesky(overwrite(a)).inverse(); },
       [](A a, A b) { (void)cholesky(overwrite(a), {.uplo = Uplo::upper}).solve(b); },
       [](A a, A b) { (void)lu(overwrite(a)).solve(b, Op::adjoint); },
+      [](A a, A b) { (void)lu(overwrite(a)).solve(b.block(0, 0, n, 1)); },
       [](A a, A b) { (void)eigh(overwrite(a), b); },
       [](A a, A /*b*/) { (void)svd(overwrite(a.block(0, 0, n, 60))); },
       [](A a, A b) { (void)multiply(a, b, {.op_b = Op::adjoint}); },
@@ -132,6 +133,8 @@ TEST(DryRun, EachRankFindsItsPartWithoutTheOthers) {
   expect_pruned_walks_to_agree<double>({4, 2}, {15, 6}, 2);
   expect_pruned_walks_to_agree<std::complex<float>>({3, 1}, {5, 20}, 0);
   expect_pruned_walks_to_agree<double>({1, 3}, {40, 7}, 0);
+  expect_pruned_walks_to_agree<double>({7, 6}, 5, 1);  // With trees.
+  expect_pruned_walks_to_agree<std::complex<float>>({1, 7}, {30, 5}, 0);
 }
 
 TEST(DryRun, WhatARankWalksAndSendsFallsAsTheGridGrows) {

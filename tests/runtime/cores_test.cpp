@@ -34,6 +34,18 @@ TEST(Cores, AloneItPinsAWorkerToEach) {
   EXPECT_EQ(choice(on_cores(16), 2).workers, 14);
 }
 
+TEST(Cores, OnlyALargeRankGivesUpAWorkerToMoveMessages) {
+  using enum CoreChoice::Spare;
+  EXPECT_EQ(choice(on_cores(7)).spare, nothing);
+  EXPECT_EQ(choice(on_cores(8)).spare, last_worker);
+  EXPECT_EQ(choice(on_cores(3), 1).spare, last_worker);
+  EXPECT_EQ(detail::choose_cores({.cpus = 16}, on_cores(16), 0).spare, nothing);
+  EXPECT_EQ(detail::choose_cores({.cpus = 1}, on_cores(2), 0).spare, idle_core);
+  CoreFacts serial = on_cores(16);
+  serial.omp_num_threads = 1;
+  EXPECT_EQ(choice(serial).spare, nothing);
+}
+
 TEST(Cores, OptionsComeBeforeTegulasVariableAndThatBeforeOpenMps) {
   CoreFacts facts = on_cores(16);
   facts.slurm_cpus_per_task = 8;

@@ -7,6 +7,7 @@
 
 #include <tegula/mpi.hpp>
 
+#include "runtime/context/environment.hpp"
 #include "tests/support/calls.hpp"
 
 namespace tegula::test {
@@ -15,6 +16,7 @@ namespace {
 std::atomic<int> polls = 0;
 std::atomic<int> foreign_polls = 0;
 std::atomic<int> communicators = 0;  ///< Duplicates, less those that were freed.
+std::atomic<int> most_requests = 0;
 std::atomic<int> overlapping_receives = 0;
 
 class OnRanks : public testing::Test {
@@ -28,13 +30,40 @@ void expect_working(const Context& context) {
   expect_qr(a, qr(matrix_of<double>(a, {6}, context)));
 }
 
-TEST_F(OnRanks, CallsMpiOnlyDuringCallsAndOnTheCallersThread) {
+TEST_F(OnRanks, CallsMpiOnlyDuringCallsAndOnTheThreadOfItsTransport) {
   expect_working(ctx());
-  const int before = polls;
   std::this_thread::sleep_for(std::chrono::milliseconds(30));
-  EXPECT_GT(before, 0);
-  EXPECT_EQ(polls, before);
-  EXPECT_EQ(foreign_polls, 0);
+  const int before = polls + foreign_polls;
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  EXPECT_EQ(polls + foreign_polls, before);
+  EXPECT_EQ(polls > 0, ctx().transport() == "direct");
+  EXPECT_EQ(foreign_polls > 0, ctx().transport() == "starpu");
+}
+
+TEST_F(OnRanks, TakesTheTransportThatIsForcedOrSaysWhyNot) {
+  const auto forcing = [](const char* name) {
+    const detail::ScopedEnvironment forced(std::vector<detail::ScopedEnvironment::Setting>{{"TEGULA_TRANSPORT", name}});
+    return make_context(options());
+  };
+  const Context direct = forcing("direct");
+  EXPECT_EQ(direct.transport(), "direct");
+  expect_working(direct);
+  using testing::HasSubstr;
+  EXPECT_THAT(thrown<InvalidArgument>([&] { forcing(on_last_rank() ? "tcp" : ""); }), HasSubstr("starpu or direct"));
+  EXPECT_THAT(thrown<InvalidArgument>([&] { forcing(on_last_rank() ? "starpu" : "direct"); }), HasSubstr("disagree"));
+  if (ctx().transport() == "starpu") return;
+  EXPECT_THAT(thrown<ResourceError>([&] { forcing("starpu"); }), HasSubstr("TEGULA_TRANSPORT is starpu, but"));
+}
+
+TEST_F(OnRanks, KeepsFewSendsOpen) {
+  if (ctx().transport() != "direct" || ctx().gpus() > 0) GTEST_SKIP() << "counts the calling thread's requests";
+  const auto a = random<double>(ctx(), 2, 4000, 1, {2, {1, 1}});
+  const auto b = random<double>(ctx(), 4000, 2, 1, {2, {1, 1}});
+  Matrix<double> c(ctx(), 2, 2, {2, {1, 1}, 0, 0, {1}});
+  most_requests = 0;
+  multiply(1.0, a, b, 0.0, c);
+  if (ctx().rank() != 0) return;
+  EXPECT_THAT(most_requests.load(), testing::AllOf(testing::Gt(0), testing::Le(65)));
 }
 
 TEST_F(OnRanks, LeavesErrorHandlersAndMessagesToTheHost) {
@@ -245,5 +274,11 @@ extern "C" int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source
 extern "C" int MPI_Testsome(int incount, MPI_Request* array_of_requests, int* outcount, int* array_of_indices,
                             MPI_Status* array_of_statuses) {
   ++(gettid() == getpid() ? tegula::test::polls : tegula::test::foreign_polls);
+  tegula::test::most_requests = std::max(tegula::test::most_requests.load(), incount);
   return PMPI_Testsome(incount, array_of_requests, outcount, array_of_indices, array_of_statuses);
+}
+
+extern "C" int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
+  ++(gettid() == getpid() ? tegula::test::polls : tegula::test::foreign_polls);
+  return PMPI_Test(request, flag, status);
 }

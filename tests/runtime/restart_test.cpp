@@ -22,6 +22,18 @@ TEST(Restart, StartsOnPartOfTheWorldAndGrows) {
   expect_usable(Context(MPI_COMM_WORLD, {.gpus = 0}));
 }
 
+TEST(Restart, StarpuMpiCannotBeForcedBeyondTheRanksThatItRunsFor) {
+  if (Context(MPI_COMM_WORLD, {.gpus = 0}).transport() != "starpu") GTEST_SKIP() << "needs StarPU-MPI";
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm pair = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, -rank, &pair);
+  const Context first(pair, {.gpus = 0});
+  MPI_Comm_free(&pair);
+  EXPECT_THROW(Context(MPI_COMM_WORLD, {.gpus = 0}), ResourceError);
+  expect_usable(first);
+}
+
 TEST(Restart, ReplacesAnIdleRuntimeThatHasTooFewWorkers) {
   for (const int cpus : {1, 3, 5}) {
     const Context context(MPI_COMM_WORLD, {.cpus = cpus, .gpus = 0});

@@ -19,6 +19,7 @@ target_include_directories(tegula-cli-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tegula-cli-tests PRIVATE GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tegula-cli-tests PRIVATE
   TEGULA_PROGRAM="$<TARGET_FILE:tegula-cli>"
+  $<$<BOOL:${TEGULA_STARPU_MPI}>:TEGULA_STARPU_MPI>
   TEGULA_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples/data"
   TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
 add_test(NAME cli COMMAND tegula-cli-tests --gtest_filter=-OnRanks.*)

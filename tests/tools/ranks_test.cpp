@@ -11,6 +11,14 @@ namespace {
 
 constexpr auto mpirun = "'" TEGULA_MPIEXEC "' -np 4";
 
+std::vector<std::string> transports() {
+#ifdef TEGULA_STARPU_MPI
+  return {"direct", "starpu"};
+#else
+  return {"direct"};
+#endif
+}
+
 class OnRanks : public CommandLine {
  protected:
   static void SetUpTestSuite() {
@@ -38,7 +46,8 @@ TEST_F(OnRanks, InfoCountsEveryRank) {
   EXPECT_EQ(info.at("ranks"), 4);
   EXPECT_EQ(info.at("cpus"), 4);
   EXPECT_EQ(info.at("cpus_by_rank"), (std::vector{1, 1, 1, 1}));
-  EXPECT_EQ(info.at("transport"), "direct");
+  for (const std::string& transport : transports())
+    EXPECT_EQ(json_of(fmt::format("TEGULA_TRANSPORT={} {}", transport, tegula("info"))).at("transport"), transport);
 }
 
 TEST_F(OnRanks, ReachesLapacksSolutionOfIllc1033) {
@@ -116,13 +125,15 @@ TEST_F(OnRanks, WritesOneTraceOfAllRanks) {
 
 TEST_F(OnRanks, ARankThatIsKilledEndsTheJob) {
   put("a.mtx", slow_matrix());
-  const Outcome outcome = run(fmt::format(R"(mkdir out
-    {} sh -c 'echo $$ > pid.$PMIX_RANK$PMI_RANK; exec tegula svd a.mtx --u out/u.npy --progress' 2>log &
+  for (const std::string& transport : transports()) {
+    const Outcome outcome = run(fmt::format(R"(mkdir -p out; rm -f log
+    TEGULA_TRANSPORT={} {} sh -c 'echo $$ > pid.$PMIX_RANK$PMI_RANK; exec tegula svd a.mtx --u out/u.npy --progress' 2>log &
     until grep -qs 'svd: band' log; do sleep 0.05; done
     kill -KILL $(cat pid.2); wait $! || echo failed; ls -A out)",
-                                          mpirun));
-  EXPECT_EQ(outcome.status, 0) << "it hung";
-  EXPECT_THAT(outcome.out, testing::EndsWith("failed\n"));
+                                            transport, mpirun));
+    EXPECT_EQ(outcome.status, 0) << "it hung on " << transport;
+    EXPECT_THAT(outcome.out, testing::EndsWith("failed\n"));
+  }
 }
 
 TEST_F(OnRanks, EveryRankExitsWithTheSameStatus) {

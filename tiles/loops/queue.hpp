@@ -15,6 +15,11 @@ class Queue {
     graph_->submit_with_priority(priority_, std::move(codelet), given...);
   }
 
+  /// See `Graph::broadcast`.
+  void broadcast(const Patch& window, std::span<const int> readers) const {
+    graph_->broadcast(priority_, window, readers);
+  }
+
   /// For tasks that finish what these have begun. They go before more is begun, while the data is still in the cache,
   /// and so free its workspace early.
   [[nodiscard]] Queue continuation() const { return {*graph_, {priority_.level + 1, priority_.critical}}; }

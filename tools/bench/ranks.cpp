@@ -24,7 +24,10 @@ bool started_by_launcher() {
 Ranks::Ranks() : launched_(started_by_launcher()) {
   if (!launched_) return;
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);  // MULTIPLE would make ScaLAPACK pay for locks.
+  // The level that StarPU-MPI needs makes ScaLAPACK pay for locks.
+  const char* transport = std::getenv("TEGULA_TRANSPORT");
+  const bool starpu = transport != nullptr && std::string_view(transport) == "starpu";
+  MPI_Init_thread(nullptr, nullptr, starpu ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &count_);
 }

@@ -134,6 +134,7 @@ void run_plan(const Launch& launch, const Arguments& args) {
                                 {"grid", grid_name(found.grid)},
                                 {"ranks", found.whole.ranks.size()},
                                 {"walked", found.walked}};
+  object["fan_out"] = found.fan_out;
   if (one) object["rank"] = *options.rank;
   object.update(plan_json(found.whole, one));
   for (const Plan::Part& stage : found.stages) object["stages"][stage.name] = plan_json(stage, one);

@@ -5,9 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstring>
-#include <tuple>
 
 #include <tegula/error.hpp>
 
@@ -35,7 +33,8 @@ void reduce_for_mpi(void* part, void* total, int* count, MPI_Datatype* /*type*/)
 
 class MpiCommunicator final : public Communicator {
  public:
-  explicit MpiCommunicator(MPI_Comm original) : duplicate_(original), comm_(duplicate_.get()), transport_(comm_) {
+  explicit MpiCommunicator(MPI_Comm original)
+      : duplicate_(original), comm_(duplicate_.get()), transport_(direct_transport(duplicate_)) {
     MPI_Comm_rank(comm_, &rank_);
     MPI_Comm_size(comm_, &size_);
   }
@@ -114,18 +113,32 @@ class MpiCommunicator final : public Communicator {
 
   [[nodiscard]] Permit enter() const override { return enter_mpi(); }
 
-  void abort(const char* reason) const override {
-    constexpr int out_of_resources = 3;  // As on the command line.
-    std::ignore = std::fprintf(stderr, "tegula: %s (on rank %d); ending the job\n", reason, rank_);
-    MPI_Abort(comm_, out_of_resources);
+  void abort(const char* reason) const override { duplicate_.abort(reason); }
+
+  const char* use_starpu([[maybe_unused]] const ProgressThread& thread) override {
+#ifdef TEGULA_STARPU_MPI
+    int level = 0;
+    MPI_Query_thread(&level);
+    std::array<Index, 1> too_low{level < MPI_THREAD_MULTIPLE ? 1 : 0};
+    max(too_low);
+    if (too_low[0] != 0) return "it needs MPI_THREAD_MULTIPLE";
+    auto transport = starpu_transport(duplicate_, thread);
+    if (!transport) return "it is in use by a context of other ranks";
+    transport_ = std::move(transport);
+    return nullptr;
+#else
+    return "the StarPU of this build was not built for its MPI";
+#endif
   }
 
-  [[nodiscard]] const char* transport() const override { return "direct"; }
-  void send(Tile& tile, int to, GraphState& state) override { transport_.queue(tile, true, to, state); }
-  void receive(Tile& tile, int from, GraphState& state) override { transport_.queue(tile, false, from, state); }
-  Traffic progress() override { return transport_.progress(); }
+  [[nodiscard]] const char* transport() const override { return transport_->name(); }
+  void send(Tile& tile, int to, int priority, GraphState& state) override {
+    transport_->queue(tile, true, to, priority, state);
+  }
+  void receive(Tile& tile, int from, GraphState& state) override { transport_->queue(tile, false, from, 0, state); }
+  Traffic progress() override { return transport_->progress(); }
   void pass_header(std::span<Index> words, bool outgoing, int peer) override {
-    transport_.pass_header(words, outgoing, peer);
+    transport_->pass_header(words, outgoing, peer);
   }
 
  private:
@@ -136,7 +149,7 @@ class MpiCommunicator final : public Communicator {
 
   Duplicate duplicate_;
   MPI_Comm comm_;
-  Transport transport_;
+  std::unique_ptr<Transport> transport_;
   int rank_ = 0;
   int size_ = 1;
 };

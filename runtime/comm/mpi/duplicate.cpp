@@ -1,10 +1,12 @@
 #include "runtime/comm/mpi/duplicate.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <map>
 #include <mutex>
 #include <numeric>
 #include <random>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -69,6 +71,14 @@ Duplicate::Duplicate(MPI_Comm original) {
   id_ = std::uniform_int_distribution<std::uint64_t>()(random);
   MPI_Bcast(&id_, 1, MPI_UINT64_T, 0, comm_);
   free_retired(comm_);
+}
+
+void Duplicate::abort(const char* reason) const {
+  constexpr int out_of_resources = 3;  // As on the command line.
+  int rank = 0;
+  MPI_Comm_rank(comm_, &rank);
+  std::ignore = std::fprintf(stderr, "tegula: %s (on rank %d); ending the job\n", reason, rank);
+  MPI_Abort(comm_, out_of_resources);
 }
 
 Duplicate::~Duplicate() {

@@ -21,10 +21,15 @@ class Duplicate {
   Duplicate& operator=(Duplicate&&) = delete;
 
   [[nodiscard]] MPI_Comm get() const { return comm_; }
+  /// Random, and the same on all its ranks.
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+
+  /// See `Communicator`.
+  void abort(const char* reason) const;
 
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;
-  std::uint64_t id_ = 0;  ///< The same on all its ranks.
+  std::uint64_t id_ = 0;
 };
 
 }  // namespace tegula::detail
