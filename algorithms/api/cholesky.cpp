@@ -22,6 +22,9 @@ std::pair<Tiled<T>, std::vector<T>> working_triangle(Call& call, std::string_vie
   const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
   Distribution distribution = complete<T>(call, wanted, {n, n});
   if (wanted.tile == TileSize{}) distribution.tile.rows = std::min(distribution.tile.rows, tuning::triangle_tile_rows);
+  // Only a `Matrix` that is given up would need a copy for that.
+  if (options.tile == TileSize{} && options.uplo == Uplo::lower && (a.region.storage->buffer || !a.expendable))
+    distribution.tile.rows = tuning::pipelined_tile_rows(call.schedule(), distribution);
   // The panels of the upper triangle are rows.
   if (options.uplo == Uplo::upper && wanted.tile == TileSize{})
     distribution.tile = {distribution.tile.cols, distribution.tile.rows};

@@ -27,11 +27,7 @@ void reflect_both_sides(const Step& k, const BandPanel<T>& h, const HermitianBlo
     queue.submit(CompletePair<T>{0.5}, h.v(i), y[i.number], uhy.on(root), block);
     return block;
   });
-  const auto pair_from = [&](Index first) {
-    return stripes.each<T>([&](const Cut& i, int /*root*/) { return vwv[i.number].col_range(first, 2 * w); });
-  };
-  if (const auto due = deferred.add(queue, stripes, pair_from(0), stripes, pair_from(w)))
-    a.subtract(due->first, due->second);
+  if (const auto due = deferred.add_hermitian(queue, stripes, vwv)) a.subtract(due->first, due->second);
 }
 
 }  // namespace

@@ -87,8 +87,7 @@ template <Scalar T>
 void HermitianBlocks<T>::subtract(const Panel<T>& vw, const Panel<T>& wv) const {
   const TileRange blocks =
       blocks_to_write<T>(k_.graph(), stripes_.cuts(), columns_, {a_}, by_stripe(), by_mirrored_stripe());
-  vw.broadcast(lower_rows_of<T>({a_}));
-  wv.broadcast(lower_columns_of<T>({a_}));
+  vw.broadcast_with(wv, lower_rows_of<T>({a_}), lower_columns_of<T>({a_}));
   for (const Cut& j : blocks.cols()) {
     const Queue queue = j.begin < width_ ? k_.lookahead() : k_.trailing();
     const Range top{j.begin, crossed_[j.number].end};

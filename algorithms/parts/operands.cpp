@@ -43,6 +43,8 @@ std::optional<Tiled<T>> in_place(Call& call, const Region& a, const Distribution
   if (has.grid == Grid{}) {  // A plain array, which can be cut anywhere.
     has = a.storage->buffer->blocks.distribution;
     has.tile = distribution.tile;
+  } else if (a.storage->buffer && has.grid.rows == 1) {  // So can whole columns.
+    has.tile.rows = std::min(has.tile.rows, distribution.tile.rows);
   }
   if (has != distribution || !call.suits_blas(a) || call.mirrors(a).size() > 1) return std::nullopt;
   return open<T>(a, distribution.tile);

@@ -49,7 +49,7 @@ template <Scalar T>
 bool gemm_if_packed([[maybe_unused]] Queue queue, const PanelBlock<T>& x, [[maybe_unused]] const PanelBlock<T>& y,
                     [[maybe_unused]] const Windows<T>& c, [[maybe_unused]] Part part = {}) {
   if constexpr (!is_complex<T>) {
-    if (x.packed) queue.submit(GemmPacked<T>{x.rows.begin, y.rows.begin, part}, x.data, y.data, c);
+    if (x.packed) queue.submit(GemmPacked<T>{x.rows.begin, y.rows.begin, y.exchanged, part}, x.data, y.data, c);
   }
   return x.packed;
 }
@@ -114,6 +114,13 @@ void Panel<T>::add(Range rows, const Window<T>& block) {
 }
 
 template <Scalar T>
+void Panel<T>::add_exchanged(Range rows, const Window<T>& wv, const Panel& vw) {
+  const PanelBlock<T>& same = vw.blocks_.back().second;
+  if (!same.packed || wv.cols % (2 * cpu::simd::micro_panel_group()) != 0) return add(rows, wv);
+  blocks_.emplace_back(rows, same).second.exchanged = true;
+}
+
+template <Scalar T>
 void Panel<T>::trsm(Range rows, TriangularAction action, const Window<T>& a, const Window<T>& b) {
   PanelBlock<T>& block = blocks_.emplace_back(rows, detail::trsm(queue_, action, a, b)).second;
   if (block.packed || in_place_) return;
@@ -133,7 +140,8 @@ PanelBlock<T> Panel<T>::operator()(Range rows) const {
   const Entry* const found = find(rows);
   if (found == nullptr) return {other_, rows, Op::none, packs_panels<T>(queue_.graph())};
   const auto& [all, block] = *found;
-  return {block.data, {rows.begin - all.begin, rows.end - all.begin}, block.op, block.packed, precision_};
+  return {block.data,     {rows.begin - all.begin, rows.end - all.begin}, block.op, block.packed, precision_,
+          block.exchanged};
 }
 
 template <Scalar T>

@@ -22,6 +22,7 @@ struct PanelBlock {
   Op op = Op::none;  ///< None or the adjoint.
   bool packed = false;
   Precision precision = Precision::full;  ///< That of its products.
+  bool exchanged = false;                 ///< Whether it stands for [W, V], and holds [V, W]. Only as a packed Y.
 };
 
 /// Solves for B in place. Returns B from the right, and B^H from the left, for products that run before B is written
@@ -52,6 +53,9 @@ class Panel {
 
   // The blocks are added from the top down.
   void add(Range rows, const Window<T>& block);
+  /// Adds [W, V], if the last block of `vw` is [V, W]. Where products can read that instead, only one copy is packed
+  /// and sent.
+  void add_exchanged(Range rows, const Window<T>& wv, const Panel& vw);
   /// Solves for a block in place, and adds the result.
   void trsm(Range rows, TriangularAction action, const Window<T>& a, const Window<T>& b);
 
@@ -59,6 +63,19 @@ class Panel {
   void broadcast(const auto&... readers) const {
     if (!needs_trees(queue_.graph())) return;
     for (const auto& [rows, block] : blocks_) detail::broadcast(queue_, block.data, readers(rows)...);
+  }
+
+  /// The same for two panels with the same rows. A tile that they share goes along one tree.
+  void broadcast_with(const Panel& other, const auto& readers, const auto& its_readers) const {
+    for (std::size_t k = 0; k < blocks_.size() && needs_trees(queue_.graph()); ++k) {
+      const auto& [rows, block] = blocks_[k];
+      if (const Patch& its = other.blocks_[k].second.data; its.tile == block.data.tile) {
+        detail::broadcast(queue_, its, readers(rows), its_readers(rows));
+      } else {
+        detail::broadcast(queue_, block.data, readers(rows));
+        detail::broadcast(queue_, its, its_readers(rows));
+      }
+    }
   }
 
   /// Rows within one block. Those of a block that was left out are good only for tasks of other ranks.

@@ -62,6 +62,13 @@ inline Index lu_panel(const Schedule& schedule, Shape shape, const Distribution&
 /// Tiles cross the bus whole, so those of a triangle are no taller than a GPU needs for its peak.
 inline constexpr Index triangle_tile_rows = 8192;
 
+/// In a row of nodes, short tiles let a panel of a Cholesky start back while the one before is still arriving, so that
+/// links carry both ways at once.
+inline Index pipelined_tile_rows(const Schedule& schedule, const Distribution& d) {
+  const bool in_a_row = schedule.network > 0 && schedule.gpus == 0 && d.grid.rows == 1 && d.grid.cols > 1;
+  return in_a_row ? std::min(d.tile.rows, 3 * d.tile.cols) : d.tile.rows;
+}
+
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
 inline Index pivoted_panel(const Schedule& schedule, Shape shape, const Distribution& d) {
   return std::min<Index>(qr_panel(schedule, shape, d), 128);

@@ -18,7 +18,7 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
   const Index length = tuning::stretch_columns(graph.schedule(), band, group);
   const Ranges cuts = even_cuts({0, band.order + band.width}, length);
   std::vector<int> ranks = ranks_of(distribution);
-  if (tuning::chase_stays(std::ssize(cuts))) ranks.resize(1);
+  if (tuning::chase_stays(graph.schedule(), std::ssize(cuts), std::ssize(ranks))) ranks.resize(1);
   Windows<R> parts;
   for (const Range cut : cuts) {
     const auto block = [&](Index column) {
@@ -30,6 +30,7 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
   blocks.clear();
 
   const auto turn = static_cast<std::size_t>(tuning::chase_turn(std::ssize(cuts), std::ssize(ranks)));
+  const bool stays = ranks.size() == 1 && tuning::keeps_reflectors(band.order, distribution);
   Pipeline<R> pipeline(graph, std::move(parts), std::move(ranks), turn);
   for (const Cut& sweeps : numbered(even_cuts({0, band.order - 1}, group))) {
     Windows<T> reflectors(right == nullptr ? 1 : 2);
@@ -44,8 +45,8 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
       queue.submit(ChaseBulges<T>{band, stretch, cuts[from].begin},
                    Windows<R>(&pipeline.blocks()[from], &pipeline.blocks()[k] + 1), reflectors);
     });
-    if (left != nullptr) left->keep(in_turn(graph, sweeps.number), sweeps, reflectors.front());
-    if (right != nullptr) right->keep(in_turn(graph, sweeps.number), sweeps, reflectors.back());
+    if (left != nullptr) left->keep(in_turn(graph, sweeps.number), sweeps, reflectors.front(), stays);
+    if (right != nullptr) right->keep(in_turn(graph, sweeps.number), sweeps, reflectors.back(), stays);
   }
 
   AllGather<R> gathering(graph);

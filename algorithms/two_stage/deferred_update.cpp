@@ -85,6 +85,26 @@ auto DeferredUpdate<T>::add(Queue queue, const Stripes& rows, const Windows<T>& 
            panel_of<T>(queue, cols, [&](const Cut& j) { return held(y_, extent_of(cols), j); })}};
 }
 
+template <Scalar T>
+auto DeferredUpdate<T>::add_hermitian(Queue queue, const Stripes& stripes, const Windows<T>& vwv)
+    -> std::optional<std::pair<Panel<T>, Panel<T>>> {
+  const auto pair_from = [&](Index third) {
+    return stripes.each<T>([&](const Cut& i, int /*root*/) {
+      const Index w = vwv[i.number].cols / 3;
+      return vwv[i.number].col_range(third * w, 2 * w);
+    });
+  };
+  const Windows<T> vw = pair_from(0);
+  const Windows<T> wv = pair_from(1);
+  if (most_steps_ > 1) return add(queue, stripes, vw, stripes, wv);
+  std::pair panels(Panel<T>(queue.continuation()), Panel<T>(queue.continuation()));
+  for (const Cut& i : stripes) {
+    panels.first.add(i, vw[i.number]);
+    panels.second.add_exchanged(i, wv[i.number], panels.first);
+  }
+  return panels;
+}
+
 #define INSTANTIATE(T) template class DeferredUpdate<T>;
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

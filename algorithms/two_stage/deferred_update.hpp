@@ -27,6 +27,9 @@ class DeferredUpdate {
   /// halves are those of the steps.
   std::optional<std::pair<Panel<T>, Panel<T>>> add(Queue queue, const Stripes& rows, const Windows<T>& x,
                                                    const Stripes& cols, const Windows<T>& y);
+  /// The same for X = [V, W] and Y = [W, V], from the stripes of [V, W, V].
+  std::optional<std::pair<Panel<T>, Panel<T>>> add_hermitian(Queue queue, const Stripes& stripes,
+                                                             const Windows<T>& vwv);
 
  private:
   /// What is held back of X or Y, in the given ones of its last `count` rows.

@@ -15,7 +15,7 @@ Sweeps<T>::Sweeps(const Schedule& schedule, const Band& band, const Distribution
   const Index count = distribution.grid.rows == 1 ? 1 : 2 * distribution.grid.rows;
   const Index height = std::max((band.order + count - 1) / count, band.width + group);
   slabs_ = even_cuts({0, band.order}, height);
-  const Index most = tuning::applied_sweeps(schedule, distribution.tile);
+  const Index most = tuning::applied_sweeps(schedule, distribution);
   bundle_size_ = (count == 1 ? most : std::min(most, height - band.width)) / group * group;
 }
 
@@ -26,7 +26,7 @@ int Sweeps<T>::grid_row(std::size_t slab) const {
 
 // A step belongs to the slab in which the bundle's first sweep starts it.
 template <Scalar T>
-void Sweeps<T>::keep(Queue queue, Range sweeps, const Window<T>& reflectors) {
+void Sweeps<T>::keep(Queue queue, Range sweeps, const Window<T>& reflectors, bool stays) {
   const Index b = band_.width;
   if (sweeps.begin % bundle_size_ == 0) {
     Bundle& bundle =
@@ -34,8 +34,9 @@ void Sweeps<T>::keep(Queue queue, Range sweeps, const Window<T>& reflectors) {
     const auto steps_before = [&](Index row) { return std::max<Index>(row - sweeps.begin + b - 2, 0) / b; };
     for (const Range slab : slabs_) {
       const Range steps{steps_before(slab.begin), steps_before(slab.end)};
-      const int owner = rank_at(distribution_, grid_row(bundle.pieces.size()),
-                                static_cast<int>(std::ssize(bundles_) % distribution_.grid.cols));
+      const int owner = stays ? reflectors.owner()
+                              : rank_at(distribution_, grid_row(bundle.pieces.size()),
+                                        static_cast<int>(std::ssize(bundles_) % distribution_.grid.cols));
       bundle.pieces.push_back({steps, workspace<T>(bundle.sweeps.size() * b, steps.size(), owner)});
     }
   }

@@ -19,8 +19,9 @@ class Sweeps {
  public:
   Sweeps(const Schedule& schedule, const Band& band, const Distribution& distribution);
 
-  /// Takes the reflectors of the next few sweeps. Their number divides that of a bundle.
-  void keep(Queue queue, Range sweeps, const Window<T>& reflectors);
+  /// Takes the reflectors of the next few sweeps. Their number divides that of a bundle. Unless it `stays` on their
+  /// rank, the bundle is dealt to the columns of the grid.
+  void keep(Queue queue, Range sweeps, const Window<T>& reflectors, bool stays);
 
   /// to = Q from. Lets go of the reflectors.
   void apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) &&;

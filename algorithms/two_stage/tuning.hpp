@@ -43,16 +43,17 @@ inline Index stripe_rows(const Schedule& schedule, Index rows, const Distributio
 /// The partial sums, on one rank, of a stripe of a product with the trailing matrix. Their tasks run side by side.
 inline std::size_t chains(Index rows, const Distribution& d) { return has_short_tiles(rows, d) ? 8 : 1; }
 
-/// The sweeps that one task applies to some vectors.
-inline Index applied_sweeps(const Schedule& schedule, TileSize tile) {
-  return std::min(schedule.applied_sweeps, 4 * tile.cols);
+/// The sweeps that one task applies to some vectors. A row of nodes waits for all their reflectors to arrive.
+inline Index applied_sweeps(const Schedule& schedule, const Distribution& d) {
+  const bool in_a_row = schedule.network > 0 && schedule.gpus == 0 && d.grid.rows == 1;
+  return std::min(schedule.applied_sweeps / (in_a_row ? 2 : 1), 4 * d.tile.cols);
 }
 
 /// The sweeps of one task of the chase. On a core it needs a stretch of as many bandwidths, which should fit L2, and
 /// half the number of stretches can be in work at once. So they are shorter for many cores. A GPU overlaps sweeps only
 /// within a task.
 inline Index chased_sweeps(const Schedule& schedule, Index order, const Distribution& d) {
-  if (schedule.gpus > 0) return applied_sweeps(schedule, d.tile);
+  if (schedule.gpus > 0) return applied_sweeps(schedule, d);
   return std::clamp<Index>(d.tile.cols / 12, 2, has_short_tiles(order, d) ? 4 : 8);
 }
 
@@ -67,8 +68,16 @@ inline Index stretch_columns(const Schedule& schedule, const Band& band, Index s
 inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>(stretches / 4 / ranks, 4, 8); }
 
 /// The next rank starts only when one is a turn and a stretch ahead. On a band too short for two such lags, ranks would
-/// work one after another. A band of a megabyte or two is then not worth passing round.
-inline bool chase_stays(Index stretches) { return stretches < 8; }
+/// work one after another. A band of a megabyte or two is then not worth passing round. Nor is any on a slow network: a
+/// core chases through some 0.3 GB of band a second, and all links together should carry twice what one rank does.
+inline bool chase_stays(const Schedule& schedule, Index stretches, Index ranks) {
+  const double of_one_rank = 0.3e9 * static_cast<double>(schedule.cores) / static_cast<double>(ranks);
+  return stretches < 8 || (schedule.network > 0 && schedule.network * static_cast<double>(ranks) < 2 * of_one_rank);
+}
+
+/// Whether the one rank that has chased keeps the reflectors too. In a row of ranks each needs them all, so to deal
+/// them out would only send some twice. They take up to 50 MB in f64.
+inline bool keeps_reflectors(Index order, const Distribution& d) { return d.grid.rows == 1 && order <= 3072; }
 
 /// The columns to which one task applies sweeps. On a core, 48 share each fetch of a reflector, and 192 its
 /// preparation. A GPU works on a wavefront of steps, which is shorter, and so sooner filled, the more columns it has.

@@ -31,11 +31,12 @@ struct GemmPacked {
   static constexpr auto name = "gemm_packed";
   Index x_first;
   Index y_first;
+  bool exchanged;  ///< Whether the halves of Y are.
   Part part{};
 
   void cpu(In<R> x, In<R> y, List<InOut<R>> c) const {
     for (Index row = x_first; const InOut<R>& block : c) {
-      cpu::simd::subtract_packed<R>(x, row, y, y_first, part, block);
+      cpu::simd::subtract_packed<R>(x, row, y, y_first, exchanged, part, block);
       row += block.rows;
     }
   }

@@ -38,8 +38,10 @@ void pack_panel(Block<const R> x, Block<R> micro_panels);
 template <std::floating_point R>
 void solve_and_pack(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, Block<R> b, Block<R> micro_panels);
 
-/// C -= X Y^T within `part`, for the rows of two packed panels from the given ones on.
+/// C -= X Y^T within `part`, for the rows of two packed panels from the given ones on. If `exchanged`, the halves
+/// of Y are read the other way round, and each must be whole groups of columns.
 template <std::floating_point R>
-void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c);
+void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_first, bool exchanged, Part part,
+                     Block<R> c);
 
 }  // namespace tegula::detail::cpu::simd

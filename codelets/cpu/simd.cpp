@@ -147,8 +147,9 @@ void solve_and_pack(Side side, Uplo uplo, Diagonal diagonal, Block<const R> a, B
 }
 
 template <std::floating_point R>
-void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c) {
-  std::get<RealKernels<R>>(best().real).subtract_packed(x, x_first, y, y_first, part, c);
+void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_first, bool exchanged, Part part,
+                     Block<R> c) {
+  std::get<RealKernels<R>>(best().real).subtract_packed(x, x_first, y, y_first, exchanged, part, c);
 }
 
 #define INSTANTIATE(R)                                                                    \
@@ -156,7 +157,7 @@ void subtract_packed(Block<const R> x, Index x_first, Block<const R> y, Index y_
   template void largest_of_rows(Block<const R>, R*);                                      \
   template void pack_panel(Block<const R>, Block<R>);                                     \
   template void solve_and_pack(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>); \
-  template void subtract_packed(Block<const R>, Index, Block<const R>, Index, Part, Block<R>);
+  template void subtract_packed(Block<const R>, Index, Block<const R>, Index, bool, Part, Block<R>);
 INSTANTIATE(float)
 INSTANTIATE(double)
 #undef INSTANTIATE

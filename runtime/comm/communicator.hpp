@@ -22,8 +22,8 @@ enum class Reduction { max, sum, hypot };
 
 void reduce(Reduction how, std::span<const double> part, std::span<double> total);
 
-/// The state of this rank's tile messages.
-enum class Traffic { none, waiting, moving };
+/// The state of this rank's tile messages. One that is `due` needs a poll soon.
+enum class Traffic { none, waiting, due, moving };
 
 /// What StarPU-MPI is given.
 struct ProgressThread {
@@ -59,6 +59,8 @@ class Communicator {
   [[nodiscard]] virtual std::vector<Sharing> share_on_node(std::span<const Index> values) const {
     return std::vector<Sharing>(values.size());
   }
+  /// The bytes a second that the best placed rank can send to one far from it, by a short trial.
+  [[nodiscard]] virtual double measure_bandwidth() const { return 0; }
 
   /// To be held during a call. Throws if the calling thread may not use MPI now.
   using Permit = std::unique_lock<std::recursive_mutex>;

@@ -10,8 +10,8 @@ namespace {
 
 // The submitting thread may share its core with a worker, which loses some 15 µs whenever it wakes. So while they have
 // work it sleeps between polls of MPI: briefly after anything has moved, then ever longer. Less so beside several
-// workers, of which only the last to run out of tasks wakes it. With no message under way it wakes only to see whether
-// it has been cancelled.
+// workers, of which only the last to run out of tasks wakes it, or if a message is due. With no message under way it
+// wakes only to see whether it has been cancelled.
 constexpr std::chrono::microseconds shortest_nap{16};
 constexpr std::chrono::microseconds longest_nap{256};
 constexpr std::chrono::microseconds longest_nap_beside_one{1024};
@@ -31,9 +31,10 @@ void MessagePump::run_until(Index weight, bool monitored) {
     if (monitored) poll_();
     const bool nudged = state_->take_nudge();
     const Traffic traffic = state_->pending() > weight ? context_->ranks().progress() : Traffic::none;
-    nap = traffic == Traffic::waiting && !nudged ? std::min(4 * nap, longest) : shortest_nap;
+    const bool waits = traffic == Traffic::waiting || traffic == Traffic::due;
+    nap = waits && !nudged ? std::min(4 * nap, traffic == Traffic::due ? longest_nap : longest) : shortest_nap;
     if (traffic == Traffic::moving) continue;
-    if (traffic == Traffic::waiting && Dispatcher::is_idle()) {
+    if (waits && Dispatcher::is_idle()) {
       std::this_thread::yield();
       nap = shortest_nap;
       continue;

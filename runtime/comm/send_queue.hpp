@@ -22,12 +22,15 @@ class SendQueue {
   /// millisecond at 100 Gbit/s, and far more than fills such a link.
   static constexpr Index most_messages = 64;
   static constexpr Index most_bytes = 4 << 20;
+  /// The same for those to its own receiver. Long messages to one rank would all arrive late together, and over TCP
+  /// that rank's own would wait behind them for their acknowledgements.
+  static constexpr Index most_bytes_to_one = 256 << 10;
 
   /// `order` is its place in the submission.
-  [[nodiscard]] std::vector<Message*> push(Message* message, Index order, int priority, Index bytes) {
+  [[nodiscard]] std::vector<Message*> push(Message* message, Index order, int priority, int peer, Index bytes) {
     const std::scoped_lock lock(mutex_);
-    all_.emplace(order, Entry{message, priority, bytes});
-    waiting_.emplace(-priority, order);
+    all_.emplace(order, Entry{message, priority, peer, bytes});
+    waiting_[peer].emplace(-priority, order);
     return take_due();
   }
 
@@ -42,36 +45,47 @@ class SendQueue {
   struct Entry {
     Message* message;
     int priority;
+    int peer;
     Index bytes;
   };
+  using Place = std::pair<int, Index>;  ///< The negated priority, and the order.
 
-  [[nodiscard]] bool has_room_for(int priority) const {
+  [[nodiscard]] bool has_room_for(const Entry& entry) const {
     Index count = 0;
     Index bytes = 0;
+    Index bytes_to_peer = 0;
     for (const Entry* other : started_) {
-      if (other->priority < priority) continue;
+      if (other->priority < entry.priority) continue;
       ++count;
       bytes += other->bytes;
+      if (other->peer == entry.peer) bytes_to_peer += other->bytes;
     }
-    return count < most_messages && bytes < most_bytes;
+    return count < most_messages && bytes < most_bytes && bytes_to_peer < most_bytes_to_one;
   }
 
   std::vector<Message*> take_due() {
     std::vector<Message*> due;
+    std::set<Place> firsts;  // Of each receiver.
     const auto start = [&](Index order) {
       const Entry& entry = all_.at(order);
-      if (waiting_.erase({-entry.priority, order}) == 0) return;
+      const auto line = waiting_.find(entry.peer);
+      if (line == waiting_.end() || line->second.erase({-entry.priority, order}) == 0) return;
       started_.push_back(&entry);
       due.push_back(entry.message);
+      line->second.empty() ? void(waiting_.erase(line)) : void(firsts.insert(*line->second.begin()));
     };
-    while (!waiting_.empty() && has_room_for(-waiting_.begin()->first)) start(waiting_.begin()->second);
+    for (const auto& [peer, line] : waiting_) firsts.insert(*line.begin());
+    while (!firsts.empty()) {
+      const Index order = firsts.extract(firsts.begin()).value().second;
+      if (has_room_for(all_.at(order))) start(order);
+    }
     if (!all_.empty()) start(all_.begin()->first);
     return due;
   }
 
   std::mutex mutex_;
   std::map<Index, Entry> all_;
-  std::set<std::pair<int, Index>> waiting_;  ///< The negated priority, and the order.
+  std::map<int, std::set<Place>> waiting_;  ///< By receiver.
   std::vector<const Entry*> started_;
 };
 

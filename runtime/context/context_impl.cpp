@@ -85,6 +85,11 @@ class DryRunRanks final : public Communicator {
   const std::unique_ptr<Planner>* planner_;
 };
 
+double network_of(const PlanOptions& options) {
+  return options.machine && !options.machine->one_node && options.ranks > 1 ? 1e9 * options.machine->network.bandwidth
+                                                                            : 0;
+}
+
 double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) / 1e9; }
 
 }  // namespace
@@ -132,6 +137,7 @@ ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptio
   std::array<Index, 3> negated{-static_cast<Index>(on_each_gpu), -packed_vector_bytes, packed_vector_bytes};
   ranks_->max(negated);
   totals_ = {sums[0], sums[1], sums[2], -negated[0], -negated[1] == negated[2] ? packed_vector_bytes : 0};
+  if (ranks_on_node_ < ranks_->size()) totals_.network = ranks_->measure_bandwidth();
   if (options.trace) trace_ = std::make_unique<Trace>(lanes_of(*this));
 }
 
@@ -178,8 +184,12 @@ void ContextImpl::choose_transport(std::string_view forced) {
 ContextImpl::ContextImpl(const PlanOptions& options, Index packed_vector_bytes)
     : ranks_(std::make_unique<DryRunRanks>(options.rank.value_or(0), options.ranks, planner_)),
       budget_(Budget::open(SIZE_MAX)),
-      totals_{Index{options.ranks} * options.cpus, Index{options.ranks} * options.gpus, INT64_MAX, INT64_MAX,
-              packed_vector_bytes},
+      totals_{Index{options.ranks} * options.cpus,
+              Index{options.ranks} * options.gpus,
+              INT64_MAX,
+              INT64_MAX,
+              packed_vector_bytes,
+              network_of(options)},
       stands_for_all_(!options.rank || options.ranks == 1),
       progress_{options.progress, ContextOptions{}.progress_seconds},
       planner_(std::make_unique<Planner>(options)) {}

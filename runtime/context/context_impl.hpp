@@ -74,6 +74,7 @@ class ContextImpl {
     Index device_memory = 0;  ///< The least that any GPU has for tiles, or the largest `Index`.
     /// The format of a packed panel; zero unless the cores of all ranks have the same.
     Index packed_vector_bytes = 0;
+    double network = 0;  ///< Bytes a second between nodes; zero on one node.
   };
   [[nodiscard]] const Totals& totals() const { return totals_; }
 

@@ -11,6 +11,7 @@ Schedule Schedule::of(const ContextImpl& context) {
   if (totals.gpus > 0) {
     return {.cores = totals.cpus,
             .gpus = totals.gpus,
+            .network = totals.network,
             .panel = 512,
             .cholesky_panel = 512,
             .real_bandwidth = 64,
@@ -19,6 +20,7 @@ Schedule Schedule::of(const ContextImpl& context) {
             .gemv_tile_bytes = std::min(Index{1} << 30, totals.device_memory / 16)};
   }
   return {.cores = totals.cpus,
+          .network = totals.network,
           .cholesky_panel = 384,
           // A block of the band fits L1, with half of another.
           .real_bandwidth = 48,

@@ -13,6 +13,8 @@ struct Schedule {
   /// Of all ranks. On cores, their number may decide only what leaves the bits of a result as they are.
   Index cores = 0;
   Index gpus = 0;
+  /// Bytes a second between nodes; zero on one node. It is measured, so beyond that it too must leave the bits alone.
+  double network = 0;
 
   /// The width of the panels of QR and LU; zero if it follows from the shape.
   Index panel = 0;

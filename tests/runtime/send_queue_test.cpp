@@ -15,8 +15,8 @@ class SendQueueTest : public testing::Test {
   using Sends = detail::SendQueue<char>;
 
   /// These return the orders of the messages that start.
-  std::vector<Index> push(Index order, int priority, Index bytes = Sends::most_bytes) {
-    return orders(queue_.push(messages_.data() + order, order, priority, bytes));
+  std::vector<Index> push(Index order, int priority, Index bytes = Sends::most_bytes, int peer = 0) {
+    return orders(queue_.push(messages_.data() + order, order, priority, peer, bytes));
   }
   std::vector<Index> finish(Index order) { return orders(queue_.finish(order)); }
 
@@ -44,6 +44,14 @@ TEST_F(SendQueueTest, OnlySoManyAreUnderWay) {
   for (Index k = 0; k < Sends::most_messages; ++k) ASSERT_THAT(push(k, 0, 8), ElementsAre(k));
   EXPECT_THAT(push(Sends::most_messages, 0, 8), IsEmpty());
   EXPECT_THAT(finish(7), ElementsAre(Sends::most_messages));
+}
+
+TEST_F(SendQueueTest, LongMessagesToOneRankGoInTurnAndHoldUpNoOther) {
+  constexpr Index bytes = Sends::most_bytes_to_one;
+  EXPECT_THAT(push(0, 0, bytes, 1), ElementsAre(0));
+  EXPECT_THAT(push(1, 0, bytes, 1), IsEmpty());
+  EXPECT_THAT(push(2, 0, bytes, 2), ElementsAre(2));
+  EXPECT_THAT(finish(0), ElementsAre(1));
 }
 
 TEST_F(SendQueueTest, TheOldestNeverWaits) {

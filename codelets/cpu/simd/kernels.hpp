@@ -26,7 +26,7 @@ struct RealKernels {
   // These are null where the BLAS is to be used.
   void (*pack_panel)(bool, Block<const R>, Block<R>) = nullptr;
   void (*solve_and_pack)(Side, Uplo, Diagonal, Block<const R>, Block<R>, Block<R>) = nullptr;
-  void (*subtract_packed)(Block<const R>, Index, Block<const R>, Index, Part, Block<R>) = nullptr;
+  void (*subtract_packed)(Block<const R>, Index, Block<const R>, Index, bool, Part, Block<R>) = nullptr;
 };
 
 struct Kernels {

@@ -47,7 +47,9 @@ class MicroPanels {
     }
   }
 
-  static void subtract(Block<const R> x, Index x_first, Block<const R> y, Index y_first, Part part, Block<R> c) {
+  static void subtract(Block<const R> x, Index x_first, Block<const R> y, Index y_first, bool exchanged, Part part,
+                       Block<R> c) {
+    const auto subtract_one = exchanged ? subtract_tile<true> : subtract_tile<false>;
     const Index depth = (x.rows / lanes) - 2;
     const Index step = std::max<Index>(1, block_bytes / (x.rows * Index{sizeof(R)}) / vectors) * height;
     const Index top = -(x_first % lanes);
@@ -64,7 +66,7 @@ class MicroPanels {
           // A tile fetches half of the next span of Y, or else, towards the end, some of the next block of X.
           const bool fetches_x = i >= first + (2 * height) && j + (c.cols / 4) >= c.cols && next_x < last_x;
           const R*& ahead = fetches_x ? next_x : next_y;
-          subtract_tile(triple(x, (x_first + i) / lanes), columns, depth, ahead, part, c, i, j);
+          subtract_one(triple(x, (x_first + i) / lanes), columns, depth, ahead, part, c, i, j);
           if (fetches_x || i == first) ahead += depth * span / 2;
         }
       }
@@ -158,7 +160,7 @@ class MicroPanels {
   }
 
   /// X Y^T for a register tile, where Y is in micro-panels of `Stride` rows.
-  template <Index Stride, class E>
+  template <Index Stride, bool Exchanged = false, class E>
   HWY_INLINE static Sums products(const std::array<E*, vectors>& x, Columns y, Index depth, const R* ahead) {
     const Tag d;
     Sums sums;
@@ -166,6 +168,7 @@ class MicroPanels {
     for (Pack<R>& sum : sums) sum.re = hn::Zero(d);
 #pragma GCC unroll 1
     for (Index first = 0; first < depth; first += width) {
+      const Index in_y = !Exchanged ? first : first + (2 * first < depth ? depth / 2 : -depth / 2);
       for (Index k = 0; k < width * span / 2; k += 64 / sizeof(R))
         __builtin_prefetch(ahead + (first * span / 2) + k, 0, 2);
 #pragma GCC unroll 8
@@ -175,7 +178,7 @@ class MicroPanels {
         for (Index m = 0; m < vectors; ++m) left[m].re = hn::Load(d, x[m] + ((first + k) * lanes));
 #pragma GCC unroll 8
         for (Index n = 0; n < width; ++n) {
-          const auto right = hn::Set(d, y[n / Stride][((first + k) * Stride) + (n % Stride)]);
+          const auto right = hn::Set(d, y[n / Stride][((in_y + k) * Stride) + (n % Stride)]);
 #pragma GCC unroll 3
           for (Index m = 0; m < vectors; ++m)
             sums[m + (n * vectors)].re = fused<R>(left[m].re, right, sums[m + (n * vectors)].re);
@@ -205,6 +208,7 @@ class MicroPanels {
   }
 
   /// The tile of C at (i, j), which may reach over any edge of C or of its part.
+  template <bool Exchanged>
   HWY_NOINLINE static void subtract_tile(const std::array<const R*, vectors>& x, Columns y, Index depth, const R* ahead,
                                          const Part& part, const Block<R>& c, Index i, Index j) {
     const Tag d;
@@ -214,7 +218,7 @@ class MicroPanels {
       for (Index m = 0; m < height; m += 64 / sizeof(R)) prefetch_for_write(&c(i + m, j + n));
       prefetch_for_write(&c(i + height - 1, j + n));
     }
-    const Sums sums = products<lanes>(x, y, depth, ahead);
+    const Sums sums = products<lanes, Exchanged>(x, y, depth, ahead);
     if (inside) {
 #pragma GCC unroll 24
       for (Index v = 0; v < vectors * width; ++v) {

@@ -111,6 +111,21 @@ class MpiCommunicator final : public Communicator {
     return sharings;
   }
 
+  // The first round makes the connections.
+  [[nodiscard]] double measure_bandwidth() const override {
+    constexpr int bytes = 512 << 10;
+    std::vector<std::byte> buffer(2 * std::size_t{bytes});
+    double best = 0;
+    for (int round = 0; round < 3; ++round) {
+      const double begin = MPI_Wtime();
+      MPI_Sendrecv(buffer.data(), bytes, MPI_BYTE, (rank_ + (size_ / 2)) % size_, 0, &buffer[bytes], bytes, MPI_BYTE,
+                   (rank_ + size_ - (size_ / 2)) % size_, 0, comm_, MPI_STATUS_IGNORE);
+      best = std::max(best, bytes / (MPI_Wtime() - begin));
+    }
+    combine(Reduction::max, {&best, 1});
+    return best;
+  }
+
   [[nodiscard]] Permit enter() const override { return enter_mpi(); }
 
   void abort(const char* reason) const override { duplicate_.abort(reason); }

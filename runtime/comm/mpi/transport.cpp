@@ -52,7 +52,8 @@ void Transport::on_acquired(void* argument) {
   if (message.turns == nullptr) return start_piece(message);
 
   const int priority = message.outgoing ? message.priority : 0;
-  for (Message* due : message.turns->push(&message, message.order, priority, static_cast<Index>(tile.bytes())))
+  for (Message* due :
+       message.turns->push(&message, message.order, priority, message.peer, static_cast<Index>(tile.bytes())))
     start_piece(*due);
 }
 

@@ -148,7 +148,8 @@ void expect_packed_products() {
   for (const Index first : {0, 3, 13}) {
     const Dense before = noise(type_of<R>, m - first, 27, 2);
     auto c = array_of<R>(before);
-    subtract_packed<R>(micro_panels, first, micro_panels, first + 2, {Part::Kind::lower}, block_of(c, m - first, 27));
+    subtract_packed<R>(micro_panels, first, micro_panels, first + 2, false, {Part::Kind::lower},
+                       block_of(c, m - first, 27));
     const Dense all = before - x.block(first, 0, m - first, depth) * op(Op::adjoint, x.block(first + 2, 0, 27, depth));
     const Dense expected(all.rows, 27, [&](Index i, Index j) { return i >= j ? all(i, j) : before(i, j); });
     EXPECT_LT(ratio(type_of<R>, dense_of(c, all.rows, 27) - expected, norm1(before), depth), threshold);
