@@ -7,6 +7,15 @@
 #include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
+namespace {
+
+/// Tile by tile, since a packed message would make the columns wait for each other.
+template <Scalar T>
+void copy_halo(Graph& graph, const Tiled<T>& from, const Tiled<T>& to) {
+  for (const auto [i, j] : tiles_to_write(graph, to, from)) copy(graph, from(i, j), to(i, j));
+}
+
+}  // namespace
 
 template <Scalar T>
 Sweeps<T>::Sweeps(const Schedule& schedule, const Band& band, const Distribution& distribution)
@@ -71,12 +80,12 @@ void Sweeps<T>::apply(Graph& graph, Tiled<T> from, const Tiled<T>& to) && {
       const Range rows{sweeps.begin + 1 + (steps.begin * b) - slabs_[k].begin,
                        std::min(sweeps.end + (steps.end * b), n) - slabs_[k].begin};
       const Index over = rows.end - height;
-      if (over > 0) copy(graph, parts[k + 1].row_range(0, over), parts[k].row_range(height, rows.end));
+      if (over > 0) copy_halo(graph, parts[k + 1].row_range(0, over), parts[k].row_range(height, rows.end));
       const Tiled<T> c = parts[k].row_range(rows.begin, rows.end);
       broadcast(in_turn(graph, turn), reflectors, c);
       for (const auto [i, j] : tiles_to_write(graph, c, by_row(graph, [&](Range /*i*/) { return reflectors.owner(); })))
         in_turn(graph, turn).submit(ApplySweeps<T>{b}, reflectors, c(i, j));
-      if (over > 0) copy(graph, parts[k].row_range(height, rows.end), parts[k + 1].row_range(0, over));
+      if (over > 0) copy_halo(graph, parts[k].row_range(height, rows.end), parts[k + 1].row_range(0, over));
     }
   }
   for (std::size_t k = 0; k < slabs_.size(); ++k)
