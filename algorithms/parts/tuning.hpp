@@ -55,7 +55,7 @@ inline constexpr Index most_unblocked_q = 320;
 inline Index lu_panel(const Schedule& schedule, Shape shape, const Distribution& d) {
   if (schedule.panel > 0) return schedule.panel;
   const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
-  const Index least = shape.rows <= 3072 ? 192 : 128;
+  const Index least = shape.rows <= 3072 ? 192 : 144;
   return hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
 }
 
