@@ -96,9 +96,10 @@ struct Bundle {
   }
 };
 
-/// One task updates this much of a column: enough for the sum of the partial products to cost nothing. With many cores
-/// the next panel waits for one such task, so it is shorter.
+/// One task updates this much of a column: enough for the sum of the partial products to cost nothing. With many cores,
+/// or on a large grid, the next panel waits for one such task, so it is shorter.
 inline Bundle group(Index rows, const Distribution& d) {
+  if (d.grid.rows >= 4 && d.tile.cols <= 384) return {.tiles = 4, .rows = 768};
   return {.tiles = 8, .rows = has_short_tiles(rows, d) ? 768 : 1536};
 }
 
