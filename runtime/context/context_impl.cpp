@@ -137,7 +137,10 @@ ContextImpl::ContextImpl(std::unique_ptr<Communicator> ranks, const ContextOptio
   std::array<Index, 3> negated{-static_cast<Index>(on_each_gpu), -packed_vector_bytes, packed_vector_bytes};
   ranks_->max(negated);
   totals_ = {sums[0], sums[1], sums[2], -negated[0], -negated[1] == negated[2] ? packed_vector_bytes : 0};
-  if (ranks_on_node_ < ranks_->size()) totals_.network = ranks_->measure_bandwidth();
+  if (ranks_on_node_ < ranks_->size()) {
+    totals_.network = ranks_->measure_bandwidth();
+    Pool::of(devices::host).keep_receives_whole();
+  }
   if (options.trace) trace_ = std::make_unique<Trace>(lanes_of(*this));
 }
 

@@ -135,7 +135,7 @@ Pool::Buffer Pool::find(std::size_t bytes, Use use) {
         const Buffer buffer = *found;
         recent_bytes_ -= buffer.bytes;
         recent_.erase(found);
-        return shortened(buffer, bytes);
+        return use == Use::later && keeps_receives_whole_ ? buffer : shortened(buffer, bytes);
       }
       if (use == Use::later || mapped_bytes + bytes > negligible_bytes)
         trim_recent(recent_bytes_ - std::min(recent_bytes_, bytes));
@@ -201,6 +201,11 @@ void Pool::free_cache() {
 void Pool::interleave_over(std::vector<int> numa_nodes) {
   const std::scoped_lock lock(mutex_);
   numa_nodes_ = std::move(numa_nodes);
+}
+
+void Pool::keep_receives_whole() {
+  const std::scoped_lock lock(mutex_);
+  keeps_receives_whole_ = true;
 }
 
 void Pool::set_cap(std::size_t bytes) {

@@ -42,6 +42,8 @@ class Pool {
 
   /// Makes the host's pool spread its large buffers over NUMA nodes.
   void interleave_over(std::vector<int> numa_nodes);
+  /// Makes it reuse a longer buffer for a receive as it is. A network keeps one registered until any of it is unmapped.
+  void keep_receives_whole();
   void set_cap(std::size_t bytes);
 
   /// The device memory that is held, in use or not.
@@ -64,6 +66,7 @@ class Pool {
   std::map<std::size_t, std::vector<void*>> cache_;
   std::vector<Buffer> recent_;  ///< Host memory, the latest first.
   std::size_t recent_bytes_ = 0;
+  bool keeps_receives_whole_ = false;
   std::vector<int> numa_nodes_;
 };
 
