@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t most_unannounced_bytes = 96 << 10;
 /// Polling goes on for as long as the message would take at 1 GB/s. A slower link has buffers, and can wait.
 constexpr std::chrono::nanoseconds polling_per_byte{1};
+/// A receiver that takes longer is not just asleep, but has not submitted that far.
+constexpr std::chrono::microseconds longest_answer{1500};
 
 class DirectTransport final : public Transport {
  public:
@@ -31,10 +33,9 @@ class DirectTransport final : public Transport {
     for (Message* message : posted) start(*message);
     if (requests_.empty()) return Traffic::none;
     if (test() || !posted.empty()) return Traffic::moving;
-    if (std::ranges::any_of(open_, &Open::has_begun))
-      return Clock::now() < poll_until_ ? Traffic::moving : Traffic::due;
-    const auto awaits_receiver = [](const Open& open) { return open.is_notice && open.message->outgoing; };
-    return std::ranges::any_of(open_, awaits_receiver) ? Traffic::due : Traffic::waiting;
+    const Clock::time_point now = Clock::now();
+    if (std::ranges::any_of(open_, &Open::has_begun)) return now < poll_until_ ? Traffic::moving : Traffic::due;
+    return now < answer_due_ ? Traffic::due : Traffic::waiting;
   }
 
  private:
@@ -66,7 +67,10 @@ class DirectTransport final : public Transport {
       }
       open_.push_back({&message, is_notice});
     };
-    if (message.piece.bytes() > most_unannounced_bytes) open(true);
+    if (message.piece.bytes() > most_unannounced_bytes) {
+      open(true);
+      if (message.outgoing) answer_due_ = Clock::now() + longest_answer;
+    }
     open(false);
     MPI_Type_free(&type);
   }
@@ -110,6 +114,7 @@ class DirectTransport final : public Transport {
   std::vector<int> ended_;
   std::vector<MPI_Status> statuses_;
   Clock::time_point poll_until_;
+  Clock::time_point answer_due_;
 };
 
 }  // namespace
