@@ -18,8 +18,8 @@ class DryRunExecutor final : public Executor {
         planner_->submit(priority, body.traits, arguments, [this](const auto& tile) { note_copied(tile); });
     state_->flops.store(state_->flops + flops, std::memory_order_relaxed);
   }
-  void broadcast(Priority priority, const Patch& window, const BroadcastTree& tree) override {
-    planner_->broadcast(priority, *window.tile, tree);
+  void broadcast(Priority /*priority*/, const Patch& window, const BroadcastTree& tree) override {
+    planner_->broadcast(*window.tile, tree);
     note_copied(window.tile);
   }
   void drain(bool monitored) override {

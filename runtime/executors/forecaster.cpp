@@ -83,7 +83,7 @@ Replay::Id Forecaster::fetch(History& tile, std::size_t bytes, Memory to) {
   return id;
 }
 
-void Forecaster::broadcast(Priority /*priority*/, const Tile& tile, History& history, const BroadcastTree& tree) {
+void Forecaster::broadcast(const Tile& tile, History& history, const BroadcastTree& tree) {
   const std::vector<int>& ranks = tree.ranks();
   if (history.copies.empty()) history.copies.emplace_back(Memory{tile.owner()}, Replay::none);
   std::erase_if(history.copies, [&](const auto& copy) {

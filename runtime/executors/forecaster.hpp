@@ -34,7 +34,7 @@ class Forecaster {
   /// There is a history for each argument.
   void submit(Priority priority, const Body::Traits& traits, const Arguments& arguments,
               std::span<History* const> histories, Index weight);
-  void broadcast(Priority priority, const Tile& tile, History& history, const BroadcastTree& tree);
+  void broadcast(const Tile& tile, History& history, const BroadcastTree& tree);
   void wait() { replay_.drain(); }
   void collective(std::size_t bytes);
   void next_stage() { replay_.next_stage(); }

@@ -155,7 +155,7 @@ Plan::Path Planner::fetch(Shadow& tile, int to, Index& weight) {
   return holder->arrival;
 }
 
-void Planner::broadcast(Priority priority, Tile& tile, const BroadcastTree& tree) {
+void Planner::broadcast(Tile& tile, const BroadcastTree& tree) {
   Shadow& shadow = shadow_of(tile);
   const std::vector<int>& ranks = tree.ranks();
   std::erase_if(shadow.holders, [&](const Shadow::Holder& holder) {
@@ -170,7 +170,7 @@ void Planner::broadcast(Priority priority, Tile& tile, const BroadcastTree& tree
     send(shadow, ranks[parent], ranks[k], since,
          parent == 0 ? shadow.sends++ : static_cast<Index>((k - 1) % tree.fan_out()));
   }
-  if (forecaster_) forecaster_->broadcast(priority, tile, shadow.history, tree);
+  if (forecaster_) forecaster_->broadcast(tile, shadow.history, tree);
 }
 
 double Planner::submit(Priority priority, const Body::Traits& traits, const Arguments& arguments,

@@ -30,7 +30,7 @@ class Planner {
                 const std::function<void(const std::shared_ptr<Tile>&)>& copied);
 
   // As in `Executor`.
-  void broadcast(Priority priority, Tile& tile, const BroadcastTree& tree);
+  void broadcast(Tile& tile, const BroadcastTree& tree);
   static void drop_copies(Tile& tile);
   void wait();
   void next_stage(std::string_view name);

@@ -38,6 +38,16 @@ TEST(Forecast, TransfersQueueAtTheirSenderAndAtTheirReceiver) {
   }
 }
 
+TEST(Forecast, TheChaseStaysOnOneRankIfTheNetworkIsSlow) {
+  const auto imbalance = [](double bandwidth) {
+    const Machine two_nodes{.cpus = 1, .network = {bandwidth, 2}};
+    const Plan found = plan(Routine::eigh, 4000, 4000, {.ranks = 2, .machine = two_nodes});
+    return std::ranges::find(found.stages, "chase", &Plan::Part::name)->imbalance();
+  };
+  EXPECT_LT(imbalance(12.5), 1.2);
+  EXPECT_EQ(imbalance(0.125), 2);
+}
+
 TEST(Forecast, OneCoreTakesAllTheFlopsAndManyTheCriticalPath) {
   const Plan one = plan(Routine::cholesky, 1000, 1000, {.tile = 100, .machine = ideal_machine()});
   EXPECT_NEAR(forecast_of(one.whole).seconds, one.whole.total().flops / 1e9, 1e-6);

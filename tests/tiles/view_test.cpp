@@ -73,6 +73,25 @@ TEST(View, OfSmallBlocksIsCopiedByWholeTilesAndTurnedOnTheWay) {
   }
 }
 
+// A row of nodes does so by default.
+TEST(View, OfWholeColumnsIsCutIntoShorterTilesWhereItLies) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  const Dense a = second_difference(500);
+  Distribution d{{450, 128}, {1, ctx().ranks()}};
+  for (int rank = 0; rank < ctx().ranks(); ++rank) d.ranks.push_back(rank);
+  for (const TileSize tile : {TileSize{}, TileSize{200, 128}}) {
+    LocalArray<double> local(a, d, Layout::column_major);
+    const auto v = block_cyclic_view(ctx(), local.entries.data(), 500, 500, local.ld, d);
+    const auto f = cholesky(overwrite(v), {.tile = tile});
+    const Dense l = triangle_of(dense_of(v), Uplo::lower, 0);
+    EXPECT_LT(ratio(Type::f64, a - l * op(Op::adjoint, l), 4, 500), threshold);
+    expect_solution(Type::f64, a, a.block(0, 0, 500, 1),
+                    dense_of(f.solve(matrix_of<double>(a.block(0, 0, 500, 1), {}))));
+    f.factor(v);
+    EXPECT_EQ(dense_of(v), l);
+  }
+}
+
 TEST(View, OfSmallBlocksGetsTilesOfItsOwnIfItIsLarge) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
   const Dense a = second_difference(520);

@@ -12,6 +12,7 @@ declare -A package_groups=(
   [lint]='clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git jq python3-venv'
   [bundle]='patchelf'
   [survey]='jq'
+  [network]='iproute2'
   [cross]='g++-aarch64-linux-gnu qemu-user'
   [fuzz]='clang-19 libclang-rt-19-dev llvm-19 libfmt-dev libfast-float-dev zlib1g-dev'
 )

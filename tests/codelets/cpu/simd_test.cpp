@@ -154,6 +154,16 @@ void expect_packed_products() {
     const Dense expected(all.rows, 27, [&](Index i, Index j) { return i >= j ? all(i, j) : before(i, j); });
     EXPECT_LT(ratio(type_of<R>, dense_of(c, all.rows, 27) - expected, norm1(before), depth), threshold);
   }
+
+  const Dense v = integers(type_of<R>, 50, 16);
+  const Dense w = integers(type_of<R>, 50, 16, 2);
+  auto vw = array_of<R>({50, 32, [&](Index i, Index j) { return j < 16 ? v(i, j) : w(i, j - 16); }});
+  const Shape of_pair = packed_shape<R>({50, 32});
+  const Block<R> pair{memory.get(), of_pair.rows, of_pair.cols, of_pair.rows};
+  pack_panel<R>(block_of(vw, 50, 32), pair);
+  auto c = array_of<R>(v * op(Op::adjoint, w));
+  subtract_packed<R>(pair, 0, pair, 0, true, {}, block_of(c, 50, 50));
+  EXPECT_EQ(dense_of(c, 50, 50), Wide{-1} * w * op(Op::adjoint, v));
 }
 
 TEST(CpuMicroPanels, SolveAndMultiplyFromAnyRow) {
