@@ -40,7 +40,7 @@ void Context::cancel() const noexcept {
 
 // Every collective call begins by agreeing on whether a rank has failed, so this meets whichever call the others make.
 void detail::refuse(const Context& context, const std::string& reason) {
-  const Communicator& ranks = context.impl()->ranks();
+  Communicator& ranks = context.impl()->ranks();
   const auto permit = ranks.enter();
   const Failure failure{Failure::Kind::argument, reason};
   reduce_error(ranks, failure);

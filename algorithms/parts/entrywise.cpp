@@ -95,7 +95,7 @@ void copy(Graph& graph, const Tiled<T>& from, const Tiled<T>& to, Transform tran
   const Ranges rows = common_cuts(to.row_ranges(), flip ? from.col_ranges() : from.row_ranges());
   const Ranges cols = common_cuts(to.col_ranges(), flip ? from.row_ranges() : from.col_ranges());
   const OpView<T> source = transposed_if(flip, from);
-  in_steps(TileRange(graph, rows, cols, to, source), to,
+  in_steps(TileRange(graph, rows, cols, to, source), to, from.distribution().grid,
            [&](const Blocks& blocks) { copy_blocks(graph, blocks, source, to, transform); });
 }
 

@@ -169,14 +169,14 @@ void pick_shares(Graph& graph, const Blocks& blocks, const Tiled<T>& from, const
 template <Scalar T>
 void copy_from_interleaved(Graph& graph, const Region& from, const Tiled<T>& to, Transform transform) {
   const Shares<T> shares(from, to, transform.transpose);
-  in_steps(tiles_to_write(graph, to, shares), to,
+  in_steps(tiles_to_write(graph, to, shares), to, from.distribution().grid,
            [&](const Blocks& blocks) { interleave(graph, blocks, shares, to, transform); });
 }
 
 template <Scalar T>
 void copy_to_interleaved(Graph& graph, const Tiled<T>& from, const Region& to, Transform transform) {
   const Shares<T> shares(to, from, transform.transpose);
-  in_steps(blocks_to_read(graph, from.row_ranges(), from.col_ranges(), from, shares), from,
+  in_steps(blocks_to_read(graph, from.row_ranges(), from.col_ranges(), from, shares), from, to.distribution().grid,
            [&](const Blocks& blocks) { pick_shares(graph, blocks, from, shares, transform); });
 }
 

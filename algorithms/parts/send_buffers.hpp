@@ -11,11 +11,12 @@ namespace tegula::detail {
 using Blocks = std::vector<std::pair<Cut, Cut>>;
 
 /// Calls `submit(blocks)` for each step of a loop over the blocks of A. A step is a few whole columns of tiles, or a
-/// part of one, whatever this rank has of it.
+/// part of one, whatever this rank has of it. The other side of the copy has the `other` grid.
 template <class T>
-void in_steps(const TileRange& range, const Tiled<T>& a, const auto& submit) {
+void in_steps(const TileRange& range, const Tiled<T>& a, Grid other, const auto& submit) {
   const Distribution& d = a.distribution();
-  const Index entries = tuning::redistributed_bytes / Index{sizeof(T)} * d.grid.rows * d.grid.cols;
+  const Index entries =
+      tuning::redistributed_bytes / Index{sizeof(T)} * std::min(d.grid.rows * d.grid.cols, other.rows * other.cols);
   const Index height = std::max<Index>(entries / std::clamp<Index>(a.cols(), 1, d.tile.cols), 1);
   const auto step_of = [&](const std::pair<Cut, Cut>& block) {
     const auto& [i, j] = block;
@@ -57,6 +58,7 @@ class SendBuffers {
     Buffer& buffer = buffers_.at({block.from, block.to});
     if (buffer.blocks == 1) return std::nullopt;
     if (!buffer.all.tile) buffer.all = workspace<T>(buffer.shape.rows, buffer.shape.cols, block.from);
+    buffer.all.tile->is_send_buffer() = true;
     return buffer.all.block(buffer.row_of.at(block.rows.begin), buffer.col_of.at(block.cols.begin), block.rows.size(),
                             block.cols.size());
   }

@@ -64,7 +64,7 @@ class Communicator {
 
   /// To be held during a call. Throws if the calling thread may not use MPI now.
   using Permit = std::unique_lock<std::recursive_mutex>;
-  [[nodiscard]] virtual Permit enter() const { return {}; }
+  [[nodiscard]] virtual Permit enter() { return {}; }
 
   /// Ends all ranks with a message, for a failure that the others cannot be told of. Does nothing for a process alone.
   virtual void abort(const char* /*reason*/) const {}
@@ -76,7 +76,7 @@ class Communicator {
 
   /// Queue a transfer behind the tasks that use the tile, and enter it in the graph's state. Two ranks must queue
   /// theirs in the same order.
-  virtual void send(Tile& /*tile*/, int /*to*/, int /*priority*/, GraphState& /*state*/) {}
+  virtual void send(Tile& /*tile*/, int /*to*/, int /*priority*/, Index /*weight*/, GraphState& /*state*/) {}
   virtual void receive(Tile& /*tile*/, int /*from*/, GraphState& /*state*/) {}
   /// Starts the transfers whose turn has come, and ends those that are done. Unless it returns `none`, nothing moves
   /// between calls of this.

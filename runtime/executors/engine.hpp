@@ -53,6 +53,12 @@ class Engine {
 
   void free_caches();
 
+  /// Whether any call has its workers.
+  [[nodiscard]] bool is_awake() {
+    const std::scoped_lock lock(mutex_);
+    return awake_ > 0;
+  }
+
   /// Keeps the given CPU workers awake with the engine.
   class Awake {
    public:

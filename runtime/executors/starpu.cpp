@@ -77,7 +77,10 @@ void StarpuExecutor::send(const char* task, Priority priority, const Patch& wind
   if (!is_new) return;
   ++state_->messages;
   state_->bytes_sent += static_cast<Index>(window.tile->bytes());
-  context_->ranks().send(*window.tile, to, priority.in_stage(state_->stage()), *state_);
+  Tile& tile = *window.tile;
+  const Index weight =
+      tile.is_send_buffer() ? submission_window::weight_of_send_buffer(tile.bytes(), context_->budget().cap()) : 1;
+  context_->ranks().send(tile, to, priority.in_stage(state_->stage()), weight, *state_);
 }
 
 void StarpuExecutor::receive(const char* task, const Patch& window, int from) {

@@ -28,4 +28,9 @@ inline Index weight_of_buffer(std::size_t bytes, std::size_t own_bytes, std::siz
   return static_cast<Index>(bytes * most / allowed);
 }
 
+/// Buffers that are packed only to be sent fill it at 16 MB, or at a sixteenth of the cap.
+inline Index weight_of_send_buffer(std::size_t bytes, std::size_t cap) {
+  return std::clamp<Index>(weight_of_buffer(bytes, std::min<std::size_t>(128 << 20, cap / 2), cap), 1, heaviest_task);
+}
+
 }  // namespace tegula::detail::submission_window

@@ -79,6 +79,9 @@ class Tile {
   /// On another rank: whether a task has been charged for the copy, in the submission window.
   bool& is_charged() { return is_charged_; }
 
+  /// On the owner: whether it exists only to be sent, so that the send is charged for it.
+  bool& is_send_buffer() { return is_send_buffer_; }
+
   /// What the check of messages knows it by.
   struct Label {
     Index number = -1;  ///< In its matrix; -1 for workspace.
@@ -110,6 +113,7 @@ class Tile {
   bool promised_;
   bool defined_;
   bool is_charged_ = false;
+  bool is_send_buffer_ = false;
   std::shared_ptr<void> shadow_;
   Origin origin_;
   Affinity affinity_;

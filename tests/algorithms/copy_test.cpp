@@ -44,6 +44,17 @@ TEST(Copy, SendsEachOtherRankOneMessageInAStep) {
   EXPECT_EQ(dense_of(to), a);
 }
 
+TEST(Copy, ScattersWithoutPackingItAllAtOnce) {
+  if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
+  constexpr Index rows = 2048;
+  const Index cols = Index{2048} * ctx().ranks();
+  ContextOptions capped = options();
+  capped.host_memory = std::size_t{52} << 20;  // A rank's part is 32 MiB.
+  const std::vector<double> ones(ctx().rank() == 0 ? static_cast<std::size_t>(rows * cols) : 0, 1);
+  const auto a = scatter(make_context(capped), ones.data(), rows, cols, rows, 0, small_tiles(128));
+  EXPECT_EQ(dot(a, a), double(rows * cols));
+}
+
 TEST(Copy, RedistributesInSeveralSteps) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "too long for simulated devices";
   for (const auto& [rows, cols] : {std::pair(300, 2000 * ctx().ranks()), std::pair(30'000 * ctx().ranks(), 20)}) {

@@ -1,6 +1,8 @@
 // A program of its own, since it needs moments at which no context is alive.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+#include <optional>
 #include <thread>
 
 #include <tegula/mpi.hpp>
@@ -34,6 +36,20 @@ TEST(Restart, StarpuMpiCannotBeForcedBeyondTheRanksThatItRunsFor) {
   expect_usable(first);
 }
 
+TEST(Restart, AContextMayGoDuringACallOfAnother) {
+  std::optional<Context> first(std::in_place, MPI_COMM_WORLD, ContextOptions{.gpus = 0});
+  const std::string forced = first->transport();
+  setenv("TEGULA_TRANSPORT", "direct", 1);
+  const auto drop = [&](const Progress& progress) {
+    if (progress.fraction > 0) first.reset();
+  };
+  const Context second(MPI_COMM_WORLD, {.gpus = 0, .progress = drop, .progress_seconds = 0});
+  setenv("TEGULA_TRANSPORT", forced.c_str(), 1);
+  EXPECT_EQ(qr(random<double>(second, 96, 96, 1, {6})).rows(), 96);
+  EXPECT_FALSE(first);
+  EXPECT_EQ(Context(MPI_COMM_WORLD, {.gpus = 0}).transport(), forced);
+}
+
 TEST(Restart, ReplacesAnIdleRuntimeThatHasTooFewWorkers) {
   for (const int cpus : {1, 3, 5}) {
     const Context context(MPI_COMM_WORLD, {.cpus = cpus, .gpus = 0});
@@ -65,7 +81,17 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  // This hook of the host's runs after Tegula's own.
+  static std::optional<tegula::Context> last;
+  const auto on_finalize = [](MPI_Comm, int, void*, void*) {
+    tegula::expect_usable(last.value());  // NOLINT(bugprone-unchecked-optional-access)
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
   const int status = RUN_ALL_TESTS();
+  last.emplace(MPI_COMM_WORLD, tegula::ContextOptions{.gpus = 0});
   MPI_Finalize();
-  return status;
+  return testing::UnitTest::GetInstance()->Failed() ? 1 : status;
 }

@@ -126,7 +126,12 @@ class MpiCommunicator final : public Communicator {
     return best;
   }
 
-  [[nodiscard]] Permit enter() const override { return enter_mpi(); }
+  // A host may still call from within `MPI_Finalize`.
+  [[nodiscard]] Permit enter() override {
+    Permit permit = enter_mpi();
+    if (transport_->has_stopped()) transport_ = direct_transport(duplicate_);
+    return permit;
+  }
 
   void abort(const char* reason) const override { duplicate_.abort(reason); }
 
@@ -138,7 +143,7 @@ class MpiCommunicator final : public Communicator {
     max(too_low);
     if (too_low[0] != 0) return "it needs MPI_THREAD_MULTIPLE";
     auto transport = starpu_transport(duplicate_, thread);
-    if (!transport) return "it is in use by a context of other ranks";
+    if (!transport) return "it is in use by a context of other ranks, or another thread is starting it";
     transport_ = std::move(transport);
     return nullptr;
 #else
@@ -147,10 +152,10 @@ class MpiCommunicator final : public Communicator {
   }
 
   [[nodiscard]] const char* transport() const override { return transport_->name(); }
-  void send(Tile& tile, int to, int priority, GraphState& state) override {
-    transport_->queue(tile, true, to, priority, state);
+  void send(Tile& tile, int to, int priority, Index weight, GraphState& state) override {
+    transport_->queue(tile, true, to, priority, weight, state);
   }
-  void receive(Tile& tile, int from, GraphState& state) override { transport_->queue(tile, false, from, 0, state); }
+  void receive(Tile& tile, int from, GraphState& state) override { transport_->queue(tile, false, from, 0, 1, state); }
   Traffic progress() override { return transport_->progress(); }
   void pass_header(std::span<Index> words, bool outgoing, int peer) override {
     transport_->pass_header(words, outgoing, peer);

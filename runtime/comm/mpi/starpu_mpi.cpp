@@ -17,21 +17,20 @@ namespace {
 
 struct Running {
   std::mutex mutex;
-  std::weak_ptr<StarpuMpi> instance;
-  MPI_Comm comm = MPI_COMM_NULL;  ///< Until it has stopped, which may be before or after its instance goes.
+  std::shared_ptr<StarpuMpi> instance;
+  bool is_starting = false;
   bool stops_with_mpi = false;
 };
 
-void stop() {
-  auto& running = process_wide<Running>();
-  const std::scoped_lock lock(running.mutex);
-  if (running.comm != MPI_COMM_NULL) starpu_mpi_shutdown_comm(std::exchange(running.comm, MPI_COMM_NULL));
-}
+}  // namespace
 
-/// `MPI_Finalize` begins by deleting the attributes of `MPI_COMM_SELF`.
-void stop_with_mpi() {
+// `MPI_Finalize` begins by deleting the attributes of `MPI_COMM_SELF`.
+void StarpuMpi::stop_with_mpi() {
   const auto on_delete = [](MPI_Comm, int, void*, void*) {
-    stop();
+    auto& running = process_wide<Running>();
+    const std::scoped_lock lock(running.mutex);
+    if (running.instance) std::exchange(running.instance, nullptr)->stop();
+    running.is_starting = true;  // So that nothing starts it again.
     return MPI_SUCCESS;
   };
   int key = MPI_KEYVAL_INVALID;
@@ -40,33 +39,44 @@ void stop_with_mpi() {
   MPI_Comm_free_keyval(&key);
 }
 
-}  // namespace
-
-std::optional<StarpuMpi::Share> StarpuMpi::join(MPI_Comm comm, const ProgressThread& thread) {
-  std::shared_ptr<StarpuMpi> instance;  // If it is the last, it must go after the lock.
+void StarpuMpi::stop_if_unused() {
   auto& running = process_wide<Running>();
-  // To wait for a thread that is making another context could be a deadlock, since the ranks may differ in their order.
-  const std::unique_lock lock(running.mutex, std::try_to_lock);
-  if (lock) instance = running.instance.lock();
-  const bool is_busy = !lock || (!instance && running.comm != MPI_COMM_NULL);
-  const Index id = instance ? static_cast<Index>(instance->comm_.id() / 2) : -1;
-  std::array<Index, 4> most{is_busy ? 1 : 0, id, -id, instance ? instance->contexts_ : 0};
-  MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, comm);
-  if (most[0] != 0 || most[1] != -most[2]) return std::nullopt;
+  const std::scoped_lock lock(running.mutex);
+  if (running.instance.use_count() == 1 && !running.instance->engine_->is_awake())
+    std::exchange(running.instance, nullptr)->stop();
+}
 
-  if (!instance) {
-    running.instance = instance = std::make_shared<StarpuMpi>(comm, thread);
-    running.comm = instance->comm();
-    if (!std::exchange(running.stops_with_mpi, true)) stop_with_mpi();
-  }
-  instance->contexts_ = most[3] + 1;
+// To wait for another thread that is starting it could be a deadlock, since the ranks may differ in their order.
+std::shared_ptr<StarpuMpi> StarpuMpi::join(MPI_Comm comm, const ProgressThread& thread) {
+  stop_if_unused();
+  auto& running = process_wide<Running>();
+  std::unique_lock lock(running.mutex);
+  std::shared_ptr<StarpuMpi> instance = running.instance;
+  const bool may_start = !instance && !std::exchange(running.is_starting, true);
+  lock.unlock();
+
+  const Index id = instance ? static_cast<Index>(instance->comm_.id() / 2) : -1;
+  std::array<Index, 3> most{instance || may_start ? 0 : 1, id, -id};
+  MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, comm);
+  const bool agreed = most[0] == 0 && most[1] == -most[2];
+  if (!may_start) return agreed ? instance : nullptr;
+
+  if (agreed) instance = std::make_shared<StarpuMpi>(comm, thread);
+  lock.lock();
+  running.instance = instance;
+  running.is_starting = false;
+  if (agreed && !std::exchange(running.stops_with_mpi, true)) stop_with_mpi();
+  return instance;
+}
+
+std::vector<int> StarpuMpi::translate(MPI_Comm other) const {
   int size = 0;
   int rank = 0;
-  MPI_Comm_size(comm, &size);
-  MPI_Comm_rank(instance->comm(), &rank);
+  MPI_Comm_size(other, &size);
+  MPI_Comm_rank(comm(), &rank);
   std::vector<int> ranks(static_cast<std::size_t>(size));
-  MPI_Allgather(&rank, 1, MPI_INT, ranks.data(), 1, MPI_INT, comm);
-  return Share{instance, std::move(ranks), most[3]};
+  MPI_Allgather(&rank, 1, MPI_INT, ranks.data(), 1, MPI_INT, other);
+  return ranks;
 }
 
 StarpuMpi::StarpuMpi(MPI_Comm comm, const ProgressThread& thread) : engine_(thread.engine), comm_(comm) {
@@ -80,7 +90,10 @@ StarpuMpi::StarpuMpi(MPI_Comm comm, const ProgressThread& thread) : engine_(thre
                                               [](MPI_Datatype* type) { MPI_Type_free(type); });
 }
 
-StarpuMpi::~StarpuMpi() { stop(); }
+void StarpuMpi::stop() {
+  has_stopped_ = true;
+  starpu_mpi_shutdown_comm(comm());
+}
 
 // StarPU asks the same, and does not tell the answer.
 bool StarpuMpi::reads_devices() {

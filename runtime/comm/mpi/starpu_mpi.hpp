@@ -1,13 +1,13 @@
 // StarPU-MPI itself, of which a process has one. It runs while any context uses it, and stops before MPI does.
 //
 // It can miss a communicator that it meets late, so it gets one duplicate, of the first context's. Later contexts
-// translate their ranks to that, and each takes a range of its tags.
+// translate their ranks to that.
 #pragma once
 
 #include <mpi.h>
 
+#include <atomic>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "runtime/comm/communicator.hpp"
@@ -17,33 +17,30 @@ namespace tegula::detail {
 
 class StarpuMpi {
  public:
-  /// A context's part in it.
-  struct Share {
-    std::shared_ptr<StarpuMpi> instance;
-    std::vector<int> ranks;  ///< Those of the context, in `comm()`.
-    Index number;            ///< No other context of these ranks has it.
-  };
-
-  /// Collective. Joins the instance that all ranks have, or starts one if none has any. Otherwise all get nothing.
-  static std::optional<Share> join(MPI_Comm comm, const ProgressThread& thread);
+  /// Collective. The instance that all ranks have, or a new one if none has any. Otherwise all get null.
+  static std::shared_ptr<StarpuMpi> join(MPI_Comm comm, const ProgressThread& thread);
+  /// After a context has let go of it. Stopping waits for all tasks of the process, so it is put off while a call runs.
+  static void stop_if_unused();
 
   /// Collective.
   StarpuMpi(MPI_Comm comm, const ProgressThread& thread);
-  ~StarpuMpi();
-  StarpuMpi(const StarpuMpi&) = delete;
-  StarpuMpi& operator=(const StarpuMpi&) = delete;
-  StarpuMpi(StarpuMpi&&) = delete;
-  StarpuMpi& operator=(StarpuMpi&&) = delete;
 
   [[nodiscard]] MPI_Comm comm() const { return comm_.get(); }
+  /// Collective. The ranks of another communicator, in that one.
+  [[nodiscard]] std::vector<int> translate(MPI_Comm other) const;
+  /// Only `MPI_Finalize` stops one that is in use.
+  [[nodiscard]] bool has_stopped() const { return has_stopped_; }
 
   /// Whether it hands the memory of a GPU to MPI, which must be CUDA-aware for that.
   static bool reads_devices();
 
  private:
+  static void stop_with_mpi();
+  void stop();
+
   std::shared_ptr<Engine> engine_;
   Duplicate comm_;
-  Index contexts_ = 0;
+  std::atomic<bool> has_stopped_ = false;
 };
 
 }  // namespace tegula::detail

@@ -15,13 +15,23 @@ namespace {
 
 class StarpuTransport final : public Transport {
  public:
-  StarpuTransport(const Duplicate& comm, StarpuMpi::Share share, std::size_t device_bytes)
+  StarpuTransport(const Duplicate& comm, std::shared_ptr<StarpuMpi> instance, std::size_t device_bytes)
       : Transport(comm),
-        share_(std::move(share)),
+        instance_(std::move(instance)),
+        ranks_(instance_->translate(comm.get())),
         id_(comm.id()),
         most_on_devices_(StarpuMpi::reads_devices() ? device_bytes : 0) {}
+  ~StarpuTransport() override {
+    instance_.reset();
+    StarpuMpi::stop_if_unused();
+  }
+  StarpuTransport(const StarpuTransport&) = delete;
+  StarpuTransport& operator=(const StarpuTransport&) = delete;
+  StarpuTransport(StarpuTransport&&) = delete;
+  StarpuTransport& operator=(StarpuTransport&&) = delete;
 
   [[nodiscard]] const char* name() const override { return "starpu"; }
+  [[nodiscard]] bool has_stopped() const override { return instance_->has_stopped(); }
 
  private:
   /// The context's random id, and what no other message of this rank's has. Should entries ever match, a call fails.
@@ -44,12 +54,11 @@ class StarpuTransport final : public Transport {
     return memory_node(device);
   }
 
-  /// StarPU-MPI would confuse a synchronous send with a receive of the same tag, so the direction is a part of it.
+  /// Each context counts on from a random one of 2^63 tags. StarPU-MPI would confuse a synchronous send with a receive
+  /// of the same tag, so the direction is a part of it.
   [[nodiscard]] starpu_mpi_tag_t tag_of(const Message& message, bool upwards) const {
-    constexpr int number_bits = 38;
-    constexpr Index contexts = Index{1} << (62 - number_bits);
-    const Index in_range = (share_.number % contexts << number_bits) + (message.number % (Index{1} << number_bits));
-    return (2 * in_range) + (upwards ? 1 : 0);
+    return static_cast<starpu_mpi_tag_t>((id_ + (2 * static_cast<std::uint64_t>(message.number)) + (upwards ? 1 : 0)) &
+                                         INT64_MAX);
   }
 
   static void copy_columns(const Replica& piece, std::byte* packed, bool packing) {
@@ -91,8 +100,8 @@ class StarpuTransport final : public Transport {
     starpu_data_register(&posted->handle, node, &travelling, &replica_interface());
 
     starpu_data_handle_t handle = posted->handle;
-    const int peer = share_.ranks[static_cast<std::size_t>(message.peer)];
-    MPI_Comm all = share_.instance->comm();
+    const int peer = ranks_[static_cast<std::size_t>(message.peer)];
+    MPI_Comm all = instance_->comm();
     if (!message.outgoing) {
       starpu_mpi_irecv_detached(handle, peer, tag, all, on_done, posted.release());
     } else if (is_short && (message.number + 1) % SendQueue<Message>::most_messages != 0) {
@@ -115,7 +124,8 @@ class StarpuTransport final : public Transport {
     finish(message, arrived);
   }
 
-  StarpuMpi::Share share_;
+  std::shared_ptr<StarpuMpi> instance_;
+  std::vector<int> ranks_;  ///< In its communicator.
   std::uint64_t id_;
   std::size_t most_on_devices_;
   std::atomic<std::size_t> on_devices_ = 0;
@@ -124,8 +134,8 @@ class StarpuTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> starpu_transport(const Duplicate& comm, const ProgressThread& thread) {
-  auto share = StarpuMpi::join(comm.get(), thread);
-  return share ? std::make_unique<StarpuTransport>(comm, std::move(*share), thread.device_bytes) : nullptr;
+  auto instance = StarpuMpi::join(comm.get(), thread);
+  return instance ? std::make_unique<StarpuTransport>(comm, std::move(instance), thread.device_bytes) : nullptr;
 }
 
 }  // namespace tegula::detail

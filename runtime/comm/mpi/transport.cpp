@@ -34,11 +34,12 @@ Transport::Transport(const Duplicate& comm) : comm_(&comm) {
   header_tag_ = *largest;
 }
 
-void Transport::queue(Tile& tile, bool outgoing, int peer, int priority, GraphState& state) {
+void Transport::queue(Tile& tile, bool outgoing, int peer, int priority, Index weight, GraphState& state) {
   const Index number = counts_[peer].at(outgoing ? 1 : 0)++;
   const int node = outgoing && !state.failed() ? source_of(tile) : STARPU_MAIN_RAM;
-  auto* const message = new Message{this, &state, tile.handle(), outgoing, peer, priority, number, queued_++, node};
-  state.begin(1);
+  auto* const message =
+      new Message{this, &state, tile.handle(), outgoing, peer, priority, weight, number, queued_++, node};
+  state.begin(weight);
   starpu_data_acquire_on_node_cb(tile.handle(), node, outgoing ? STARPU_R : STARPU_W, on_acquired, message);
 }
 
@@ -87,9 +88,10 @@ void Transport::finish(Message& message, bool arrived) {
     state.recording->message(done->peer, static_cast<Index>(done->tile().bytes()), done->started);
   const std::vector<Message*> due = done->turns == nullptr ? std::vector<Message*>() : done->turns->finish(done->order);
   starpu_data_release_on_node(done->handle, done->node);
+  const Index weight = done->weight;
   done.reset();
   for (Message* next : due) start_piece(*next);
-  state.end(1);
+  state.end(weight);
 }
 
 void Transport::pass_header(std::span<Index> words, bool outgoing, int peer) {

@@ -36,7 +36,8 @@ class Transport {
 
   // See `Communicator`.
   [[nodiscard]] virtual const char* name() const = 0;
-  void queue(Tile& tile, bool outgoing, int peer, int priority, GraphState& state);
+  [[nodiscard]] virtual bool has_stopped() const { return false; }
+  void queue(Tile& tile, bool outgoing, int peer, int priority, Index weight, GraphState& state);
   virtual Traffic progress() { return Traffic::none; }
   void pass_header(std::span<Index> words, bool outgoing, int peer);
 
@@ -48,6 +49,7 @@ class Transport {
     bool outgoing;
     int peer;
     int priority;
+    Index weight;
     Index number;  ///< Among those from its sender to its receiver.
     Index order;   ///< Among all of this rank's.
     int node = STARPU_MAIN_RAM;
