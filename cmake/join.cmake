@@ -40,7 +40,7 @@ function(tegula_join_folders target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endfunction()
 
-foreach(target tegula_core tegula_cuda_kernels tegula-cli tegula-bench tegula_tests tegula_sim tegula-cli-tests
+foreach(target tegula tegula_core tegula_cuda_kernels tegula-cli tegula-bench tegula_tests tegula_sim tegula-cli-tests
                tegula_oracle tegula-interop-test)
   if(TARGET ${target})
     tegula_join_folders(${target})

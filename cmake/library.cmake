@@ -6,7 +6,7 @@ add_library(tegula_core OBJECT ${sources})
 target_include_directories(tegula_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tegula_core PUBLIC
   Tegula::starpu BLAS::BLAS LAPACK::LAPACK PkgConfig::LAPACKE fmt::fmt FastFloat::fast_float PkgConfig::HWY
-  PkgConfig::HWLOC ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+  PkgConfig::HWLOC ZLIB::ZLIB nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(algorithms/api/build_info.cpp PROPERTIES COMPILE_DEFINITIONS TEGULA_VERSION="${PROJECT_VERSION}")
 
 # Where the processor has it, a compiler fuses products and sums as it sees fit. That would undo sums in doubled

@@ -35,5 +35,7 @@ example(fit fit.cpp Tegula::tegula Eigen3::Eigen)
 example(multi-gpu-qr multi_gpu_qr.cpp Tegula::tegula CUDA::cudart)
 if(TARGET Tegula::scalapack)  # So Tegula has MPI.
   example(self-consistent self_consistent.cpp Tegula::tegula MPI::MPI_CXX)
+  example(gaussian-process gaussian_process.cpp Tegula::tegula MPI::MPI_CXX)
+  example(shortest-paths shortest_paths.cpp Tegula::tegula MPI::MPI_CXX)
   example(vibrations vibrations.f90 Tegula::fortran MPI::MPI_Fortran)
 endif()

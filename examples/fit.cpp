@@ -15,8 +15,7 @@ int main() try {
   Eigen::VectorXd coefficients(3);
 
   const tg::Context ctx;
-  const auto view = [&](auto& a) { return tg::view(ctx, a.data(), a.rows(), a.cols(), a.outerStride()); };
-  const tg::SolveInfo info = tg::solve_into(view(coefficients), view(powers), view(heights));
+  const tg::SolveInfo info = tg::solve_into(tg::view(ctx, coefficients), tg::view(ctx, powers), tg::view(ctx, heights));
 
   std::cout << "rank " << info.rank() << ", coefficients " << coefficients.transpose().format({3, Eigen::DontAlignCols})
             << '\n';

@@ -27,7 +27,8 @@ add_library(tegula_tests OBJECT ${sources} runtime/control_group_test.cpp runtim
   runtime/endurance_test.cpp runtime/failure_test.cpp runtime/graph_test.cpp runtime/guest_test.cpp
   runtime/send_queue_test.cpp runtime/watch_test.cpp)
 target_link_libraries(tegula_tests PUBLIC tegula_core tegula_oracle rapidcheck OpenMP::OpenMP_CXX)
-target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}")
+target_compile_definitions(tegula_tests PRIVATE TEGULA_DATA_DIR="${TEGULA_DATA_DIR}"
+  TEGULA_SAVED_DIR="${CMAKE_CURRENT_SOURCE_DIR}/saved")
 
 add_executable(tegula-test)
 target_link_libraries(tegula-test PRIVATE tegula_tests tegula_core)

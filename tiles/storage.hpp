@@ -33,6 +33,7 @@ struct UserBuffer {
   std::size_t element = 0;
   bool transposed = false;
   bool mirrored = false;  ///< Every rank that has arrays has the whole matrix.
+  std::shared_ptr<const void> owner;
 
   [[nodiscard]] Origin origin(Index row, Index col) const;
 };

@@ -44,17 +44,18 @@ UserBuffer::Array adopt(const ContextImpl& context, const UserBuffer& buffer, co
 
 /// One rank's fault must not stop it alone, so it waits in the view for the first collective call.
 template <class Describe>
-Region make_view(const Context& context, std::size_t element, Shape shape, const ViewOptions& options,
+Region make_view(const Context& context, Element element, Shape shape, const ViewOptions& options,
                  const Describe& describe) {
   auto storage = std::make_shared<Storage>();
   storage->context = context.impl();
   storage->buffer = std::make_unique<UserBuffer>();
   UserBuffer& buffer = *storage->buffer;
-  buffer.element = element;
+  buffer.element = element.size;
+  buffer.owner = options.owner;
   buffer.transposed = options.layout == Layout::row_major;
   Digest digest;
   try {
-    describe(buffer, storage->distribution, digest.add(element, options.layout, options.rank));
+    describe(buffer, storage->distribution, digest.add(element.size, element.complex, options.layout, options.rank));
   } catch (const InvalidArgument& error) {
     if (context.ranks() == 1) throw InvalidArgument(fmt::format("view: {}", error.what()));
     storage->defect = error.what();
@@ -76,7 +77,7 @@ Index deal(Partition& partition, std::vector<UserBuffer::Start>& starts, int pla
 
 }  // namespace
 
-Region sharded(const Context& context, std::size_t element, const std::vector<Shard<const void>>& shards, Split split,
+Region sharded(const Context& context, Element element, const std::vector<Shard<const void>>& shards, Split split,
                const ViewOptions& options) {
   Shape shape;
   for (const auto& s : shards)
@@ -112,7 +113,23 @@ Region sharded(const Context& context, std::size_t element, const std::vector<Sh
   });
 }
 
-Region block_cyclic(const Context& context, std::size_t element, const Shard<const void>& whole,
+// The stride along a side of one entry means nothing.
+Region strided(const Context& context, Element element, const void* data, std::array<Index, 2> shape,
+               std::array<Index, 2> strides, ViewOptions options) {
+  const auto [rows, cols] = shape;
+  const auto [down, across] = strides;
+  const bool is_empty = rows == 0 || cols == 0;
+  const bool by_columns = is_empty || rows == 1 || down == 1;
+  if (!by_columns && cols != 1 && across != 1)
+    return unusable(context.impl(), {rows, cols},
+                    fmt::format("view: its strides are {} and {}, but one must be 1", down, across));
+  options.layout = by_columns ? Layout::column_major : Layout::row_major;
+  const Index of_columns = is_empty || cols == 1 ? rows : across;
+  return sharded(context, element, {{data, rows, cols, by_columns ? of_columns : down, options.stream}}, Split::rows,
+                 options);
+}
+
+Region block_cyclic(const Context& context, Element element, const Shard<const void>& whole,
                     const Distribution& distribution, const ViewOptions& options) {
   const Shape shape{whole.rows, whole.cols};
   return make_view(context, element, shape, options, [&](UserBuffer& buffer, Distribution& kept, Digest& digest) {

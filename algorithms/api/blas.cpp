@@ -1,4 +1,4 @@
-// The routines of <tegula/blas.hpp>.
+// The norms and products of <tegula/blas.hpp>.
 #include <tegula/blas.hpp>
 
 #include <fmt/format.h>
@@ -12,6 +12,8 @@
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "codelets/entrywise/arithmetic.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -19,8 +21,7 @@ namespace {
 /// A checked factor of a product. If all of it is tiny, it borrows a power of two from a large `alpha`, so that no
 /// product underflows on the way to a result that does not.
 template <Scalar T>
-OpView<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& alpha) {
-  const Tiled<T> tiles = readable<T>(call, a);
+OpView<T> factor(Call& call, std::string_view name, const Tiled<T>& tiles, Op op, T& alpha) {
   const Norms sizes = check_input(call, tiles, {name});
   const Exponents wanted = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
   const int exponent =
@@ -35,6 +36,21 @@ OpView<T> factor(Call& call, std::string_view name, const Region& a, Op op, T& a
   return {raised, op};
 }
 
+/// Has `add(tiles)` write a part of C, which it `reads` or not: where C lies if that is possible. Waits.
+template <Scalar T>
+void update(Call& call, const View<T>& c, Part part, bool reads, const auto& add) {
+  const Shape shape = shape_of(c.region());
+  const Distribution distribution = complete<T>(call, working_distribution(c.region()), shape);
+  const auto direct = call.aliased() ? std::nullopt : in_place<T>(call, c.region(), distribution);
+  const Tiled<T> sum = direct ? *direct : allocate<T>(call.graph(), shape, distribution);
+  if (!direct && (reads || part.kind != Part::Kind::all)) load(call, c.region(), sum);
+  if (reads) check_input(call, sum, {"C"}, part);
+  add(sum);
+  check_result(call, sum, "the product", part);
+  if (!direct) deliver(call, sum, &c, {});
+  call.graph().wait();
+}
+
 Shape product_shape(const Call& call, const Region& a, const Region& b, const MultiplyOptions& options) {
   const Shape left = shape_of(a, options.op_a);
   const Shape right = shape_of(b, options.op_b);
@@ -42,24 +58,6 @@ Shape product_shape(const Call& call, const Region& a, const Region& b, const Mu
     call.refuse(fmt::format("op(A) is {} x {}, but op(B) is {} x {}", left.rows, left.cols, right.rows, right.cols));
   }
   return {left.rows, right.cols};
-}
-
-/// A BLAS multiplies by the reciprocal of a pivot. These powers of two, no larger than need be, make sure that it
-/// exists.
-template <Scalar T>
-Exponents making_invertible(const Norms& pivots) {
-  using Limits = std::numeric_limits<Real<T>>;
-  Exponents exponents;
-  for (const double pivot : pivots) {
-    exponents.push_back(pivot < Limits::min() ? Limits::digits : (pivot > Limits::max() / 16 ? -4 : 0));
-  }
-  return std::ranges::count(exponents, 0) == std::ssize(exponents) ? Exponents{} : exponents;
-}
-
-Part read_part(Uplo uplo, Diagonal diagonal) {
-  using enum Part::Kind;
-  if (diagonal == Diagonal::unit) return {uplo == Uplo::upper ? strictly_upper : strictly_lower};
-  return {uplo == Uplo::upper ? upper : lower};
 }
 
 }  // namespace
@@ -95,21 +93,11 @@ void multiply(T alpha, const View<const T>& a, const View<const T>& b, T beta, c
   if (!is_finite(alpha) || !is_finite(beta)) call.refuse("alpha and beta must be finite");
   const Shape shape = product_shape(call, a.region(), b.region(), options);
   call.expect_shape("C", c.region(), shape);
-  const OpView<T> left = factor(call, "A", a.region(), options.op_a, alpha);
-  const OpView<T> right = factor(call, "B", b.region(), options.op_b, alpha);
-
-  const Distribution distribution = complete<T>(call, working_distribution(c.region()), shape);
-  const auto direct = call.aliased() ? std::nullopt : in_place<T>(call, c.region(), distribution);
-  const Tiled<T> sum = direct ? *direct : allocate<T>(call.graph(), shape, distribution);
-  if (beta != T{0}) {
-    if (!direct) load(call, c.region(), sum);
-    check_input(call, sum, {"C"});
-  }
+  const OpView<T> left = factor(call, "A", readable<T>(call, a.region()), options.op_a, alpha);
+  const OpView<T> right = factor(call, "B", readable<T>(call, b.region()), options.op_b, alpha);
   call.expect_work<T>(flops::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
-  multiply(call.graph(), alpha, left, right, beta, sum);
-  check_result(call, sum, "the product");
-  if (!direct) deliver(call, sum, &c, {});
-  call.graph().wait();
+  update(call, c, {}, beta != T{0},
+         [&](const Tiled<T>& sum) { multiply(call.graph(), alpha, left, right, beta, sum); });
 }
 
 template <Scalar T>
@@ -117,8 +105,8 @@ Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const Multipl
   Call call("multiply", {{"A", &a.region()}, {"B", &b.region()}}, Digest().add(options.op_a, options.op_b));
   const Shape shape = product_shape(call, a.region(), b.region(), options);
   T alpha = 1;
-  const OpView<T> left = factor(call, "A", a.region(), options.op_a, alpha);
-  const OpView<T> right = factor(call, "B", b.region(), options.op_b, alpha);
+  const OpView<T> left = factor(call, "A", readable<T>(call, a.region()), options.op_a, alpha);
+  const OpView<T> right = factor(call, "B", readable<T>(call, b.region()), options.op_b, alpha);
   const Tiled<T> product = allocate<T>(call.graph(), shape, complete<T>(call, working_distribution(a.region()), shape));
   call.expect_work<T>(flops::product(shape.rows, shape.cols, shape_of(a.region(), options.op_a).cols));
   multiply(call.graph(), alpha, left, right, T{0}, product);
@@ -127,54 +115,61 @@ Matrix<T> multiply(const View<const T>& a, const View<const T>& b, const Multipl
 }
 
 template <Scalar T>
-Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T>& b, const View<T>* x,
-                           const TriangularOptions& options) {
-  Call call("solve_triangular", {{"A", &a.region()}, {"B", &b.region()}, {"X", region_of(x), true}},
-            Digest().add(uplo, options.side, options.op, options.diagonal));
-  Graph& graph = call.graph();
+void multiply_hermitian(T alpha, Uplo uplo, const View<const T>& a, const View<const T>& b, T beta, const View<T>& c,
+                        const HermitianOptions& options) {
+  Call call("multiply_hermitian", {{"A", &a.region()}, {"B", &b.region()}, {"C", &c.region(), true}},
+            Digest().add(alpha, beta, uplo, options.side));
+  if (!is_finite(alpha) || !is_finite(beta)) call.refuse("alpha and beta must be finite");
   const bool left = options.side == Side::left;
-  const Shape shape = shape_of(b.region());
-  const Index n = left ? shape.rows : shape.cols;
+  const Index n = left ? b.rows() : b.cols();
   call.expect_shape("A", a.region(), {n, n});
-  if (x != nullptr) call.expect_shape("X", x->region(), shape);
+  call.expect_shape("C", c.region(), shape_of(b.region()));
+  const Tiled<T> whole = allocate<T>(call.graph(), {n, n}, complete<T>(call, working_distribution(a.region()), {n, n}));
+  load(call, a.region(), whole, Op::none, triangle(uplo));
+  check_input(call, whole, {"A"}, triangle(uplo));
+  mirror(call.graph(), whole, uplo);
+  const OpView<T> hermitian = factor(call, "A", whole, Op::none, alpha);
+  const OpView<T> other = factor(call, "B", readable<T>(call, b.region()), Op::none, alpha);
+  call.expect_work<T>(flops::product(b.rows(), b.cols(), n));
+  update(call, c, {}, beta != T{0}, [&](const Tiled<T>& sum) {
+    multiply(call.graph(), alpha, left ? hermitian : other, left ? other : hermitian, beta, sum);
+  });
+}
 
-  const Part part = read_part(uplo, options.diagonal);
-  Tiled<T> triangle = readable<T>(call, a.region(), part);
-  const Tiled<T> solution = allocate<T>(graph, shape, complete<T>(call, working_distribution(b.region()), shape));
-  load(call, b.region(), solution);
-  check_input(call, triangle, {"A"}, part);
-  check_input(call, solution, {"B"});
-
-  if (options.diagonal == Diagonal::stored) {
-    const Norms pivots = largest_parts(graph, triangle, Axis::columns, {Part::Kind::diagonal_only});
-    if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
-      throw Singular(
-          fmt::format("solve_triangular: A has a zero on its diagonal at {} (counting from 0)", zero - pivots.begin()),
-          0, zero - pivots.begin());
+template <Scalar T>
+void rank_update(T alpha, const View<const T>& a, const View<const T>* b, Real<T> beta, Uplo uplo, const View<T>& c,
+                 Op op) {
+  Call call(b == nullptr ? "rank_k_update" : "rank_2k_update",
+            {{"A", &a.region()}, {"B", b == nullptr ? nullptr : &b->region()}, {"C", &c.region(), true}},
+            Digest().add(alpha, beta, uplo, op));
+  Graph& graph = call.graph();
+  if (!is_finite(alpha) || !is_finite(beta)) call.refuse("alpha and beta must be finite");
+  if (is_complex<T> && op == Op::transpose) call.refuse("a complex A is taken as it is or as its adjoint");
+  const auto [n, k] = shape_of(a.region(), op);
+  if (b != nullptr) call.expect_shape("B", b->region(), shape_of(a.region()));
+  call.expect_shape("C", c.region(), {n, n});
+  const Tiled<T> of_a = readable<T>(call, a.region());
+  const OpView<T> x = factor(call, "A", of_a, op, alpha);
+  const OpView<T> y =
+      b == nullptr ? factor(call, "A", of_a, op, alpha) : factor(call, "B", readable<T>(call, b->region()), op, alpha);
+  call.expect_work<T>(flops::product(n, n, k) / (b == nullptr ? 2 : 1));
+  update(call, c, triangle(uplo), beta != 0, [&](const Tiled<T>& sum) {
+    for (const auto [i, j] : tiles_to_write(graph, sum)) {
+      if (const Part part = triangle(uplo).from(i.begin, j.begin); part.meets({i.size(), j.size()}))
+        graph.submit(Rescale<T>{{0, beta, part, true}}, sum(i, j));
     }
-    if (const Exponents e = making_invertible<T>(pivots); !e.empty()) {  // Both sides of such an equation are scaled.
-      const Tiled<T> scaled = clone(graph, triangle, {.part = part});
-      const bool rows_are_equations = left == (options.op == Op::none);
-      scale(graph, scaled, rows_are_equations ? e : Exponents{}, rows_are_equations ? Exponents{} : e);
-      scale(graph, solution, left ? e : Exponents{}, left ? Exponents{} : e);
-      triangle = scaled;
-    }
-  }
-  call.expect_work<T>(flops::product(shape.rows, shape.cols, n) / 2);
-  solve_triangular(graph, {options.side, uplo, options.op, options.diagonal}, triangle, solution);
-  check_result(call, solution, "the solution");
-  if (x == nullptr) return Matrix<T>(own(solution.tiles()));
-  deliver(call, solution, x, {});
-  graph.wait();
-  return {};
+    add_product_to_triangle(graph, alpha, x, y.adjoint(), uplo, sum);
+    if (b != nullptr) add_product_to_triangle(graph, conjugate(alpha), y, x.adjoint(), uplo, sum);
+  });
 }
 
 #define INSTANTIATE(T)                                                                                                 \
   template Real<T> norm<T>(const View<const T>&, Norm);                                                                \
   template void multiply<T>(T, const View<const T>&, const View<const T>&, T, const View<T>&, const MultiplyOptions&); \
   template Matrix<T> multiply<T>(const View<const T>&, const View<const T>&, const MultiplyOptions&);                  \
-  template Matrix<T> solve_triangular<T>(Uplo, const View<const T>&, const View<const T>&, const View<T>*,             \
-                                         const TriangularOptions&);
+  template void multiply_hermitian<T>(T, Uplo, const View<const T>&, const View<const T>&, T, const View<T>&,          \
+                                      const HermitianOptions&);                                                        \
+  template void rank_update<T>(T, const View<const T>&, const View<const T>*, Real<T>, Uplo, const View<T>&, Op);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -1,6 +1,8 @@
 // The routines of <tegula/copy.hpp>.
 #include <tegula/copy.hpp>
 
+#include <fmt/format.h>
+
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/parts/permute.hpp"
 #include "runtime/scalars.hpp"
@@ -70,22 +72,23 @@ std::vector<T> gather(const View<const T>& from, int root) {
 }
 
 template <Scalar T>
-void permute_rows(const View<T>& a, const std::vector<Index>& order) {
-  Call call("permute_rows", {{"A", &a.region(), true}}, Digest().add(order));
+void permute_lines(const View<T>& a, bool rows, const std::vector<Index>& order) {
+  Call call(rows ? "permute_rows" : "permute_columns", {{"A", &a.region(), true}}, Digest().add(order));
   Permutation sorted = order;
   std::ranges::sort(sorted);
-  if (sorted != from_swaps(a.rows())) call.refuse("the order must name each row once, counting from 0");
+  if (sorted != from_swaps(rows ? a.rows() : a.cols()))
+    call.refuse(fmt::format("the order must name each {} once, counting from 0", rows ? "row" : "column"));
   const Distribution distribution = complete<T>(call, working_distribution(a.region()), shape_of(a.region()));
   const Tiled<T> work = working_matrix<T>(call, overwrite(a), distribution);
-  permute(call.graph(), Axis::rows, order, work);
+  permute(call.graph(), rows ? Axis::rows : Axis::columns, order, work);
   if (!in_place<T>(call, a.region(), distribution)) deliver(call, work, &a, {});
   call.graph().wait();
 }
 
-#define INSTANTIATE(T)                                                          \
-  template void permute_rows<T>(const View<T>&, const std::vector<Index>&);     \
-  template void copy<T>(const View<const T>&, const View<T>&, Op);              \
-  template Matrix<T> copy_of<T>(const View<const T>&, Op, const Distribution&); \
+#define INSTANTIATE(T)                                                             \
+  template void permute_lines<T>(const View<T>&, bool, const std::vector<Index>&); \
+  template void copy<T>(const View<const T>&, const View<T>&, Op);                 \
+  template Matrix<T> copy_of<T>(const View<const T>&, Op, const Distribution&);    \
   template std::vector<T> gather<T>(const View<const T>&, int);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -95,7 +95,26 @@ Region read_entries(Call& call, const std::filesystem::path& path, const formats
   return own(a.tiles());
 }
 
+formats::Header matrix_header(Call& call, const std::filesystem::path& path) {
+  formats::Header header = share_header(call.graph().ranks(), path);
+  if (header.count)
+    throw FileError(fmt::format("{}: the array has 3 dimensions, so it is a batch and not a matrix", path.string()));
+  return header;
+}
+
 }  // namespace
+
+template <Scalar T>
+void read_into(const View<T>& a, const std::filesystem::path& path) {
+  Call call("read_into", {{"A", &a.region(), true}});
+  const formats::Header header = matrix_header(call, path);
+  if (header.rows != a.rows() || header.cols != a.cols())
+    call.refuse(
+        fmt::format("A is {} x {}, but {} holds {} x {}", a.rows(), a.cols(), path.string(), header.rows, header.cols));
+  const auto like_a = [&](Shape shape) { return complete<T>(call, working_distribution(a.region()), shape); };
+  deliver(call, open<T>(read_entries<T>(call, path, header, like_a), {}), &a, {});
+  call.graph().wait();
+}
 
 template <Scalar T>
 void write(const View<const T>& a, const std::filesystem::path& path, const WriteOptions& options) {
@@ -177,9 +196,7 @@ template <Scalar T>
 Matrix<T> read(const Context& context, const std::filesystem::path& path, const Distribution& distribution) {
   using namespace detail;
   Call call("read", context, Digest().add(type_of<T>, distribution));
-  const formats::Header header = share_header(call.graph().ranks(), path);
-  if (header.count)
-    throw FileError(fmt::format("{}: the array has 3 dimensions, so it is a batch and not a matrix", path.string()));
+  const formats::Header header = matrix_header(call, path);
   return Matrix<T>(
       read_entries<T>(call, path, header, [&](Shape shape) { return complete<T>(call, distribution, shape); }));
 }
@@ -198,6 +215,7 @@ Batch<T> read_batch(const Context& context, const std::filesystem::path& path) {
 
 #define INSTANTIATE(T)                                                                                     \
   template void detail::write<T>(const detail::Stack&, const std::filesystem::path&);                      \
+  template void detail::read_into<T>(const View<T>&, const std::filesystem::path&);                        \
   template Batch<T> read_batch<T>(const Context&, const std::filesystem::path&);                           \
   template void detail::write<T>(const View<const T>&, const std::filesystem::path&, const WriteOptions&); \
   template Matrix<T> read<T>(const Context&, const std::filesystem::path&, const Distribution&);

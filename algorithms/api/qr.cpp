@@ -92,24 +92,13 @@ Matrix<T> form_q(const QrState<T>& state, Index cols, const View<T>* out) {
   return result;
 }
 
-/// Blocked Householder factors of the matrix that another method has factored.
-template <Scalar T>
-QrFactors<T> convert(Call& call, const QrFactors<T>& tree) {
-  const Tiled<T> a = allocate_beside(call.graph(), tree.matrix(), tree.matrix().cols());
-  fill(call.graph(), a);
-  copy(call.graph(), tree.r(), a.row_range(0, tree.r().rows()), {.part = {Part::Kind::upper}});
-  tree.apply(call.graph(), Op::none, a);
-  return {call.graph(), a, tree.exponents(), QrSettings{}};
-}
-
 template <Scalar T>
 typename Qr<T>::Packed pack(const QrState<T>& state, const View<T>* out) {
   Call call("Qr::packed", {state.operand(), {"the view", region_of(out), true}});
   Graph& graph = call.graph();
   const Shape shape{state.rows(), state.cols()};
   if (out != nullptr) call.expect_shape("the view", out->region(), shape);
-  const auto ready = state.factors.as_householder(graph);
-  const QrFactors<T> factors = ready ? *ready : convert(call, state.factors);
+  const QrFactors<T> factors = state.factors.blocked(graph);
   std::vector<T> tau = factors.householder()->tau(graph);
 
   if (out != nullptr && !call.aliased() && factors.exponents().empty()) {  // It lies in that form already.

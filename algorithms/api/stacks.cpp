@@ -43,7 +43,7 @@ Stack zero_stack(const Context& context, Index count, Index rows, Index cols, La
 }
 
 // Where columns are padded, column j of all the matrices is a shard, and so no padding is ever touched.
-Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count, Index stride,
+Stack strided(const Context& context, Element element, const Shard<const void>& first, Index count, Index stride,
               const ViewOptions& options) {
   if (const std::string fault = fault_of_sizes(count, first.rows, first.cols); !fault.empty())
     return unusable_stack(context.impl(), count, fault);
@@ -61,14 +61,14 @@ Stack strided(const Context& context, std::size_t element, const Shard<const voi
         fmt::format("batch_view: {} x {} matrices overlap with a leading dimension of {} and a stride of {}",
                     first.rows, first.cols, first.ld, stride));
   }
-  if (!empty && Shape{first.ld, lines}.area() * static_cast<double>(element) >= 0x1p62)
+  if (!empty && Shape{first.ld, lines}.area() * static_cast<double>(element.size) >= 0x1p62)
     return unusable_stack(context.impl(), count, "batch_view: it is larger than any address space");
 
   const bool packed = empty || first.ld == length;
   std::vector<Shard<const void>> shards;
   for (Index j = 0; j < (packed ? 1 : lines); ++j) {
     const auto* start = static_cast<const std::byte*>(first.data);
-    if (start != nullptr) start += j * first.ld * static_cast<Index>(element);
+    if (start != nullptr) start += j * first.ld * static_cast<Index>(element.size);
     shards.push_back({start, packed ? length * lines : length, count, stride, first.stream});
   }
   return {sharded(context, element, shards, Split::rows, {.stream = options.stream, .rank = options.rank}), first.rows,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/api/updatable_qr_state.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
@@ -15,46 +16,6 @@
 
 namespace tegula {
 namespace detail {
-
-/// What R and Q^H B do not tell of the rows so far.
-template <Scalar T>
-struct FoldedRows {
-  Index count = 0;
-  Index rotated = 0;  ///< The rows that have gone through rotations, each of which rounds all of R once more.
-  Norms extremes{};   ///< The least and the greatest size of those that are not zero.
-  Norms residuals{};  ///< For each column of B, the norm of what has been folded out of it.
-
-  /// Copies of the rows of A and B, as long as they make a small matrix.
-  std::vector<std::pair<Tiled<T>, Tiled<T>>> kept{};
-
-  /// Before they are folded in.
-  void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b) {
-    const Norms row_sizes = largest_parts(graph, a, Axis::rows);
-    count += a.rows();
-    std::ranges::copy_if(row_sizes, std::back_inserter(extremes), [](double size) { return size > 0; });
-    if (!extremes.empty()) extremes = Norms{std::ranges::min(extremes), std::ranges::max(extremes)};
-    if (!is_small({count, std::max(a.cols(), b.cols())}, sizeof(T))) return kept.clear();
-    kept.emplace_back(clone(graph, a), b.empty() ? b : clone(graph, b));
-  }
-
-  void add_residuals(const Norms& left_over) {
-    residuals.resize(std::max(residuals.size(), left_over.size()));
-    std::ranges::transform(left_over, residuals, residuals.begin(),
-                           [](double a, double b) { return std::hypot(a, b); });
-  }
-};
-
-template <Scalar T>
-struct UpdatableQrState {
-  Reduced<T> reduced;
-  FoldedRows<T> rows;
-  Report report;
-  Region memory = own(reduced.r.tiles());
-
-  [[nodiscard]] Index cols() const { return reduced.r.cols(); }
-  [[nodiscard]] const Distribution& distribution() const { return reduced.r.distribution(); }
-  [[nodiscard]] Call::Operand operand() const { return {"the factorization", &memory}; }
-};
 
 namespace {
 
@@ -185,14 +146,7 @@ std::optional<Answer<T>> solve_with_less(Call& call, const UpdatableQrState<T>& 
 template <Scalar T>
 Answer<T> solve_with_kept_rows(Call& call, const UpdatableQrState<T>& state) {
   Graph& graph = call.graph();
-  const Tiled<T> a = allocate<T>(graph, {state.rows.count, state.cols()}, state.distribution());
-  const Tiled<T> b = allocate_beside(graph, a, state.reduced.c.cols());
-  for (Index first = 0; const auto& [rows, sides] : state.rows.kept) {
-    const Range place{first, first + rows.rows()};
-    copy(graph, rows, rows_of(a, place));
-    if (!sides.empty()) copy(graph, sides, rows_of(b, place));
-    first = place.end;
-  }
+  const auto [a, b] = state.kept_rows(graph);
   return Solver<T>(call, {a, largest_parts(graph, a, Axis::columns), b, {SolveMethod::pivoted}}).solve();
 }
 

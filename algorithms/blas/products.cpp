@@ -7,6 +7,7 @@
 #include "algorithms/parts/entrywise.hpp"
 #include "codelets/blas/gemm.hpp"
 #include "codelets/entrywise/add.hpp"
+#include "codelets/entrywise/arithmetic.hpp"
 #include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
@@ -27,6 +28,34 @@ void add_product(Queue queue, Gemm<T> product, const Window<T>& a, const Window<
   product.beta = 0;
   queue.submit(product, a, b, term);
   queue.submit(Add<T>{}, term, c);
+}
+
+/// Calls `add(queue, i, j, k)` for the blocks of op(A) op(B) that involve this rank, with their factors on the way.
+template <Scalar T>
+void for_each_product(Graph& graph, const OpView<T>& a, const OpView<T>& b, const Tiled<T>& c, bool a_stays,
+                      const auto& add) {
+  const Ranges is = common_cuts(c.row_ranges(), a.row_ranges());
+  const Ranges js = common_cuts(c.col_ranges(), b.col_ranges());
+  const Ranges ks = common_cuts(a.col_ranges(), b.row_ranges());
+  for (const Cut& k : numbered(ks)) {
+    const BlockColumn<T> column(graph, a, k);
+    const BlockColumn<T> row(graph, b.adjoint(), k);
+    const TileRange blocks =
+        blocks_to_write<T>(graph, is, js, {c}, by_row(graph, column.owners()), by_column(graph, row.owners()));
+    const Queue queue = in_turn(graph, k.number);
+    // A tile that C shares would be written after its broadcast.
+    const auto begins_tile = [&](const OpView<T>& x) {
+      return x.matrix.tiles() != c.tiles() && (k.begin == 0 || x.ends_tile(k.begin));
+    };
+    if (begins_tile(a) && !a_stays) broadcast_tiles(queue, a, {0, c.rows()}, k, rows_of<T>({c}));
+    if (begins_tile(b.adjoint())) {
+      broadcast_tiles(queue, b.adjoint(), {0, c.cols()}, k,
+                      [&](Range j) { return a_stays ? a.stored({0, a.rows()}, k) : c.col_range(j.begin, j.end); });
+    }
+    for (const auto [i, j] : blocks) {
+      if (a.has(i, k) && b.has(k, j)) add(queue, i, j, k);
+    }
+  }
 }
 
 // A product undoes the steps of a solve, last first. The right side is the left one with every product turned round.
@@ -93,30 +122,25 @@ void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T b
     }
   }
 
-  const Ranges is = common_cuts(c.row_ranges(), a.row_ranges());
-  const Ranges js = common_cuts(c.col_ranges(), b.col_ranges());
-  const Ranges ks = common_cuts(a.col_ranges(), b.row_ranges());
   const bool a_stays = stays_put(graph, a.matrix, c) && b.matrix.tiles() != c.tiles();
-  for (const Cut& k : numbered(ks)) {
-    const BlockColumn<T> column(graph, a, k);
-    const BlockColumn<T> row(graph, b.adjoint(), k);
-    const TileRange blocks =
-        blocks_to_write<T>(graph, is, js, {c}, by_row(graph, column.owners()), by_column(graph, row.owners()));
-    const Queue queue = in_turn(graph, k.number);
-    // A tile that C shares would be written after its broadcast.
-    const auto begins_tile = [&](const OpView<T>& x) {
-      return x.matrix.tiles() != c.tiles() && (k.begin == 0 || x.ends_tile(k.begin));
-    };
-    if (begins_tile(a) && !a_stays) broadcast_tiles(queue, a, {0, c.rows()}, k, rows_of<T>({c}));
-    if (begins_tile(b.adjoint())) {
-      broadcast_tiles(queue, b.adjoint(), {0, c.cols()}, k,
-                      [&](Range j) { return a_stays ? a.stored({0, a.rows()}, k) : c.col_range(j.begin, j.end); });
+  for_each_product(graph, a, b, c, a_stays, [&](Queue queue, Range i, Range j, Range k) {
+    add_product(queue, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j), a_stays);
+  });
+}
+
+// The rows of a block that meet the diagonal get a whole product, of which the part is added.
+template <Scalar T>
+void add_product_to_triangle(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, Uplo uplo,
+                             const Tiled<T>& c) {
+  for_each_product(graph, a, b, c, false, [&](Queue queue, Range i, Range j, Range k) {
+    for (const Range rows : clipped({i}, j)) {
+      const Window<T> term = workspace<T>(rows.size(), j.size(), c.owner(rows, j));
+      queue.submit(Gemm<T>{a.op, b.op, alpha, 0}, a(rows, k), b(k, j), term);
+      queue.continuation().submit(Combine<T>{{1, 1, triangle(uplo).from(rows.begin, j.begin), true}}, term, c(rows, j));
     }
-    for (const auto [i, j] : blocks) {
-      if (a.has(i, k) && b.has(k, j))
-        add_product(queue, Gemm<T>{a.op, b.op, alpha, 1}, column(i), row(j), c(i, j), a_stays);
-    }
-  }
+    for (const Range rows : clipped({i}, uplo == Uplo::lower ? Range{j.end, c.rows()} : Range{0, j.begin}))
+      queue.submit(Gemm<T>{a.op, b.op, alpha, 1}, a(rows, k), b(k, j), c(rows, j));
+  });
 }
 
 template <Scalar T>
@@ -129,9 +153,10 @@ void multiply_triangular(Graph& graph, TriangularAction action, const Tiled<T>& 
   sweep_triangle(graph, false, action, a, b, {});
 }
 
-#define INSTANTIATE(T)                                                                                 \
-  template void multiply<T>(Graph&, T, const OpView<T>&, const OpView<T>&, T, const Tiled<T>&);        \
-  template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, Part); \
+#define INSTANTIATE(T)                                                                                            \
+  template void multiply<T>(Graph&, T, const OpView<T>&, const OpView<T>&, T, const Tiled<T>&);                   \
+  template void add_product_to_triangle<T>(Graph&, T, const OpView<T>&, const OpView<T>&, Uplo, const Tiled<T>&); \
+  template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, Part);            \
   template void multiply_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -12,6 +12,11 @@ namespace tegula::detail {
 template <Scalar T>
 void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T beta, const Tiled<T>& c);
 
+/// C += alpha op(A) op(B) within one triangle, whose diagonal is left real.
+template <Scalar T>
+void add_product_to_triangle(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, Uplo uplo,
+                             const Tiled<T>& c);
+
 /// B = op(A)^-1 B, or B op(A)^-1. From the left, the blocks of B that lie outside `part` are skipped: they must be
 /// zeros that come before the others, or come after them and not be wanted.
 template <Scalar T>

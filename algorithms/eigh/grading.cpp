@@ -90,7 +90,7 @@ std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const No
 
   const Tiled<T> whole = clone(graph, a, {.part = triangle(Uplo::lower)});
   scale(graph, whole, {}, Exponents(sizes.size(), exponent));
-  mirror_lower(graph, whole);
+  mirror(graph, whole, Uplo::lower);
   return Grading<T>{whole, exponent, std::move(scales), least / unit};
 }
 

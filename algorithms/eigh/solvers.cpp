@@ -48,7 +48,7 @@ JacobiEigh<T>::JacobiEigh(Call& call, const StandardProblem<T>& problem, const E
     : places_(problem.places) {
   call.stage("sweeps");
   Tiled<T> whole = clone(call.graph(), problem.a, {.part = triangle(Uplo::lower)});
-  mirror_lower(call.graph(), whole);
+  mirror(call.graph(), whole, Uplo::lower);
   rotated_ = rotate_blocks(call, Sides::two, std::exchange(whole, {}), options.vectors != Vectors::none, options.jacobi,
                            problem.exponent);
   const std::vector<T> entries = diagonal(call.graph(), std::exchange(rotated_.a, {})).get();

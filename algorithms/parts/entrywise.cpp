@@ -4,6 +4,7 @@
 
 #include "algorithms/parts/send_buffers.hpp"
 #include "codelets/entrywise/add.hpp"
+#include "codelets/entrywise/arithmetic.hpp"
 #include "codelets/entrywise/copy.hpp"
 #include "codelets/entrywise/divide_columns.hpp"
 #include "codelets/entrywise/fill.hpp"
@@ -135,11 +136,14 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
 }
 
 template <Scalar T>
-void mirror_lower(Graph& graph, const Tiled<T>& a) {
-  const Tiled<T> half = clone(graph, a, {.part = triangle(Uplo::lower)});
-  copy(graph, half, a, transform_of(Op::adjoint));
-  add(graph, half, a);
-  scale(graph, a, {}, Exponents(static_cast<std::size_t>(a.cols()), -1), {Part::Kind::diagonal_only});
+void mirror(Graph& graph, const Tiled<T>& a, Uplo uplo) {
+  const Part other = triangle(uplo == Uplo::lower ? Uplo::upper : Uplo::lower);
+  const Tiled<T> image = allocate<T>(graph, a.tiling());
+  copy(graph, a, image, {true, true, other});
+  for (const auto [i, j] : tiles_to_write(graph, a)) {
+    if (const Part part = other.from(i.begin, j.begin); part.meets({i.size(), j.size()}))
+      graph.submit(Combine<T>{{1, 0, part, true}}, image(i, j), a(i, j));
+  }
 }
 
 template <Scalar T>
@@ -152,7 +156,7 @@ void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>&
 }
 
 #define INSTANTIATE(T)                                                                   \
-  template void mirror_lower<T>(Graph&, const Tiled<T>&);                                \
+  template void mirror<T>(Graph&, const Tiled<T>&, Uplo);                                \
   template void divide_columns<T>(Graph&, const Tiled<T>&, const std::vector<Real<T>>&); \
   template void send<T>(Queue, const Window<T>&, const Window<T>&);                      \
   template void copy<T>(Queue, const Window<T>&, const Window<T>&, Transform);           \

@@ -42,9 +42,9 @@ Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform = {});
 template <Scalar T>
 void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha = 1);
 
-/// A = L + L^H for the lower triangle L of A, with the real part of its diagonal.
+/// Makes A the Hermitian matrix that a triangle of it stands for. The rest is not read.
 template <Scalar T>
-void mirror_lower(Graph& graph, const Tiled<T>& a);
+void mirror(Graph& graph, const Tiled<T>& a, Uplo uplo);
 
 /// Column j is divided by `divisors[j]`.
 template <Scalar T>

@@ -123,6 +123,9 @@ inline std::size_t residual_chains(std::size_t blocks) { return (blocks + 15) / 
 /// The same for a sum of one small square from each block row.
 inline constexpr std::size_t square_chains = 8;
 
+/// The partial sums of a tile's column. On a GPU a warp makes each.
+inline Index partial_sums(const Schedule& schedule, Index rows) { return schedule.on_host ? 1 : (rows + 2047) / 2048; }
+
 /// The right-hand sides that are refined together. Each takes a dozen vectors.
 inline constexpr Index refined_together = 32;
 

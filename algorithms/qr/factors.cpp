@@ -71,21 +71,29 @@ QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, co
 }
 
 template <Scalar T>
-QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation)
+QrFactors<T>::QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation,
+                        Exponents exponents)
     : a_(packed),
       r_(top_of(packed)),
+      exponents_(std::move(exponents)),
       permutation_(std::move(permutation)),
       q_(std::in_place_type<Householder<T>>, graph, packed, tau) {}
 
 template <Scalar T>
-std::optional<QrFactors<T>> QrFactors<T>::as_householder(Graph& graph) const {
+bool QrFactors<T>::is_one_leaf(const Graph& graph) const {
+  return std::holds_alternative<Tsqr<T>>(q_) && a_.row_ranges().size() <= 1 &&
+         a_.rows() <= tuning::leaf_rows(graph.schedule(), a_.shape(), sizeof(T));
+}
+
+template <Scalar T>
+QrFactors<T> QrFactors<T>::blocked(Graph& graph) const {
   if (householder() != nullptr) return *this;
-  const auto* const tree = std::get_if<Tsqr<T>>(&q_);
-  if (tree == nullptr || a_.row_ranges().size() > 1) return std::nullopt;
-  if (a_.rows() > tuning::leaf_rows(graph.schedule(), a_.shape(), sizeof(T))) return std::nullopt;
-  QrFactors blocked(graph, a_, tree->tau_of_only_leaf(graph));
-  blocked.exponents_ = exponents_;
-  return blocked;
+  if (is_one_leaf(graph)) return {graph, a_, std::get<Tsqr<T>>(q_).tau_of_only_leaf(graph), {}, exponents_};
+  const Tiled<T> a = allocate_beside(graph, a_, a_.cols());
+  fill(graph, a);
+  copy(graph, r_, a.row_range(0, r_.rows()), {.part = {Part::Kind::upper}});
+  apply(graph, Op::none, a);
+  return {graph, a, exponents_, QrSettings{}};
 }
 
 template <Scalar T>
@@ -110,8 +118,8 @@ template <Scalar T>
 void QrFactors<T>::form_q(Graph& graph, const Tiled<T>& c) const {
   fill(graph, c, T{1});
   if (const auto* blocked = householder()) return blocked->apply_to_identity(graph, c);
-  if (const auto blocked = r_.rows() > tuning::most_unblocked_q ? as_householder(graph) : std::nullopt)
-    return blocked->householder()->apply_to_identity(graph, c);
+  if (r_.rows() > tuning::most_unblocked_q && is_one_leaf(graph))
+    return blocked(graph).householder()->apply_to_identity(graph, c);
   apply(graph, Op::none, c);
 }
 

@@ -40,7 +40,8 @@ class QrFactors {
   QrFactors(Graph& graph, const Tiled<T>& a, Exponents exponents, const QrSettings& settings);
 
   /// Takes up LAPACK's packed form.
-  QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation = {});
+  QrFactors(Graph& graph, const Tiled<T>& packed, const std::vector<T>& tau, Permutation permutation = {},
+            Exponents exponents = {});
 
   [[nodiscard]] const Tiled<T>& matrix() const { return a_; }
   [[nodiscard]] const Exponents& exponents() const { return exponents_; }
@@ -61,10 +62,11 @@ class QrFactors {
   /// Null for TSQR and Givens.
   [[nodiscard]] const Householder<T>* householder() const { return std::get_if<Householder<T>>(&q_); }
 
-  /// The same factors with blocked reflectors, if they lie in LAPACK's packed form.
-  [[nodiscard]] std::optional<QrFactors> as_householder(Graph& graph) const;
+  /// The same with blocked reflectors: in its own memory if that has LAPACK's packed form, and else factored anew.
+  [[nodiscard]] QrFactors blocked(Graph& graph) const;
 
  private:
+  [[nodiscard]] bool is_one_leaf(const Graph& graph) const;
   static Tiled<T> top_of(const Tiled<T>& a) { return a.row_range(0, std::min(a.rows(), a.cols())); }
 
   Tiled<T> a_;

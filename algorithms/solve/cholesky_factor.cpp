@@ -36,7 +36,7 @@ Tiled<T> CholeskyFactor<T>::inverse(Graph& graph) const {
   fill(graph, x, T{1});
   for (const Uplo which : {Uplo::lower, Uplo::upper})
     solve_triangular(graph, action(which, Op::none), this->packed(), x, triangle(Uplo::lower));
-  mirror_lower(graph, x);
+  mirror(graph, x, Uplo::lower);
   scale(graph, x, this->scaling().cols, this->scaling().rows);
   return x;
 }

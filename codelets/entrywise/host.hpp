@@ -24,4 +24,24 @@ struct Produce {
   void cpu(Out<T> a) const { producer(a); }
 };
 
+/// Has host code change a window, which may read another.
+template <class T>
+struct Change {
+  static constexpr auto name = "change";
+  std::function<void(Block<T>, Block<const T>)> changer;
+
+  void cpu(InOut<T> a, List<In<T>> other) const { changer(a, other.empty() ? In<T>{} : other.front()); }
+};
+
+/// Shows a window to host code, which may write it unless T is const. Tasks that share their `turn` run in order.
+template <class T>
+struct VisitInTurn {
+  static constexpr auto name = "visit";
+  std::function<void(Block<T>)> visitor;
+
+  void cpu(std::conditional_t<std::is_const_v<T>, In<std::remove_const_t<T>>, InOut<T>> a, Out<Index> /*turn*/) const {
+    visitor(a);
+  }
+};
+
 }  // namespace tegula::detail

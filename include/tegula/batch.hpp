@@ -25,7 +25,7 @@ TEGULA_API Stack checked(Stack stack);
 template <Scalar T>
 TEGULA_API Stack zero_stack(const Context& context, Index count, Index rows, Index cols, Layout layout);
 
-TEGULA_API Stack strided(const Context& context, std::size_t element, const Shard<const void>& first, Index count,
+TEGULA_API Stack strided(const Context& context, Element element, const Shard<const void>& first, Index count,
                          Index stride, const ViewOptions& options);
 }  // namespace detail
 
@@ -78,7 +78,8 @@ class Batch {
 template <class T>
 Batch<T> batch_view(const Context& context, T* data, Index count, Index rows, Index cols, Index ld, Index stride,
                     const ViewOptions& options = {}) {
-  return Batch<T>(detail::strided(context, sizeof(T), {data, rows, cols, ld, options.stream}, count, stride, options));
+  return Batch<T>(
+      detail::strided(context, detail::element_of<T>, {data, rows, cols, ld, options.stream}, count, stride, options));
 }
 
 /// The same without padding.

@@ -41,6 +41,15 @@ class TEGULA_API Cholesky {
   /// The same into `x`, which may overlap `b`.
   void solve(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
 
+  /// op(L)^-1 B, with no copy of L and no test of its condition.
+  [[nodiscard]] Matrix<T> solve_l(const View<const T>& b, Op op = Op::none) const;
+  void solve_l(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
+
+  /// Both triangles of L^-1 H L^-H, for the Hermitian H that the triangle `uplo` of `a` stands for (`hegst`). If y is
+  /// an eigenvector of that, then x = L^-H y solves H x = lambda A x.
+  [[nodiscard]] Matrix<T> standard_form(const View<const T>& a, Uplo uplo = Uplo::lower) const;
+  void standard_form(const View<const T>& a, const View<T>& out, Uplo uplo = Uplo::lower) const;
+
   /// Both triangles of the inverse. Throws as `solve` does.
   [[nodiscard]] Matrix<T> inverse() const;
   void inverse(const View<T>& out) const;

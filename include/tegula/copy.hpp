@@ -18,7 +18,7 @@ template <Scalar T>
 TEGULA_API std::vector<T> gather(const View<const T>& from, int root);
 
 template <Scalar T>
-TEGULA_API void permute_rows(const View<T>& a, const std::vector<Index>& order);
+TEGULA_API void permute_lines(const View<T>& a, bool rows, const std::vector<Index>& order);
 }  // namespace detail
 
 /// to = op(from), between any two layouts. They may overlap.
@@ -40,10 +40,15 @@ Matrix<ScalarOf<A>> adjoint(const A& a, const Distribution& distribution = {}) {
 }
 
 /// Row i becomes what row `order[i]` was, as in P A for the `permutation()` of an LU. All ranks give all of the order.
-template <class A>
-  requires std::convertible_to<A, View<ScalarOf<A>>>
+template <Writable A>
 void permute_rows(A&& a, const std::vector<Index>& order) {
-  detail::permute_rows<ScalarOf<A>>(std::forward<A>(a), order);
+  detail::permute_lines<ScalarOf<A>>(std::forward<A>(a), true, order);
+}
+
+/// Likewise for columns, as in A P for the `permutation()` of a QR.
+template <Writable A>
+void permute_columns(A&& a, const std::vector<Index>& order) {
+  detail::permute_lines<ScalarOf<A>>(std::forward<A>(a), false, order);
 }
 
 /// The entries in column-major order, on the host of rank `root`, or of every rank. The others get an empty vector.

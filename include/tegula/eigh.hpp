@@ -65,7 +65,7 @@ class Eigenvalues {
 };
 
 template <Scalar T>
-class Eigh : public Eigenvalues<T> {
+class TEGULA_API Eigh : public Eigenvalues<T> {
  public:
   /// A column for each value, with X^H X = I, or X^H B X = I. There are no columns if no vectors were asked for.
   [[nodiscard]] const Matrix<T>& vectors() const& { return vectors_; }

@@ -27,12 +27,23 @@ struct WriteOptions {
   bool vector = false;
 };
 
+namespace detail {
+template <Scalar T>
+TEGULA_API void read_into(const View<T>& a, const std::filesystem::path& path);
+}
+
 TEGULA_API FileInfo inspect(const Context& context, const std::filesystem::path& path);
 
 /// Converts the entries to `T`. Complex entries cannot be read as real.
 template <Scalar T>
 TEGULA_API Matrix<T> read(const Context& context, const std::filesystem::path& path,
                           const Distribution& distribution = {});
+
+/// The same into a matrix of the file's shape, by way of a copy. A bad file leaves it as it was.
+template <Writable A>
+void read_into(A&& a, const std::filesystem::path& path) {
+  detail::read_into<ScalarOf<A>>(std::forward<A>(a), path);
+}
 
 /// The same for a batch, along the first of three axes. Its layout is row-major if the array is in C order.
 template <Scalar T>

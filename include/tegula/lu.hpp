@@ -62,6 +62,14 @@ class TEGULA_API Lu {
   /// The first place where U has a zero on its diagonal, to working precision. Only `allow_singular` lets there be one.
   [[nodiscard]] std::optional<Index> zero_pivot() const;
 
+  /// op(L)^-1 B for a square L, with no copy of it, no permutation and no test of its condition.
+  [[nodiscard]] Matrix<T> solve_l(const View<const T>& b, Op op = Op::none) const;
+  void solve_l(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
+
+  /// The same for a square U. A zero pivot is `Singular`.
+  [[nodiscard]] Matrix<T> solve_u(const View<const T>& b, Op op = Op::none) const;
+  void solve_u(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
+
   // The rest needs a square A.
 
   /// The X with op(A) X = B. Throws `Singular` if A is singular to working precision, and `NumericalError` for the rare
@@ -81,6 +89,7 @@ class TEGULA_API Lu {
 
   /// For Tegula's own use.
   explicit Lu(std::shared_ptr<const detail::EliminationState<T>> state) : state_(std::move(state)) {}
+  [[nodiscard]] const detail::EliminationState<T>& state() const { return *state_; }
 
  private:
   detail::Shared<detail::EliminationState<T>> state_;

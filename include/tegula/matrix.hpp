@@ -140,6 +140,10 @@ using ScalarOf = typename std::remove_cvref_t<A>::value_type;
 template <class A>
 concept Readable = std::convertible_to<A, View<const ScalarOf<A>>>;
 
+/// A `Matrix` that is neither const nor a temporary, or a `View` that is not of const entries.
+template <class A>
+concept Writable = std::convertible_to<A, View<ScalarOf<A>>>;
+
 namespace detail {
 
 /// What a factorization holds. A move is a copy, so that no rank can be left with an empty one.

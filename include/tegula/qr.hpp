@@ -76,6 +76,10 @@ class TEGULA_API Qr {
   /// The same into `x`, which may overlap `b`.
   void solve(const View<const T>& b, const View<T>& x) const;
 
+  /// op(R)^-1 B for a square thin R, with no copy of it and no test of its condition. A zero pivot is `Singular`.
+  [[nodiscard]] Matrix<T> solve_r(const View<const T>& b, Op op = Op::none) const;
+  void solve_r(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
+
   /// The form of A P. TSQR and Givens have none of their own, so they are converted: Q and R may then differ from `q()`
   /// and `r()` in signs, and in whatever else A leaves open. A small matrix in one tile, on one rank, needs no
   /// conversion.
@@ -85,10 +89,9 @@ class TEGULA_API Qr {
 
   /// For Tegula's own use.
   explicit Qr(std::shared_ptr<const detail::QrState<T>> state) : state_(std::move(state)) {}
-
- private:
   [[nodiscard]] const detail::QrState<T>& state() const;
 
+ private:
   detail::Shared<detail::QrState<T>> state_;
 };
 

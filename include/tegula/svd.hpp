@@ -51,7 +51,7 @@ class SingularValues {
 
 /// A = U diag(values) V^H. Moving one factor out leaves the other.
 template <Scalar T>
-class Svd : public SingularValues<T> {
+class TEGULA_API Svd : public SingularValues<T> {
  public:
   /// Orthonormal columns; none if they were not asked for.
   [[nodiscard]] const Matrix<T>& u() const& { return u_; }

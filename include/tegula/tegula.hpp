@@ -1,14 +1,18 @@
-// All of Tegula. For a context over MPI ranks, include <tegula/mpi.hpp> instead.
+// All of Tegula. For a context over MPI ranks, include <tegula/mpi.hpp> instead; for tasks of your own, add
+// <tegula/graph.hpp>.
 #pragma once
 
+#include <tegula/arithmetic.hpp>
 #include <tegula/batch.hpp>
 #include <tegula/batched.hpp>
 #include <tegula/blas.hpp>
+#include <tegula/checkpoint.hpp>
 #include <tegula/cholesky.hpp>
 #include <tegula/context.hpp>
 #include <tegula/copy.hpp>
 #include <tegula/distribution.hpp>
 #include <tegula/eigh.hpp>
+#include <tegula/entries.hpp>
 #include <tegula/error.hpp>
 #include <tegula/gemv.hpp>
 #include <tegula/generate.hpp>

@@ -41,6 +41,7 @@ class TEGULA_API UpdatableQr {
 
   /// For Tegula's own use.
   explicit UpdatableQr(std::shared_ptr<const detail::UpdatableQrState<T>> state) : state_(std::move(state)) {}
+  [[nodiscard]] const detail::UpdatableQrState<T>& state() const { return *state_; }
 
  private:
   detail::Shared<detail::UpdatableQrState<T>> state_;

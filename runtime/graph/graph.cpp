@@ -3,6 +3,7 @@
 #include <tegula/error.hpp>
 
 #include "runtime/context/fork.hpp"
+#include "runtime/graph/user_code.hpp"
 #include "runtime/memory/address_space.hpp"
 
 namespace tegula::detail {
@@ -13,7 +14,8 @@ constexpr Index tasks_per_poll = 64;
 std::shared_ptr<ContextImpl> usable(std::shared_ptr<ContextImpl> context) {
   if (context->lost_its_gpus())
     throw ResourceError("CUDA does not survive a fork, so the child must make its own context");
-  if (Dispatcher::inside_task()) throw InvalidArgument("Tegula cannot be called from a generator");
+  if (Dispatcher::inside_task() || UserCode::is_running())
+    throw InvalidArgument("Tegula cannot be called from a generator, or any function that it runs on entries or tiles");
   if (ProgressMonitor::inside_callback()) throw InvalidArgument("Tegula cannot be called from a progress callback");
   return context;
 }

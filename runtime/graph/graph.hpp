@@ -52,6 +52,12 @@ class Graph {
     execute(priority, body);
   }
 
+  /// For a codelet that is not known when the library is compiled.
+  void submit_body(Priority priority, Body& body, Arguments arguments) {
+    arguments_ = std::move(arguments);
+    execute(priority, body);
+  }
+
   /// Sends a tile to some ranks along a tree, ahead of the tasks that read it there. Its owner and those ranks must all
   /// call it. A few readers get it from the owner, as any do that are left out.
   void broadcast(Priority priority, const Patch& window, std::span<const int> readers);

@@ -127,6 +127,9 @@ TEST_F(OnRanks, NoticesArgumentsThatDiffer) {
   expect_refused([&] { (void)qr(a.block(0, 0, mine, 4)); });
   expect_refused([&] { (void)qr(a, {.tile = mine}); });
   expect_refused([&] { mine == 9 ? (void)norm(a) : (void)qr(a); });
+  const double real = 1;
+  const std::complex<float> as_wide = 1;
+  expect_refused([&] { (void)(mine == 9 ? norm(view(ctx(), &real, 1, 1)) : norm(view(ctx(), &as_wide, 1, 1))); });
   expect_working(ctx());
 }
 

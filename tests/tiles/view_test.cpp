@@ -184,6 +184,40 @@ TEST(View, ThrowsOneRanksMistakeOnAll) {
               HasSubstr("do not lie within"));
 }
 
+/// The members of a `std::mdspan`.
+struct Span {
+  double* entries;
+  std::array<std::size_t, 2> extents;
+  std::array<std::size_t, 2> strides;
+
+  static constexpr std::size_t rank() { return 2; }
+  [[nodiscard]] double* data_handle() const { return entries; }
+  [[nodiscard]] std::size_t extent(std::size_t k) const { return extents.at(k); }
+  [[nodiscard]] std::size_t stride(std::size_t k) const { return strides.at(k); }
+};
+
+TEST(View, TakesTheLayoutFromTheStrides) {
+  const Dense a = noise(Type::f64, 6, 5);
+  auto array = array_of<double>(a);
+  EXPECT_EQ(dense_of(view(ctx(), Span{array.data(), {4, 5}, {1, 6}})), a.block(0, 0, 4, 5));
+  EXPECT_EQ(dense_of(view(ctx(), Span{array.data(), {5, 4}, {6, 1}})), op(Op::transpose, a.block(0, 0, 4, 5)));
+  EXPECT_EQ(dense_of(view(ctx(), Span{array.data(), {5, 1}, {6, 99}})), op(Op::transpose, a.block(0, 0, 1, 5)));
+  EXPECT_THAT(thrown<InvalidArgument>([&] { (void)norm(view(ctx(), Span{array.data(), {3, 5}, {2, 6}})); }),
+              testing::HasSubstr("strides are 2 and 6"));
+}
+
+TEST(View, KeepsItsOwnerAliveForAFactorizationInIt) {
+  const Dense a = definite(Type::f64, 9);
+  auto array = std::make_shared<std::vector<double>>(array_of<double>(a));
+  const std::weak_ptr<std::vector<double>> watched = array;
+  std::optional f = cholesky(overwrite(view(ctx(), array->data(), 9, 9, 9, {.rank = 0, .owner = array})));
+  array.reset();
+  EXPECT_FALSE(watched.expired());
+  expect_solution(Type::f64, a, a, dense_of(f->solve(matrix_of<double>(a))));
+  f.reset();
+  EXPECT_TRUE(watched.expired());
+}
+
 TEST(View, KeepsItsMatrixAndContextAlive) {
   static_assert(!std::is_copy_constructible_v<Matrix<double>> && std::is_nothrow_move_constructible_v<Matrix<double>>);
   static_assert(std::is_convertible_v<View<double>, View<const double>> &&

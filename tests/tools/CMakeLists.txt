@@ -1,7 +1,6 @@
 # End-to-end tests. They run the program, and link nothing of Tegula.
 
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 add_executable(tegula-cli-tests
   batch_test.cpp

@@ -67,9 +67,9 @@ std::vector<Residual> generalized_residuals(Matrix<T> a, Matrix<T> b, std::vecto
 template <Scalar T>
 std::vector<Residual> eigh_residuals(Matrix<T> a, Matrix<T> b, Eigh<T> result, const Arguments& args) {
   const Uplo uplo = args.uplo.value_or(Uplo::lower);
-  mirror(a, uplo);
+  make_hermitian(a, uplo);
   if (!is_generalized(args)) return standard_residuals(std::move(a), result.values(), result.vectors());
-  mirror(b, uplo);
+  make_hermitian(b, uplo);
   std::vector<Real<T>> values = result.values();
   return generalized_residuals(std::move(a), std::move(b), std::move(values), std::move(result).vectors());
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <tegula/blas.hpp>
+#include <tegula/copy.hpp>
 #include <tegula/generate.hpp>
 #include <tegula/solve.hpp>
 

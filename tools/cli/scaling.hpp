@@ -8,8 +8,10 @@
 #include <initializer_list>
 #include <vector>
 
+#include <tegula/arithmetic.hpp>
+#include <tegula/entries.hpp>
+
 #include "tools/cli/launch.hpp"
-#include "tools/cli/strips.hpp"
 
 namespace tegula::cli {
 
@@ -35,11 +37,16 @@ inline constexpr int zero_exponent = -(1 << 20);
 template <Scalar T>
 Exponents magnitudes(const Matrix<T>& a, const Scaling& scaling, Lines lines) {
   Exponents largest(lines == Lines::rows ? a.rows() : a.cols(), zero_exponent);
-  for_each_entry(a, [&](Index i, Index j, T entry) {
-    if (entry == T{0}) return;
-    const int exponent = std::ilogb(std::max(std::abs(std::real(entry)), std::abs(std::imag(entry))));
-    int& line = largest[lines == Lines::rows ? i : j];
-    line = std::max(line, exponent - scaling.rows[i] - scaling.cols[j]);
+  for_each_tile(a, [&](const TileView<const T>& tile) {
+    for (Index j = tile.col; j < tile.col + tile.cols; ++j) {
+      for (Index i = tile.row; i < tile.row + tile.rows; ++i) {
+        const T entry = tile(i - tile.row, j - tile.col);
+        if (entry == T{0}) continue;
+        const int exponent = std::ilogb(std::max(std::abs(std::real(entry)), std::abs(std::imag(entry))));
+        int& line = largest[lines == Lines::rows ? i : j];
+        line = std::max(line, exponent - scaling.rows[i] - scaling.cols[j]);
+      }
+    }
   });
   keep_largest(a.context(), largest);
   return largest;
@@ -56,11 +63,8 @@ Scaling equilibration(const Matrix<T>& a, std::initializer_list<Lines> order) {
 /// The scaling of rows and columns alike that brings a positive diagonal to about one.
 template <Scalar T>
 Scaling symmetric_equilibration(const Matrix<T>& a) {
-  Exponents halves(a.rows(), zero_exponent);
-  for_each_entry(a, [&](Index i, Index j, T entry) {
-    if (i == j) halves[i] = std::ilogb(std::real(entry)) / 2;
-  });
-  keep_largest(a.context(), halves);
+  Exponents halves;
+  for (const T entry : diagonal(a)) halves.push_back(std::ilogb(std::real(entry)) / 2);
   return {halves, halves};
 }
 
@@ -75,7 +79,7 @@ int normalize(const Matrix<T>& a, Scaling& scaling) {
 
 template <Scalar T>
 Matrix<T> scaled(Matrix<T> a, const Scaling& scaling) {
-  change_entries(a, [&](Index i, Index j, T& entry) {
+  transform(a, [&](Index i, Index j, T& entry) {
     const int exponent = -scaling.rows[i] - scaling.cols[j];
     if constexpr (is_complex<T>) {
       entry = {std::ldexp(entry.real(), exponent), std::ldexp(entry.imag(), exponent)};

@@ -34,17 +34,10 @@ std::vector<R> scaled(std::vector<R> values, int exponent) {
   return values;
 }
 
-/// Y diag(values).
-template <Scalar T>
-Matrix<T> stretched(Matrix<T> y, const std::vector<Real<T>>& values) {
-  change_entries(y, [&](Index /*i*/, Index j, T& entry) { entry *= values[j]; });
-  return y;
-}
-
 /// |op(A) X - Y diag(values)|.
 template <Scalar T>
 double mismatch(Op op, const Matrix<T>& a, const Matrix<T>& x, Matrix<T> y, const std::vector<Real<T>>& values) {
-  y = stretched(std::move(y), values);
+  scale_columns(y, values);
   multiply(T{1}, a, x, T{-1}, y.view(), {.op_a = op});
   return one_norm(y);
 }

@@ -36,7 +36,8 @@ std::vector<Residual> svd_residuals(Matrix<T> a, const Svd<T>& result) {
     const double right = mismatch(Op::adjoint, a, u, std::move(v), values);
     return {{"residual", ratio(std::max(left, right), explained)}, skew};
   }
-  multiply(T{-1}, stretched(std::move(u), values), v, T{1}, a.view(), {.op_b = Op::adjoint});
+  scale_columns(u, values);
+  multiply(T{-1}, u, v, T{1}, a.view(), {.op_b = Op::adjoint});
   return {{"reconstruction", ratio(one_norm(a), explained)}, skew};
 }
 

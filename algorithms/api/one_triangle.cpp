@@ -1,0 +1,176 @@
+// The members of `Cholesky`, `Lu` and `Qr` that solve with one triangle, where it lies and as it was scaled.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "algorithms/api/elimination_state.hpp"
+#include "algorithms/api/qr_state.hpp"
+#include "algorithms/blas/products.hpp"
+#include "algorithms/eigh/generalized.hpp"
+#include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/operands.hpp"
+#include "algorithms/scaling/safe_scaling.hpp"
+
+namespace tegula {
+namespace detail {
+namespace {
+
+/// The triangle is 2^-rows S 2^-cols, where S is what `action` makes of the entries.
+template <Scalar T>
+struct ScaledTriangle {
+  Call::Operand operand;
+  Tiled<T> entries;
+  TriangularAction action;
+  Exponents rows{};
+  Exponents cols{};
+};
+
+// The transpose is the adjoint, between two conjugations.
+template <Scalar T>
+Matrix<T> solve_one(std::string_view routine, const ScaledTriangle<T>& t, const Region& b, const View<T>* x, Op op) {
+  Call call(routine, {t.operand, {"B", &b}, {"X", region_of(x), true}}, Digest().add(op));
+  Graph& graph = call.graph();
+  const auto [m, n] = t.entries.shape();
+  if (m != n) call.refuse(fmt::format("the factor is {} x {}, but must be square", m, n));
+  check_system(call, {n, n}, b, region_of(x));
+  Tiled<T> c = load_right_hand_side(call, t.entries, b);
+  if (t.action.diagonal == Diagonal::stored) {
+    const Norms pivots = largest_parts(graph, t.entries, Axis::columns, {Part::Kind::diagonal_only});
+    const auto zero = std::ranges::find_if(pivots, [](double p) { return p < std::numeric_limits<Real<T>>::min(); });
+    if (zero != pivots.end())
+      throw Singular(fmt::format("{}: pivot {} (counting from 0) is zero", routine, zero - pivots.begin()), 0,
+                     zero - pivots.begin());
+  }
+
+  const bool plain = op == Op::none;
+  const bool conjugates = is_complex<T> && op == Op::transpose;
+  TriangularAction action = t.action;
+  if (!plain) action.op = action.op == Op::none ? Op::adjoint : Op::none;
+  call.expect_work<T>(flops::product(n, n, b.cols) / 2);
+  if (conjugates) c = clone(graph, c, {.conjugate = true});
+  const Exponents undo = scale_equations(graph, c, plain ? t.rows : t.cols);
+  solve_triangular(graph, action, t.entries, c);
+  scale(graph, c, plain ? t.cols : t.rows, undo);
+  if (conjugates) c = clone(graph, c, {.conjugate = true});
+  return deliver_checked(call, c, "the solution", x, t.entries.distribution());
+}
+
+template <Scalar T>
+ScaledTriangle<T> cholesky_triangle(const EliminationState<T>& state) {
+  const CholeskyFactor<T>& f = state.cholesky();
+  return {state.operand(),
+          f.packed(),
+          {Side::left, f.uplo(), f.uplo() == Uplo::lower ? Op::none : Op::adjoint},
+          f.scaling().rows};
+}
+
+template <Scalar T>
+ScaledTriangle<T> lu_triangle(const EliminationState<T>& state, Uplo uplo) {
+  const LuFactors<T>& f = state.lu();
+  const Index k = std::min(state.rows(), state.cols());
+  const Exponents rows = permuted(f.scaling().rows, f.permutation());
+  if (uplo == Uplo::upper)
+    return {state.operand(),
+            f.packed().row_range(0, k),
+            {Side::left, uplo, Op::none},
+            rows.empty() ? rows : slice(rows, {0, k}),
+            f.scaling().cols};
+  return {state.operand(), f.packed().col_range(0, k), {Side::left, uplo, Op::none, Diagonal::unit}, rows, -rows};
+}
+
+template <Scalar T>
+ScaledTriangle<T> qr_triangle(const QrState<T>& state) {
+  return {state.operand(), state.factors.r(), {Side::left, Uplo::upper, Op::none}, {}, state.factors.exponents()};
+}
+
+template <Scalar T>
+Matrix<T> standard_form(const EliminationState<T>& state, const Region& a, Uplo uplo, const View<T>* out) {
+  Call call("Cholesky::standard_form", {state.operand(), {"A", &a}, {"the view", region_of(out), true}},
+            Digest().add(uplo));
+  Graph& graph = call.graph();
+  const Shape shape{state.rows(), state.rows()};
+  call.expect_shape("A", a, shape);
+  if (out != nullptr) call.expect_shape("the view", out->region(), shape);
+  const Part lower = triangle(Uplo::lower);
+  const Tiled<T> c = allocate<T>(graph, shape, complete<T>(call, working_distribution(a), shape));
+  load(call, a, c, uplo == Uplo::upper ? Op::adjoint : Op::none, lower);
+  Norms sizes = check_input(call, c, {"A", uplo == Uplo::upper}, lower);
+  call.expect_work<T>(3 * flops::cholesky(shape.rows));
+  int exponent = equilibrate_like(graph, c, sizes, state.cholesky());
+  exponent += reduce_to_standard(graph, c, sizes, state.cholesky());
+  scale(graph, c, {}, Exponents(sizes.size(), -exponent), lower);
+  mirror(graph, c, Uplo::lower);
+  if (out != nullptr) return deliver_checked(call, c, "the standard form", out, {});
+  check_result(call, c, "the standard form");
+  return Matrix<T>(own(c.tiles()));
+}
+
+}  // namespace
+}  // namespace detail
+
+template <Scalar T>
+Matrix<T> Cholesky<T>::solve_l(const View<const T>& b, Op op) const {
+  return detail::solve_one<T>("Cholesky::solve_l", detail::cholesky_triangle(*state_), b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Cholesky<T>::solve_l(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_one("Cholesky::solve_l", detail::cholesky_triangle(*state_), b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::solve_l(const View<const T>& b, Op op) const {
+  return detail::solve_one<T>("Lu::solve_l", detail::lu_triangle(*state_, Uplo::lower), b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Lu<T>::solve_l(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_one("Lu::solve_l", detail::lu_triangle(*state_, Uplo::lower), b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::solve_u(const View<const T>& b, Op op) const {
+  return detail::solve_one<T>("Lu::solve_u", detail::lu_triangle(*state_, Uplo::upper), b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Lu<T>::solve_u(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_one("Lu::solve_u", detail::lu_triangle(*state_, Uplo::upper), b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Qr<T>::solve_r(const View<const T>& b, Op op) const {
+  return detail::solve_one<T>("Qr::solve_r", detail::qr_triangle(*state_), b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Qr<T>::solve_r(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_one("Qr::solve_r", detail::qr_triangle(*state_), b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Cholesky<T>::standard_form(const View<const T>& a, Uplo uplo) const {
+  return detail::standard_form<T>(*state_, a.region(), uplo, nullptr);
+}
+
+template <Scalar T>
+void Cholesky<T>::standard_form(const View<const T>& a, const View<T>& out, Uplo uplo) const {
+  detail::standard_form(*state_, a.region(), uplo, &out);
+}
+
+#define INSTANTIATE(T)                                                                        \
+  template Matrix<T> Cholesky<T>::solve_l(const View<const T>&, Op) const;                    \
+  template void Cholesky<T>::solve_l(const View<const T>&, const View<T>&, Op) const;         \
+  template Matrix<T> Cholesky<T>::standard_form(const View<const T>&, Uplo) const;            \
+  template void Cholesky<T>::standard_form(const View<const T>&, const View<T>&, Uplo) const; \
+  template Matrix<T> Lu<T>::solve_l(const View<const T>&, Op) const;                          \
+  template void Lu<T>::solve_l(const View<const T>&, const View<T>&, Op) const;               \
+  template Matrix<T> Lu<T>::solve_u(const View<const T>&, Op) const;                          \
+  template void Lu<T>::solve_u(const View<const T>&, const View<T>&, Op) const;               \
+  template Matrix<T> Qr<T>::solve_r(const View<const T>&, Op) const;                          \
+  template void Qr<T>::solve_r(const View<const T>&, const View<T>&, Op) const;
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula
