@@ -1,4 +1,5 @@
-target_sources(tegula PRIVATE c/arrays.cpp c/routines.cpp)
+target_sources(tegula PRIVATE c/arrays.cpp c/call.cpp c/context.cpp c/decompositions.cpp c/factorization.cpp
+  c/multiply.cpp c/options.cpp c/plan.cpp c/results.cpp c/solve.cpp)
 target_include_directories(tegula PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(tegula PRIVATE $<$<CONFIG:Release>:-O1>)
 

@@ -11,13 +11,18 @@ namespace {
 Type stated_type(const Context& context, const tegula_array* a, std::string_view argument) {
   constexpr int all_flags = TEGULA_ROW_MAJOR | TEGULA_OVERWRITE | TEGULA_COLUMN_MAJOR_GRID | TEGULA_UPPER;
   if (a == nullptr) detail::refuse(context, fmt::format("{} is null", argument));
-  if (a->type < TEGULA_F32 || a->type > TEGULA_C128 || (a->flags & ~all_flags) != 0 ||
-      std::ranges::any_of(a->reserved, std::identity{}))
+  const std::optional<Type> type = known_type(a->type);
+  if (!type || (a->flags & ~all_flags) != 0 || std::ranges::any_of(a->reserved, std::identity{}))
     detail::refuse(context, fmt::format("{} has an unknown type or flag, or is not initialised", argument));
-  return static_cast<Type>(a->type - TEGULA_F32);
+  return *type;
 }
 
 }  // namespace
+
+std::optional<Type> known_type(int type) {
+  if (type < TEGULA_F32 || type > TEGULA_C128) return std::nullopt;
+  return static_cast<Type>(type - TEGULA_F32);
+}
 
 const tegula_array& checked(const Context& context, const tegula_array* a, std::string_view argument, Type type) {
   const Type has = stated_type(context, a, argument);

@@ -1,6 +1,7 @@
 // From the arrays of the C interface to views.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include <tegula/tegula.h>
@@ -8,12 +9,17 @@
 
 namespace tegula::c {
 
+/// The type of a `tegula_type`, if it is one.
+std::optional<Type> known_type(int type);
+
 /// Refuses the call on all ranks unless there is an array, and it has this type.
 const tegula_array& checked(const Context& context, const tegula_array* a, std::string_view argument, Type type);
 
 Type type_of_first(const Context& context, const tegula_array* a);
 
 Distribution distribution_of(const tegula_array& a, int ranks);
+
+inline Uplo uplo_of(const tegula_array& a) { return (a.flags & TEGULA_UPPER) != 0 ? Uplo::upper : Uplo::lower; }
 
 template <Scalar T>
 View<T> view_of(const Context& context, const tegula_array* given, std::string_view argument) {

@@ -1,5 +1,11 @@
 #include <tegula/tegula_mpi.h>
 
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <numbers>
+#include <thread>
+
 #include "tests/interop/local_array.hpp"
 
 namespace tegula::test {
@@ -32,6 +38,48 @@ struct Column {
   std::vector<T> entries;
   tegula_array array;
 };
+
+/// Frees its factorization.
+struct KeptFactorization {
+  KeptFactorization() = default;
+  KeptFactorization(const KeptFactorization&) = delete;
+  KeptFactorization& operator=(const KeptFactorization&) = delete;
+  ~KeptFactorization() { tegula_free_factorization(handle); }
+
+  [[nodiscard]] Wide determinant() const {
+    double log_modulus = NAN;
+    tegula_scalar sign{};
+    EXPECT_EQ(tegula_log_determinant(handle, &log_modulus, &sign), TEGULA_OK);
+    return Wide(sign.re, sign.im) * std::exp(log_modulus);
+  }
+
+  tegula_factorization* handle = nullptr;
+};
+
+constexpr std::array<std::pair<int, Op>, 3> c_ops{
+    {{TEGULA_OP_NONE, Op::none}, {TEGULA_OP_TRANSPOSE, Op::transpose}, {TEGULA_OP_ADJOINT, Op::adjoint}}};
+
+tegula_options by_method(int method) {
+  tegula_options options = tegula_default_options();
+  options.method = method;
+  return options;
+}
+
+/// Only the second rank gets the fault.
+template <class T>
+T on_one_rank(T fault, std::type_identity_t<T> otherwise) {
+  return world_rank() == 1 ? fault : otherwise;
+}
+
+void expect_failure(tegula_status status, tegula_status expected, const char* words) {
+  EXPECT_EQ(status, expected) << words;
+  EXPECT_THAT(tegula_message(), HasSubstr(words));
+}
+
+void expect_invalid(tegula_status status, const char* words) { expect_failure(status, TEGULA_INVALID_ARGUMENT, words); }
+
+/// The least eigenvalue of L(n) over the largest.
+double second_difference_rcond(int n) { return std::pow(std::tan(std::numbers::pi / (2 * (n + 1))), 2); }
 
 class CInterface : public testing::Test {
  protected:
@@ -94,10 +142,6 @@ TEST_F(CInterface, GivesEveryRankAStatusAndAMessageAndGoesOn) {
   const CyclicArray<double> zero({4, 4});
   CyclicArray<double> one(eye(4, 4), TEGULA_OVERWRITE);
   const Column<double> values(4);
-  const auto expect_failure = [](tegula_status status, tegula_status expected, const char* words) {
-    EXPECT_EQ(status, expected);
-    EXPECT_THAT(tegula_message(), HasSubstr(words));
-  };
   const Column<float> floats(4);
   Column<double> broken(4);
   broken.array.data = world_rank() == 0 ? nullptr : broken.array.data;
@@ -118,6 +162,391 @@ TEST_F(CInterface, GivesEveryRankAStatusAndAMessageAndGoesOn) {
   EXPECT_EQ(other, nullptr);
   EXPECT_EQ(tegula_eigh(context, &zero.array, nullptr, 0, &values.array, nullptr), TEGULA_OK);
   EXPECT_STREQ(tegula_message(), "");
+}
+
+TYPED_TEST(CTest, SolvesManyTimesWithACholeskyOrAnLu) {
+  using T = TypeParam;
+  for (const int routine : {TEGULA_ROUTINE_CHOLESKY, TEGULA_ROUTINE_LU}) {
+    const bool lu = routine == TEGULA_ROUTINE_LU;
+    const Dense a = lu ? regular(type_of<T>, 10) : definite(type_of<T>, 10);
+    CyclicArray<T> matrix(lu ? a : triangle_of(a, Uplo::upper, NAN), TEGULA_UPPER);
+    KeptFactorization f;
+    tegula_result result{};
+    ASSERT_EQ(tegula_factorize(this->context, routine, &matrix.array, &f.handle, nullptr, &result), TEGULA_OK);
+    EXPECT_STREQ(result.method, lu ? "lu" : "cholesky");
+    std::ranges::fill(matrix.entries, T{0});
+    for (const auto& [number, how] : c_ops) {
+      const Dense b = noise(type_of<T>, 10, 2, 2 + number);
+      CyclicArray<T> x(b);
+      EXPECT_EQ(tegula_solve_factored(this->context, f.handle, number, &x.array, &x.array), TEGULA_OK);
+      expect_solution(type_of<T>, op(how, a), b, x.gathered());
+    }
+  }
+}
+
+TYPED_TEST(CTest, FitsWithAQrThatMayOverwriteTheMatrix) {
+  using T = TypeParam;
+  const Dense a = noise(type_of<T>, 14, 9);
+  const Dense b = noise(type_of<T>, 14, 2, 2);
+  for (const int method : {TEGULA_METHOD_HOUSEHOLDER, TEGULA_METHOD_TSQR, TEGULA_METHOD_PIVOTED}) {
+    const CyclicArray<T> matrix(a, TEGULA_OVERWRITE);
+    const CyclicArray<T> right(b);
+    CyclicArray<T> x({9, 2});
+    const tegula_options options = by_method(method);
+    KeptFactorization f;
+    ASSERT_EQ(tegula_factorize(this->context, TEGULA_ROUTINE_QR, &matrix.array, &f.handle, &options, nullptr),
+              TEGULA_OK);
+    EXPECT_EQ(tegula_solve_factored(this->context, f.handle, TEGULA_OP_NONE, &right.array, &x.array), TEGULA_OK);
+    expect_solution(type_of<T>, a, b, x.gathered());
+  }
+}
+
+// L(n) has the determinant n + 1, and the ninth power of either unit is that unit.
+TYPED_TEST(CTest, GivesTheDeterminantAndTheCondition) {
+  using T = TypeParam;
+  const Wide unit = is_complex<T> ? Wide(0, 1) : Wide(-1);
+  for (const auto& [routine, factor] : {std::pair(TEGULA_ROUTINE_CHOLESKY, Wide(1)), {TEGULA_ROUTINE_LU, unit}}) {
+    const CyclicArray<T> matrix(factor * second_difference(9));
+    KeptFactorization f;
+    ASSERT_EQ(tegula_factorize(this->context, routine, &matrix.array, &f.handle, nullptr, nullptr), TEGULA_OK);
+    EXPECT_LT(std::abs(f.determinant() - (10.0 * factor)), 1000 * epsilon(type_of<T>));
+    double rcond = 0;
+    EXPECT_EQ(tegula_rcond(this->context, f.handle, &rcond), TEGULA_OK);
+    EXPECT_NEAR(std::log2(rcond / second_difference_rcond(9)), 0, 2);
+  }
+}
+
+TYPED_TEST(CTest, MultipliesWithEveryOp) {
+  using T = TypeParam;
+  const Dense a = integers(type_of<T>, 7, 5);
+  const Dense b = integers(type_of<T>, 5, 8, 2);
+  const Dense c = integers(type_of<T>, 7, 8, 3);
+  const tegula_scalar alpha{2, is_complex<T> ? -1.0 : 0};
+  const tegula_scalar beta{-3, is_complex<T> ? 0.5 : 0};
+  const Dense expected = (Wide(alpha.re, alpha.im) * (a * b)) - (Wide(-beta.re, -beta.im) * c);
+  for (const auto& [op_a, how_a] : c_ops) {
+    for (const auto& [op_b, how_b] : c_ops) {
+      const CyclicArray<T> left(op(how_a, a));
+      const CyclicArray<T> right(op(how_b, b));
+      CyclicArray<T> sum(c);
+      EXPECT_EQ(tegula_multiply(this->context, op_a, op_b, alpha, &left.array, &right.array, beta, &sum.array),
+                TEGULA_OK);
+      EXPECT_EQ(sum.gathered(), expected);
+    }
+  }
+}
+
+TEST_F(CInterface, SolvesByTheMethodAndOnTheGridThatAreAskedFor) {
+  const Dense a = second_difference(20);
+  const Dense exact = integers(Type::f64, 20, 1);
+  const CyclicArray<double> matrix(a);
+  const CyclicArray<double> b(a * exact);
+  const auto max_norm = [](const Dense& column) { return norm1(op(Op::transpose, column)); };
+  for (const auto& [method, text] : {std::pair(TEGULA_METHOD_LU, "lu"),
+                                     {TEGULA_METHOD_CHOLESKY, "cholesky"},
+                                     {TEGULA_METHOD_QR, "qr"},
+                                     {TEGULA_METHOD_MIXED, "mixed"},
+                                     {TEGULA_METHOD_SVD, "svd"},
+                                     {TEGULA_METHOD_PIVOTED, "pivoted"}}) {
+    SCOPED_TRACE(text);
+    tegula_options options = by_method(method);
+    options.tile_rows = options.tile_cols = 5;
+    options.grid_rows = 1;
+    options.grid_cols = 3;
+    CyclicArray<double> x({20, 1});
+    tegula_result result{};
+    EXPECT_EQ(tegula_solve_with(context, &matrix.array, &b.array, &x.array, &options, &result), TEGULA_OK);
+    EXPECT_STREQ(result.method, text);
+    EXPECT_EQ(TileSize(result.tile_rows, result.tile_cols), TileSize(5));
+    EXPECT_EQ((Grid{result.grid_rows, result.grid_cols}), (Grid{1, 3}));
+    EXPECT_EQ(result.rank, 20);
+    EXPECT_NEAR(std::log2(result.rcond / second_difference_rcond(20)), 0, 2);
+    EXPECT_LE(max_norm(x.gathered() - exact), result.error_bound * max_norm(exact));
+    EXPECT_LT(result.error_bound, 1e-10);
+    EXPECT_LT(result.backward_error, 1e-12);
+    EXPECT_GT(result.seconds, 0);
+    EXPECT_GT(result.memory, 0);
+    EXPECT_GT(result.bytes_sent, 0);
+  }
+}
+
+// The rows differ by 2^-20. Without that difference, the solution of least norm is (2, 2).
+TEST_F(CInterface, TakesARankToleranceAndLeavesOutRefinement) {
+  const Dense a(2, 2, [](Index i, Index j) { return 1 + (i + j == 2 ? 0x1p-20 : 0); });
+  const CyclicArray<double> matrix(a);
+  const CyclicArray<double> b(Dense(2, 1, [](Index, Index) { return 4; }));
+  const Column<double> x(2);
+  tegula_options options = by_method(TEGULA_METHOD_PIVOTED);
+  options.rank_tolerance = 1e-3;
+  options.refine = 0;
+  tegula_result result{};
+  EXPECT_EQ(tegula_solve_with(context, &matrix.array, &b.array, &x.array, &options, &result), TEGULA_OK);
+  EXPECT_EQ(result.rank, 1);
+  EXPECT_EQ(result.refinements, 0);
+  EXPECT_THAT(x.entries, testing::Each(testing::DoubleNear(2, 1e-5)));
+}
+
+TEST_F(CInterface, DecomposesByTheMethodThatIsAskedFor) {
+  const Dense a = definite(Type::f64, 8);
+  const CyclicArray<double> matrix(a);
+  CyclicArray<double> left({8, 8});
+  CyclicArray<double> right({8, 8});
+  const Column<double> values(8);
+  tegula_result result{};
+  for (const auto& [method, text] : {std::pair(TEGULA_METHOD_HOUSEHOLDER, "householder"),
+                                     {TEGULA_METHOD_TSQR, "tsqr"},
+                                     {TEGULA_METHOD_GIVENS, "givens"}}) {
+    const tegula_options options = by_method(method);
+    EXPECT_EQ(tegula_qr_with(context, &matrix.array, &left.array, &right.array, &options, &result), TEGULA_OK);
+    EXPECT_STREQ(result.method, text);
+    const Dense q = left.gathered();
+    expect_qr(Type::f64, a, q, right.gathered());
+  }
+  for (const auto& [method, text] :
+       {std::pair(TEGULA_METHOD_TWO_STAGE, "two-stage"), {TEGULA_METHOD_JACOBI, "jacobi"}}) {
+    const tegula_options options = by_method(method);
+    EXPECT_EQ(tegula_eigh_with(context, &matrix.array, nullptr, 0, &values.array, &left.array, &options, &result),
+              TEGULA_OK);
+    EXPECT_STREQ(result.method, text);
+    expect_eigenpairs(Type::f64, a, values.values(), left.gathered());
+    result = {};
+    EXPECT_EQ(tegula_svd_with(context, &matrix.array, &values.array, &left.array, &right.array, &options, &result),
+              TEGULA_OK);
+    EXPECT_STREQ(result.method, text);
+    const Dense u = left.gathered();
+    expect_triplets(Type::f64, a, values.values(), u, right.gathered());
+  }
+  EXPECT_EQ(result.rank, -1);
+  EXPECT_TRUE(std::isnan(result.error_bound));
+}
+
+TEST_F(CInterface, RefusesOptionsAndScalarsOnEveryRank) {
+  const CyclicArray<float> a(eye(4, 4));
+  CyclicArray<float> x(eye(4, 4));
+  const Column<float> values(4);
+  const auto solve = [&](const tegula_options& fault) {
+    return tegula_solve_with(context, &a.array, &a.array, &x.array, on_one_rank(&fault, nullptr), nullptr);
+  };
+  expect_invalid(solve({}), "tegula_default_options");
+  expect_invalid(solve(by_method(12)), "12, which is no tegula_method");
+  expect_invalid(solve(by_method(TEGULA_METHOD_JACOBI)), "solve does not take TEGULA_METHOD_JACOBI");
+  expect_invalid(solve(by_method(TEGULA_METHOD_QR)), "rank");
+  tegula_options options = tegula_default_options();
+  options.reserved[15] = 1;
+  expect_invalid(solve(options), "tegula_default_options");
+  options = by_method(TEGULA_METHOD_PIVOTED);
+  expect_invalid(tegula_qr_with(context, &a.array, &x.array, nullptr, &options, nullptr), "needs tegula_factorize");
+  expect_invalid(tegula_svd_with(context, &a.array, &values.array, nullptr, nullptr, &options, nullptr), "PIVOTED");
+
+  const auto multiply = [&](int op_b, tegula_scalar alpha, const tegula_array* b) {
+    return tegula_multiply(context, TEGULA_OP_NONE, on_one_rank(op_b, TEGULA_OP_NONE), on_one_rank(alpha, {2, 0}),
+                           &a.array, on_one_rank(b, &a.array), {0, 0}, &x.array);
+  };
+  expect_invalid(multiply(3, {2, 0}, &a.array), "op_b is 3, which is no tegula_op");
+  expect_invalid(multiply(TEGULA_OP_NONE, {2, 1}, &a.array), "alpha has an imaginary part");
+  expect_invalid(multiply(TEGULA_OP_NONE, {1e300, 0}, &a.array), "alpha must be a finite number in f32");
+  expect_invalid(multiply(TEGULA_OP_NONE, {2, 0}, nullptr), "B is null");
+  EXPECT_EQ(x.gathered(), eye(4, 4));
+  EXPECT_EQ(solve(tegula_default_options()), TEGULA_OK);
+}
+
+TEST_F(CInterface, RefusesWhatAFactorizationCannotDoOnEveryRank) {
+  const CyclicArray<double> a(eye(4, 4));
+  const Column<double> x(4);
+  const Column<float> floats(4);
+  KeptFactorization lu;
+  KeptFactorization qr;
+  const auto factorize = [&](int routine, tegula_factorization** place) {
+    return tegula_factorize(context, routine, &a.array, place, nullptr, nullptr);
+  };
+  expect_invalid(factorize(on_one_rank(0, TEGULA_ROUTINE_LU), &lu.handle), "0, which is no tegula_routine");
+  expect_invalid(factorize(on_one_rank(TEGULA_ROUTINE_QR, TEGULA_ROUTINE_LU), &lu.handle), "rank");
+  expect_invalid(factorize(TEGULA_ROUTINE_SVD, &lu.handle), "only a Cholesky, an LU or a QR");
+  expect_invalid(factorize(TEGULA_ROUTINE_LU, on_one_rank<tegula_factorization**>(nullptr, &lu.handle)), "is null");
+  ASSERT_EQ(factorize(TEGULA_ROUTINE_LU, &lu.handle), TEGULA_OK);
+  ASSERT_EQ(factorize(TEGULA_ROUTINE_QR, &qr.handle), TEGULA_OK);
+
+  const auto solve = [&](const tegula_factorization* f, int op, const tegula_array* b) {
+    return tegula_solve_factored(context, f, op, b, &x.array);
+  };
+  const auto* const missing = on_one_rank<tegula_factorization*>(nullptr, lu.handle);
+  expect_invalid(solve(missing, TEGULA_OP_NONE, &x.array), "the factorization is null (on rank 1)");
+  expect_invalid(solve(lu.handle, on_one_rank(-1, TEGULA_OP_NONE), &x.array), "op is -1");
+  expect_invalid(solve(lu.handle, TEGULA_OP_NONE, on_one_rank(&floats.array, &x.array)),
+                 "B has the type f32, but must have f64");
+  expect_invalid(solve(qr.handle, TEGULA_OP_ADJOINT, &x.array), "only with TEGULA_OP_NONE");
+  double number = 0;
+  expect_invalid(tegula_rcond(context, missing, &number), "the factorization is null");
+  expect_invalid(tegula_rcond(context, lu.handle, on_one_rank<double*>(nullptr, &number)), "rcond is null");
+  expect_invalid(tegula_rcond(context, qr.handle, &number), "not a QR");
+  expect_invalid(tegula_log_determinant(qr.handle, &number, nullptr), "not a QR");
+  expect_invalid(tegula_log_determinant(nullptr, &number, nullptr), "the factorization is null");
+  expect_invalid(tegula_log_determinant(lu.handle, nullptr, nullptr), "the logarithm is null");
+  EXPECT_EQ(solve(lu.handle, TEGULA_OP_NONE, &x.array), TEGULA_OK);
+}
+
+TEST_F(CInterface, KeepsASingularLuOnlyIfAsked) {
+  const CyclicArray<double> zero({4, 4});
+  const Column<double> x(4);
+  tegula_options options = tegula_default_options();
+  options.allow_singular = 1;
+  KeptFactorization f;
+  ASSERT_EQ(tegula_factorize(context, TEGULA_ROUTINE_LU, &zero.array, &f.handle, &options, nullptr), TEGULA_OK);
+  EXPECT_EQ(f.determinant(), Wide(0));
+  EXPECT_EQ(tegula_solve_factored(context, f.handle, TEGULA_OP_NONE, &x.array, &x.array), TEGULA_SINGULAR);
+  tegula_factorization* none = f.handle;
+  EXPECT_EQ(tegula_factorize(context, TEGULA_ROUTINE_LU, &zero.array, &none, nullptr, nullptr), TEGULA_SINGULAR);
+  EXPECT_EQ(none, nullptr);
+  EXPECT_EQ(tegula_factorize(context, TEGULA_ROUTINE_CHOLESKY, &zero.array, &none, nullptr, nullptr),
+            TEGULA_NOT_POSITIVE_DEFINITE);
+}
+
+TEST_F(CInterface, FreesAFactorizationOnOneRankAfterItsContext) {
+  const CyclicArray<double> a(second_difference(9));
+  tegula_context* other = nullptr;
+  ASSERT_EQ(tegula_create_on_comm(&other, MPI_COMM_WORLD, 1, 0), TEGULA_OK);
+  KeptFactorization f;
+  ASSERT_EQ(tegula_factorize(other, TEGULA_ROUTINE_LU, &a.array, &f.handle, nullptr, nullptr), TEGULA_OK);
+  tegula_destroy(other);
+  EXPECT_NEAR(f.determinant().real(), 10, 1e-12);
+  if (world_rank() == 1) tegula_free_factorization(std::exchange(f.handle, nullptr));
+  double rcond = 0;
+  expect_invalid(tegula_rcond(context, f.handle, &rcond), "made on another context");
+}
+
+TEST(CPlan, CountsAJobAndForecastsItsTime) {
+  constexpr double n = 2000;
+  constexpr double lu_flops = 2 * n * n * n / 3;
+  tegula_options options = tegula_default_options();
+  options.tile_rows = options.tile_cols = 100;
+  options.grid_rows = options.grid_cols = 2;
+  const auto planned = [&](int routine, int type, const char* machine) {
+    tegula_cost cost{};
+    EXPECT_EQ(tegula_plan(routine, type, 2000, 2000, machine, &options, &cost), TEGULA_OK) << tegula_message();
+    return cost;
+  };
+  const tegula_cost cost = planned(TEGULA_ROUTINE_LU, TEGULA_F64, nullptr);
+  EXPECT_STREQ(cost.method, "lu");
+  EXPECT_EQ(cost.tile_rows, 100);
+  EXPECT_NEAR(cost.flops / lu_flops, 1, 0.25);
+  EXPECT_GE(cost.total_memory, 8 * n * n);
+  EXPECT_GE(cost.memory, cost.total_memory / 4);
+  EXPECT_LT(cost.memory, cost.total_memory / 2);
+  EXPECT_GE(cost.bytes_sent, 8 * n * n * 0.9);  // Nearly every tile of L and of U goes to one other rank.
+  EXPECT_GT(cost.messages, 0);
+  EXPECT_TRUE(std::isnan(cost.seconds));
+  EXPECT_NEAR(planned(TEGULA_ROUTINE_CHOLESKY, TEGULA_C128, nullptr).flops / (2 * lu_flops), 1, 0.25);
+
+  // A core of the cluster has 40 GFLOP/s.
+  const double on_sixteen = planned(TEGULA_ROUTINE_LU, TEGULA_F64, "cluster").seconds;
+  EXPECT_GE(on_sixteen, lu_flops / (64 * 40e9));
+  options.cpus = 1;
+  const double on_one = planned(TEGULA_ROUTINE_LU, TEGULA_F64, "cluster").seconds;
+  EXPECT_GE(on_one, lu_flops / (4 * 40e9));
+  EXPECT_GT(on_one, on_sixteen);
+  options.rank = 3;
+  EXPECT_NEAR(planned(TEGULA_ROUTINE_LU, TEGULA_F64, nullptr).flops / cost.flops, 0.25, 0.05);
+}
+
+TEST(CPlan, RefusesWhatItDoesNotKnow) {
+  tegula_cost cost{};
+  const tegula_options options = by_method(TEGULA_METHOD_TSQR);
+  expect_invalid(tegula_plan(7, TEGULA_F64, 9, 9, nullptr, nullptr, &cost), "7, which is no tegula_routine");
+  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, 0, 9, 9, nullptr, nullptr, &cost), "0, which is no tegula_type");
+  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, -9, 9, nullptr, nullptr, &cost), "-9");
+  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, "abacus", nullptr, &cost), "abacus");
+  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, nullptr, &options, &cost), "TEGULA_METHOD_TSQR");
+  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, nullptr, nullptr, nullptr), "the cost is null");
+}
+
+class CProgress : public CInterface {
+ protected:
+  using Listener = std::function<void(const tegula_progress&)>;
+
+  void listen(Listener listener, double seconds = 0) {
+    listener_ = std::move(listener);
+    const auto forward = [](const tegula_progress* progress, void* user) {
+      (*static_cast<Listener*>(user))(*progress);
+    };
+    EXPECT_EQ(tegula_set_progress(context, forward, &listener_, seconds), TEGULA_OK);
+  }
+
+  /// Checks the answer if there is one.
+  tegula_status solve() {
+    const Dense a = regular(Type::f64, 24);
+    const Dense b = noise(Type::f64, 24, 1);
+    const CyclicArray<double> matrix(a);
+    CyclicArray<double> x(b);
+    const tegula_status status = tegula_solve(context, &matrix.array, &x.array, &x.array, nullptr, nullptr);
+    if (status == TEGULA_OK) expect_solution(Type::f64, a, b, x.gathered());
+    return status;
+  }
+
+  /// Has the second rank act at its first report.
+  void expect_cancelled_by(const std::function<void()>& act) {
+    listen([act, acts = world_rank() == 1](const tegula_progress&) mutable {
+      if (std::exchange(acts, false)) act();
+    });
+    expect_failure(solve(), TEGULA_CANCELLED, "solve: cancelled (on rank 1)");
+    EXPECT_EQ(solve(), TEGULA_OK);
+  }
+
+ private:
+  Listener listener_;
+};
+
+TEST_F(CProgress, ReportsOnTheCallingThreadUntilItIsTurnedOff) {
+  std::vector<double> seconds;
+  double fraction = -1;
+  const Listener record = [&, caller = std::this_thread::get_id()](const tegula_progress& progress) {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    EXPECT_STREQ(progress.routine, "solve");
+    EXPECT_GE(progress.fraction, std::exchange(fraction, progress.fraction));
+    seconds.push_back(progress.seconds);
+  };
+  listen(record);
+  EXPECT_EQ(solve(), TEGULA_OK);
+  EXPECT_GT(seconds.size(), 1U);
+  EXPECT_TRUE(std::ranges::is_sorted(seconds));
+  EXPECT_GT(fraction, 0);
+  EXPECT_LT(fraction, 1);
+
+  seconds.clear();
+  listen(record, 3600);
+  EXPECT_EQ(solve(), TEGULA_OK);
+  EXPECT_EQ(tegula_set_progress(context, nullptr, nullptr, 0), TEGULA_OK);
+  EXPECT_EQ(solve(), TEGULA_OK);
+  EXPECT_THAT(seconds, testing::IsEmpty());
+  expect_invalid(tegula_set_progress(context, nullptr, nullptr, NAN), "zero or more");
+  expect_invalid(tegula_set_progress(nullptr, nullptr, nullptr, 0), "the context is null");
+}
+
+TEST_F(CProgress, RefusesACallFromTheCallbackAndGoesOn) {
+  int calls = 0;
+  listen([&](const tegula_progress&) {
+    ++calls;
+    expect_invalid(tegula_qr(context, nullptr, nullptr, nullptr), "from a progress callback");
+  });
+  EXPECT_EQ(solve(), TEGULA_OK);
+  EXPECT_STREQ(tegula_message(), "");
+  EXPECT_GT(calls, 0);
+}
+
+TEST_F(CProgress, CancelsEveryRankFromTheCallbackAThreadOrASignalHandler) {
+  expect_cancelled_by([&] { tegula_cancel(context); });
+  expect_cancelled_by([&] { std::thread(tegula_cancel, context).join(); });
+
+  static std::atomic<tegula_context*> interrupted;
+  interrupted = context;
+  const auto before = std::signal(SIGINT, [](int) { tegula_cancel(interrupted); });
+  expect_cancelled_by([] { EXPECT_EQ(std::raise(SIGINT), 0); });
+  EXPECT_NE(std::signal(SIGINT, before), SIG_ERR);
+}
+
+TEST_F(CProgress, CancelsTheNextCallIfNoneIsRunning) {
+  tegula_cancel(on_one_rank(context, nullptr));
+  EXPECT_EQ(solve(), TEGULA_CANCELLED);
+  EXPECT_EQ(solve(), TEGULA_OK);
 }
 
 }  // namespace
