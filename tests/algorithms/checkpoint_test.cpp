@@ -172,13 +172,16 @@ TEST(Checkpoint, OpensVersionOne) {
   const fs::path samples = fs::path(TEGULA_SAVED_DIR) / "1";
   if (!fs::exists(samples)) GTEST_SKIP() << "the sources are not here";
   const Dense a = scaled(second_difference(3), far_apart_units, far_apart_units);
-  const Dense x(3, 1, [](Index i, Index) { return i == 1 ? 1 : 0; });
+  const Dense x(3, 1, [](Index i, Index) { return 1 / far_apart_units(i); });
   const auto b = matrix_of<double>(a * x);
-  const auto expect_x = [&](const Matrix<double>& found) { EXPECT_LT(norm1(dense_of(found) - x), 1e-11); };
+  const auto expect_x = [&](const Matrix<double>& found) {  // A QR loses the 2^14 by which the rows differ.
+    EXPECT_LT(ratio(Type::f64, scaled(dense_of(found) - x, far_apart_units), 0x1p14, 3), threshold);
+  };
   expect_x(load<Cholesky<double>>(ctx(), samples / "cholesky").solve(b));
   expect_x(load<Lu<double>>(ctx(), samples / "lu").solve(b));
   expect_x(load<Qr<double>>(ctx(), samples / "qr").solve(b));
-  expect_x(load<UpdatableQr<double>>(ctx(), samples / "updatable_qr").solve().x());
+  expect_solution(Type::f64, a, a.block(0, 1, 3, 1),
+                  dense_of(load<UpdatableQr<double>>(ctx(), samples / "updatable_qr").solve().x()));
   const auto pairs = load<Eigh<std::complex<float>>>(ctx(), samples / "eigh");
   expect_eigenpairs(Type::c64, a, values_of(pairs), dense_of(pairs.vectors()));
   const auto triplets = load<Svd<float>>(ctx(), samples / "svd");
