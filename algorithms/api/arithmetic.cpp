@@ -112,10 +112,12 @@ void scale_lines(const View<T>& a, bool rows, const std::vector<T>& factors) {
 }
 
 template <Scalar T>
-void add_to_diagonal(const View<T>& a, const std::vector<T>& terms) {
+void add_to_diagonal(const View<T>& a, std::vector<T> terms, bool one_for_all) {
   constexpr Part only{Part::Kind::diagonal_only};
-  Call call("add_to_diagonal", {{"A", &a.region(), true}}, Digest().add(terms), one_pass);
-  const double largest = check_vector(call, terms, std::min(a.rows(), a.cols()));
+  Call call("add_to_diagonal", {{"A", &a.region(), true}}, Digest().add(terms, one_for_all), one_pass);
+  const Index count = std::min(a.rows(), a.cols());
+  if (one_for_all) terms.assign(static_cast<std::size_t>(count), T(terms.front()));
+  const double largest = check_vector(call, terms, count);
   const Stored<T> x(call, a.region(), Access::update);
   const double bound = largest + x.check(x.tiles(), "A", only);
   x.tiles().drop_copies(call.graph());
@@ -173,7 +175,7 @@ std::vector<Real<T>> column_norms(const View<const T>& a) {
 #define INSTANTIATE(T)                                                                \
   template void add<T>(T, const View<const T>*, T, const View<T>&);                   \
   template void scale_lines<T>(const View<T>&, bool, const std::vector<T>&);          \
-  template void add_to_diagonal<T>(const View<T>&, const std::vector<T>&);            \
+  template void add_to_diagonal<T>(const View<T>&, std::vector<T>, bool);             \
   template void make_hermitian<T>(const View<T>&, Uplo);                              \
   template std::vector<T> diagonal<T>(const View<const T>&);                          \
   template T trace<T>(const View<const T>&);                                          \

@@ -190,7 +190,8 @@ UpdatableQr<T> read_folder(std::type_identity<UpdatableQr<T>> /*kind*/, const Co
 
 template <Scalar T>
 void write_folder(const Eigh<T>& f, const Path& path) {
-  FolderWriter folder(f.vectors().context(), path, "eigh", type_of<T>, f.report());
+  const Context context(Call("save", {{"the vectors", &f.vectors().region()}}).graph().context());
+  FolderWriter folder(context, path, "eigh", type_of<T>, f.report());
   folder.vector("values", f.values());
   folder.number("first", f.first());
   folder.matrix<T>("vectors", f.vectors());
@@ -210,7 +211,8 @@ Eigh<T> read_folder(std::type_identity<Eigh<T>> /*kind*/, const Context& context
 
 template <Scalar T>
 void write_folder(const Svd<T>& f, const Path& path) {
-  FolderWriter folder(f.u().context(), path, "svd", type_of<T>, f.report());
+  const Context context(Call("save", {{"U", &f.u().region()}, {"V^H", &f.vh().region()}}).graph().context());
+  FolderWriter folder(context, path, "svd", type_of<T>, f.report());
   folder.vector("values", f.values());
   folder.matrix<T>("u", f.u());
   folder.matrix<T>("vh", f.vh());

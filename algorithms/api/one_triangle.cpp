@@ -3,14 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "algorithms/api/elimination_state.hpp"
 #include "algorithms/api/qr_state.hpp"
-#include "algorithms/blas/products.hpp"
+#include "algorithms/blas/any_pivots.hpp"
 #include "algorithms/eigh/generalized.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
-#include "algorithms/scaling/safe_scaling.hpp"
 
 namespace tegula {
 namespace detail {
@@ -26,22 +26,39 @@ struct ScaledTriangle {
   Exponents cols{};
 };
 
+/// Scaling by powers of two changes no bit of a substitution, unless something overflows or underflows. Nothing that
+/// matters does if the exponents are small, and the columns of B, whose largest parts are given, are of middling size.
+template <Scalar T>
+bool solves_as_scaled(const ScaledTriangle<T>& t, const Norms& sizes) {
+  constexpr int range = std::numeric_limits<Real<T>>::max_exponent;
+  const auto is_small = [](int exponent) { return std::abs(exponent) <= range / 8; };
+  const auto is_middling = [](double size) { return size == 0 || std::abs(std::ilogb(size)) <= range / 2; };
+  if (t.rows.empty() && t.cols.empty()) return true;
+  return std::ranges::all_of(t.rows, is_small) && std::ranges::all_of(t.cols, is_small) &&
+         std::ranges::all_of(sizes, is_middling);
+}
+
+/// A copy that needs no scaling.
+template <Scalar T>
+ScaledTriangle<T> unscaled(Call& call, const ScaledTriangle<T>& t) {
+  const Part part = read_part(t.action.uplo, t.action.diagonal);
+  const Tiled<T> entries = clone(call.graph(), t.entries, {.part = part});
+  const bool as_stored = t.action.op == Op::none;
+  scale(call.graph(), entries, -(as_stored ? t.rows : t.cols), -(as_stored ? t.cols : t.rows), part);
+  check_result(call, entries, "the factor", part);
+  return {t.operand, entries, t.action};
+}
+
 // The transpose is the adjoint, between two conjugations.
 template <Scalar T>
-Matrix<T> solve_one(std::string_view routine, const ScaledTriangle<T>& t, const Region& b, const View<T>* x, Op op) {
+Matrix<T> solve_one(std::string_view routine, ScaledTriangle<T> t, const Region& b, const View<T>* x, Op op) {
   Call call(routine, {t.operand, {"B", &b}, {"X", region_of(x), true}}, Digest().add(op));
   Graph& graph = call.graph();
   const auto [m, n] = t.entries.shape();
   if (m != n) call.refuse(fmt::format("the factor is {} x {}, but must be square", m, n));
   check_system(call, {n, n}, b, region_of(x));
   Tiled<T> c = load_right_hand_side(call, t.entries, b);
-  if (t.action.diagonal == Diagonal::stored) {
-    const Norms pivots = largest_parts(graph, t.entries, Axis::columns, {Part::Kind::diagonal_only});
-    const auto zero = std::ranges::find_if(pivots, [](double p) { return p < std::numeric_limits<Real<T>>::min(); });
-    if (zero != pivots.end())
-      throw Singular(fmt::format("{}: pivot {} (counting from 0) is zero", routine, zero - pivots.begin()), 0,
-                     zero - pivots.begin());
-  }
+  if (!solves_as_scaled(t, largest_parts(graph, c, Axis::columns))) t = unscaled(call, t);
 
   const bool plain = op == Op::none;
   const bool conjugates = is_complex<T> && op == Op::transpose;
@@ -49,9 +66,9 @@ Matrix<T> solve_one(std::string_view routine, const ScaledTriangle<T>& t, const 
   if (!plain) action.op = action.op == Op::none ? Op::adjoint : Op::none;
   call.expect_work<T>(flops::product(n, n, b.cols) / 2);
   if (conjugates) c = clone(graph, c, {.conjugate = true});
-  const Exponents undo = scale_equations(graph, c, plain ? t.rows : t.cols);
-  solve_triangular(graph, action, t.entries, c);
-  scale(graph, c, plain ? t.cols : t.rows, undo);
+  scale(graph, c, plain ? t.rows : t.cols, {});
+  solve_with_any_pivots(call, "the factor", action, t.entries, c);
+  scale(graph, c, plain ? t.cols : t.rows, {});
   if (conjugates) c = clone(graph, c, {.conjugate = true});
   return deliver_checked(call, c, "the solution", x, t.entries.distribution());
 }

@@ -67,7 +67,7 @@ FolderWriter::FolderWriter(Context context, std::filesystem::path folder, std::s
   on_rank_zero("save", context_, [this] {
     std::error_code error;
     made_folder_ = std::filesystem::create_directory(folder_, error);
-    if (error) formats::fail_system(folder_, "cannot make this folder", error.value());
+    if (error) formats::fail_system(folder_, "make this folder", error.value());
     replaced_ = Manifest::replaced(folder_ / Manifest::file_name);
   });
 }

@@ -1,12 +1,7 @@
 // The routines of <tegula/blas.hpp> that take a triangle.
 #include <tegula/blas.hpp>
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <limits>
-
-#include "algorithms/blas/products.hpp"
+#include "algorithms/blas/any_pivots.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
@@ -14,24 +9,6 @@
 
 namespace tegula::detail {
 namespace {
-
-/// A BLAS multiplies by the reciprocal of a pivot. These powers of two, no larger than need be, make sure that it
-/// exists.
-template <Scalar T>
-Exponents making_invertible(const Norms& pivots) {
-  using Limits = std::numeric_limits<Real<T>>;
-  Exponents exponents;
-  for (const double pivot : pivots) {
-    exponents.push_back(pivot < Limits::min() ? Limits::digits : (pivot > Limits::max() / 16 ? -4 : 0));
-  }
-  return std::ranges::count(exponents, 0) == std::ssize(exponents) ? Exponents{} : exponents;
-}
-
-Part read_part(Uplo uplo, Diagonal diagonal) {
-  using enum Part::Kind;
-  if (diagonal == Diagonal::unit) return {uplo == Uplo::upper ? strictly_upper : strictly_lower};
-  return {uplo == Uplo::upper ? upper : lower};
-}
 
 /// Checks the shapes and the entries. Returns A, and a copy of B.
 template <Scalar T>
@@ -51,28 +28,6 @@ std::pair<Tiled<T>, Tiled<T>> triangle_and_copy(Call& call, TriangularAction act
   return {triangle, copied};
 }
 
-/// Refuses a zero pivot. See `solve_triangular` for the part of B.
-template <Scalar T>
-void solve_with_any_pivots(Call& call, TriangularAction action, Tiled<T> triangle, const Tiled<T>& b, Part part = {}) {
-  Graph& graph = call.graph();
-  if (action.diagonal == Diagonal::stored) {
-    const Norms pivots = largest_parts(graph, triangle, Axis::columns, {Part::Kind::diagonal_only});
-    if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
-      throw Singular(fmt::format("{}: A has a zero on its diagonal at {} (counting from 0)", call.routine(),
-                                 zero - pivots.begin()),
-                     0, zero - pivots.begin());
-    }
-    if (const Exponents e = making_invertible<T>(pivots); !e.empty()) {  // Both sides of such an equation are scaled.
-      const bool left = action.side == Side::left;
-      const bool rows_are_equations = left == (action.op == Op::none);
-      triangle = clone(graph, triangle, {.part = read_part(action.uplo, action.diagonal)});
-      scale(graph, triangle, rows_are_equations ? e : Exponents{}, rows_are_equations ? Exponents{} : e);
-      scale(graph, b, left ? e : Exponents{}, left ? Exponents{} : e);
-    }
-  }
-  solve_triangular(graph, action, triangle, b, part);
-}
-
 /// For a result in a matrix of its own.
 template <Scalar T>
 Matrix<T> hand_over(Call& call, const Tiled<T>& result, std::string_view what, const View<T>* x) {
@@ -90,7 +45,7 @@ Matrix<T> solve_triangular(Uplo uplo, const View<const T>& a, const View<const T
             Digest().add(uplo, options.side, options.op, options.diagonal));
   const TriangularAction action{options.side, uplo, options.op, options.diagonal};
   const auto [triangle, solution] = triangle_and_copy(call, action, a.region(), b.region(), x);
-  solve_with_any_pivots(call, action, triangle, solution);
+  solve_with_any_pivots(call, "A", action, triangle, solution);
   return hand_over(call, solution, "the solution", x);
 }
 
@@ -116,7 +71,7 @@ Matrix<T> invert_triangular(Uplo uplo, const View<const T>& a, const View<T>* x,
   const Tiled<T> inverse = allocate<T>(call.graph(), shape, complete<T>(call, working_distribution(a.region()), shape));
   fill(call.graph(), inverse, T{1});
   call.expect_work<T>(flops::cholesky(a.rows()));
-  solve_with_any_pivots(call, {Side::left, uplo, Op::none, diagonal}, given, inverse, triangle(uplo));
+  solve_with_any_pivots(call, "A", {Side::left, uplo, Op::none, diagonal}, given, inverse, triangle(uplo));
   return hand_over(call, inverse, "the inverse", x);
 }
 

@@ -3,7 +3,6 @@
 // `NumericalError`, and a matrix that was to be changed is then unspecified.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include <tegula/matrix.hpp>
@@ -18,7 +17,7 @@ template <Scalar T>
 TEGULA_API void scale_lines(const View<T>& a, bool rows, const std::vector<T>& factors);
 
 template <Scalar T>
-TEGULA_API void add_to_diagonal(const View<T>& a, const std::vector<T>& terms);
+TEGULA_API void add_to_diagonal(const View<T>& a, std::vector<T> terms, bool one_for_all);
 
 template <Scalar T>
 TEGULA_API void make_hermitian(const View<T>& a, Uplo uplo);
@@ -71,14 +70,13 @@ void scale_columns(A&& a, const std::vector<U>& d) {
 /// Adds `d[i]` to entry (i, i), for i below min(m, n). Nothing else is read.
 template <Writable A, FactorOf<ScalarOf<A>> U>
 void add_to_diagonal(A&& a, const std::vector<U>& d) {
-  detail::add_to_diagonal<ScalarOf<A>>(std::forward<A>(a), {d.begin(), d.end()});
+  detail::add_to_diagonal<ScalarOf<A>>(std::forward<A>(a), {d.begin(), d.end()}, false);
 }
 
 /// A = A + s I.
 template <Writable A>
 void add_to_diagonal(A&& a, ScalarOf<A> s) {
-  const auto count = static_cast<std::size_t>(std::max<Index>(std::min(a.rows(), a.cols()), 0));
-  detail::add_to_diagonal<ScalarOf<A>>(std::forward<A>(a), std::vector(count, s));
+  detail::add_to_diagonal<ScalarOf<A>>(std::forward<A>(a), {s}, true);
 }
 
 /// Makes a square A the Hermitian matrix that its triangle `uplo` stands for.

@@ -41,7 +41,7 @@ class TEGULA_API Cholesky {
   /// The same into `x`, which may overlap `b`.
   void solve(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
 
-  /// op(L)^-1 B, with no copy of L and no test of its condition.
+  /// op(L)^-1 B, with no test of its condition. L is copied only if its scaling, or the size of B, is extreme.
   [[nodiscard]] Matrix<T> solve_l(const View<const T>& b, Op op = Op::none) const;
   void solve_l(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
 

@@ -62,7 +62,7 @@ class TEGULA_API Lu {
   /// The first place where U has a zero on its diagonal, to working precision. Only `allow_singular` lets there be one.
   [[nodiscard]] std::optional<Index> zero_pivot() const;
 
-  /// op(L)^-1 B for a square L, with no copy of it, no permutation and no test of its condition.
+  /// op(L)^-1 B for a square L, with no permutation, and otherwise as `Cholesky::solve_l`.
   [[nodiscard]] Matrix<T> solve_l(const View<const T>& b, Op op = Op::none) const;
   void solve_l(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
 

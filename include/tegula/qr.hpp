@@ -76,7 +76,7 @@ class TEGULA_API Qr {
   /// The same into `x`, which may overlap `b`.
   void solve(const View<const T>& b, const View<T>& x) const;
 
-  /// op(R)^-1 B for a square thin R, with no copy of it and no test of its condition. A zero pivot is `Singular`.
+  /// op(R)^-1 B for a square thin R, as `Cholesky::solve_l`. A zero pivot is `Singular`.
   [[nodiscard]] Matrix<T> solve_r(const View<const T>& b, Op op = Op::none) const;
   void solve_r(const View<const T>& b, const View<T>& x, Op op = Op::none) const;
 

@@ -106,7 +106,31 @@ TYPED_TEST(Level3Test, SolvesWithOneTriangleOfAScaledFactorization) {
   }
   EXPECT_THAT(thrown<InvalidArgument>([&] { (void)lu(general.block(0, 0, 22, 9)).solve_l(general); }),
               HasSubstr("must be square"));
-  EXPECT_THAT(thrown<Singular>([&] { (void)qr(Matrix<T>(ctx(), 22, 22)).solve_r(general); }), HasSubstr("pivot 0"));
+  EXPECT_THAT(thrown<Singular>([&] { (void)qr(Matrix<T>(ctx(), 22, 22)).solve_r(general); }),
+              HasSubstr("diagonal at 0"));
+}
+
+TYPED_TEST(Level3Test, SolvesWithOneTriangleWhoseScalingSpansTheRange) {
+  using T = TypeParam;
+  constexpr Type type = type_of<T>;
+  const auto sizes = [](Index i) {
+    return std::ldexp(1.0, (i == 0 ? 5 : -5) * std::numeric_limits<Real<T>>::max_exponent / 8);
+  };
+  const Dense ones(2, 1, [](Index, Index) { return 1; });
+  const Dense diagonal = scaled(Dense(2, 2, [](Index i, Index j) { return i == j ? 1 : 0; }), sizes);
+  const Lu<T> f = lu(matrix_of<T>(scaled(second_difference(2), sizes)));
+  for (const Op how : {Op::none, Op::adjoint}) {
+    EXPECT_EQ(dense_of(f.solve_l(matrix_of<T>(ones), how)), ones);
+    expect_substitution(type, diagonal, diagonal,
+                        dense_of(lu(matrix_of<T>(diagonal)).solve_u(matrix_of<T>(diagonal), how)));
+    const Qr<T> g = qr(matrix_of<T>(diagonal));
+    expect_substitution(type, dense_of(g.r()), ones, dense_of(g.solve_r(matrix_of<T>(ones), how)));
+    for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+      const auto root = [&](Index i) { return std::sqrt(sizes(i)); };
+      const Cholesky<T> h = cholesky(matrix_of<T>(scaled(second_difference(2), root, root)), {uplo});
+      expect_substitution(type, op(how, dense_of(h.factor())), ones, dense_of(h.solve_l(matrix_of<T>(ones), how)));
+    }
+  }
 }
 
 TYPED_TEST(Level3Test, ReducesToStandardForm) {

@@ -142,6 +142,11 @@ TEST_F(OnRanks, ABadArgumentOfOneRankIsRefusedOnAll) {
   const bool bad = ctx().rank() == 1;
   std::vector<double> memory(36);
   expect_refused("do not lie within", [&] { (void)lu(a.block(bad ? 7 : 0, 0, 4, 4).block(0, 0, 2, 2)); });
+  const Index order = bad ? Index{1} << 60 : 4;
+  expect_refused("do not lie within", [&] { add_to_diagonal(a.block(0, 0, order, order), 1); });
+  auto triplets = svd(a);
+  const Matrix<double> u = bad ? std::move(triplets).u() : Matrix<double>();
+  expect_refused("moved from", [&] { save(triplets, scratch_folder() / "moved"); });  // NOLINT(*-use-after-move)
   expect_refused("thin or full", [&] { (void)f.q(bad ? Vectors::none : Vectors::thin); });
   expect_refused("negative", [&] { (void)Batch<double>(ctx(), bad ? -1 : 1, 3, 3); });
   expect_refused("overlap", [&] { (void)eigh(batch_view(ctx(), memory.data(), 4, 3, 3, 3, bad ? 8 : 9)); });

@@ -212,7 +212,7 @@ TEST(View, KeepsItsOwnerAliveForAFactorizationInIt) {
   const std::weak_ptr<std::vector<double>> watched = array;
   std::optional f = cholesky(overwrite(view(ctx(), array->data(), 9, 9, 9, {.rank = 0, .owner = array})));
   array.reset();
-  EXPECT_FALSE(watched.expired());
+  EXPECT_TRUE(!watched.expired() || ctx().ranks() > 1);  // Several work in a copy that is spread over them.
   expect_solution(Type::f64, a, a, dense_of(f->solve(matrix_of<double>(a))));
   f.reset();
   EXPECT_TRUE(watched.expired());
