@@ -15,7 +15,7 @@ namespace {
 struct Relax {
   static constexpr auto name = "relax";
 
-  void cpu(tg::In<double> a, tg::In<double> b, tg::InOut<double> c) const {
+  static void cpu(tg::In<double> a, tg::In<double> b, tg::InOut<double> c) {
     for (Index k = 0; k < a.cols; ++k) {
       for (Index j = 0; j < c.cols; ++j) {
         for (Index i = 0; i < c.rows; ++i) c(i, j) = std::min(c(i, j), a(i, k) + b(k, j));

@@ -2,6 +2,7 @@
 #include <tegula/cholesky.hpp>
 
 #include "algorithms/api/elimination_state.hpp"
+#include "algorithms/api/one_triangle.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
@@ -131,6 +132,26 @@ void Cholesky<T>::factor(const View<T>& out, Uplo uplo) const {
 template <Scalar T>
 double Cholesky<T>::log_determinant() const {
   return state_->cholesky().log_determinant();
+}
+
+template <Scalar T>
+Matrix<T> Cholesky<T>::solve_l(const View<const T>& b, Op op) const {
+  return detail::solve_cholesky_l<T>(*state_, b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Cholesky<T>::solve_l(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_cholesky_l<T>(*state_, b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Cholesky<T>::standard_form(const View<const T>& a, Uplo uplo) const {
+  return detail::standard_form<T>(*state_, a.region(), uplo, nullptr);
+}
+
+template <Scalar T>
+void Cholesky<T>::standard_form(const View<const T>& a, const View<T>& out, Uplo uplo) const {
+  detail::standard_form<T>(*state_, a.region(), uplo, &out);
 }
 
 #define INSTANTIATE(T)                                                               \

@@ -26,9 +26,9 @@ void transform(const View<T>& a, const View<const T>* b, bool reads_a, const Til
   const Stored<T> x(call, a.region(), reads_a ? Access::update : Access::write);
   const Tiled<T> y = b == nullptr ? Tiled<T>() : x.beside(b->region());
   for (const auto [i, j] : tiles_to_write(graph, x.tiles())) {
-    const auto change = [&f, i = i, j = j, transposed = x.transposed()](Block<T> entries, Block<const T> others) {
+    const auto change = [&f, rows = i, cols = j, transposed = x.transposed()](Block<T> entries, Block<const T> others) {
       const UserCode inside;
-      f(placed(entries, i, j), placed(others, i, j), transposed);
+      f(placed(entries, rows, cols), placed(others, rows, cols), transposed);
     };
     if (reads_a) {
       graph.submit(Change<T>{change}, x.tiles()(i, j), b == nullptr ? Windows<T>() : Windows<T>{y(i, j)});
@@ -48,9 +48,9 @@ void for_each_tile(const View<T>& a, const std::function<void(const TileView<T>&
   const Stored<S> x(call, a.region(), writes ? Access::update : Access::read, false);
   const Window<Index> turn = workspace<Index>(1, 1, graph.rank());
   for (const auto [i, j] : writes ? tiles_to_write(graph, x.tiles()) : tiles_to_read(graph, x.tiles())) {
-    const auto show = [&f, i = i, j = j](Block<T> entries) {
+    const auto show = [&f, rows = i, cols = j](Block<T> entries) {
       const UserCode inside;
-      f(placed(entries, i, j));
+      f(placed(entries, rows, cols));
     };
     graph.submit(VisitInTurn<T>{show}, x.tiles()(i, j), turn);
   }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "algorithms/api/elimination_state.hpp"
+#include "algorithms/api/one_triangle.hpp"
 #include "algorithms/blas/products.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
@@ -197,6 +198,26 @@ template <Scalar T>
 LogDeterminant<T> Lu<T>::log_determinant() const {
   state_->expect_square("Lu::log_determinant");
   return state_->lu().log_determinant();
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::solve_l(const View<const T>& b, Op op) const {
+  return detail::solve_lu_triangle<T>(*state_, Uplo::lower, b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Lu<T>::solve_l(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_lu_triangle<T>(*state_, Uplo::lower, b.region(), &x, op);
+}
+
+template <Scalar T>
+Matrix<T> Lu<T>::solve_u(const View<const T>& b, Op op) const {
+  return detail::solve_lu_triangle<T>(*state_, Uplo::upper, b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Lu<T>::solve_u(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_lu_triangle<T>(*state_, Uplo::upper, b.region(), &x, op);
 }
 
 #define INSTANTIATE(T)                                             \

@@ -1,19 +1,17 @@
-// The members of `Cholesky`, `Lu` and `Qr` that solve with one triangle, where it lies and as it was scaled.
+#include "algorithms/api/one_triangle.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "algorithms/api/elimination_state.hpp"
-#include "algorithms/api/qr_state.hpp"
 #include "algorithms/blas/any_pivots.hpp"
 #include "algorithms/eigh/generalized.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
 
-namespace tegula {
-namespace detail {
+namespace tegula::detail {
 namespace {
 
 /// The triangle is 2^-rows S 2^-cols, where S is what `action` makes of the entries.
@@ -73,32 +71,38 @@ Matrix<T> solve_one(std::string_view routine, ScaledTriangle<T> t, const Region&
   return deliver_checked(call, c, "the solution", x, t.entries.distribution());
 }
 
+}  // namespace
+
 template <Scalar T>
-ScaledTriangle<T> cholesky_triangle(const EliminationState<T>& state) {
+Matrix<T> solve_cholesky_l(const EliminationState<T>& state, const Region& b, const View<T>* x, Op op) {
   const CholeskyFactor<T>& f = state.cholesky();
-  return {state.operand(),
-          f.packed(),
-          {Side::left, f.uplo(), f.uplo() == Uplo::lower ? Op::none : Op::adjoint},
-          f.scaling().rows};
+  const TriangularAction action{Side::left, f.uplo(), f.uplo() == Uplo::lower ? Op::none : Op::adjoint};
+  return solve_one<T>("Cholesky::solve_l", {state.operand(), f.packed(), action, f.scaling().rows}, b, x, op);
 }
 
 template <Scalar T>
-ScaledTriangle<T> lu_triangle(const EliminationState<T>& state, Uplo uplo) {
+Matrix<T> solve_lu_triangle(const EliminationState<T>& state, Uplo uplo, const Region& b, const View<T>* x, Op op) {
   const LuFactors<T>& f = state.lu();
   const Index k = std::min(state.rows(), state.cols());
   const Exponents rows = permuted(f.scaling().rows, f.permutation());
-  if (uplo == Uplo::upper)
-    return {state.operand(),
-            f.packed().row_range(0, k),
-            {Side::left, uplo, Op::none},
-            rows.empty() ? rows : slice(rows, {0, k}),
-            f.scaling().cols};
-  return {state.operand(), f.packed().col_range(0, k), {Side::left, uplo, Op::none, Diagonal::unit}, rows, -rows};
+  if (uplo == Uplo::upper) {
+    const ScaledTriangle<T> u{state.operand(),
+                              f.packed().row_range(0, k),
+                              {Side::left, uplo, Op::none},
+                              rows.empty() ? rows : slice(rows, {0, k}),
+                              f.scaling().cols};
+    return solve_one("Lu::solve_u", u, b, x, op);
+  }
+  const ScaledTriangle<T> l{
+      state.operand(), f.packed().col_range(0, k), {Side::left, uplo, Op::none, Diagonal::unit}, rows, -rows};
+  return solve_one("Lu::solve_l", l, b, x, op);
 }
 
 template <Scalar T>
-ScaledTriangle<T> qr_triangle(const QrState<T>& state) {
-  return {state.operand(), state.factors.r(), {Side::left, Uplo::upper, Op::none}, {}, state.factors.exponents()};
+Matrix<T> solve_qr_r(const QrState<T>& state, const Region& b, const View<T>* x, Op op) {
+  const ScaledTriangle<T> r{
+      state.operand(), state.factors.r(), {Side::left, Uplo::upper, Op::none}, {}, state.factors.exponents()};
+  return solve_one("Qr::solve_r", r, b, x, op);
 }
 
 template <Scalar T>
@@ -123,71 +127,12 @@ Matrix<T> standard_form(const EliminationState<T>& state, const Region& a, Uplo 
   return Matrix<T>(own(c.tiles()));
 }
 
-}  // namespace
-}  // namespace detail
-
-template <Scalar T>
-Matrix<T> Cholesky<T>::solve_l(const View<const T>& b, Op op) const {
-  return detail::solve_one<T>("Cholesky::solve_l", detail::cholesky_triangle(*state_), b.region(), nullptr, op);
-}
-
-template <Scalar T>
-void Cholesky<T>::solve_l(const View<const T>& b, const View<T>& x, Op op) const {
-  detail::solve_one("Cholesky::solve_l", detail::cholesky_triangle(*state_), b.region(), &x, op);
-}
-
-template <Scalar T>
-Matrix<T> Lu<T>::solve_l(const View<const T>& b, Op op) const {
-  return detail::solve_one<T>("Lu::solve_l", detail::lu_triangle(*state_, Uplo::lower), b.region(), nullptr, op);
-}
-
-template <Scalar T>
-void Lu<T>::solve_l(const View<const T>& b, const View<T>& x, Op op) const {
-  detail::solve_one("Lu::solve_l", detail::lu_triangle(*state_, Uplo::lower), b.region(), &x, op);
-}
-
-template <Scalar T>
-Matrix<T> Lu<T>::solve_u(const View<const T>& b, Op op) const {
-  return detail::solve_one<T>("Lu::solve_u", detail::lu_triangle(*state_, Uplo::upper), b.region(), nullptr, op);
-}
-
-template <Scalar T>
-void Lu<T>::solve_u(const View<const T>& b, const View<T>& x, Op op) const {
-  detail::solve_one("Lu::solve_u", detail::lu_triangle(*state_, Uplo::upper), b.region(), &x, op);
-}
-
-template <Scalar T>
-Matrix<T> Qr<T>::solve_r(const View<const T>& b, Op op) const {
-  return detail::solve_one<T>("Qr::solve_r", detail::qr_triangle(*state_), b.region(), nullptr, op);
-}
-
-template <Scalar T>
-void Qr<T>::solve_r(const View<const T>& b, const View<T>& x, Op op) const {
-  detail::solve_one("Qr::solve_r", detail::qr_triangle(*state_), b.region(), &x, op);
-}
-
-template <Scalar T>
-Matrix<T> Cholesky<T>::standard_form(const View<const T>& a, Uplo uplo) const {
-  return detail::standard_form<T>(*state_, a.region(), uplo, nullptr);
-}
-
-template <Scalar T>
-void Cholesky<T>::standard_form(const View<const T>& a, const View<T>& out, Uplo uplo) const {
-  detail::standard_form(*state_, a.region(), uplo, &out);
-}
-
-#define INSTANTIATE(T)                                                                        \
-  template Matrix<T> Cholesky<T>::solve_l(const View<const T>&, Op) const;                    \
-  template void Cholesky<T>::solve_l(const View<const T>&, const View<T>&, Op) const;         \
-  template Matrix<T> Cholesky<T>::standard_form(const View<const T>&, Uplo) const;            \
-  template void Cholesky<T>::standard_form(const View<const T>&, const View<T>&, Uplo) const; \
-  template Matrix<T> Lu<T>::solve_l(const View<const T>&, Op) const;                          \
-  template void Lu<T>::solve_l(const View<const T>&, const View<T>&, Op) const;               \
-  template Matrix<T> Lu<T>::solve_u(const View<const T>&, Op) const;                          \
-  template void Lu<T>::solve_u(const View<const T>&, const View<T>&, Op) const;               \
-  template Matrix<T> Qr<T>::solve_r(const View<const T>&, Op) const;                          \
-  template void Qr<T>::solve_r(const View<const T>&, const View<T>&, Op) const;
+#define INSTANTIATE(T)                                                                                          \
+  template Matrix<T> solve_cholesky_l<T>(const EliminationState<T>&, const Region&, const View<T>*, Op);        \
+  template Matrix<T> solve_lu_triangle<T>(const EliminationState<T>&, Uplo, const Region&, const View<T>*, Op); \
+  template Matrix<T> solve_qr_r<T>(const QrState<T>&, const Region&, const View<T>*, Op);                       \
+  template Matrix<T> standard_form<T>(const EliminationState<T>&, const Region&, Uplo, const View<T>*);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 
-}  // namespace tegula
+}  // namespace tegula::detail

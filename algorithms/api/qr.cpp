@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algorithms/api/one_triangle.hpp"
 #include "algorithms/api/qr_state.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
@@ -251,6 +252,16 @@ typename Qr<T>::Packed Qr<T>::packed() const {
 template <Scalar T>
 std::vector<T> Qr<T>::packed(const View<T>& factors) const {
   return detail::pack(state(), &factors).tau;
+}
+
+template <Scalar T>
+Matrix<T> Qr<T>::solve_r(const View<const T>& b, Op op) const {
+  return detail::solve_qr_r<T>(*state_, b.region(), nullptr, op);
+}
+
+template <Scalar T>
+void Qr<T>::solve_r(const View<const T>& b, const View<T>& x, Op op) const {
+  detail::solve_qr_r<T>(*state_, b.region(), &x, op);
 }
 
 #define INSTANTIATE(T)                                             \

@@ -58,9 +58,9 @@ void remove_arrays(const std::filesystem::path& folder, const Manifest& manifest
 
 }  // namespace
 
-FolderWriter::FolderWriter(Context context, std::filesystem::path folder, std::string kind, Type type,
+FolderWriter::FolderWriter(const Context& context, std::filesystem::path folder, std::string kind, Type type,
                            const Report& report)
-    : context_(std::move(context)),
+    : context_(context),
       folder_(std::move(folder)),
       suffix_(fmt::format("-{:08x}.npy", std::random_device()())),
       manifest_{std::move(kind), std::string(name(type)), report.method, {{"tf32", report.tf32 ? 1 : 0}}} {
@@ -111,8 +111,9 @@ void FolderWriter::commit() {
   });
 }
 
-FolderReader::FolderReader(Context context, const std::filesystem::path& folder, std::string_view kind, Type type)
-    : context_(std::move(context)) {
+FolderReader::FolderReader(const Context& context, const std::filesystem::path& folder, std::string_view kind,
+                           Type type)
+    : context_(context) {
   std::string text;
   std::string of_root = folder.string();
   on_rank_zero("load", context_, [&] { text = Manifest::read_text(folder / Manifest::file_name); });

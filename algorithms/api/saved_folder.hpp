@@ -15,7 +15,7 @@ namespace tegula::detail {
 
 class FolderWriter {
  public:
-  FolderWriter(Context context, std::filesystem::path folder, std::string kind, Type type, const Report& report);
+  FolderWriter(const Context& context, std::filesystem::path folder, std::string kind, Type type, const Report& report);
   /// Takes back what has not been committed.
   ~FolderWriter();
   FolderWriter(const FolderWriter&) = delete;
@@ -45,7 +45,7 @@ class FolderWriter {
 
 class FolderReader {
  public:
-  FolderReader(Context context, const std::filesystem::path& folder, std::string_view kind, Type type);
+  FolderReader(const Context& context, const std::filesystem::path& folder, std::string_view kind, Type type);
 
   [[nodiscard]] bool has(const std::string& name) const { return manifest_.arrays.contains(name); }
   template <Scalar T>

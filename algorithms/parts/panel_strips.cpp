@@ -81,6 +81,7 @@ Windows<T> PanelStrips<T>::renew() {
 template <Scalar T>
 void PanelStrips<T>::share(Queue queue, const Patch& window) const {
   std::vector<int> ranks;
+  ranks.reserve(strips_.size());
   for (const Rows& strip : strips_) ranks.push_back(strip.v.owner());
   queue.broadcast(window, ranks);
 }

@@ -25,7 +25,7 @@ class Stored {
   [[nodiscard]] Tiled<T> beside(const Region& b) const;
 
   /// Collective. Waits. Refuses NaN and infinity in it, or in what lies beside it, and returns the largest part.
-  double check(const Tiled<T>& tiles, std::string_view name, Part part = {}) const;
+  double check(const Tiled<T>& tiles, std::string_view name, Part part = {}) const;  // NOLINT(*-nodiscard)
 
   /// Collective. Waits until the caller's matrix has what was written.
   void finish() const;

@@ -30,7 +30,8 @@ Future<Sums> sums_of_columns(Graph& graph, const Tiled<T>* weights, const Tiled<
   return {graph, [tiles, count = static_cast<std::size_t>(a.cols())](const Communicator& ranks) {
             Sums total(count);
             for (const auto& [first, sums] : *tiles)
-              std::transform(sums.begin(), sums.end(), total.begin() + first, total.begin() + first, std::plus());
+              std::ranges::transform(sums, std::span(total).last(count - static_cast<std::size_t>(first)),
+                                     total.begin() + first, std::plus());
             ranks.combine(Reduction::sum, {reinterpret_cast<double*>(total.data()), 2 * count});
             return total;
           }};

@@ -45,7 +45,7 @@ concept FactorOf = std::same_as<U, T> || std::same_as<U, Real<T>>;
 /// B = alpha A + beta B. B is not read if beta is zero, and may overlap A.
 template <Readable A>
 void add(ScalarOf<A> alpha, const A& a, ScalarOf<A> beta, const View<ScalarOf<A>>& b) {
-  const View<const ScalarOf<A>> term = a;
+  const View<const ScalarOf<A>>& term = a;
   detail::add(alpha, &term, beta, b);
 }
 
@@ -111,7 +111,7 @@ std::vector<ScalarOf<A>> column_sums(const A& a) {
 /// The diagonal of A^H B.
 template <Readable A>
 std::vector<ScalarOf<A>> column_dots(const A& a, const View<const ScalarOf<A>>& b) {
-  const View<const ScalarOf<A>> weights = a;
+  const View<const ScalarOf<A>>& weights = a;
   return detail::column_sums(&weights, b);
 }
 

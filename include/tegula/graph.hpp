@@ -6,7 +6,7 @@
 //   cuda(stream, arguments...)  optionally, the same for tiles in a GPU's memory. It queues its work on the stream, and
 //                               returns without waiting;
 //   flops()                     optionally. With a GPU, a call that has only short tasks stays on the cores.
-// All are const. A body reports failure by throwing, and must not call Tegula.
+// All are const or static. A body reports failure by throwing, and must not call Tegula.
 //
 // The result is that of running the tasks one after another. A task runs on the rank that owns what it writes, which
 // must be one rank, or else on the owner of its first tile. What it reads is sent there.
@@ -65,6 +65,14 @@ TEGULA_API void submit(UserGraph& graph, int priority, UserTask task, std::span<
 TEGULA_API Report run_tasks(std::string_view name, std::span<const UserOperand> operands,
                             const std::function<void(UserGraph&)>& submit);
 
+template <class... Ps>
+struct Parameters {};
+
+template <class Codelet, class... Ps>
+Parameters<Ps...> parameters_of(void (Codelet::*)(Ps...) const);
+template <class... Ps>
+Parameters<Ps...> parameters_of(void (*)(Ps...));
+
 template <class P>
 struct ModeOf;
 
@@ -114,7 +122,8 @@ class TaskGraph {
   /// Takes a `TileHandle` for each parameter of the body. Blocks while too many tasks are pending.
   template <class Codelet, class... Handles>
   void submit(Codelet codelet, const Handles&... handles) {
-    submit_as(&Codelet::cpu, std::index_sequence_for<Handles...>{}, codelet, handles...);
+    submit_as(decltype(detail::parameters_of(&Codelet::cpu)){}, std::index_sequence_for<Handles...>{}, codelet,
+              handles...);
   }
 
   /// A tile of zeros on the rank of another. It lives as long as its handles and tasks, and its place is (0, 0).
@@ -128,8 +137,7 @@ class TaskGraph {
 
  private:
   template <class Codelet, class... Ps, std::size_t... I>
-  void submit_as(void (Codelet::* /*body*/)(Ps...) const, std::index_sequence<I...> /*each*/,
-                 const std::type_identity_t<Codelet>& codelet,
+  void submit_as(detail::Parameters<Ps...> /*of_body*/, std::index_sequence<I...> /*each*/, const Codelet& codelet,
                  const TileHandle<typename detail::ModeOf<Ps>::Entry>&... handles) {
     using detail::ModeOf;
     detail::UserTask task{Codelet::name};

@@ -167,7 +167,7 @@ void ContextImpl::choose_transport(std::string_view forced) {
   if (ranks_->size() == 1) return;
   const bool gives_worker = cores_.spare == CoreChoice::Spare::last_worker && cpu_workers_.size() > 1;
   const bool has_core = gives_worker || cores_.spare == CoreChoice::Spare::idle_core;
-  std::array<Index, 3> any{forced == "starpu", forced == "direct", !has_core};
+  std::array<Index, 3> any{forced == "starpu" ? 1 : 0, forced == "direct" ? 1 : 0, has_core ? 0 : 1};
   ranks_->max(any);
   const auto [starpu, direct, lacks_core] = any;
   if (starpu != 0 && direct != 0) throw InvalidArgument("Context: the ranks disagree about TEGULA_TRANSPORT");

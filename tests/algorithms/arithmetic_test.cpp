@@ -81,8 +81,10 @@ TEST(Arithmetic, ShowsEachTileOnceWithItsPlace) {
   const Dense a = integers(Type::f64, 19, 14);
   in_each_layout<double>(a, [&](const View<double>& v) {
     for_each_tile(v, [](const TileView<double>& tile) {
-      for (Index k = 0; k < tile.rows * tile.cols; ++k)
-        tile(k % tile.rows, k / tile.rows) += double((tile.row + (k % tile.rows)) * (tile.col + (k / tile.rows)));
+      for (Index k = 0; k < tile.rows * tile.cols; ++k) {
+        const auto [j, i] = std::div(k, tile.rows);
+        tile(i, j) += double((tile.row + i) * (tile.col + j));
+      }
     });
     EXPECT_EQ(dense_of(v), Dense(19, 14, [&](Index i, Index j) { return a(i, j) + double(i * j); }));
   });

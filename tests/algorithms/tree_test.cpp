@@ -40,7 +40,7 @@ TEST(Trees, NoRankSendsALargePanelMoreThanTwice) {
   ContextOptions traced = options();
   traced.trace = true;
   const Context context = make_context(traced);
-  const Index n = 8 * ctx().ranks();
+  const Index n = Index{8} * ctx().ranks();
   const Dense a = integers(Type::f64, 600, 8);
   const Dense b = integers(Type::f64, 8, n, 2);
   const Distribution columns{{600, 8}, {1, ctx().ranks()}};
@@ -61,7 +61,7 @@ TEST(Trees, CarryTheNewsOfAFailure) {
   ContextOptions capped = options();
   if (ctx().rank() == 1) capped.host_memory = 50'000;  // Enough for its own columns, but not to pass panels on.
   const Context context = make_context(capped);
-  auto a = random<double>(context, 600, 8 * ctx().ranks(), 1, {{600, 8}, {1, ctx().ranks()}});
+  auto a = random<double>(context, 600, Index{8} * ctx().ranks(), 1, {{600, 8}, {1, ctx().ranks()}});
   EXPECT_THAT(thrown<ResourceError>([&] { (void)qr(std::move(a), {.method = QrMethod::householder}); }),
               testing::EndsWith("(on rank 1)"));
   expect_usable(ctx());

@@ -78,16 +78,16 @@ TEST(UserGraph, ThrowsOnAllRanksWhatABodyOrABadSubmissionDoes) {
 struct CopyOnAnyWorker {
   static constexpr auto name = "copy_on_any_worker";
 
-  void cpu(In<double> a, Out<double> b) const {
+  static void cpu(In<double> a, Out<double> b) {
     for (Index j = 0; j < a.cols; ++j) std::copy_n(&a(0, j), a.rows, &b(0, j));
   }
-  void cuda(Stream stream, In<double> a, Out<double> b) const {
+  static void cuda(Stream stream, In<double> a, Out<double> b) {
     const auto bytes = [](Index entries) { return static_cast<std::size_t>(entries) * sizeof(double); };
     if (cudaMemcpy2DAsync(b.data, bytes(b.ld), a.data, bytes(a.ld), bytes(a.rows), static_cast<std::size_t>(a.cols),
                           cudaMemcpyDeviceToDevice, stream) != cudaSuccess)
       throw std::runtime_error("the copy failed");
   }
-  [[nodiscard]] double flops() const { return 1e9; }
+  static double flops() { return 1e9; }
 };
 
 TEST(UserGraph, RunsACudaBodyOnAGpu) {

@@ -23,6 +23,7 @@ class SendQueueTest : public testing::Test {
  private:
   std::vector<Index> orders(const std::vector<char*>& due) {
     std::vector<Index> all;
+    all.reserve(due.size());
     for (const char* message : due) all.push_back(message - messages_.data());
     return all;
   }
