@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include "codelets/cpu/direct.hpp"
@@ -78,11 +79,22 @@ void measure_euclidean(Axis axis, Part part, Block<const T> a, std::span<double>
     factors.push_back(std::isnormal(size) ? std::ldexp(1.0, -std::min(std::ilogb(size), 1000)) : 0x1p1000);
     size = 0;
   }
-  fold(axis, part, a, sizes.data(), [factor = factors.data()](double s, T x, Index line) {
+  const auto scaled_square = [factor = factors.data()](T x, Index line) {
     const double re = std::real(x) * factor[line];
     const double im = std::imag(x) * factor[line];
-    return s + ((re * re) + (im * im));
-  });
+    return (re * re) + (im * im);
+  };
+  if (axis == Axis::rows) {
+    fold(axis, part, a, sizes.data(), [&](double s, T x, Index i) { return s + scaled_square(x, i); });
+  } else {
+    for (Index j = 0; j < a.cols; ++j) {  // A fold would wait for each sum.
+      const Index first = part.first_row(j, a.rows);
+      const T* const column = &a(0, j);
+      sizes[static_cast<std::size_t>(j)] =
+          std::transform_reduce(column + first, column + std::max(first, part.end_row(j, a.rows)), 0.0, std::plus(),
+                                [&](T x) { return scaled_square(x, j); });
+    }
+  }
   std::ranges::transform(sizes, factors, sizes.begin(), [](double s, double factor) { return std::sqrt(s) / factor; });
 }
 
