@@ -70,7 +70,6 @@ void sweep_by_fan_in(Graph& graph, bool solving, TriangularAction action, const 
   Ranges cuts = common_cuts(b.row_ranges(), diagonal_ranges(a));
   if (!forward) std::ranges::reverse(cuts);
 
-  b.drop_copies(graph);
   Windows<T> y;  // The blocks of B, each beside that of the diagonal.
   for (const Cut& k : numbered(cuts)) {
     y.push_back(workspace<T>(k.size(), b.cols(), a.owner(k, k)));
