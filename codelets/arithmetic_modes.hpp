@@ -14,6 +14,9 @@ struct Combination {
   bool real_diagonal = false;  ///< Drops the imaginary parts there.
 };
 
+/// Of a complex number.
+enum class Component { real, imaginary };
+
 /// What is done to each row or column with its entry of a vector.
 enum class VectorOp { add, multiply };
 

@@ -27,6 +27,12 @@ enum class NormKind {
 /// Whether the columns of a matrix, or its rows, are measured or moved.
 enum class Axis { columns, rows };
 
+/// An entry of a row or column is moved only if it lies in both.
+struct MovedParts {
+  Part source{};
+  Part target{};
+};
+
 /// The arithmetic of a product on a GPU.
 enum class Precision { full, tf32 };
 

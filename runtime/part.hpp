@@ -23,6 +23,10 @@ struct Part {
   }
   [[nodiscard]] TEGULA_HOST_DEVICE bool on_diagonal(Index i, Index j) const { return j - i == diagonal; }
 
+  [[nodiscard]] TEGULA_HOST_DEVICE bool has(Index i, Index j) const {
+    return first_row(j, i + 1) <= i && i < end_row(j, i + 1);
+  }
+
   [[nodiscard]] bool strict() const { return kind == Kind::strictly_upper || kind == Kind::strictly_lower; }
 
   /// The same region, seen from the sub-block that starts at (i, j).

@@ -12,7 +12,7 @@ endif()
 # The suites that use the context. The others need to run only once.
 set(collective "Qr*:Cholesky*:Lu*:Solve*:Eigh*:Svd*:Blas*:Copy*:Generate.*:Io*:View*:Distribution.*:Property/*:RealData.*")
 string(APPEND collective ":Batch*:Jacobi*:Gemv*:Graph.*:Failure.*:Guest.*:OnRanks.*:OnGpus.*:GpuView/*:SimulatedTraffic.*:WholeColumns.*")
-string(APPEND collective ":Arithmetic*:Level3*:UserGraph.*:Checkpoint*")
+string(APPEND collective ":Krylov*:Ldl*:PivotedCholesky*:Functions*:RealArithmetic*:Arithmetic*:Level3*:UserGraph.*:Checkpoint*")
 string(APPEND collective ":Plan.*:Watched.*:Traced.*:Trees.*")
 
 tegula_run(alone tegula-test FILTER "-Cuda*" FLAGS --cpus=4)

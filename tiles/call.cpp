@@ -158,6 +158,7 @@ Report Call::finish(std::string method, const Distribution& distribution) {
   graph_.return_borrowed();
   Report report{std::move(method), distribution.tile, distribution.grid};
   graph_.describe(report);
+  report.real_arithmetic = real_arithmetic;
   const auto elapsed = [&](Clock::time_point until) { return seconds(until - start_); };
   std::vector<double> ends(graph_.stages().size());
   std::ranges::transform(graph_.stage_ends(), ends.begin(), elapsed);
@@ -170,6 +171,13 @@ Report Call::finish(std::string method, const Distribution& distribution) {
     if (ends.size() > 1) report.stages.push_back({graph_.stages()[k], std::max(ends[k] - report.seconds, 0.0)});
     report.seconds = std::max(report.seconds, ends[k]);
   }
+  return report;
+}
+
+Report Call::finish_again(const Report& first) {
+  Report report = finish(first.method, {first.tile, first.grid});
+  report.sweeps = first.sweeps;
+  report.krylov_steps = first.krylov_steps;
   return report;
 }
 

@@ -44,6 +44,9 @@ class Call {
   /// The ranks whose mirrors of a written operand get the result; just 0 if it has none.
   [[nodiscard]] const std::vector<int>& mirrors(const Region& a) const { return facts_of(a).mirrors; }
 
+  /// Makes a `Matrix` that the call has made itself an operand to read.
+  void admit(const Region& a) { facts_.push_back({a.storage.get(), true, {0}}); }
+
   /// Begins a stage of the report. Does not wait.
   void stage(std::string name) { graph_.next_stage(std::move(name)); }
 
@@ -55,9 +58,13 @@ class Call {
 
   /// What the errors of a factorization call its matrix.
   std::string_view factored = "A";
+  /// For the report.
+  bool real_arithmetic = false;
 
   /// Collective. Waits, and reports on the whole call.
   Report finish(std::string method, const Distribution& distribution);
+  /// The same after more tasks, with what the routine has added to that report.
+  Report finish_again(const Report& first);
 
  private:
   struct Facts {

@@ -19,11 +19,12 @@ struct Preferences {
   Index step;            ///< Widths are multiples of the register tiles of common GEMM kernels.
   Index tallest;         ///< A BLAS repacks one operand for each call, so products like tall tiles.
   Index skinny_bytes;    ///< The most, and 32 times the least, in a tile of whole rows.
+  Index flat_bytes;      ///< The most, and 8 times the least, in a tile of whole columns that are very short.
   Index fewest_workers;  ///< Machines up to this size get the same tiles, and so the same bits.
 };
 
-constexpr Preferences for_cores{48, 384, 48, 4096, Index{15} << 19, 4};
-constexpr Preferences for_gpus{1024, 2048, 512, 65536, Index{256} << 20, 1};
+constexpr Preferences for_cores{48, 384, 48, 4096, Index{15} << 19, Index{1} << 19, 4};
+constexpr Preferences for_gpus{1024, 2048, 512, 65536, Index{256} << 20, Index{256} << 20, 1};
 
 /// Tasks per worker that a step of an algorithm should have.
 constexpr Index slack = 2;
@@ -69,6 +70,13 @@ TileSize choose_tile(const ContextImpl::Totals& totals, Grid grid, Shape shape, 
     const Index rows = (shape.rows + count - 1) / count;
     // An odd multiple keeps the columns of a tile out of each other's way in the cache.
     return {round_up(std::max(rows, (8 * shape.cols) + 1), 64) | 64, std::max(shape.cols, 2 * likes.narrowest)};
+  }
+
+  // A few rows make tiles of a usual width too small to be worth a task.
+  if (is_short_and_wide(shape) && shape.rows > 0 && grid.rows == 1) {
+    const Index most = std::min(likes.flat_bytes / element, most_entries) / shape.rows;
+    const Index cols = std::min(most, std::max(shape.cols / (slack * workers), most / 8)) / likes.step * likes.step;
+    if (cols > likes.widest) return {round_up(shape.rows, likes.step), cols};
   }
 
   // A GPU owns whole columns, and updates each by one product. It needs eight of them to stay evenly loaded.

@@ -12,6 +12,8 @@ namespace tegula::detail {
 /// Whether a matrix is best kept in blocks of whole rows.
 bool is_tall_and_skinny(Shape shape);
 
+inline bool is_short_and_wide(Shape shape) { return is_tall_and_skinny({shape.cols, shape.rows}); }
+
 /// Up to this order one core is done with a matrix before a second could be of help.
 inline constexpr Index small_order = 512;
 

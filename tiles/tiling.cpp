@@ -162,6 +162,20 @@ Tiling Tiling::with_cols(Index count) const {
   return tiling;
 }
 
+Tiling Tiling::with_one_column(Index count) const {
+  Tiling tiling{{shape.rows, count}, rows, {{{{0, count}, cols.pieces.back().place}}}, distribution};
+  tiling.distribution.tile.cols = count;
+  tiling.distribution.source_col = cols.pieces.back().place;
+  return tiling;
+}
+
+Tiling Tiling::with_one_row(Index count) const {
+  Tiling tiling{{count, shape.cols}, {{{{0, count}, rows.pieces.back().place}}}, cols, distribution};
+  tiling.distribution.tile.rows = count;
+  tiling.distribution.source_row = rows.pieces.back().place;
+  return tiling;
+}
+
 bool Tiling::same_rows(const Tiling& other) const {
   return rows == other.rows && distribution.grid == other.distribution.grid &&
          distribution.ranks == other.distribution.ranks;

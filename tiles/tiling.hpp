@@ -71,6 +71,9 @@ struct Tiling {
 
   /// The tiling of a matrix with the same rows on the same ranks, and any number of columns.
   [[nodiscard]] Tiling with_cols(Index count) const;
+  /// The same in one column of tiles, which lies where its own last does. And likewise with its columns.
+  [[nodiscard]] Tiling with_one_column(Index count) const;
+  [[nodiscard]] Tiling with_one_row(Index count) const;
   [[nodiscard]] bool same_rows(const Tiling& other) const;
 };
 

@@ -42,11 +42,6 @@ void finish_update(Call& call, const Stored<T>& a, double bound, Part part = {})
   a.finish();
 }
 
-template <Scalar T>
-std::vector<T> entries_in(const std::vector<T>& all, Range range) {
-  return {all.begin() + range.begin, all.begin() + range.end};
-}
-
 /// Rounds sums to T. If any is not finite, `check_operands` has the first word.
 template <Scalar T>
 std::vector<T> rounded_sums(const Call& call, const Sums& sums, const auto& check_operands) {
@@ -105,9 +100,7 @@ void scale_lines(const View<T>& a, bool rows, const std::vector<T>& factors) {
   const double largest = check_vector(call, factors, rows ? a.rows() : a.cols());
   const Stored<T> x(call, a.region(), Access::update);
   const double bound = largest * x.check(x.tiles(), "A");
-  const Axis axis = x.axis(rows ? Axis::rows : Axis::columns);
-  for (const auto [i, j] : tiles_to_write(call.graph(), x.tiles()))
-    call.graph().submit(MultiplyLines<T>{axis, entries_in(factors, axis == Axis::rows ? i : j)}, x.tiles()(i, j));
+  multiply_lines(call.graph(), x.tiles(), x.axis(rows ? Axis::rows : Axis::columns), factors);
   finish_update(call, x, bound);
 }
 
@@ -120,9 +113,7 @@ void add_to_diagonal(const View<T>& a, std::vector<T> terms, bool one_for_all) {
   const double largest = check_vector(call, terms, count);
   const Stored<T> x(call, a.region(), Access::update);
   const double bound = largest + x.check(x.tiles(), "A", only);
-  x.tiles().drop_copies(call.graph());
-  for (const Range k : diagonal_ranges(x.tiles()))
-    call.graph().submit(AddToDiagonal<T>{entries_in(terms, k)}, x.tiles()(k, k));
+  add_to_diagonal(call.graph(), x.tiles(), terms);
   finish_update(call, x, bound, only);
 }
 

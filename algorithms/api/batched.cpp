@@ -15,7 +15,7 @@ namespace {
 /// Settles the method of eigh or an SVD, and names it.
 template <Scalar T, class Options>
 std::string choose_method(const Call& call, const Options& options, double roundings, SmallJob& job) {
-  if (options.method == decltype(options.method)::two_stage)
+  if (options.method == decltype(options.method)::two_stage || options.method == decltype(options.method)::krylov)
     call.refuse("a batch is not cut into tiles, so its method is auto or jacobi");
   check_placement(call, options.placement);
   if (!asks_for_jacobi(call, options)) job.way = tuning::fastest_way<T>(call.schedule(), job);
@@ -35,6 +35,7 @@ BatchResults<T> eigh(const Stack& a, const Stack* vectors, const EighOptions& op
   expect_stack(call, "A", a, a.count(), {n, n});
   if (std::holds_alternative<ValueRange>(options.subset))
     call.refuse("the matrices of a batch all give the same number of values, so its subset is a range of indices");
+  if (options.b_tolerance) call.refuse("a b_tolerance needs the matrix B");
   const Range places = candidates(call, options, n);
 
   BatchWork<T> work(call, a, options.tile, options.grid);

@@ -69,6 +69,71 @@ Cholesky<T> read_folder(std::type_identity<Cholesky<T>> /*kind*/, const Context&
       std::make_shared<EliminationState<T>>(entries, factor, report_of(call, folder, tiles.distribution())));
 }
 
+/// One that is `optional` may be empty.
+Permutation read_permutation(const FolderReader& folder, Index count, bool optional = false) {
+  Permutation permutation = folder.vector<Index>("permutation", count, optional);
+  Permutation sorted = permutation;
+  std::ranges::sort(sorted);
+  folder.expect(sorted == from_swaps(std::ssize(sorted)), "permutation");
+  return permutation;
+}
+
+template <Scalar T>
+void write_folder(const PivotedCholesky<T>& f, const Path& path) {
+  const Context context(Call("save", {{"the factor", &f.factor().region()}}).graph().context());
+  FolderWriter folder(context, path, "pivoted_cholesky", type_of<T>, f.report());
+  folder.matrix<T>("factor", f.factor());
+  folder.vector("permutation", f.permutation());
+  folder.commit();
+}
+
+template <Scalar T>
+PivotedCholesky<T> read_folder(std::type_identity<PivotedCholesky<T>> /*kind*/, const Context& context,
+                               const Path& path, const Distribution& wanted) {
+  const FolderReader folder(context, path, "pivoted_cholesky", type_of<T>);
+  Matrix<T> factor = folder.matrix<T>("factor", wanted);
+  Permutation permutation = read_permutation(folder, factor.rows());
+  Call call("load", context, {});
+  Report report = report_of(call, folder, factor.distribution());
+  return {std::move(factor), std::move(permutation), std::move(report)};
+}
+
+template <Scalar T>
+void write_folder(const Ldl<T>& f, const Path& path) {
+  const LdlFactors<T>& factors = f.state().ldl();
+  const Matrix<T> entries = [&] {  // The other triangle is workspace.
+    Call call("save", {f.state().operand()});
+    return plain_copy(call, factors.packed(), triangle(Uplo::lower));
+  }();
+  FolderWriter folder(entries.context(), path, "ldl", type_of<T>, f.report());
+  folder.matrix<T>("factors", entries);
+  folder.vector("diagonal", factors.d().diagonal);
+  folder.vector("subdiagonal", factors.d().subdiagonal);
+  folder.vector("signs", factors.signs());
+  folder.vector("permutation", factors.permutation());
+  folder.number("symmetric", factors.mirror() == Op::transpose ? 1 : 0);
+  write_scaling(folder, factors.scaling());
+  folder.commit();
+}
+
+template <Scalar T>
+Ldl<T> read_folder(std::type_identity<Ldl<T>> /*kind*/, const Context& context, const Path& path,
+                   const Distribution& wanted) {
+  const FolderReader folder(context, path, "ldl", type_of<T>);
+  const Matrix<T> entries = folder.matrix<T>("factors", wanted);
+  const Index n = entries.rows();
+  folder.expect(n == entries.cols(), "factors");
+  LdlPivots<T> pivots{read_permutation(folder, n),
+                      {folder.vector<T>("diagonal", n), folder.vector<T>("subdiagonal", n)}};
+  auto signs = folder.vector<int>("signs", n);
+  Equilibration scaling = read_scaling(folder, n, n);
+  Call call("load", {{"the factors", &entries.region()}});
+  const Tiled<T> tiles = open<T>(entries.region(), {});
+  const LdlFactors<T> factors(tiles, std::move(pivots), std::move(signs),
+                              folder.number("symmetric") != 0 ? Op::transpose : Op::adjoint, std::move(scaling));
+  return Ldl<T>(std::make_shared<EliminationState<T>>(entries, factors, report_of(call, folder, tiles.distribution())));
+}
+
 template <Scalar T>
 void write_folder(const Lu<T>& f, const Path& path) {
   const View<const T> entries(*f.state().operand().region);
@@ -125,10 +190,7 @@ Qr<T> read_folder(std::type_identity<Qr<T>> /*kind*/, const Context& context, co
   Matrix<T> entries = folder.matrix<T>("factors", wanted);
   const Shape shape = shape_of(entries.region());
   const auto tau = folder.vector<T>("tau", std::min(shape.rows, shape.cols));
-  const auto permutation = folder.vector<Index>("permutation", shape.cols, true);
-  Permutation sorted = permutation;
-  std::ranges::sort(sorted);
-  folder.expect(sorted.empty() || sorted == from_swaps(shape.cols), "permutation");
+  const auto permutation = read_permutation(folder, shape.cols, true);
   const auto exponents = folder.vector<int>("column_exponents", shape.cols, true);
   const bool tiny_rows = folder.number("tiny_rows") != 0;
   std::optional<Matrix<T>> a;
@@ -194,6 +256,7 @@ void write_folder(const Eigh<T>& f, const Path& path) {
   FolderWriter folder(context, path, "eigh", type_of<T>, f.report());
   folder.vector("values", f.values());
   folder.number("first", f.first());
+  if (f.pairs() != f.vectors().rows()) folder.number("pairs", f.pairs());
   folder.matrix<T>("vectors", f.vectors());
   folder.commit();
 }
@@ -206,7 +269,8 @@ Eigh<T> read_folder(std::type_identity<Eigh<T>> /*kind*/, const Context& context
   Matrix<T> vectors = folder.matrix<T>("vectors", wanted);
   Call call("load", context, {});
   Report report = report_of(call, folder, vectors.distribution());
-  return {{std::move(values), folder.number("first"), std::move(report)}, std::move(vectors)};
+  const Index pairs = folder.has_number("pairs") ? folder.number("pairs") : vectors.rows();
+  return {{std::move(values), folder.number("first"), pairs, std::move(report)}, std::move(vectors)};
 }
 
 template <Scalar T>
@@ -247,12 +311,14 @@ F load(const Context& context, const std::filesystem::path& folder, const Distri
 #define INSTANTIATE_KIND(F)                                      \
   template void save<F>(const F&, const std::filesystem::path&); \
   template F load<F>(const Context&, const std::filesystem::path&, const Distribution&);
-#define INSTANTIATE(T)             \
-  INSTANTIATE_KIND(Cholesky<T>)    \
-  INSTANTIATE_KIND(Lu<T>)          \
-  INSTANTIATE_KIND(Qr<T>)          \
-  INSTANTIATE_KIND(UpdatableQr<T>) \
-  INSTANTIATE_KIND(Eigh<T>)        \
+#define INSTANTIATE(T)                 \
+  INSTANTIATE_KIND(Cholesky<T>)        \
+  INSTANTIATE_KIND(PivotedCholesky<T>) \
+  INSTANTIATE_KIND(Ldl<T>)             \
+  INSTANTIATE_KIND(Lu<T>)              \
+  INSTANTIATE_KIND(Qr<T>)              \
+  INSTANTIATE_KIND(UpdatableQr<T>)     \
+  INSTANTIATE_KIND(Eigh<T>)            \
   INSTANTIATE_KIND(Svd<T>)
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -3,6 +3,8 @@
 
 #include "algorithms/api/elimination_state.hpp"
 #include "algorithms/api/one_triangle.hpp"
+#include "algorithms/api/real_arithmetic.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
@@ -37,6 +39,19 @@ std::pair<Tiled<T>, std::vector<T>> working_triangle(Call& call, std::string_vie
 }
 
 template <Scalar T>
+PendingCholesky<T> submit_cholesky(Call& call, Uplo uplo, const Tiled<T>& a, Precision precision) {
+  Graph& graph = call.graph();
+  if constexpr (is_complex<T>) {
+    if (const auto real = real_copy(call, a, triangle(uplo))) {
+      auto failed = factor_cholesky<Real<T>>(graph, {*real, uplo == Uplo::lower ? Op::none : Op::adjoint}, precision);
+      put_component(graph, Component::real, *real, a, triangle(uplo));
+      return {graph, uplo, a, std::move(failed)};
+    }
+  }
+  return {graph, uplo, a, precision};
+}
+
+template <Scalar T>
 Matrix<T> form_factor(const EliminationState<T>& state, Uplo uplo, const View<T>* out) {
   Call call("Cholesky::factor", {state.operand(), {"the view", region_of(out), true}}, Digest().add(uplo));
   const CholeskyFactor<T>& factors = state.cholesky();
@@ -57,7 +72,7 @@ Cholesky<T> cholesky(const Input<T>& a, const CholeskyOptions& options) {
   call.expect_work<T>(flops::cholesky(a.region.rows));
   const auto [work, entries] = working_triangle(call, "A", a, options);
   const Equilibration scaling = equilibrate_hermitian(call.graph(), work, entries, triangle(options.uplo));
-  const PendingCholesky<T> factors(call.graph(), options.uplo, work, precision_of(options.tf32));
+  const PendingCholesky<T> factors = submit_cholesky(call, options.uplo, work, precision_of(options.tf32));
   Report report = call.finish("cholesky", work.distribution());
   return Cholesky<T>(std::make_shared<EliminationState<T>>(a, factors.get(call, scaling), std::move(report)));
 }

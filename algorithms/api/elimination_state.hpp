@@ -1,10 +1,11 @@
-// What a `Cholesky` or an `Lu` holds, and the routines that they share. All of these are collective.
+// What a `Cholesky`, an `Ldl` or an `Lu` holds, and the routines that they share. All of these are collective.
 #pragma once
 
 #include <atomic>
 #include <variant>
 
 #include "algorithms/solve/cholesky_factor.hpp"
+#include "algorithms/solve/ldl_factors.hpp"
 #include "algorithms/solve/lu_factors.hpp"
 
 namespace tegula::detail {
@@ -12,12 +13,13 @@ namespace tegula::detail {
 template <Scalar T>
 class EliminationState {
  public:
-  using Factors = std::variant<CholeskyFactor<T>, LuFactors<T>>;
+  using Factors = std::variant<CholeskyFactor<T>, LdlFactors<T>, LuFactors<T>>;
 
   /// For the call that has made the factors of `a`, and has ended.
   EliminationState(const Input<T>& a, Factors factors, Report of_call);
 
   [[nodiscard]] const CholeskyFactor<T>& cholesky() const { return std::get<CholeskyFactor<T>>(factors_); }
+  [[nodiscard]] const LdlFactors<T>& ldl() const { return std::get<LdlFactors<T>>(factors_); }
   [[nodiscard]] const LuFactors<T>& lu() const { return std::get<LuFactors<T>>(factors_); }
   [[nodiscard]] const TriangularFactors<T>& factors() const {
     return std::visit([](const auto& either) -> const TriangularFactors<T>& { return either; }, factors_);

@@ -5,6 +5,7 @@
 
 #include "algorithms/api/elimination_state.hpp"
 #include "algorithms/api/one_triangle.hpp"
+#include "algorithms/api/real_arithmetic.hpp"
 #include "algorithms/blas/products.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
@@ -68,6 +69,18 @@ Equilibration equilibrate_factors(Graph& graph, const Tiled<T>& packed, const Pe
   return scaling;
 }
 
+template <Scalar T>
+LuFactors<T> lu_factors_of(Call& call, const Tiled<T>& a, const Equilibration& scaling, const LuSettings& how) {
+  if constexpr (is_complex<T>) {
+    if (const auto real = real_copy(call, a)) {
+      const auto factors = LuFactors<Real<T>>::of(call, *real, scaling, how);
+      put_component(call.graph(), Component::real, *real, a);
+      return {call, a, diagonal(call.graph(), a).get(), factors.swaps(), scaling, how.allow_singular};
+    }
+  }
+  return LuFactors<T>::of(call, a, scaling, how);
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -82,8 +95,7 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   a.consume();
   const Equilibration scaling = options.equilibrate ? equilibrate_unless_even(call.graph(), work, sizes)
                                                     : equilibrate_columns(call.graph(), work, sizes);
-  const auto factors =
-      LuFactors<T>::of(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
+  const auto factors = lu_factors_of(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
   return Lu<T>(std::make_shared<EliminationState<T>>(a, factors, call.finish("lu", work.distribution())));
 }
 

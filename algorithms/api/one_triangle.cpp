@@ -118,7 +118,7 @@ Matrix<T> standard_form(const EliminationState<T>& state, const Region& a, Uplo 
   load(call, a, c, uplo == Uplo::upper ? Op::adjoint : Op::none, lower);
   Norms sizes = check_input(call, c, {"A", uplo == Uplo::upper}, lower);
   call.expect_work<T>(3 * flops::cholesky(shape.rows));
-  int exponent = equilibrate_like(graph, c, sizes, state.cholesky());
+  int exponent = equilibrate_like(graph, c, sizes, state.cholesky().scaling().rows);
   exponent += reduce_to_standard(graph, c, sizes, state.cholesky());
   scale(graph, c, {}, Exponents(sizes.size(), -exponent), lower);
   mirror(graph, c, Uplo::lower);

@@ -77,6 +77,7 @@ Report make_call(Routine routine, Matrix<T> a, const Matrix<T>& b, const PlanOpt
       return factors.report();
     }
     case Routine::cholesky: return cholesky(std::move(a)).report();
+    case Routine::ldl: return ldl(std::move(a)).report();
     case Routine::lu: return lu(std::move(a)).report();
     case Routine::solve: return solve(std::move(a), b).report();
     case Routine::eigh: return eigh(std::move(a), {.vectors = vectors}).report();
@@ -92,6 +93,7 @@ double work_of(Routine routine, Index rows, Index cols, const PlanOptions& optio
   const Index vectors = options.vectors ? tall.cols : 0;
   switch (routine) {
     case Routine::qr: return flops::qr(tall) * (options.vectors ? 2 : 1);
+    case Routine::ldl:
     case Routine::cholesky: return flops::cholesky(rows);
     case Routine::lu: return flops::lu(tall);
     case Routine::solve:

@@ -6,6 +6,7 @@
 
 #include "algorithms/api/one_triangle.hpp"
 #include "algorithms/api/qr_state.hpp"
+#include "algorithms/api/real_arithmetic.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
@@ -42,6 +43,35 @@ std::optional<QrFactors<T>> factor_if_ordinary(Call& call, const Input<T>& a, co
     return factors;
   in_place ? copy(graph, before, work) : load(call, a.region, work);
   return std::nullopt;
+}
+
+/// Checks A, and returns the scaling of its columns. Those right of the reflectors are only multiplied, so they need
+/// none unless they are huge. A few rows show that sooner than a size for each column.
+template <Scalar T>
+Exponents checked_scaling(Call& call, const Tiled<T>& a, QrMethod method) {
+  if (method != QrMethod::pivoted && a.rows() > 0 && is_short_and_wide(a.shape()) && !is_small(a.shape(), sizeof(T))) {
+    const Future<Norms> rows = norms(call.graph(), a, NormKind::largest_part, Axis::rows);
+    Norms sizes = largest_parts(call.graph(), a.col_range(0, a.rows()), Axis::columns);
+    sizes.push_back(std::ranges::max(rows.get()));
+    if (std::isfinite(sizes.back()) && safe_scaling<T>(sizes).empty()) return {};
+  }
+  const Norms sizes = check_input(call, a, {"A"});
+  return method == QrMethod::pivoted ? safe_scaling_in_order<T>(sizes) : safe_scaling<T>(sizes);
+}
+
+/// Only LAPACK's packed form can be taken over from real factors.
+template <Scalar T>
+QrFactors<T> qr_factors_of(Call& call, const Tiled<T>& a, const Exponents& exponents, const QrSettings& settings) {
+  Graph& graph = call.graph();
+  if constexpr (is_complex<T>) {
+    const bool packed = settings.method == QrMethod::householder || settings.method == QrMethod::pivoted;
+    if (const auto real = packed ? real_copy(call, a) : std::nullopt) {
+      const QrFactors<Real<T>> factors(graph, *real, exponents, settings);
+      put_component(graph, Component::real, *real, a);
+      return {graph, a, as_complex(factors.householder()->tau(graph)), factors.permutation(), factors.exponents()};
+    }
+  }
+  return {graph, a, exponents, settings};
 }
 
 /// The columns of Q, and the rows of R.
@@ -133,9 +163,7 @@ Qr<T> qr(const Input<T>& a, const QrOptions& options) {
       return finish(call, a, std::move(*factors), settings);
     }
   }
-  const Norms sizes = check_input(call, work, {"A"});
-  const Exponents exponents =
-      settings.method == QrMethod::pivoted ? safe_scaling_in_order<T>(sizes) : safe_scaling<T>(sizes);
+  const Exponents exponents = checked_scaling(call, work, settings.method);
   // A pass over the rows, and a copy, cost a large QR too much unless it is there to find the rank.
   const bool pivoted = settings.method == QrMethod::pivoted;
   const bool small = is_small(work.shape(), sizeof(T));
@@ -144,7 +172,7 @@ Qr<T> qr(const Input<T>& a, const QrOptions& options) {
   if (tiny_rows || (pivoted && small)) kept = clone(call.graph(), work);
   a.consume();
   scale(call.graph(), work, {}, exponents);
-  return finish(call, a, QrFactors<T>(call.graph(), work, exponents, settings), settings, kept, tiny_rows);
+  return finish(call, a, qr_factors_of(call, work, exponents, settings), settings, kept, tiny_rows);
 }
 
 template <Scalar T>

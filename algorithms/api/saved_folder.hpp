@@ -54,6 +54,7 @@ class FolderReader {
   template <class V>
   [[nodiscard]] std::vector<V> vector(const std::string& name, Index count, bool optional = false) const;
   [[nodiscard]] Index length(const std::string& name) const { return has(name) ? manifest_.arrays.at(name).rows : 0; }
+  [[nodiscard]] bool has_number(const std::string& name) const { return manifest_.numbers.contains(name); }
   [[nodiscard]] Index number(const std::string& name) const;
   [[nodiscard]] const std::string& method() const { return manifest_.method; }
 

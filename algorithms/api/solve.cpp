@@ -4,12 +4,45 @@
 
 #include <fmt/format.h>
 
+#include "algorithms/api/real_arithmetic.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/solve/condition.hpp"
 #include "algorithms/solve/solver.hpp"
 
 namespace tegula::detail {
+namespace {
+
+// With a real A, the components of B are right-hand sides of their own.
+template <Scalar T>
+Answer<T> answer_to(Call& call, const Problem<T>& problem) {
+  if constexpr (is_complex<T>) {
+    using R = Real<T>;
+    Graph& graph = call.graph();
+    if (const auto a = real_copy(call, problem.a)) {
+      const Index count = problem.b.cols();
+      const auto columns_of = [&](const Tiled<R>& both, Component component) {
+        return component == Component::real ? both.col_range(0, count) : both.col_range(count, 2 * count);
+      };
+      std::vector components{Component::real};
+      if (!is_real(graph, problem.b)) components.push_back(Component::imaginary);
+      const Tiled<R> b = allocate_beside(graph, *a, count * std::ssize(components));
+      for (const Component each : components) copy(graph, component_of(graph, each, problem.b), columns_of(b, each));
+      const Answer<R> real = Solver<R>(call, {*a, problem.sizes, b, problem.options, problem.wanted}).solve();
+
+      const Tiled<T> x = allocate<T>(graph, columns_of(real.x, Component::real).tiling());
+      for (const Component each : components) {
+        const Tiled<R> beside = allocate<R>(graph, x.tiling());
+        copy(graph, columns_of(real.x, each), beside);
+        put_component(graph, each, beside, x);
+      }
+      return {x, real.findings, real.method};
+    }
+  }
+  return Solver<T>(call, problem).solve();
+}
+
+}  // namespace
 
 template <Scalar T>
 Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out, const SolveOptions& options) {
@@ -20,7 +53,8 @@ Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out,
   check_system(call, {m, n}, b.region(), region_of(out));
   check_tolerance(call, options.rank_tolerance);
   using enum SolveMethod;
-  if (m != n && (options.method == lu || options.method == cholesky || options.method == mixed))
+  if (m != n && (options.method == lu || options.method == cholesky || options.method == SolveMethod::ldl ||
+                 options.method == mixed))
     call.refuse(fmt::format(
         "A is {} x {}, but this method needs a square matrix. The methods qr, pivoted and svd do not", m, n));
 
@@ -30,7 +64,7 @@ Solution<T> solve(const Input<T>& a, const View<const T>& b, const View<T>* out,
   const Tiled<T> matrix = as_it_lies ? *as_it_lies : readable<T>(call, a.region);
   Norms sizes = check_input(call, matrix, {"A"});
   const Tiled<T> sides = load_right_hand_side(call, matrix, b.region());
-  const Answer<T> answer = Solver<T>(call, {matrix, std::move(sizes), sides, options, wanted}).solve();
+  const Answer<T> answer = answer_to<T>(call, {matrix, std::move(sizes), sides, options, wanted});
   a.consume();
   Matrix<T> x = deliver_checked(call, answer.x, "the solution", out, layout);
   return {std::move(x), {answer.findings, call.finish(answer.method, layout)}};

@@ -3,12 +3,15 @@
 
 #include <tegula/svd.hpp>
 
+#include "algorithms/api/real_arithmetic.hpp"
+#include "algorithms/krylov/options.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/solve/condition.hpp"
 #include "algorithms/svd/jacobi.hpp"
+#include "algorithms/svd/largest_triplets.hpp"
 #include "algorithms/svd/options.hpp"
 #include "algorithms/svd/pseudo_inverse.hpp"
 #include "runtime/scalars.hpp"
@@ -29,6 +32,14 @@ std::pair<Tiled<T>, Norms> take_up(Call& call, const Input<T>& a, const SvdSetti
 template <Scalar T>
 std::vector<Real<T>> relative_values(Call& call, const Input<T>& a, const RankOptions& options) {
   const SvdSettings settings = choose_svd_settings(call, a.region, sizeof(T), options.tile, options.grid);
+  if constexpr (is_complex<T>) {
+    if (auto copies =
+            may_go_real(shape_of(a.region)) ? real_operands<Real<T>>(call, {{&a.region, {}}}) : std::nullopt) {
+      std::vector<Real<T>> values = relative_values<Real<T>>(call, std::move(copies->front()), options);
+      a.consume();
+      return values;
+    }
+  }
   const auto [w, sizes] = take_up(call, a, settings);
   if (w.empty()) return {};
   call.expect_work<T>(flops::svd(w.shape(), settings.triangle.has_value(), 0, 0));
@@ -45,34 +56,39 @@ Digest digest_of(const RankOptions& options) {
   return Digest().add(options.rank_tolerance, options.tile, options.grid);
 }
 
-}  // namespace
-
+/// For arguments that have been checked.
 template <Scalar T>
-Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options) {
-  if (options.u == Vectors::none) u = nullptr;
-  if (options.vh == Vectors::none) vh = nullptr;
-  Call call("svd", {{"A", &a.region}, {"U", region_of(u), true}, {"Vh", region_of(vh), true}},
-            digest_of(options).add(a.expendable));
+Svd<T> decompose(Call& call, const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options) {
   const SvdShapes shapes = shapes_of(call, options, shape_of(a.region));
-  if (u != nullptr) call.expect_shape("U", u->region(), shapes.u);
-  if (vh != nullptr) call.expect_shape("Vh", vh->region(), shapes.vh);
-  if (overlap(call, region_of(u), region_of(vh))) call.refuse("U and Vh overlap");
-  check_placement(call, options.placement);
   const bool jacobi = asks_for_jacobi(call, options);
   const SvdSettings settings = choose_svd_settings(call, a.region, sizeof(T), options.tile, options.grid, jacobi);
   const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
 
-  // One factor is written while the other still needs the reflectors in W.
-  const auto [w, sizes] = take_up(call, a, settings, call.aliased());
+  KrylovSvd<T> krylov(call, options, shape_of(a.region));
+  std::string method = jacobi ? "jacobi" : "two-stage";
+  const auto factor = [&](Shape shape, const View<T>* out, const auto& write) {
+    return produce<T>(call, shape, out, complete<T>(call, wanted, shape), write);
+  };
   const auto identity = [&](Shape shape, const View<T>* out) {
-    return produce<T>(call, shape, out, complete<T>(call, wanted, shape),
-                      [&](const Tiled<T>& x) { fill(call.graph(), x, T{1}); });
+    return factor(shape, out, [&](const Tiled<T>& x) { fill(call.graph(), x, T{1}); });
   };
   const auto finish = [&](std::vector<Real<T>> values, int sweeps, Matrix<T> left, Matrix<T> right) -> Svd<T> {
-    Report report = call.finish(jacobi ? "jacobi" : "two-stage", settings.layout.distribution);
+    Report report = call.finish(method, settings.layout.distribution);
     report.sweeps = sweeps;
+    report.krylov_steps = krylov.steps();
     return {{std::move(values), std::move(report)}, std::move(left), std::move(right)};
   };
+  if (!jacobi && krylov.solve(a.region)) {
+    check_values<T>(call, krylov.values());
+    a.consume();
+    method = "krylov";
+    Matrix<T> right = factor(shapes.vh, vh, [&](const Tiled<T>& x) { krylov.form_vh(x); });
+    return finish(krylov.values(), 0, factor(shapes.u, u, [&](const Tiled<T>& x) { krylov.form_u(x); }),
+                  std::move(right));
+  }
+
+  // One factor is written while the other still needs the reflectors in W.
+  const auto [w, sizes] = take_up(call, a, settings, call.aliased());
   if (shapes.count == 0) {
     Matrix<T> right = identity(shapes.vh, vh);
     return finish({}, 0, identity(shapes.u, u), std::move(right));
@@ -101,6 +117,42 @@ Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOpti
   if (!jacobi) call.expect_work<T>(flops::svd(w.shape(), settings.triangle.has_value(), left_count, right_count));
   return jacobi ? factors_by(JacobiSvd<T>(call, w, sizes, settings, request))
                 : factors_by(Decomposition<T>(call, w, sizes, settings, request));
+}
+
+template <std::floating_point R, class T = std::complex<R>>
+std::optional<Svd<T>> decompose_if_real(Call& call, const Input<T>& a, const View<T>* u, const View<T>* vh,
+                                        SvdOptions options) {
+  if (!may_go_real(shape_of(a.region))) return std::nullopt;
+  auto copies = real_operands<R>(call, {{&a.region, {}}, {options.start.region(), {}}});
+  if (!copies) return std::nullopt;
+  options.start = copies->back();
+  const Svd<R> real = decompose<R>(call, std::move(copies->front()), nullptr, nullptr, options);
+  a.consume();
+  Matrix<T> left = complex_result(call, real.u(), u);
+  Matrix<T> right = complex_result(call, real.vh(), vh);
+  return Svd<T>({real.values(), call.finish_again(real.report())}, std::move(left), std::move(right));
+}
+
+}  // namespace
+
+template <Scalar T>
+Svd<T> svd(const Input<T>& a, const View<T>* u, const View<T>* vh, const SvdOptions& options) {
+  if (options.u == Vectors::none) u = nullptr;
+  if (options.vh == Vectors::none) vh = nullptr;
+  Call call(
+      "svd",
+      {{"A", &a.region}, {"start", options.start.region()}, {"U", region_of(u), true}, {"Vh", region_of(vh), true}},
+      digest_of(options).add(a.expendable));
+  const SvdShapes shapes = shapes_of(call, options, shape_of(a.region));
+  if (u != nullptr) call.expect_shape("U", u->region(), shapes.u);
+  if (vh != nullptr) call.expect_shape("Vh", vh->region(), shapes.vh);
+  if (overlap(call, region_of(u), region_of(vh))) call.refuse("U and Vh overlap");
+  check_placement(call, options.placement);
+  if constexpr (is_complex<T>) {
+    check_krylov_options<T>(call, options, a.region.cols, Axis::rows);
+    if (auto result = decompose_if_real<Real<T>>(call, a, u, vh, options)) return std::move(*result);
+  }
+  return decompose(call, a, u, vh, options);
 }
 
 template <Scalar T>

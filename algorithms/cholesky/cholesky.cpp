@@ -7,10 +7,11 @@
 namespace tegula::detail {
 
 template <Scalar T>
-Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision) {
+Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision, Range columns) {
   const auto [side, uplo] = a.op == Op::none ? std::pair(Side::right, Uplo::lower) : std::pair(Side::left, Uplo::upper);
   FirstFailure info(graph);
-  for (const Step k : factorization_steps(graph, panels_of(a.matrix, graph.schedule().cholesky_panel))) {
+  const Ranges panels = panels_of(a.matrix, graph.schedule().cholesky_panel);
+  for (const Step k : factorization_steps(graph, clipped(panels, columns))) {
     info.submit(k, Potrf<T>{uplo}, a(k, k));
     broadcast(k.panel(), a(k, k), a.stored({k.end, a.rows()}, k));
     Panel<T> l(k, a, precision);
@@ -24,7 +25,8 @@ Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, P
   return info.result();
 }
 
-#define INSTANTIATE(T) template Future<std::optional<Index>> factor_cholesky<T>(Graph&, const OpView<T>&, Precision);
+#define INSTANTIATE(T) \
+  template Future<std::optional<Index>> factor_cholesky<T>(Graph&, const OpView<T>&, Precision, Range);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -46,8 +46,7 @@ Window<T> reduce_block(Queue queue, const Window<T>& l, const Window<T>& a) {
 
 // The entries are kept at the top of the range, so that none is lost which the second side makes matter.
 template <Scalar T>
-int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const CholeskyFactor<T>& b) {
-  const Exponents& d = b.scaling().rows;
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const Exponents& d) {
   if (d.empty()) return 0;
   const Part lower = triangle(Uplo::lower);
   const int top = std::numeric_limits<Real<T>>::max_exponent - 2;
@@ -60,13 +59,19 @@ int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const Choles
   return total;
 }
 
+template <Scalar T>
+int scale_to_one(Graph& graph, const Tiled<T>& a, const Norms& sizes) {
+  int exponent = 0;
+  scale(graph, a, {}, aimed(sizes, {}, 0, exponent), triangle(Uplo::lower));
+  return exponent;
+}
+
 // For a block column (A11, A21) and the rest A22, with Y = A21 L11^-H - L21 C11 / 2:
 //   C11 = L11^-1 A11 L11^-H,   C22 = L22^-1 (A22 - Y L21^H - L21 Y^H) L22^-H,   C21 = L22^-1 (Y - L21 C11 / 2).
 // The solves with L22 advance by one block in each later step, so each block of L is needed in one step only.
 template <Scalar T>
 int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>& b) {
-  int exponent = 0;
-  scale(graph, a, {}, aimed(sizes, {}, 0, exponent), triangle(Uplo::lower));
+  const int exponent = scale_to_one(graph, a, sizes);
   const Index n = a.rows();
   const bool turned = b.uplo() == Uplo::upper;
   const Ranges cuts = diagonal_ranges(a);
@@ -113,18 +118,10 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, cons
   return exponent;
 }
 
-template <Scalar T>
-void recover_vectors(Call& call, const CholeskyFactor<T>& b, const Tiled<T>& y) {
-  call.stage("back through B");
-  const bool turned = b.uplo() == Uplo::upper;
-  solve_triangular(call.graph(), {Side::left, turned ? Uplo::upper : Uplo::lower, turned ? Op::none : Op::adjoint},
-                   b.packed(), y);
-}
-
 #define INSTANTIATE(T)                                                                                 \
-  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Norms&, const CholeskyFactor<T>&);         \
+  template int equilibrate_like<T>(Graph&, const Tiled<T>&, Norms&, const Exponents&);                 \
   template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Norms&, const CholeskyFactor<T>&); \
-  template void recover_vectors<T>(Call&, const CholeskyFactor<T>&, const Tiled<T>&);
+  template int scale_to_one<T>(Graph&, const Tiled<T>&, const Norms&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

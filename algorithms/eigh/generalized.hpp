@@ -9,14 +9,15 @@ namespace tegula::detail {
 /// Collective. May wait. Turns the lower triangle of A into that of 2^k D A D, and returns k. `sizes` are those of the
 /// triangle's columns, and may become those of its rows.
 template <Scalar T>
-int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const CholeskyFactor<T>& b);
+int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const Exponents& d);
+
+/// Multiplies a lower triangle, whose lines have these sizes, by the power of two that brings it near one. Returns
+/// that.
+template <Scalar T>
+int scale_to_one(Graph& graph, const Tiled<T>& a, const Norms& sizes);
 
 /// Turns that triangle, whose lines have the given sizes, into the one of 2^k L^-1 A L^-H. Returns k.
 template <Scalar T>
 int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>& b);
-
-/// Turns vectors y into L^-H y, as a stage of its own.
-template <Scalar T>
-void recover_vectors(Call& call, const CholeskyFactor<T>& b, const Tiled<T>& y);
 
 }  // namespace tegula::detail

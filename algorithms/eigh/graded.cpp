@@ -5,7 +5,6 @@
 
 #include "algorithms/blas/products.hpp"
 #include "algorithms/eigh/decoupling.hpp"
-#include "algorithms/eigh/generalized.hpp"
 #include "algorithms/eigh/tuning.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
@@ -76,7 +75,7 @@ std::optional<Tiled<T>> sorted_by_weight(Call& call, const Norms& scales, const 
 
 template <Scalar T>
 GradedEigh<T>::GradedEigh(Call& call, const StandardProblem<T>& problem, Grading<T> grading, int exponent,
-                          const CholeskyFactor<T>* b, const EighOptions& options)
+                          const Orthogonalizer<T>* b, const EighOptions& options)
     : grading_(std::move(grading)),
       exponent_(exponent + grading_.exponent),
       b_(b),
@@ -138,7 +137,7 @@ int GradedEigh<T>::descend(Call& call, Range lower) {
   call.expect_work<T>(flops::vectors({n, block_.size()}, block_.size()) + flops::product(n, n + m, m) +
                       flops::eigh(m, m));
   const bool first = x_.empty();
-  if (first) x_ = allocate_beside(graph, a, n);
+  if (first) x_ = allocate_beside(graph, a, std::ssize(values_));
   form_level(call, block_, x_.col_range(block_.begin, block_.end));
   if (first) call.stage("lower levels");
 
@@ -161,8 +160,8 @@ void GradedEigh<T>::form_level(Call& call, Range places, const Tiled<T>& x) {
   const auto level = std::move(level_);
   level->narrow({places.begin - block_.begin, places.end - block_.begin});
   if (!basis_.empty()) return form_in_basis(call, *level, basis_, distribution_, x);
-  level->form(call, x);
-  if (b_ != nullptr) recover_vectors(call, *b_, x);
+  if (b_ == nullptr) return level->form(call, x);
+  b_->recover_vectors(call, x, [&](const Tiled<T>& y) { level->form(call, y); });
 }
 
 #define INSTANTIATE(T) template class GradedEigh<T>;

@@ -10,14 +10,14 @@
 
 namespace tegula::detail {
 
-/// It has the members of `TwoStageEigh`, which are collective. With a B, it has applied `recover_vectors`.
+/// It has the members of `TwoStageEigh`, which are collective. With a B, it has called `recover_vectors`.
 template <Scalar T>
 class GradedEigh {
  public:
   /// `problem` is the standard form. The grading was found in 2^exponent times the caller's matrix. Levels under all
   /// wanted values are left out.
   GradedEigh(Call& call, const StandardProblem<T>& problem, Grading<T> grading, int exponent,
-             const CholeskyFactor<T>* b, const EighOptions& options);
+             const Orthogonalizer<T>* b, const EighOptions& options);
 
   [[nodiscard]] std::vector<Real<T>> values() const;
   [[nodiscard]] static int sweeps() { return 0; }
@@ -35,7 +35,7 @@ class GradedEigh {
 
   Grading<T> grading_;
   int exponent_;  ///< From the caller's units to the grading's.
-  const CholeskyFactor<T>* b_;
+  const Orthogonalizer<T>* b_;
   Distribution distribution_;
   Range places_;
   std::vector<double> values_;  ///< All of them, in the units of the grading.

@@ -40,12 +40,13 @@ class RowScales {
   }
 
   template <Scalar T>
-  void see_rows(Graph& graph, const Tiled<T>& a, Range rows) {
-    const Part lower = triangle(Uplo::lower);
-    const Future<Norms> left =
-        norms(graph, a.block(rows, {0, rows.end}), NormKind::largest_part, Axis::rows, lower.from(rows.begin, 0));
-    see_entries(rows.begin, largest_parts(graph, a.block({rows.begin, a.rows()}, rows), Axis::columns, lower));
-    see_entries(rows.begin, left.get());
+  void see_rows(Graph& graph, const Tiled<T>& a, Uplo uplo, Range rows) {
+    const Range all{0, a.rows()};
+    const Future<Norms> across =
+        norms(graph, a.block(rows, all), NormKind::largest_part, Axis::rows, triangle(uplo).from(rows.begin, 0));
+    see_entries(rows.begin,
+                largest_parts(graph, a.block(all, rows), Axis::columns, triangle(uplo).from(0, rows.begin)));
+    see_entries(rows.begin, across.get());
   }
 
  private:
@@ -60,29 +61,34 @@ class RowScales {
   double largest_;
 };
 
-/// About the entries on the even diagonal of B. The first is the square of its factor's, and none is under that square.
+/// Those of a triangle, as far as it takes to tell whether it is graded. Nothing if it is not.
 template <Scalar T>
-double unit_of(Graph& graph, const CholeskyFactor<T>& b) {
-  double unit = 0;
-  for (const T x : diagonal(graph, b.packed()).get()) unit = std::max(unit, std::pow(std::real(x), 2.0));
-  return unit;
+std::optional<RowScales> scales_if_graded(Graph& graph, const Tiled<T>& a, Uplo uplo, const Norms& sizes) {
+  const double largest = std::ranges::max(sizes);
+  const double bound = largest / tuning::widest_ungraded<T>;
+  RowScales rows(sizes, largest);
+  if (const Range doubtful = rows.under(bound); doubtful.size() > 0) rows.see_diagonal(graph, a, doubtful);
+  if (const Range doubtful = rows.under(bound); doubtful.size() > 0) rows.see_rows(graph, a, uplo, doubtful);
+  return rows.least() < bound ? std::optional(std::move(rows)) : std::nullopt;
 }
 
 }  // namespace
 
 template <Scalar T>
-std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Norms& sizes,
-                                       const CholeskyFactor<T>* b) {
-  const double largest = std::ranges::max(sizes);
-  const double bound = largest / tuning::widest_ungraded<T>;
-  RowScales rows(sizes, largest);
-  if (const Range doubtful = rows.under(bound); doubtful.size() > 0) rows.see_diagonal(graph, a, doubtful);
-  if (const Range doubtful = rows.under(bound); doubtful.size() > 0) rows.see_rows(graph, a, doubtful);
-  if (rows.least() >= bound) return std::nullopt;
+bool is_graded(Graph& graph, const Tiled<T>& a, Uplo uplo, const Norms& sizes) {
+  return scales_if_graded(graph, a, uplo, sizes).has_value();
+}
 
+template <Scalar T>
+std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Norms& sizes,
+                                       const Orthogonalizer<T>* b) {
+  std::optional<RowScales> found = scales_if_graded(graph, a, Uplo::lower, sizes);
+  if (!found) return std::nullopt;
+  RowScales& rows = *found;
   rows.see_diagonal(graph, a, {0, a.rows()});
-  rows.see_rows(graph, a, {0, a.rows()});
-  const double unit = b == nullptr ? 1 : unit_of(graph, *b);
+  rows.see_rows(graph, a, Uplo::lower, {0, a.rows()});
+  const double largest = std::ranges::max(sizes);
+  const double unit = b == nullptr ? 1 : b->unit(graph);
   const int exponent = tuning::graded_exponent<T> - std::ilogb(largest) + std::min(std::ilogb(unit), 0);
   const double least = std::max(std::ldexp(rows.least(), exponent), std::numeric_limits<double>::min());
   Norms scales = rows.get();
@@ -94,8 +100,9 @@ std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const No
   return Grading<T>{whole, exponent, std::move(scales), least / unit};
 }
 
-#define INSTANTIATE(T) \
-  template std::optional<Grading<T>> find_grading<T>(Graph&, const Tiled<T>&, const Norms&, const CholeskyFactor<T>*);
+#define INSTANTIATE(T)                                                                                                 \
+  template std::optional<Grading<T>> find_grading<T>(Graph&, const Tiled<T>&, const Norms&, const Orthogonalizer<T>*); \
+  template bool is_graded<T>(Graph&, const Tiled<T>&, Uplo, const Norms&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

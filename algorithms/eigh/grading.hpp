@@ -6,8 +6,8 @@
 
 #include <optional>
 
+#include "algorithms/eigh/orthogonalizer.hpp"
 #include "algorithms/parts/norms.hpp"
-#include "algorithms/solve/cholesky_factor.hpp"
 
 namespace tegula::detail {
 
@@ -19,10 +19,13 @@ struct Grading {
   double floor;  ///< The least scale, in the units of the values. Errors of epsilon times this are in the data.
 };
 
-/// Collective. Nothing, unless the lower triangle of A is graded. `sizes` are the largest parts of that triangle's
-/// columns, or of its rows. They mostly settle it, and then there is no task and no wait. `b` is null, or the factors
-/// of a B with an even diagonal.
+/// Collective. `sizes` are the largest parts of the triangle's columns, or of its rows. They mostly settle it, and then
+/// there is no task and no wait.
 template <Scalar T>
-std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>* b);
+bool is_graded(Graph& graph, const Tiled<T>& a, Uplo uplo, const Norms& sizes);
+
+/// The same for the lower triangle: nothing, unless it is graded. `b` is null if there is no B.
+template <Scalar T>
+std::optional<Grading<T>> find_grading(Graph& graph, const Tiled<T>& a, const Norms& sizes, const Orthogonalizer<T>* b);
 
 }  // namespace tegula::detail

@@ -10,7 +10,8 @@ namespace tegula::detail {
 inline Digest digest_of(const EighOptions& options) {
   Digest digest;
   digest.add(options.vectors, options.uplo, options.subset.index(), options.method, options.tile, options.grid,
-             options.placement, options.check_hermitian, digest_of(options.jacobi));
+             options.placement, options.check_hermitian, digest_of(options.jacobi), options.tolerance,
+             options.start.type(), options.b_tolerance);
   if (const auto* range = std::get_if<IndexRange>(&options.subset)) digest.add(range->begin, range->end);
   if (const auto* range = std::get_if<ValueRange>(&options.subset)) digest.add(range->lower, range->upper);
   return digest;

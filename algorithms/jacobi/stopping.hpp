@@ -27,7 +27,8 @@ bool asks_for_jacobi(const Call& call, const Options& options) {
     call.refuse(fmt::format("absolute_tolerance is {}, but must be finite and not negative", absolute));
   if (sweeps < 0) call.refuse(fmt::format("max_sweeps is {}, but must not be negative", sweeps));
   const bool tuned = options.jacobi != JacobiOptions{};
-  if (tuned && options.method == Method::two_stage) call.refuse("tolerances and sweeps are for the method jacobi");
+  if (tuned && (options.method == Method::two_stage || options.method == Method::krylov))
+    call.refuse("tolerances and sweeps are for the method jacobi");
   return tuned || options.method == Method::jacobi;
 }
 

@@ -155,7 +155,24 @@ void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>&
   }
 }
 
+template <Scalar T>
+void multiply_lines(Graph& graph, const Tiled<T>& a, Axis axis, const std::vector<T>& factors) {
+  for (const auto [i, j] : tiles_to_write(graph, a)) {
+    const Range lines = axis == Axis::rows ? i : j;
+    graph.submit(MultiplyLines<T>{axis, {factors.begin() + lines.begin, factors.begin() + lines.end}}, a(i, j));
+  }
+}
+
+template <Scalar T>
+void add_to_diagonal(Graph& graph, const Tiled<T>& a, const std::vector<T>& terms) {
+  a.drop_copies(graph);
+  for (const Range k : diagonal_ranges(a))
+    graph.submit(AddToDiagonal<T>{{terms.begin() + k.begin, terms.begin() + k.end}}, a(k, k));
+}
+
 #define INSTANTIATE(T)                                                                   \
+  template void multiply_lines<T>(Graph&, const Tiled<T>&, Axis, const std::vector<T>&); \
+  template void add_to_diagonal<T>(Graph&, const Tiled<T>&, const std::vector<T>&);      \
   template void mirror<T>(Graph&, const Tiled<T>&, Uplo);                                \
   template void divide_columns<T>(Graph&, const Tiled<T>&, const std::vector<Real<T>>&); \
   template void send<T>(Queue, const Window<T>&, const Window<T>&);                      \

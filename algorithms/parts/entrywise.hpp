@@ -50,6 +50,14 @@ void mirror(Graph& graph, const Tiled<T>& a, Uplo uplo);
 template <Scalar T>
 void divide_columns(Graph& graph, const Tiled<T>& a, const std::vector<Real<T>>& divisors);
 
+/// Each row or column is multiplied by its factor.
+template <Scalar T>
+void multiply_lines(Graph& graph, const Tiled<T>& a, Axis axis, const std::vector<T>& factors);
+
+/// Entry k of the diagonal gains `terms[k]`.
+template <Scalar T>
+void add_to_diagonal(Graph& graph, const Tiled<T>& a, const std::vector<T>& terms);
+
 /// Zeros, with `diagonal` on the diagonal.
 template <Scalar T>
 void fill(Graph& graph, const Tiled<T>& a, T diagonal = 0);

@@ -87,6 +87,11 @@ void gemm(Queue queue, const PanelBlock<T>& x, const PanelBlock<T>& y, const Win
 }
 
 template <Scalar T>
+void gemmt(Queue queue, const PanelBlock<T>& x, const PanelBlock<T>& y, const Window<T>& c) {
+  if (!gemm_if_packed(queue, x, y, {c}, triangle(Uplo::lower))) gemm(queue, x, y, c);
+}
+
+template <Scalar T>
 void herk(Queue queue, const PanelBlock<T>& x, const Window<T>& c, Op op) {
   const Uplo uplo = op == Op::none ? Uplo::lower : Uplo::upper;
   if (!gemm_if_packed(queue, x, x, {c}, triangle(uplo)))
@@ -198,6 +203,7 @@ void FactoredPanel<T>::gemm(Queue queue, const PanelBlock<T>& y, const Tiled<T>&
   template PanelStrips<T> strips_of<T>(const Step&, const Tiled<T>&, tuning::Bundle);             \
   template PanelBlock<T> trsm<T>(Queue, TriangularAction, const Window<T>&, const Window<T>&);    \
   template void gemm<T>(Queue, const PanelBlock<T>&, const PanelBlock<T>&, const Window<T>&, Op); \
+  template void gemmt<T>(Queue, const PanelBlock<T>&, const PanelBlock<T>&, const Window<T>&);    \
   template void herk<T>(Queue, const PanelBlock<T>&, const Window<T>&, Op);                       \
   template void her2k<T>(Queue, const PanelBlock<T>&, const PanelBlock<T>&, const Window<T>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)

@@ -34,6 +34,10 @@ PanelBlock<T> trsm(Queue queue, TriangularAction action, const Window<T>& a, con
 template <Scalar T>
 void gemm(Queue queue, const PanelBlock<T>& x, const PanelBlock<T>& y, const Window<T>& c, Op op = Op::none);
 
+/// C -= X Y^H on and below the diagonal. The rest of C may change.
+template <Scalar T>
+void gemmt(Queue queue, const PanelBlock<T>& x, const PanelBlock<T>& y, const Window<T>& c);
+
 /// op(C) -= X X^H, in the lower triangle.
 template <Scalar T>
 void herk(Queue queue, const PanelBlock<T>& x, const Window<T>& c, Op op);

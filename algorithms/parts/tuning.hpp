@@ -120,6 +120,11 @@ inline Bundle lu_strip(Index rows, const Distribution& d, bool partial) {
 /// one.
 inline std::size_t residual_chains(std::size_t blocks) { return (blocks + 15) / blocks; }
 
+/// The same for a product of this depth with a few columns. Each chain costs a few passes through those.
+inline std::size_t thin_chains(Index depth, Index cols) {
+  return static_cast<std::size_t>(std::clamp<Index>(depth / (128 * cols), 4, 64));
+}
+
 /// The same for a sum of one small square from each block row.
 inline constexpr std::size_t square_chains = 8;
 
@@ -138,6 +143,12 @@ inline bool probes_pay(Shape shape, Index right_hand_sides) {
 inline bool refinement_pays(Index order, Index right_hand_sides, bool complex, bool cholesky) {
   const Index least = cholesky ? (complex ? 300 : 400) : (complex ? 200 : 256);
   return order >= least && right_hand_sides <= order / 200;
+}
+
+/// L D L^H has half the flops of LU, but compares the triangles first, and waits at each panel. On GPUs that wait is
+/// for a core.
+inline bool ldl_beats_lu(const Schedule& schedule, Index order, bool complex) {
+  return order >= (schedule.gpus > 0 ? 32768 : 2000) / (complex ? 2 : 1);
 }
 
 /// Whether the augmented matrix of least squares, of order m + n, is worth factoring as a last resort. It is `needed`

@@ -9,6 +9,17 @@
 #include "runtime/scalars.hpp"
 
 namespace tegula::detail {
+namespace {
+
+constexpr int most_halvings = 16;
+
+Exponents halved(const Norms& sizes) {
+  Exponents exponents = normalising(sizes);
+  for (int& exponent : exponents) exponent /= 2;
+  return slice(exponents, {0, std::ssize(exponents)});
+}
+
+}  // namespace
 
 int spread(const Exponents& exponents) {
   const auto [least, most] = std::ranges::minmax_element(exponents);
@@ -32,15 +43,10 @@ bool is_even(const Norms& sizes) {
 // entries.
 template <Scalar T>
 Equilibration equilibrate(Graph& graph, const Tiled<T>& a, const Norms& row_sizes, const Norms& column_sizes) {
-  const auto halved = [](const Norms& sizes) {
-    Exponents exponents = normalising(sizes);
-    for (int& exponent : exponents) exponent /= 2;
-    return slice(exponents, {0, std::ssize(exponents)});
-  };
   Equilibration result{{}, {}, column_sizes};
   Exponents rows = halved(row_sizes);
   Exponents cols = halved(column_sizes);
-  for (int pass = 0; pass < 16 && !(rows.empty() && cols.empty()); ++pass) {
+  for (int pass = 0; pass < most_halvings && !(rows.empty() && cols.empty()); ++pass) {
     scale(graph, a, rows, cols);
     const Future<Norms> of_rows = norms(graph, a, NormKind::largest_part, Axis::rows);
     result = {result.rows + rows, result.cols + cols, largest_parts(graph, a, Axis::columns)};
@@ -82,6 +88,21 @@ Equilibration equilibrate_hermitian(Graph& graph, const Tiled<T>& a, const std::
 }
 
 template <Scalar T>
+Equilibration equilibrate_triangle(Graph& graph, const Tiled<T>& a) {
+  const Part lower = triangle(Uplo::lower);
+  Exponents total;
+  for (int pass = 0;; ++pass) {
+    const Future<Norms> of_rows = norms(graph, a, NormKind::largest_part, Axis::rows, lower);
+    Norms sizes = largest_parts(graph, a, Axis::columns, lower);
+    std::ranges::transform(sizes, of_rows.get(), sizes.begin(), std::ranges::max);
+    const Exponents step = halved(sizes);
+    if (step.empty() || pass == most_halvings || (pass == 0 && is_even<Single<T>>(sizes))) return {total, total, sizes};
+    scale(graph, a, step, step, lower);
+    total = total + step;
+  }
+}
+
+template <Scalar T>
 Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Norms& column_sizes, Part part) {
   if (is_even<T>(column_sizes)) return {{}, {}, column_sizes};
   Equilibration result{{}, normalising(column_sizes), Norms(column_sizes.size(), 1)};
@@ -96,6 +117,7 @@ Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Norms& 
   template Equilibration equilibrate<T>(Graph&, const Tiled<T>&, const Norms&, const Norms&);            \
   template Equilibration equilibrate_unless_even<T>(Graph&, const Tiled<T>&, const Norms&);              \
   template Equilibration equilibrate_hermitian<T>(Graph&, const Tiled<T>&, const std::vector<T>&, Part); \
+  template Equilibration equilibrate_triangle<T>(Graph&, const Tiled<T>&);                               \
   template Equilibration equilibrate_columns<T>(Graph&, const Tiled<T>&, const Norms&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -50,6 +50,11 @@ Equilibration equilibrate_unless_even(Graph& graph, const Tiled<T>& a, const Nor
 template <Scalar T>
 Equilibration equilibrate_hermitian(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, Part part);
 
+/// Brings the largest part of each row of a Hermitian or symmetric matrix near one, unless they are even for single
+/// precision. Only the lower triangle is read or written.
+template <Scalar T>
+Equilibration equilibrate_triangle(Graph& graph, const Tiled<T>& a);
+
 /// Scales the columns alone, unless they are even.
 template <Scalar T>
 Equilibration equilibrate_columns(Graph& graph, const Tiled<T>& a, const Norms& column_sizes, Part part = {});

@@ -36,10 +36,9 @@ Exponents safe_scaling(const Norms& sizes) {
 
 template <Scalar T>
 int scale_into_range(Graph& graph, const Tiled<T>& a, const Norms& sizes, Part part) {
-  const Exponents all = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
-  if (all.empty()) return 0;
-  scale(graph, a, {}, Exponents(sizes.size(), all.front()), part);
-  return all.front();
+  const int exponent = safe_exponent_of<T>(sizes);
+  if (exponent != 0) scale(graph, a, {}, Exponents(sizes.size(), exponent), part);
+  return exponent;
 }
 
 template <Scalar T>

@@ -16,7 +16,14 @@ Exponents normalising(const Norms& sizes);
 template <Scalar T>
 Exponents safe_scaling(const Norms& sizes);
 
-/// Scales a whole matrix, whose columns have these sizes, by the power of two that makes the largest safe. Returns it.
+/// The power of two that makes the largest of them safe.
+template <Scalar T>
+int safe_exponent_of(const Norms& sizes) {
+  const Exponents all = sizes.empty() ? Exponents{} : safe_scaling<T>({std::ranges::max(sizes)});
+  return all.empty() ? 0 : all.front();
+}
+
+/// Scales a whole matrix, whose columns have these sizes, by that. Returns it.
 template <Scalar T>
 int scale_into_range(Graph& graph, const Tiled<T>& a, const Norms& sizes, Part part = {});
 

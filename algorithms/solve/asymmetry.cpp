@@ -7,23 +7,25 @@
 
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/finite.hpp"
+#include "algorithms/parts/operands.hpp"
 #include "runtime/scalars.hpp"
 #include "tiles/loops/step.hpp"
 
 namespace tegula::detail {
 
 template <Scalar T>
-Tiled<T> asymmetry(Graph& graph, const Tiled<T>& a, Range columns) {
+Tiled<T> asymmetry(Graph& graph, const Tiled<T>& a, Range columns, Op mirror) {
   const Tiled<T> lower = below(a, columns.begin, columns);
   const Tiled<T> difference = allocate<T>(graph, lower.tiling());
-  copy(graph, a.block(columns, {columns.begin, a.cols()}), difference, transform_of(Op::adjoint));
+  copy(graph, a.block(columns, {columns.begin, a.cols()}), difference, transform_of(mirror));
   add(graph, lower, difference, -1);
   return difference;
 }
 
 template <Scalar T>
-void expect_hermitian(Call& call, const Tiled<T>& a, std::string_view name) {
+void expect_hermitian(Call& call, const Region& matrix, std::string_view name) {
   Graph& graph = call.graph();
+  const Tiled<T> a = readable<T>(call, matrix);
   const Norms sizes = check_input(call, a, {name});
   if (a.empty()) return;
   constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
@@ -42,11 +44,12 @@ void expect_hermitian(Call& call, const Tiled<T>& a, std::string_view name) {
       ++column;
     }
   }
+  graph.return_borrowed();
 }
 
-#define INSTANTIATE(T)                                            \
-  template Tiled<T> asymmetry<T>(Graph&, const Tiled<T>&, Range); \
-  template void expect_hermitian<T>(Call&, const Tiled<T>&, std::string_view);
+#define INSTANTIATE(T)                                                \
+  template Tiled<T> asymmetry<T>(Graph&, const Tiled<T>&, Range, Op); \
+  template void expect_hermitian<T>(Call&, const Region&, std::string_view);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -43,10 +43,12 @@ Tiled<T> CholeskyFactor<T>::inverse(Graph& graph) const {
 
 template <Scalar T>
 PendingCholesky<T>::PendingCholesky(Graph& graph, Uplo uplo, const Tiled<T>& a, Precision precision)
-    : uplo_(uplo),
-      a_(a),
-      failed_(factor_cholesky<T>(graph, {a, uplo == Uplo::lower ? Op::none : Op::adjoint}, precision)),
-      pivots_(diagonal(graph, a)) {}
+    : PendingCholesky(graph, uplo, a,
+                      factor_cholesky<T>(graph, {a, uplo == Uplo::lower ? Op::none : Op::adjoint}, precision)) {}
+
+template <Scalar T>
+PendingCholesky<T>::PendingCholesky(Graph& graph, Uplo uplo, const Tiled<T>& a, Future<std::optional<Index>> failed)
+    : uplo_(uplo), a_(a), failed_(std::move(failed)), pivots_(diagonal(graph, a)) {}
 
 template <Scalar T>
 CholeskyFactor<T> PendingCholesky<T>::get(const Call& call, Equilibration scaling) const {

@@ -13,6 +13,8 @@ class CholeskyFactor final : public TriangularFactors<T> {
   CholeskyFactor(const Call& call, Uplo uplo, const Tiled<T>& packed, std::vector<T> pivots, Equilibration scaling);
 
   [[nodiscard]] Uplo uplo() const { return uplo_; }
+  /// op(L) from the left, with op none or the adjoint.
+  [[nodiscard]] TriangularAction l(Op op) const { return action(Uplo::lower, op); }
   [[nodiscard]] double log_determinant() const { return this->product_of(pivots_, 2).log_modulus; }
 
   [[nodiscard]] Permutation permutation() const override { return from_swaps(this->packed().rows(), {}); }
@@ -36,6 +38,8 @@ template <Scalar T>
 class PendingCholesky {
  public:
   PendingCholesky(Graph& graph, Uplo uplo, const Tiled<T>& a, Precision precision);
+  /// For one that has been submitted.
+  PendingCholesky(Graph& graph, Uplo uplo, const Tiled<T>& a, Future<std::optional<Index>> failed);
 
   /// Collective. Throws if a pivot has failed.
   [[nodiscard]] CholeskyFactor<T> get(const Call& call, Equilibration scaling) const;

@@ -11,8 +11,6 @@
 namespace tegula::detail {
 namespace {
 
-constexpr std::string_view remedy = ". The method pivoted finds its rank, and the least-squares solution of least norm";
-
 bool is_single(Type type) { return type == Type::f32 || type == Type::c64; }
 double epsilon(Type type) { return is_single(type) ? 0x1p-23 : 0x1p-52; }
 
@@ -91,14 +89,14 @@ void refuse_singular(const Call& call, Shape shape, double rcond, std::string_vi
   throw Singular(fmt::format("{}: {} is {} to working precision: its reciprocal condition number is about {:.2g} after "
                              "equilibration, and {}{}",
                              call.routine(), call.factored, shape.rows == shape.cols ? "singular" : "rank-deficient",
-                             rcond, evidence, call.factored == "A" ? remedy : ""),
+                             rcond, evidence, call.factored == "A" ? rank_remedy : ""),
                  rcond);
 }
 
 void refuse_zero_pivot(const Call& call, Index pivot) {
   throw Singular(fmt::format("{}: A is singular to working precision: pivot {} (counting from 0) is zero, so its "
                              "reciprocal condition number is about 0{}",
-                             call.routine(), pivot, remedy),
+                             call.routine(), pivot, rank_remedy),
                  0, pivot);
 }
 

@@ -49,6 +49,9 @@ void check_tolerance(const Call& call, std::optional<double> tolerance, std::str
 /// Throws `Singular` unless `rcond` is above the tolerance.
 void expect_regular(const Call& call, Shape shape, double rcond, double tolerance);
 
+inline constexpr std::string_view rank_remedy =
+    ". The method pivoted finds its rank, and the least-squares solution of least norm";
+
 /// Both throw `Singular`.
 [[noreturn]] void refuse_singular(const Call& call, Shape shape, double rcond, std::string_view evidence);
 [[noreturn]] void refuse_zero_pivot(const Call& call, Index pivot);

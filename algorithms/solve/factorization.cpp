@@ -10,6 +10,7 @@
 #include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/solve/cholesky_factor.hpp"
 #include "algorithms/solve/graded.hpp"
+#include "algorithms/solve/ldl_factors.hpp"
 #include "algorithms/solve/lu_factors.hpp"
 
 namespace tegula::detail {
@@ -121,30 +122,55 @@ Factorization<T> Factorizer<T>::cholesky(const std::vector<T>& diagonal, double 
 }
 
 template <Scalar T>
-Factorization<T> Factorizer<T>::mixed(const std::vector<T>* diagonal, Precision precision) const {
+Factorization<T> Factorizer<T>::ldl(Op mirror, double asymmetry, bool thorough) const {
+  const auto copy_of_a = [&] { return system_->copy_m(system_->layout()); };
+  const LdlFactors<T> factors = thorough ? LdlFactors<T>::in_best_scaling(*call_, copy_of_a(), mirror, copy_of_a)
+                                         : LdlFactors<T>::of(*call_, copy_of_a(), mirror);
+  auto result = of_triangles<T>(call_->graph(), "ldl", factors, factors.scaling());
+  set_noise<T>(result, elimination_errors(factors.d().size(), result.growth) + (16 * asymmetry), Precision::full);
+  if (mirror == Op::adjoint) result.inertia = factors.inertia();
+  return result;
+}
+
+template <Scalar T>
+Factorization<T> Factorizer<T>::mixed(const std::vector<T>* diagonal, const std::function<std::optional<Op>()>& mirror,
+                                      Precision precision) const {
   using Low = Single<T>;
   Graph& graph = call_->graph();
   const Index n = system_->shape().rows;
-  const auto factor = [&](bool hermitian) {
+  const auto attempt = [&](const auto& equilibrate, const auto& factor) {
     Tiled<T> a = system_->a();
     Equilibration scaling{{}, {}, system_->column_sizes()};
     if (system_->uneven_rows() || a.distribution() != system_->layout()) {
       a = system_->copy_m(system_->layout());
-      scaling = hermitian ? equilibrate_hermitian<T>(graph, a, *diagonal, {}) : scaled(a, {});
+      scaling = equilibrate(a);
     }
-    const Tiled<Low> low = as_type<Low>(graph, std::exchange(a, {}));
-    call_->expect_work<T>((hermitian ? 1 : 2) * flops::cholesky(n));
-    const auto take = [&](auto factors) { return of_triangles<T>(graph, "mixed", std::move(factors), scaling); };
-    auto result = hermitian ? take(PendingCholesky<Low>(graph, Uplo::lower, low, precision).get(*call_, scaling))
-                            : take(LuFactors<Low>::of(*call_, low, scaling, {precision}));
+    const auto factors = factor(as_type<Low>(graph, std::exchange(a, {})), scaling);
+    auto result = of_triangles<T>(graph, "mixed", factors, scaling);
     set_noise<Low>(result, elimination_errors(n, result.growth), precision);
     return result;
   };
+  const auto by_cholesky = [&](const Tiled<Low>& low, const Equilibration& scaling) {
+    call_->expect_work<T>(flops::cholesky(n));
+    return PendingCholesky<Low>(graph, Uplo::lower, low, precision).get(*call_, scaling);
+  };
+  const auto by_lu = [&](const Tiled<Low>& low, const Equilibration& scaling) {
+    call_->expect_work<T>(flops::lu(low.shape()));
+    return LuFactors<Low>::of(*call_, low, scaling, {precision});
+  };
   try {
-    if (diagonal != nullptr) return factor(true);
-  } catch (const NotPositiveDefinite&) {  // NOLINT(bugprone-empty-catch): LU may still do.
+    if (diagonal != nullptr)
+      return attempt([&](const Tiled<T>& a) { return equilibrate_hermitian<T>(graph, a, *diagonal, {}); }, by_cholesky);
+  } catch (const NotPositiveDefinite&) {  // NOLINT(bugprone-empty-catch): the others may still do.
   }
-  return factor(false);
+  const std::optional<Op> op = mirror();
+  if (!op) return attempt([&](const Tiled<T>& a) { return scaled(a, {}); }, by_lu);
+  const auto by_ldl = [&](const Tiled<Low>& low, const Equilibration& scaling) {
+    LdlFactors<Low> factors = LdlFactors<Low>::of_scaled(*call_, low, *op, scaling);
+    if (const auto zero = factors.zero_pivot()) refuse_zero_pivot(*call_, *zero);
+    return factors;
+  };
+  return attempt([&](const Tiled<T>& a) { return equilibrate_triangle(graph, a); }, by_ldl);
 }
 
 template <Scalar T>

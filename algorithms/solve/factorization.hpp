@@ -3,6 +3,8 @@
 
 #include <functional>
 
+#include <tegula/ldl.hpp>
+
 #include "algorithms/qr/factors.hpp"
 #include "algorithms/solve/system.hpp"
 #include "algorithms/svd/pseudo_inverse.hpp"
@@ -27,6 +29,7 @@ struct Factorization {
   bool lower_precision = false;  ///< Whether it was made in single precision or TF32, and A is not.
   /// Sizes at which the unknowns are alike.
   Exponents units = cols;
+  std::optional<Inertia> inertia{};
 
   /// About K^-1 c, for `S` the type of A or its double. Leaves the `magnitudes` of the scaled c if they are wanted.
   template <Scalar S>
@@ -46,9 +49,13 @@ class Factorizer {
   /// Of the lower triangle, which differs from the upper by up to `asymmetry` epsilon. Throws `NotPositiveDefinite`.
   [[nodiscard]] Factorization<T> cholesky(const std::vector<T>& diagonal, double asymmetry, Precision precision) const;
 
-  /// In single precision: Cholesky if the diagonal of a Hermitian matrix is given and that works, and otherwise LU.
-  /// Throws `NumericalError` at a zero pivot.
-  [[nodiscard]] Factorization<T> mixed(const std::vector<T>* diagonal, Precision precision) const;
+  /// Likewise, for a matrix that the op leaves as it is. Only if it is `thorough` are other scalings tried.
+  [[nodiscard]] Factorization<T> ldl(Op mirror, double asymmetry, bool thorough) const;
+
+  /// In single precision: Cholesky if the diagonal of a Hermitian matrix is given and that works, else L D L^H if
+  /// `mirror()` gives an op, and otherwise LU. Throws `NumericalError` at a zero pivot.
+  [[nodiscard]] Factorization<T> mixed(const std::vector<T>* diagonal, const std::function<std::optional<Op>()>& mirror,
+                                       Precision precision) const;
 
   /// Of M. With the rows of a tall one scaled, it serves only to judge the rank.
   [[nodiscard]] Factorization<T> qr(const QrSettings& settings, const std::optional<Equilibration>& given) const;

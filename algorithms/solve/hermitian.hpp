@@ -1,14 +1,18 @@
-// Whether Cholesky may be tried on a matrix of which both triangles are given.
+// Whether Cholesky or L D L^H may be tried on a matrix of which both triangles are given.
 #pragma once
 
 #include <optional>
 
-#include "tiles/tiled.hpp"
+#include "algorithms/parts/norms.hpp"
 
 namespace tegula::detail {
 
-/// Collective. Waits. The first column whose difference from the conjugate of its row sums to more than `allowance`
-/// times epsilon, when the given diagonal is scaled to one.
+/// Collective. Waits. The first column whose difference from that of op(A) sums to more than `allowance` times epsilon,
+/// when a diagonal of the given sizes is scaled to one.
+template <Scalar T>
+std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, Norms sizes, double allowance, Op mirror);
+
+/// The same for the adjoint, and A's own diagonal.
 template <Scalar T>
 std::optional<Index> first_asymmetry(Graph& graph, const Tiled<T>& a, const std::vector<T>& diagonal, double allowance);
 

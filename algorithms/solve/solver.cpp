@@ -47,6 +47,7 @@ template <Scalar T>
 std::vector<typename Solver<T>::Attempt> Solver<T>::attempts() const {
   const Attempt mixed{"mixed", &Solver::mixed};
   const Attempt cholesky{"cholesky", &Solver::cholesky};
+  const Attempt ldl{"ldl", &Solver::ldl};
   const Attempt lu{"lu", &Solver::lu};
   const Attempt qr{settings_.method == QrMethod::pivoted ? "pivoted" : "qr", &Solver::qr};
   const Attempt svd{"svd", &Solver::svd};
@@ -63,9 +64,10 @@ std::vector<typename Solver<T>::Attempt> Solver<T>::attempts() const {
   }
   switch (method) {
     case SolveMethod::automatic:
-    case SolveMethod::mixed: return {mixed, cholesky, lu, rescaled_lu, qr_after_growth};
+    case SolveMethod::mixed: return {mixed, cholesky, ldl, lu, rescaled_lu, qr_after_growth};
     case SolveMethod::lu: return {lu, rescaled_lu};
     case SolveMethod::cholesky: return {cholesky};
+    case SolveMethod::ldl: return {ldl, rescaled_lu};
     case SolveMethod::qr: return {qr, rescaled_qr};
     case SolveMethod::pivoted: return {qr, lu, rescaled_lu};
     case SolveMethod::svd: return {svd, lu, rescaled_lu};
@@ -79,7 +81,8 @@ std::optional<Answer<T>> Solver<T>::solve_if_full_rank() {
   if (problem_.a.empty()) {
     const Tiled<T> x = allocate<T>(graph, {problem_.a.cols(), problem_.b.cols()}, distribution());
     fill(graph, x);
-    return Answer<T>{x, {}, problem_.a.rows() == problem_.a.cols() ? "lu" : "qr"};
+    const auto inertia = problem_.options.method == SolveMethod::ldl ? std::optional(Inertia{}) : std::nullopt;
+    return Answer<T>{x, {.inertia = inertia}, problem_.a.rows() == problem_.a.cols() ? "lu" : "qr"};
   }
   system_ = std::make_unique<System<T>>(graph, problem_.a, problem_.sizes, problem_.b, distribution());
   factorizer_ = std::make_unique<Factorizer<T>>(*call_, *system_);
@@ -93,6 +96,7 @@ std::optional<Answer<T>> Solver<T>::solve_if_full_rank() {
   if (!best) return std::nullopt;
 
   Findings findings{system_->shape().cols, evidence_->rcond, best->steps, fallback_};
+  if (inertia_ && inertia_->zero == 0) findings.inertia = inertia_;
   for (const auto& [bound, backward_error, state] : best->columns) {
     if (state == Accuracy::State::stalled && !(bound < useful_bound)) return std::nullopt;
     findings.error_bound = std::max(findings.error_bound, bound);
@@ -139,6 +143,12 @@ void Solver<T>::refuse() const {
         call_->routine(), fallback_));
   }
   if (problem_.options.method == SolveMethod::lu) expect_stable(*call_, growth_, system_->shape().rows);
+  if (problem_.options.method == SolveMethod::ldl && inertia_ && inertia_->zero > 0) {
+    throw Singular(
+        fmt::format("{}: A is singular to working precision: its inertia is {} positive, {} negative and {} zero{}",
+                    call_->routine(), inertia_->positive, inertia_->negative, inertia_->zero, rank_remedy),
+        0, evidence_->zero_pivot);
+  }
   if (const auto& pivot = evidence_->zero_pivot; pivot && evidence_->rcond == 0 && system_->is_square())
     refuse_zero_pivot(*call_, *pivot);
   expect_regular(*call_, problem_.a.shape(), evidence_->rcond, evidence_->least_rcond());
@@ -170,6 +180,24 @@ const std::vector<T>* Solver<T>::definite_diagonal() {
   return diagonal_->empty() ? nullptr : &*diagonal_;
 }
 
+template <Scalar T>
+std::optional<Op> Solver<T>::symmetry(double allowance) const {
+  for (const Op mirror : {Op::adjoint, Op::transpose}) {
+    if (!first_asymmetry(call_->graph(), system_->a(), system_->column_sizes(), allowance, mirror)) return mirror;
+    if (!is_complex<T>) break;
+  }
+  return std::nullopt;
+}
+
+template <Scalar T>
+std::optional<Op> Solver<T>::useful_symmetry() {
+  const Index n = system_->shape().rows;
+  if (!tuning::ldl_beats_lu(call_->schedule(), n, is_complex<T>)) return std::nullopt;
+  if (diagonal_ && !diagonal_->empty()) return Op::adjoint;
+  if (!symmetry_) symmetry_ = symmetry(problem_.options.refine ? rounded_asymmetry(n) : 0);
+  return *symmetry_;
+}
+
 // A dry run takes the fallback, which needs more of everything, and some GPUs are as fast in double precision. The
 // factors of a sparse or a decaying matrix have entries below the range of single precision, which are slow.
 template <Scalar T>
@@ -197,7 +225,8 @@ Reason Solver<T>::mixed() {
   if (std::same_as<T, Single<T>>) return asked ? "the matrix is in single precision, so there is nothing to gain" : "";
   if (!asked && !mixed_pays()) return {};
   try {
-    return evidence_->test_and_refine(factorizer_->mixed(definite_diagonal(), settings_.precision));
+    return evidence_->test_and_refine(
+        factorizer_->mixed(definite_diagonal(), [&] { return useful_symmetry(); }, settings_.precision));
   } catch (const NumericalError&) {
     return "it could not factor the matrix in single precision";
   }
@@ -225,6 +254,26 @@ Reason Solver<T>::cholesky() {
     if (asked) throw;
     return fmt::format("pivot {} (counting from 0) is not positive", error.pivot());
   }
+}
+
+template <Scalar T>
+Reason Solver<T>::ldl() {
+  const bool asked = problem_.options.method == SolveMethod::ldl;
+  const Index n = system_->shape().rows;
+  const double allowance = std::max(rounded_asymmetry(n), asked ? 4 * static_cast<double>(n) : 0);
+  const std::optional<Op> mirror = asked ? symmetry(allowance) : useful_symmetry();
+  if (!mirror && asked) {
+    call_->refuse(fmt::format(
+        "the method ldl needs a Hermitian or symmetric matrix, but row and column {} of A (counting from 0) "
+        "differ. The method lu does not",
+        first_asymmetry(call_->graph(), system_->a(), system_->column_sizes(), allowance, Op::adjoint).value_or(0)));
+  }
+  if (!mirror) return {};
+  const Factorization<T> factors = factorizer_->ldl(*mirror, allowance, asked);
+  inertia_ = factors.inertia;
+  if (!factors.zero_pivot) return evidence_->test_and_refine(factors);
+  if (asked) evidence_->zero_pivot = factors.zero_pivot;
+  return fmt::format("pivot {} (counting from 0) is lost in rounding errors", *factors.zero_pivot);
 }
 
 // Once the rank is known to be full, a scaling that follows X need not show it again.

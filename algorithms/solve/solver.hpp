@@ -52,6 +52,7 @@ class Solver {
   [[nodiscard]] std::vector<Attempt> attempts() const;
   Reason mixed();
   Reason cholesky();
+  Reason ldl();
   Reason lu();
   Reason qr();
   Reason svd();
@@ -64,6 +65,10 @@ class Solver {
   [[nodiscard]] bool mixed_pays() const;
   /// The diagonal, if it is positive and A is Hermitian up to rounding.
   const std::vector<T>* definite_diagonal();
+  /// The op that leaves A as it is, up to so many epsilons, if there is one.
+  [[nodiscard]] std::optional<Op> symmetry(double allowance) const;
+  /// The same up to rounding, if L D L^H is to be tried unasked.
+  std::optional<Op> useful_symmetry();
   Reason by_lu(const Distribution& layout, const std::optional<Equilibration>& scaling);
   Reason by_qr(const std::optional<Equilibration>& scaling);
   /// Runs an attempt with one proposed scaling after another.
@@ -77,6 +82,8 @@ class Solver {
   std::unique_ptr<System<T>> system_;  ///< Null for an empty A, as are the factorizer and the evidence.
   std::unique_ptr<Factorizer<T>> factorizer_;
   std::optional<std::vector<T>> diagonal_;  ///< Empty if Cholesky cannot work.
+  std::optional<std::optional<Op>> symmetry_;
+  std::optional<Inertia> inertia_;
 
   std::unique_ptr<Evidence<T>> evidence_;
   double growth_ = 1;                  ///< The most in any LU.

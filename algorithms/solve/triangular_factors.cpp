@@ -45,11 +45,17 @@ LogDeterminant<T> TriangularFactors<T>::product_of(const std::vector<T>& pivots,
 }
 
 template <Scalar T>
+void TriangularFactors<T>::apply(Graph& graph, bool inverse, Uplo which, Op op, const Tiled<T>& c) const {
+  if (inverse) return solve_triangular(graph, action(which, op), packed_, c);
+  multiply_triangular(graph, action(which, op), packed_, c);
+}
+
+template <Scalar T>
 void TriangularFactors<T>::substitute(Graph& graph, Op op, const Tiled<T>& c) const {
-  if (op == Op::none) permute(graph, Axis::rows, permutation(), c);
-  solve_triangular(graph, action(op == Op::none ? Uplo::lower : Uplo::upper, op), packed_, c);
-  solve_triangular(graph, action(op == Op::none ? Uplo::upper : Uplo::lower, op), packed_, c);
-  if (op != Op::none) permute(graph, Axis::rows, detail::inverse(permutation()), c);
+  permute(graph, Axis::rows, op == Op::none ? permutation() : column_permutation(), c);
+  apply(graph, true, op == Op::none ? Uplo::lower : Uplo::upper, op, c);
+  apply(graph, true, op == Op::none ? Uplo::upper : Uplo::lower, op, c);
+  permute(graph, Axis::rows, detail::inverse(op == Op::none ? column_permutation() : permutation()), c);
 }
 
 // A^T X = C is A^H conj(X) = conj(C).
@@ -66,20 +72,20 @@ void TriangularFactors<T>::solve(Graph& graph, Op op, const Tiled<T>& c) const {
   scale(graph, c, plain ? scaling_.cols : scaling_.rows, undo);
 }
 
-// Neither norm depends on P. Each step is scaled as if the entries were near one.
+// Neither norm depends on P or Q. Each step is scaled as if the entries were near one.
 template <Scalar T>
 typename TriangularFactors<T>::Health TriangularFactors<T>::examine(Graph& graph) const {
   if (packed_.empty() || zero_pivot()) return {.rcond = zero_pivot() ? 0.0 : 1.0};
   const int size = std::ilogb(std::ranges::max(scaling_.sizes));
   const NormEstimate norm(graph, packed_, [&](Op op, const Tiled<T>& x) {
-    multiply_triangular(graph, action(op == Op::none ? Uplo::upper : Uplo::lower, op), packed_, x);
-    multiply_triangular(graph, action(op == Op::none ? Uplo::lower : Uplo::upper, op), packed_, x);
+    apply(graph, false, op == Op::none ? Uplo::upper : Uplo::lower, op, x);
+    apply(graph, false, op == Op::none ? Uplo::lower : Uplo::upper, op, x);
     scale(graph, x, {}, {-size});
     return x;
   });
   const NormEstimate norm_of_inverse(graph, packed_, [&](Op op, const Tiled<T>& x) {
-    solve_triangular(graph, action(op == Op::none ? Uplo::lower : Uplo::upper, op), packed_, x);
-    solve_triangular(graph, action(op == Op::none ? Uplo::upper : Uplo::lower, op), packed_, x);
+    apply(graph, true, op == Op::none ? Uplo::lower : Uplo::upper, op, x);
+    apply(graph, true, op == Op::none ? Uplo::upper : Uplo::lower, op, x);
     scale(graph, x, {}, {size});
     return x;
   });
@@ -96,9 +102,9 @@ double TriangularFactors<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x
   if (op != Op::none) op = Op::adjoint;
   const Uplo first = op == Op::none ? Uplo::upper : Uplo::lower;
   const Uplo second = op == Op::none ? Uplo::lower : Uplo::upper;
-  const Permutation order = op == Op::none ? Permutation{} : permutation();
+  const Permutation order = op == Op::none ? column_permutation() : permutation();
   const Exponents units =
-      Exponents(static_cast<std::size_t>(x.rows())) + (op == Op::none ? scaling_.cols : permuted(scaling_.rows, order));
+      Exponents(static_cast<std::size_t>(x.rows())) + permuted(op == Op::none ? scaling_.cols : scaling_.rows, order);
   const auto row_exponents = [&](const Tiled<T>& a) {
     Exponents exponents;
     for (const double size : largest_parts(graph, a, Axis::rows))
@@ -117,11 +123,11 @@ double TriangularFactors<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x
   const Exponents sizes = permuted(row_exponents(even), order) + -units;
   const int largest = std::ranges::max(sizes);
   draw(sizes, -largest, 1);
-  multiply_triangular(graph, action(first, op), packed_, noise);
+  apply(graph, false, first, op, noise);
   draw(row_exponents(noise), 0, 2);
-  multiply_triangular(graph, action(second, op), packed_, noise);
+  apply(graph, false, second, op, noise);
   draw(row_exponents(noise), 0, 3);
-  for (const Uplo which : {second, first}) solve_triangular(graph, action(which, op), packed_, noise);
+  for (const Uplo which : {second, first}) apply(graph, true, which, op, noise);
   const int exponent = std::ranges::max(row_exponents(noise) + units);
   return std::ldexp(1.0, largest < no_magnitude / 2 ? exponent : exponent + largest);
 }

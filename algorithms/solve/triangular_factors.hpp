@@ -1,4 +1,4 @@
-// What Cholesky and LU have in common once they are factored: substitution, and the estimates that rest on it.
+// What Cholesky, L D L^H and LU have in common once they are factored: substitution, and the estimates that rest on it.
 #pragma once
 
 #include <tegula/lu.hpp>
@@ -19,7 +19,7 @@ class Unstable : public NumericalError {
 /// Throws `Unstable` if the entries have grown so much.
 void expect_stable(const Call& call, double growth, Index order);
 
-/// P 2^rows A 2^cols = L U. All but the accessors are collective.
+/// P 2^rows A 2^cols Q^T = L U. All but the accessors are collective.
 template <Scalar T>
 class TriangularFactors {
  public:
@@ -28,9 +28,10 @@ class TriangularFactors {
   [[nodiscard]] const Tiled<T>& packed() const { return packed_; }
   [[nodiscard]] const Equilibration& scaling() const { return scaling_; }
   [[nodiscard]] virtual Permutation permutation() const = 0;
+  [[nodiscard]] virtual Permutation column_permutation() const { return {}; }
   [[nodiscard]] virtual std::optional<Index> zero_pivot() const = 0;
 
-  /// C = op(P^T L U)^-1 C, with op none or the adjoint. Does not wait.
+  /// C = op(P^T L U Q)^-1 C, with op none or the adjoint. Does not wait.
   void substitute(Graph& graph, Op op, const Tiled<T>& c) const;
 
   /// C = op(A)^-1 C.
@@ -65,6 +66,8 @@ class TriangularFactors {
 
   /// L or U, or its adjoint, from the left.
   [[nodiscard]] virtual TriangularAction action(Uplo which, Op op) const = 0;
+  /// C = that times C, or its inverse times C.
+  virtual void apply(Graph& graph, bool inverse, Uplo which, Op op, const Tiled<T>& c) const;
   /// Over the first rows of U.
   [[nodiscard]] virtual double growth(Graph& graph, Index rows) const = 0;
 

@@ -44,46 +44,46 @@ SvdSettings choose_svd_settings(const Call& call, Shape a, Distribution has, std
 }
 
 template <Scalar T>
-Decomposition<T>::Decomposition(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
+Decomposition<T>::Decomposition(Stages stages, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
                                 const SvdRequest& request)
-    : call_(&call), op_(settings.op), exponent_(scale_into_range(call.graph(), w, sizes)), reduced_(w) {
-  Graph& graph = call.graph();
+    : stages_(stages), op_(settings.op), exponent_(scale_into_range(stages.graph(), w, sizes)), reduced_(w) {
+  Graph& graph = stages.graph();
   const Index n = w.cols();
   if (settings.triangle) {
-    call.stage("qr");
+    stages.begin("qr");
     reduced_ = allocate<T>(graph, {n, n}, *settings.triangle);
-    qr_.emplace(graph, w, Exponents{}, settings.layout).form_r(call, reduced_);
+    qr_.emplace(graph, w, Exponents{}, settings.layout).form_r(stages.call(), reduced_);
   }
 
-  call.stage("band");
+  stages.begin("band");
   const Distribution distribution = settings.triangle.value_or(settings.layout.distribution);
   cpu::Diagonals bidiagonal =
       takes_one_stage(graph, reduced_, false) ? reduce_at_once(request) : reduce_in_two_stages(request, distribution);
   spectrum_ = std::make_unique<TridiagonalSolver<T>>(
-      call, std::move(bidiagonal), request.scaled_values ? 0 : -exponent_, Range{0, request.count}, distribution,
+      stages, std::move(bidiagonal), request.scaled_values ? 0 : -exponent_, Range{0, request.count}, distribution,
       request.placement, request.left ? 2 : (request.right ? 1 : 0));
-  check_values<T>(call, values());
+  check_values<T>(stages.call(), values());
 }
 
 template <Scalar T>
 cpu::Diagonals Decomposition<T>::reduce_at_once(const SvdRequest& request) {
-  OneStage<T> reduced = reduce_in_one_stage(call_->graph(), reduced_, false);
+  OneStage<T> reduced = reduce_in_one_stage(stages_.graph(), reduced_, false);
   auto& [v, u] = bases_;
   if (request.left) u = std::make_unique<TwoStageBasis<T>>(std::move(reduced.left));
   if (request.right) v = std::make_unique<TwoStageBasis<T>>(std::move(reduced.right));
-  call_->stage("chase");
+  stages_.begin("chase");
   return std::move(reduced.diagonals);
 }
 
 // The chase takes B^H to L T R^H, so its reflectors from the left belong to V, and those from the right to U.
 template <Scalar T>
 cpu::Diagonals Decomposition<T>::reduce_in_two_stages(const SvdRequest& request, const Distribution& distribution) {
-  Graph& graph = call_->graph();
+  Graph& graph = stages_.graph();
   const Index n = reduced_.cols();
-  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(call_->schedule(), n)};
+  const Band band{.hermitian = false, .order = n, .width = tuning::bandwidth<T>(stages_.schedule(), n)};
   const auto basis = [&](const Tiled<T>& packed) {
     return std::make_unique<TwoStageBasis<T>>(BandReflectors<T>(packed),
-                                              std::make_unique<Sweeps<T>>(call_->schedule(), band, distribution));
+                                              std::make_unique<Sweeps<T>>(stages_.schedule(), band, distribution));
   };
   auto& [v, u] = bases_;
   if (request.left) u = basis(reduced_);
@@ -94,7 +94,7 @@ cpu::Diagonals Decomposition<T>::reduce_in_two_stages(const SvdRequest& request,
     if (side) side->panels.close(graph);
   }
 
-  call_->stage("chase");
+  stages_.begin("chase");
   return chase_bulges(graph, band, std::move(blocks), distribution, v ? v->sweeps.get() : nullptr,
                       u ? u->sweeps.get() : nullptr);
 }
@@ -107,21 +107,21 @@ Tiled<T> Decomposition<T>::rows_of(cpu::Basis basis) const {
 
 template <Scalar T>
 void Decomposition<T>::form(cpu::Basis basis, const Tiled<T>& c) {
-  Graph& graph = call_->graph();
+  Graph& graph = stages_.graph();
   const bool left = basis == cpu::Basis::left;
   const std::string factor = left == (op_ == Op::none) ? "U: " : "V: ";
   const Index n = reduced_.cols();
   const Index count = std::ssize(values());
   const bool through_qr = left && qr_;
 
-  call_->stage(factor + "bidiagonal vectors");
+  stages_.begin(factor + "bidiagonal vectors");
   const Tiled<T> inner = through_qr ? allocate_beside(graph, reduced_, count) : c;
   complete_with_identity(graph, c, n);
   const auto reflectors = std::move(bases_.at(static_cast<std::size_t>(basis)));
-  std::move(*reflectors).transform(*call_, factor, spectrum_->vectors(graph, basis), inner);
+  std::move(*reflectors).transform(stages_, factor, spectrum_->vectors(graph, basis), inner);
   if (!through_qr) return;
 
-  call_->stage(factor + "back through the qr");
+  stages_.begin(factor + "back through the qr");
   copy(graph, inner, c.block({0, n}, {0, count}));
   fill(graph, c.block({n, c.rows()}, {0, count}));
   qr_->apply(graph, Op::none, c);

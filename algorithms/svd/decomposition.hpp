@@ -42,7 +42,7 @@ template <Scalar T>
 class Decomposition {
  public:
   /// Finds the values of a W that is laid out as planned and checked, and whose columns have these sizes. Destroys it.
-  Decomposition(Call& call, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
+  Decomposition(Stages stages, const Tiled<T>& w, const Norms& sizes, const SvdSettings& settings,
                 const SvdRequest& request);
 
   [[nodiscard]] int exponent() const { return exponent_; }
@@ -61,7 +61,7 @@ class Decomposition {
   cpu::Diagonals reduce_at_once(const SvdRequest& request);
   cpu::Diagonals reduce_in_two_stages(const SvdRequest& request, const Distribution& distribution);
 
-  Call* call_;
+  Stages stages_;
   Op op_;
   int exponent_;
   std::optional<QrFactors<T>> qr_;

@@ -9,7 +9,8 @@ namespace tegula::detail {
 
 inline Digest digest_of(const SvdOptions& options) {
   return Digest().add(options.u, options.vh, options.largest.has_value(), options.largest.value_or(0), options.method,
-                      options.tile, options.grid, options.placement, digest_of(options.jacobi));
+                      options.tile, options.grid, options.placement, digest_of(options.jacobi), options.tolerance,
+                      options.start.type());
 }
 
 /// What is wanted. A factor that is not has no entries.

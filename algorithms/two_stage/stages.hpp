@@ -15,6 +15,7 @@ class Stages {
     return stages;
   }
 
+  [[nodiscard]] Call& call() const { return *call_; }
   [[nodiscard]] Graph& graph() const { return call_->graph(); }
   [[nodiscard]] const Schedule& schedule() const { return call_->schedule(); }
 

@@ -4,11 +4,14 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "codelets/cpu/binding.hpp"
 #include "codelets/cpu/direct.hpp"
+#include "codelets/cpu/entrywise.hpp"
 #include "codelets/cpu/gemv.hpp"
+#include "codelets/cpu/tiny_factor.hpp"
 
 namespace tegula::detail::cpu {
 namespace {
@@ -43,6 +46,12 @@ void triangular(bool inverse, Side side, Uplo uplo, Op op, Diagonal diagonal, Co
   if (side == Side::left && b.cols <= 2 && alpha == T{1}) {
     for (Index j = 0; j < b.cols; ++j) apply_triangle_to_column<T>(inverse, uplo, op, diagonal, a, b.col_range(j, 1));
     return;
+  }
+  if (side == Side::left && !inverse && diagonal == Diagonal::stored && is_tiny_factor({b.rows, b.rows}, b.cols)) {
+    std::array<T, tiny_order * tiny_order> entries{};
+    const Block<T> whole{entries.data(), b.rows, b.rows, b.rows};
+    copy<T>({.part = {uplo == Uplo::lower ? Part::Kind::lower : Part::Kind::upper}}, a, whole);
+    return multiply_by_tiny<T>(alpha, op, whole, b, 0, b);
   }
   if (const DirectKernels<T>* const own = direct<T>()) {
     const Uplo half = (uplo == Uplo::lower) == (op == Op::none) ? Uplo::lower : Uplo::upper;
@@ -84,12 +93,21 @@ void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, B
   if (c.rows == 0 || c.cols == 0) return;
   const Index depth = op_a == Op::none ? a.cols : a.rows;
   if (c.cols <= 3 && op_b == Op::none && depth > 0) return multiply_columns(op_a, alpha, a, b, beta, c);
+  if (op_b == Op::none && is_tiny_factor({c.rows, depth}, c.cols))
+    return multiply_by_tiny<T>(alpha, op_a, a, b, beta, c);
   const bool projects = !is_complex<T> && op_a != Op::none && op_b == Op::none && c.rows <= 192;
   if (const DirectKernels<T>* const own = projects ? direct<T>() : own_products<T>())
     return own->multiply(alpha, op_a, a, Strided<T>::of(op_b, b), beta, {}, c);
   pick<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
       CblasColMajor, code(op_a), code(op_b), narrow(c.rows), narrow(c.cols), narrow(depth), pass(alpha), a.data,
       narrow(a.ld), b.data, narrow(b.ld), pass(beta), c.data, narrow(c.ld));
+}
+
+template <Scalar T>
+void thin_products(ConstBlock<T> a, ConstBlock<T> x, Block<T> y, ConstBlock<T> u, Block<T> z) {
+  if (const DirectKernels<T>* const own = direct<T>()) return own->thin_products(a, x, y, u, z);
+  gemm<T>(Op::none, Op::none, 1, a, x, 1, y);
+  gemm<T>(Op::adjoint, Op::none, 1, a, u, 1, z);
 }
 
 template <Scalar T>
@@ -134,6 +152,13 @@ Index iamax(ConstBlock<T> x) {
 }
 
 template <Scalar T>
+Index update_column(ConstBlock<T> l, ConstBlock<T> u, Block<T> x) {
+  if (const DirectKernels<T>* const own = direct<T>()) return own->update_column(l, u.data, x.data);
+  if (l.cols > 0) gemm<T>(Op::none, Op::none, -1, l, u, 1, x);
+  return iamax<T>(x);
+}
+
+template <Scalar T>
 void trsm(Side side, Uplo uplo, Op op, Diagonal diagonal, ConstBlock<T> a, Block<T> b) {
   triangular(true, side, uplo, op, diagonal, a, b, T{1});
 }
@@ -148,13 +173,15 @@ std::string blas_version() {
   return describe == nullptr ? "a BLAS other than OpenBLAS" : describe();
 }
 
-#define INSTANTIATE(T)                                                         \
-  template void gemm<T>(Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>); \
-  template void herk<T>(Uplo, Op, ConstBlock<T>, Block<T>);                    \
-  template void her2k<T>(ConstBlock<T>, ConstBlock<T>, Block<T>);              \
-  template void hemm<T>(T, ConstBlock<T>, ConstBlock<T>, T, Block<T>);         \
-  template Index iamax<T>(ConstBlock<T>);                                      \
-  template void trsm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);    \
+#define INSTANTIATE(T)                                                                             \
+  template void gemm<T>(Op, Op, T, ConstBlock<T>, ConstBlock<T>, T, Block<T>);                     \
+  template void thin_products<T>(ConstBlock<T>, ConstBlock<T>, Block<T>, ConstBlock<T>, Block<T>); \
+  template void herk<T>(Uplo, Op, ConstBlock<T>, Block<T>);                                        \
+  template void her2k<T>(ConstBlock<T>, ConstBlock<T>, Block<T>);                                  \
+  template void hemm<T>(T, ConstBlock<T>, ConstBlock<T>, T, Block<T>);                             \
+  template Index iamax<T>(ConstBlock<T>);                                                          \
+  template Index update_column<T>(ConstBlock<T>, ConstBlock<T>, Block<T>);                         \
+  template void trsm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>);                        \
   template void trmm<T>(Side, Uplo, Op, Diagonal, ConstBlock<T>, Block<T>, T);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

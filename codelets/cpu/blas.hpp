@@ -9,6 +9,10 @@ namespace tegula::detail::cpu {
 template <Scalar T>
 void gemm(Op op_a, Op op_b, T alpha, ConstBlock<T> a, ConstBlock<T> b, T beta, Block<T> c);
 
+/// Y += A X and Z += A^H U, in one pass through A. The others have few columns, or none if a product is not wanted.
+template <Scalar T>
+void thin_products(ConstBlock<T> a, ConstBlock<T> x, Block<T> y, ConstBlock<T> u, Block<T> z);
+
 /// C -= op(A) op(A)^H in the triangle `uplo`, with op none or the adjoint.
 template <Scalar T>
 void herk(Uplo uplo, Op op, ConstBlock<T> a, Block<T> c);
@@ -25,6 +29,10 @@ void hemm(T alpha, ConstBlock<T> b, ConstBlock<T> a, T beta, Block<T> c);
 /// The row of a column's first entry with the largest |re| + |im|.
 template <Scalar T>
 Index iamax(ConstBlock<T> x);
+
+/// x -= L u for columns x and u, and then the same.
+template <Scalar T>
+Index update_column(ConstBlock<T> l, ConstBlock<T> u, Block<T> x);
 
 /// B = op(A)^-1 B, or B op(A)^-1.
 template <Scalar T>

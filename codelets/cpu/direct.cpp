@@ -26,6 +26,7 @@
 #include "codelets/cpu/simd/product-inl.hpp"
 //
 #include "codelets/cpu/simd/substitution-inl.hpp"
+#include "codelets/cpu/simd/thin_products-inl.hpp"
 #endif
 
 namespace tegula::detail::cpu::simd::HWY_NAMESPACE {
@@ -34,7 +35,8 @@ template <Scalar T>
 const DirectKernels<T>* direct_kernels_for() {
 #if TEGULA_OWN_PRODUCTS
   static constexpr DirectKernels<T> all{HWY_TARGET == HWY_AVX3, Product<T>::run, Substitution<T>::run,
-                                        update_column<T>,       scale_column<T>, Transposition<T>::run};
+                                        update_column<T>,       scale_column<T>, Transposition<T>::run,
+                                        ThinProducts<T>::run};
   return &all;
 #else
   return nullptr;

@@ -50,6 +50,9 @@ struct DirectKernels {
 
   /// B = A^T, or A^H.
   void (*transpose)(bool conjugate, Block<const T> a, Block<T> b);
+
+  /// See `blas.hpp`.
+  void (*thin_products)(Block<const T> a, Block<const T> x, Block<T> y, Block<const T> u, Block<T> z);
 };
 
 /// Null on a processor where the BLAS is to be used.

@@ -80,14 +80,6 @@ void divide(Block<T> x, T pivot) {
   }
 }
 
-/// x -= L u. Returns the row of the pivot.
-template <Scalar T>
-Index update_column(ConstBlock<T> l, ConstBlock<T> u, Block<T> x) {
-  if (const DirectKernels<T>* const own = direct<T>()) return own->update_column(l, u.data, x.data);
-  if (l.cols > 0) gemm<T>(Op::none, Op::none, -1, l, u, 1, x);
-  return iamax<T>(x);
-}
-
 /// Each column is written once, when its turn comes.
 template <Scalar T>
 void lu_by_columns(Block<T> a, Index* pivots) {

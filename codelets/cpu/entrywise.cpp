@@ -50,19 +50,43 @@ void fold(Axis axis, Part part, Block<const T> a, double* sizes, const auto& ste
   }
 }
 
+/// Raises each size to the largest part of its row. Entry i of a column counts for row i modulo `period`.
+template <Scalar T>
+void raise_to_whole_rows(Block<const T> a, Index period, double* sizes) {
+  constexpr Index parts = is_complex<T> ? 2 : 1;
+  if (a.rows == 0 || a.cols == 0) return;
+  std::vector<Real<T>> storage(static_cast<std::size_t>(parts * a.rows));
+  Real<T>* const most = storage.data();
+  simd::largest_of_rows<Real<T>>({reinterpret_cast<const Real<T>*>(a.data), parts * a.rows, a.cols, parts * a.ld},
+                                 most);
+  for (Index first = 0; first < a.rows; first += period) {
+    const Real<T>* const row = most + (parts * first);
+    for (Index i = 0; i < period; ++i)
+      sizes[i] = larger(sizes[i], larger(row[parts * i], row[(parts * i) + parts - 1]));
+  }
+}
+
+/// The same within a part. Short columns that follow each other are taken as long ones.
+template <Scalar T>
+void raise_to_rows(Part part, Block<const T> a, double* sizes) {
+  constexpr Index joined = 64;
+  if (part.kind == Part::Kind::all) {
+    const Index done = a.ld == a.rows && a.rows < joined ? a.cols / joined * joined : 0;
+    raise_to_whole_rows<T>({a.data, joined * a.rows, done / joined, joined * a.ld}, a.rows, sizes);
+    return raise_to_whole_rows(a.col_range(done, a.cols - done), a.rows, sizes);
+  }
+  if (a.cols == 0) return;
+  const Index first = part.first_row(a.cols - 1, a.rows);
+  const Index end = std::max(first, part.end_row(0, a.rows));
+  raise_to_whole_rows(a.row_range(first, end - first), end - first, sizes + first);
+  const auto raise = [](double s, T x, Index) { return larger(s, largest_part(x)); };
+  fold(Axis::rows, part, a.row_range(0, first), sizes, raise);
+  fold(Axis::rows, part.from(end, 0), a.row_range(end, a.rows - end), sizes + end, raise);
+}
+
 template <Scalar T>
 void measure_largest_part(Axis axis, Part part, Block<const T> a, double* sizes) {
-  if (axis == Axis::rows && part.kind == Part::Kind::all) {
-    constexpr Index parts = is_complex<T> ? 2 : 1;
-    std::vector<Real<T>> storage(static_cast<std::size_t>(parts * a.rows));
-    Real<T>* const most = storage.data();
-    simd::largest_of_rows<Real<T>>({reinterpret_cast<const Real<T>*>(a.data), parts * a.rows, a.cols, parts * a.ld},
-                                   most);
-    for (Index i = 0; i < a.rows; ++i) sizes[i] = larger(most[parts * i], most[(parts * i) + parts - 1]);
-    return;
-  }
-  if (axis == Axis::rows)
-    return fold(axis, part, a, sizes, [](double s, T x, Index) { return larger(s, largest_part(x)); });
+  if (axis == Axis::rows) return raise_to_rows(part, a, sizes);
   for (Index j = 0; j < a.cols; ++j) {  // Every routine begins with this one, so it runs at the speed of memory.
     const Index first = part.first_row(j, a.rows);
     const Index parts = (part.end_row(j, a.rows) - first) * (is_complex<T> ? 2 : 1);

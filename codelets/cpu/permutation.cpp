@@ -11,10 +11,15 @@ namespace tegula::detail::cpu {
 
 template <Scalar T>
 void move_lines(Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
-                Block<T> to) {
+                Block<T> to, const MovedParts& parts) {
   constexpr std::size_t line = 64 / sizeof(T);
   if (axis == Axis::columns) {
-    for (std::size_t k = 0; k < sources.size(); ++k) std::copy_n(&from(0, sources[k]), to.rows, &to(0, targets[k]));
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      const Index first =
+          std::max(parts.source.first_row(sources[k], to.rows), parts.target.first_row(targets[k], to.rows));
+      const Index end = std::min(parts.source.end_row(sources[k], to.rows), parts.target.end_row(targets[k], to.rows));
+      std::copy_n(&from(0, sources[k]) + first, end - first, &to(0, targets[k]) + first);
+    }
     return;
   }
   for (Index j = 0; j < to.cols; ++j) {
@@ -23,9 +28,11 @@ void move_lines(Axis axis, std::span<const Index> sources, std::span<const Index
     // Where most rows move, the next column is fetched in order meanwhile, which is far quicker than in theirs.
     const T* const next = &from(0, std::min(j + 1, to.cols - 1));
     const Index ahead = 2 * std::ssize(sources) > from.rows ? from.rows - 1 : 0;
+    const bool whole = parts.source.kind == Part::Kind::all && parts.target.kind == Part::Kind::all;
     for (std::size_t k = 0; k < sources.size(); ++k) {
       if (k % line == 0) __builtin_prefetch(next + std::min(static_cast<Index>(k), ahead));
-      out[targets[k]] = in[sources[k]];
+      if (whole || (parts.source.has(sources[k], j) && parts.target.has(targets[k], j)))
+        out[targets[k]] = in[sources[k]];
     }
   }
 }
@@ -76,10 +83,11 @@ void permute_rows(std::span<const Index> sources, List<InOut<T>> a) {
   }
 }
 
-#define INSTANTIATE(T)                                                                                        \
-  template void permute_rows<T>(std::span<const Index>, List<InOut<T>>);                                      \
-  template void move_lines<T>(Axis, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
-  template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                    \
+#define INSTANTIATE(T)                                                                                       \
+  template void permute_rows<T>(std::span<const Index>, List<InOut<T>>);                                     \
+  template void move_lines<T>(Axis, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>, \
+                              const MovedParts&);                                                            \
+  template void pick_rows<T>(Block<const Index>, ConstBlock<T>, Block<T>);                                   \
   template void exchange_rows<T>(Block<const Index>, Index, ConstBlock<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

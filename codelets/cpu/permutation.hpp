@@ -8,7 +8,7 @@ namespace tegula::detail::cpu {
 
 template <Scalar T>
 void move_lines(Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
-                Block<T> to);
+                Block<T> to, const MovedParts& parts = {});
 
 template <Scalar T>
 void pick_rows(Block<const Index> plan, ConstBlock<T> a, Block<T> picked);

@@ -36,6 +36,22 @@ struct ApplyValue {
   }
 };
 
+struct ComponentEntry {
+  Component component;
+  Part part;
+
+  template <class R>
+  __device__ void operator()(Index i, Index j, Block<const Complex<R>> from, Block<R> to) const {
+    to(i, j) = !part.has(i, j) ? 0 : (component == Component::real ? from(i, j).re : from(i, j).im);
+  }
+  template <class R>
+  __device__ void operator()(Index i, Index j, Block<const R> from, Block<Complex<R>> to) const {
+    if (!part.has(i, j)) return;
+    if (component == Component::real) to(i, j).re = from(i, j);
+    to(i, j).im = component == Component::real ? 0 : from(i, j);
+  }
+};
+
 /// A warp makes one of the partial sums of a column.
 template <class E>
 __global__ void sum_segments(Block<const E> weights, Block<const E> a, Block<double> sums) {
@@ -87,6 +103,21 @@ void sum_columns(Gpu& gpu, ConstBlock<T> weights, ConstBlock<T> a, Block<double>
   launch(gpu, {.blocks = static_cast<unsigned>(ceil_div(total, threads)), .threads = threads}, sum_segments<Element<T>>,
          for_kernel(weights), for_kernel(a), sums);
 }
+
+template <std::floating_point R>
+void take_component(Gpu& gpu, Component component, Part part, ConstBlock<std::complex<R>> from, Block<R> to) {
+  for_each_entry(gpu, {to.rows, to.cols}, ComponentEntry{component, part}, for_kernel(from), to);
+}
+
+template <std::floating_point R>
+void put_component(Gpu& gpu, Component component, Part part, ConstBlock<R> from, Block<std::complex<R>> to) {
+  for_each_entry(gpu, {to.rows, to.cols}, ComponentEntry{component, part}, from, for_kernel(to));
+}
+
+template void take_component<float>(Gpu&, Component, Part, ConstBlock<std::complex<float>>, Block<float>);
+template void take_component<double>(Gpu&, Component, Part, ConstBlock<std::complex<double>>, Block<double>);
+template void put_component<float>(Gpu&, Component, Part, ConstBlock<float>, Block<std::complex<float>>);
+template void put_component<double>(Gpu&, Component, Part, ConstBlock<double>, Block<std::complex<double>>);
 
 #define INSTANTIATE(T)                                                               \
   template void combine<T>(Gpu&, const Combination<T>&, ConstBlock<T>, Block<T>);    \

@@ -8,14 +8,18 @@ namespace {
 
 struct MoveEntry {
   Axis axis;
+  MovedParts parts;
 
   template <class E>
   __device__ void operator()(Index i, Index j, Block<Index> sources, Block<Index> targets, Block<const E> from,
                              Block<E> to) const {
+    const auto move = [&](Index from_i, Index from_j, Index to_i, Index to_j) {
+      if (parts.source.has(from_i, from_j) && parts.target.has(to_i, to_j)) to(to_i, to_j) = from(from_i, from_j);
+    };
     if (axis == Axis::rows) {
-      to(targets(i, 0), j) = from(sources(i, 0), j);
+      move(sources(i, 0), j, targets(i, 0), j);
     } else {
-      to(i, targets(j, 0)) = from(i, sources(j, 0));
+      move(i, sources(j, 0), i, targets(j, 0));
     }
   }
 };
@@ -93,14 +97,14 @@ void pick_names(Gpu& gpu, Block<const Index> choice, Index first, Block<const In
 
 template <Scalar T>
 void move_lines(Gpu& gpu, Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
-                Block<T> to) {
+                Block<T> to, const MovedParts& parts) {
   const Index count = std::ssize(targets);
   const Shape moved = axis == Axis::rows ? Shape{count, to.cols} : Shape{to.rows, count};
   if (moved.rows == 0 || moved.cols == 0) return;
   const auto [from_lines, to_lines] = scratch_blocks<Index>(gpu, Shape{count, 1}, Shape{count, 1});
   upload(gpu, sources, from_lines);
   upload(gpu, targets, to_lines);
-  for_each_entry(gpu, moved, MoveEntry{axis}, from_lines, to_lines, for_kernel(from), for_kernel(to));
+  for_each_entry(gpu, moved, MoveEntry{axis, parts}, from_lines, to_lines, for_kernel(from), for_kernel(to));
 }
 
 template <Scalar T>
@@ -115,9 +119,10 @@ void exchange_rows(Gpu& gpu, Block<const Index> plan, Index first, ConstBlock<T>
                  for_kernel(picked));
 }
 
-#define INSTANTIATE(T)                                                                                              \
-  template void move_lines<T>(Gpu&, Axis, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>); \
-  template void pick_rows<T>(Gpu&, Block<const Index>, ConstBlock<T>, Block<T>);                                    \
+#define INSTANTIATE(T)                                                                                             \
+  template void move_lines<T>(Gpu&, Axis, std::span<const Index>, std::span<const Index>, ConstBlock<T>, Block<T>, \
+                              const MovedParts&);                                                                  \
+  template void pick_rows<T>(Gpu&, Block<const Index>, ConstBlock<T>, Block<T>);                                   \
   template void exchange_rows<T>(Gpu&, Block<const Index>, Index, ConstBlock<T>, Block<T>, Block<T>);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -18,7 +18,7 @@ void pick_names(Gpu& gpu, Block<const Index> choice, Index first, Block<const In
 /// are host memory that stays valid until the stream has done the work. It uses the scratch arena.
 template <Scalar T>
 void move_lines(Gpu& gpu, Axis axis, std::span<const Index> sources, std::span<const Index> targets, ConstBlock<T> from,
-                Block<T> to);
+                Block<T> to, const MovedParts& parts = {});
 
 /// Row r of `picked` becomes row `plan(r, plan_source)` of `a`.
 template <Scalar T>

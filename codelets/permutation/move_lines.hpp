@@ -14,16 +14,17 @@ struct Moves {
   std::vector<Index> targets;
 };
 
-/// Copies some rows or columns, each to a place of its own.
+/// Copies some rows or columns, each to a place of its own. Entries outside the parts are neither read nor written.
 template <Scalar T>
 struct MoveLines {
   static constexpr auto name = "move_lines";
   Axis axis;
   std::shared_ptr<const Moves> moves;
+  MovedParts parts{};
 
-  void cpu(In<T> from, InOut<T> to) const { cpu::move_lines<T>(axis, moves->sources, moves->targets, from, to); }
+  void cpu(In<T> from, InOut<T> to) const { cpu::move_lines<T>(axis, moves->sources, moves->targets, from, to, parts); }
   void cuda(Gpu& gpu, In<T> from, InOut<T> to) const {
-    cuda::move_lines<T>(gpu, axis, moves->sources, moves->targets, from, to);
+    cuda::move_lines<T>(gpu, axis, moves->sources, moves->targets, from, to, parts);
   }
 };
 

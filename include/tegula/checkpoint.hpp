@@ -6,7 +6,9 @@
 
 #include <tegula/cholesky.hpp>
 #include <tegula/eigh.hpp>
+#include <tegula/ldl.hpp>
 #include <tegula/lu.hpp>
+#include <tegula/pivoted_cholesky.hpp>
 #include <tegula/qr.hpp>
 #include <tegula/svd.hpp>
 #include <tegula/updatable_qr.hpp>
@@ -19,11 +21,12 @@ inline constexpr bool is_factorization = false;
 
 template <template <Scalar> class F, Scalar T>
 inline constexpr bool is_factorization<F<T>> =
-    std::same_as<F<T>, Cholesky<T>> || std::same_as<F<T>, Lu<T>> || std::same_as<F<T>, Qr<T>> ||
-    std::same_as<F<T>, UpdatableQr<T>> || std::same_as<F<T>, Eigh<T>> || std::same_as<F<T>, Svd<T>>;
+    std::same_as<F<T>, Cholesky<T>> || std::same_as<F<T>, PivotedCholesky<T>> || std::same_as<F<T>, Ldl<T>> ||
+    std::same_as<F<T>, Lu<T>> || std::same_as<F<T>, Qr<T>> || std::same_as<F<T>, UpdatableQr<T>> ||
+    std::same_as<F<T>, Eigh<T>> || std::same_as<F<T>, Svd<T>>;
 }  // namespace detail
 
-/// A `Cholesky`, `Lu`, `Qr`, `UpdatableQr`, `Eigh` or `Svd`.
+/// A `Cholesky`, `PivotedCholesky`, `Ldl`, `Lu`, `Qr`, `UpdatableQr`, `Eigh` or `Svd`.
 template <class F>
 concept Savable = detail::is_factorization<F>;
 

@@ -1,18 +1,25 @@
 // Eigenvalues and eigenvectors of real symmetric and complex Hermitian matrices.
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
 #include <tegula/cholesky.hpp>
 #include <tegula/jacobi.hpp>
+#include <tegula/krylov.hpp>
 
 namespace tegula {
 
 enum class EighMethod {
-  automatic,  ///< `two_stage`, repeated for the low values of a graded matrix, so that they keep their digits.
+  /// `krylov` where that should win. Otherwise `two_stage`, repeated for the low values of a graded matrix, so that
+  /// they keep their digits.
+  automatic,
   two_stage,  ///< Dense to band, band to tridiagonal, and divide and conquer. Errors are relative to the norm.
   jacobi,     ///< Two-sided rotations: the fastest for batches of small matrices, and far slower for a large one.
+  /// Block Lanczos, for an `IndexRange` near either end. It tests that no value was missed, and gives way to
+  /// `two_stage` if it does not converge.
+  krylov,
 };
 
 /// The eigenvalues with the places [begin, end) in ascending order.
@@ -41,6 +48,13 @@ struct EighOptions {
   /// Reads both triangles after all, and refuses a matrix that is clearly not Hermitian.
   bool check_hermitian = false;
   JacobiOptions jacobi{};
+  /// Lets Krylov's method stop at residuals of this times the norm. By default they are those of `two_stage`.
+  std::optional<double> tolerance{};
+  /// Columns near the wanted vectors, such as those of the last step. Only Krylov's method reads them.
+  StartVectors start{};
+  /// Leaves out the eigenvectors of B, scaled to a unit diagonal, whose values are under this. The problem is solved in
+  /// the space of the others. An `IndexRange` counts the pairs that remain, and is cut off where they end.
+  std::optional<double> b_tolerance{};
 };
 
 /// What is the same on every rank.
@@ -52,15 +66,18 @@ class Eigenvalues {
   [[nodiscard]] std::vector<Real<T>> values() && { return std::move(values_); }
   /// The place of the first of them among all eigenvalues.
   [[nodiscard]] Index first() const { return first_; }
+  /// How many pairs the problem has: the order of A, less the directions that a `b_tolerance` has left out.
+  [[nodiscard]] Index pairs() const { return pairs_; }
   [[nodiscard]] const Report& report() const { return report_; }
 
   /// For Tegula's own use.
-  Eigenvalues(std::vector<Real<T>> values, Index first, Report report)
-      : values_(std::move(values)), first_(first), report_(std::move(report)) {}
+  Eigenvalues(std::vector<Real<T>> values, Index first, Index pairs, Report report)
+      : values_(std::move(values)), first_(first), pairs_(pairs), report_(std::move(report)) {}
 
  private:
   std::vector<Real<T>> values_;
   Index first_;
+  Index pairs_;
   Report report_;
 };
 
@@ -98,7 +115,8 @@ Eigh<ScalarOf<A>> eigh(A&& a, const EighOptions& options = {}) {
   return detail::eigh<ScalarOf<A>>(std::forward<A>(a), {}, nullptr, options);
 }
 
-/// A x = lambda B x. Throws `NotPositiveDefinite`, or `Singular` if B is singular to working precision. Collective.
+/// A x = lambda B x. Throws `NotPositiveDefinite`, or `Singular` if B is singular to working precision and there is no
+/// `b_tolerance`. Collective.
 template <Factorable A, Definite<ScalarOf<A>> B>
 Eigh<ScalarOf<A>> eigh(A&& a, B&& b, const EighOptions& options = {}) {
   return detail::eigh<ScalarOf<A>>(std::forward<A>(a), std::forward<B>(b), nullptr, options);

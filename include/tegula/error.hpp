@@ -24,7 +24,7 @@ class TEGULA_API InvalidArgument : public Error {
   using Error::Error;
 };
 
-/// What `EighOptions::check_hermitian` finds.
+/// What the option `check_hermitian` finds, or `ldl` on a diagonal.
 class TEGULA_API NotHermitian : public InvalidArgument {
  public:
   using InvalidArgument::InvalidArgument;

@@ -13,7 +13,7 @@
 namespace tegula {
 
 /// Each with its default method, on a moved `Matrix`.
-enum class Routine { qr, cholesky, lu, solve, eigh, svd };
+enum class Routine { qr, cholesky, lu, solve, eigh, svd, ldl };
 
 struct PlanOptions {
   Type type = Type::f64;

@@ -40,6 +40,11 @@ struct Report {
     bool packed = false;  ///< Whether each panel was packed once for all its products.
   };
   Schedule schedule{};
+
+  /// The products with a block of vectors that Krylov's method took, also if it gave way to another.
+  int krylov_steps = 0;
+  /// Whether a complex matrix had no imaginary parts, and was worked on in a real copy.
+  bool real_arithmetic = false;
 };
 
 }  // namespace tegula

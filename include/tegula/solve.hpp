@@ -4,19 +4,21 @@
 #include <optional>
 #include <string>
 
+#include <tegula/ldl.hpp>
 #include <tegula/matrix.hpp>
 #include <tegula/report.hpp>
 
 namespace tegula {
 
 enum class SolveMethod {
-  automatic,  ///< Of the next five, the fastest that is accurate for this matrix.
+  automatic,  ///< Of the others but `svd`, the fastest that is accurate for this matrix.
   lu,         ///< For a square matrix.
   cholesky,   ///< For a Hermitian positive definite matrix, with both triangles given.
   qr,         ///< For any shape of full rank.
   pivoted,    ///< Column-pivoted QR, for any shape and rank.
   mixed,      ///< For a square matrix: factors in single precision and refines, or else factors in double.
   svd,        ///< For any shape and rank. With a `rank_tolerance` it truncates the SVD of A as it is, unequilibrated.
+  ldl,        ///< For a Hermitian or complex symmetric matrix, with both triangles given.
 };
 
 struct SolveOptions {
@@ -41,6 +43,7 @@ struct Findings {
   std::string fallback{};
   double error_bound = 0;
   double backward_error = 0;
+  std::optional<Inertia> inertia{};
 };
 }  // namespace detail
 
@@ -61,6 +64,8 @@ class SolveInfo {
   [[nodiscard]] int refinements() const { return findings_.refinements; }
   /// Each attempt that was given up, with its reason; empty if none was.
   [[nodiscard]] const std::string& fallback() const { return findings_.fallback; }
+  /// That of a Hermitian A, if it has been factored by the method `ldl`.
+  [[nodiscard]] const std::optional<Inertia>& inertia() const { return findings_.inertia; }
   [[nodiscard]] const Report& report() const { return report_; }
 
   /// For Tegula's own use.

@@ -5,17 +5,21 @@
 #include <vector>
 
 #include <tegula/jacobi.hpp>
+#include <tegula/krylov.hpp>
 #include <tegula/matrix.hpp>
 #include <tegula/report.hpp>
 
 namespace tegula {
 
 enum class SvdMethod {
-  automatic,
+  automatic,  ///< `krylov` where that should win, and otherwise `two_stage`.
   two_stage,  ///< A QR if A is far from square, then dense to band, band to bidiagonal, and divide and conquer.
   /// One-sided rotations, after a pivoted QR unless A is in a batch. If A is a well-conditioned matrix with scaled
   /// columns, even its smallest values have a small relative error. Far slower for a large matrix.
   jacobi,
+  /// Block Golub-Kahan, for the `largest` values. It tests that none was missed, and gives way to `two_stage` if it
+  /// does not converge.
+  krylov,
 };
 
 struct SvdOptions {
@@ -30,6 +34,10 @@ struct SvdOptions {
   Grid grid{};
   Placement placement = Placement::automatic;
   JacobiOptions jacobi{};
+  /// Lets Krylov's method stop at residuals of this times the norm. By default they are those of `two_stage`.
+  std::optional<double> tolerance{};
+  /// Rows near those of the wanted V^H, such as the last step's `vh()`. Only Krylov's method reads them.
+  StartVectors start{};
 };
 
 /// What is the same on every rank.

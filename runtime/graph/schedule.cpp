@@ -14,20 +14,26 @@ Schedule Schedule::of(const ContextImpl& context) {
             .network = totals.network,
             .panel = 512,
             .cholesky_panel = 512,
+            .pivot_block = 256,
             .real_bandwidth = 64,
             .complex_bandwidth = 64,
             .applied_sweeps = 1024,
-            .gemv_tile_bytes = std::min(Index{1} << 30, totals.device_memory / 16)};
+            .gemv_tile_bytes = std::min(Index{1} << 30, totals.device_memory / 16),
+            .krylov_row_bytes = 256,
+            .krylov_latency = 1e10 * static_cast<double>(totals.gpus)};
   }
   return {.cores = totals.cpus,
           .network = totals.network,
           .cholesky_panel = 384,
+          .pivot_block = 192,
           // A block of the band fits L1, with half of another.
           .real_bandwidth = 48,
           .complex_bandwidth = 32,
           // Copying the vectors then costs a fiftieth.
           .applied_sweeps = 512,
           .gemv_tile_bytes = Index{8} << 20,
+          .krylov_row_bytes = 64,
+          .krylov_latency = 3e7 * context.ranks().size(),
           .packs_panels = totals.packed_vector_bytes > 0,
           .fits_caches = true,
           .on_host = true,

@@ -19,12 +19,18 @@ struct Schedule {
   /// The width of the panels of QR and LU; zero if it follows from the shape.
   Index panel = 0;
   Index cholesky_panel = 0;
+  /// The most columns whose pivots a core chooses at once, in a time that is cubic in their number.
+  Index pivot_block = 0;
   /// The reduction to a band runs at the speed of products this deep, and the chase costs in proportion to it.
   Index real_bandwidth = 0;
   Index complex_bandwidth = 0;
   /// The most sweeps of a chase that one task applies to some vectors.
   Index applied_sweeps = 0;
   Index gemv_tile_bytes = 0;
+  /// With so many bytes in a row of real vectors, their product with a matrix takes about as long as reading that.
+  Index krylov_row_bytes = 0;
+  /// The multiply-adds that all ranks could do in the time that a step of Krylov's method waits for its small tasks.
+  double krylov_latency = 0;
 
   /// Whether a real panel is packed once for all its products.
   bool packs_panels = false;

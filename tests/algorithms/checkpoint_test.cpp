@@ -56,6 +56,26 @@ TYPED_TEST(CheckpointTest, KeepsEveryBitOfScaledTriangularFactors) {
   EXPECT_EQ(reloaded(cholesky(Matrix<T>(ctx(), 0, 0))).rows(), 0);
 }
 
+TYPED_TEST(CheckpointTest, KeepsTheFactorizationsWithSymmetricPivots) {
+  using T = TypeParam;
+  const Dense x = noise(type_of<T>, 19, 19);
+  const auto a = matrix_of<T>(scaled(x - Wide{-1} * op(Op::transpose, x), far_apart_units, far_apart_units));
+  const auto f = ldl(a, {.symmetry = Symmetry::symmetric});
+  const auto g = reloaded(f);
+  EXPECT_EQ(dense_of(g.l()), dense_of(f.l()));
+  EXPECT_EQ(std::tuple(g.diagonal(), g.subdiagonal(), g.permutation()),
+            std::tuple(f.diagonal(), f.subdiagonal(), f.permutation()));
+  EXPECT_EQ(g.log_determinant().sign, f.log_determinant().sign);
+  EXPECT_EQ(reloaded(ldl(Matrix<T>(ctx(), 0, 0))).rows(), 0);
+
+  const auto ones = matrix_of<T>({9, 9, [](Index, Index) { return 1; }});
+  EXPECT_EQ(reloaded(ldl(ones)).inertia(), (Inertia{1, 0, 8}));
+  const auto pivoted = reloaded(pivoted_cholesky(ones));
+  EXPECT_EQ(dense_of(pivoted.factor()), dense_of(ones.block(0, 0, 9, 1)));
+  EXPECT_EQ(pivoted.permutation().size(), 9);
+  EXPECT_EQ(reloaded(eigh(ones, ones, {.b_tolerance = 1e-3})).pairs(), 1);
+}
+
 TYPED_TEST(CheckpointTest, KeepsAQrOfEachMethod) {
   using T = TypeParam;
   const Dense a = scaled(noise(type_of<T>, 31, 12), {}, [](Index j) { return j == 3 ? huge(type_of<T>) / 64 : 1; });
@@ -178,6 +198,11 @@ TEST(Checkpoint, OpensVersionOne) {
     EXPECT_LT(ratio(Type::f64, scaled(dense_of(found) - x, far_apart_units), 0x1p14, 3), threshold);
   };
   expect_x(load<Cholesky<double>>(ctx(), samples / "cholesky").solve(b));
+  expect_x(load<Ldl<double>>(ctx(), samples / "ldl").solve(b));
+  const auto pivoted = load<PivotedCholesky<double>>(ctx(), samples / "pivoted_cholesky");
+  const Dense lt = op(Op::adjoint, dense_of(pivoted.factor()));
+  const Dense reordered = with_columns(op(Op::adjoint, with_columns(a, pivoted.permutation())), pivoted.permutation());
+  EXPECT_LT(ratio(Type::f64, reordered - op(Op::adjoint, lt) * lt, norm1(a), 3), threshold);
   expect_x(load<Lu<double>>(ctx(), samples / "lu").solve(b));
   expect_x(load<Qr<double>>(ctx(), samples / "qr").solve(b));
   expect_solution(Type::f64, a, a.block(0, 1, 3, 1),

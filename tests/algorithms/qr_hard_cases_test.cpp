@@ -119,6 +119,18 @@ TEST(QrLimits, LongSumsInSinglePrecision) {
   for (const QrMethod method : every_method) expect_qr(a, qr(matrix_of<float>(a, {}), {.method = method}));
 }
 
+TEST(QrLimits, AFewRowsAreCheckedAndScaledLikeMany) {
+  for (const Index rows : {1, 3, 5}) {
+    Dense a = noise(Type::c64, rows, 5000);
+    const auto matrix = [&] { return matrix_of<std::complex<float>>(a, {{rows, 2000}}); };
+    expect_qr(a, qr(matrix()));
+    for (Index i = 0; i < rows; ++i) a(i, 4000) *= 0x1p126;
+    expect_qr(a, qr(matrix()));
+    a(rows - 1, 3333) = NAN;
+    EXPECT_THAT(thrown<InvalidArgument>([&] { qr(matrix()); }), testing::HasSubstr("column 3333"));
+  }
+}
+
 TEST(QrLimits, AVeryWideMatrixNeedsNoSquareBuffer) {
   ContextOptions capped = options();
   capped.host_memory = 16 << 20;

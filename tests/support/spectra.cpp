@@ -12,17 +12,6 @@ extern "C" void zgesvd_(const char*, const char*, const int*, const int*, void*,
 namespace tegula::test {
 namespace {
 
-/// A product of a few reflections, which has no zeros.
-Dense unitary(Type type, Index n, unsigned seed) {
-  Dense q = eye(n, n);
-  for (unsigned k = 0; k < 4; ++k) {
-    const Dense v = noise(type, n, 1, seed + k);
-    const Dense vh = op(Op::adjoint, v);
-    q = q - (2.0 / (vh * v)(0, 0)) * (v * (vh * q));
-  }
-  return q;
-}
-
 /// Moduli from one down, for matrices that are made from their values.
 std::vector<std::pair<std::string, Values>> spectra(Type type, Index n) {
   const double eps = epsilon(type);
@@ -66,6 +55,22 @@ Dense rounded(Type type, Dense a) {
   if (epsilon(type) < 1e-10) return a;
   for (Wide& x : a.entries) x = std::complex<float>(x);
   return a;
+}
+
+Dense unitary(Type type, Index n, unsigned seed) {
+  Dense q = eye(n, n);
+  for (unsigned k = 0; k < 4; ++k) {
+    const Dense v = noise(type, n, 1, seed + k);
+    const Dense vh = op(Op::adjoint, v);
+    q = q - (2.0 / (vh * v)(0, 0)) * (v * (vh * q));
+  }
+  return q;
+}
+
+Dense with_eigenvalues(Type type, const Values& values) {
+  const Index n = std::ssize(values);
+  const Dense q = unitary(type, n, 1);
+  return rounded(type, hermitian_part(q * diagonal_matrix(values, n, n) * op(Op::adjoint, q)));
 }
 
 Dense diagonal_matrix(const Values& values, Index rows, Index cols) {

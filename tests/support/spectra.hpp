@@ -19,6 +19,12 @@ Dense rounded(Type type, Dense a);
 
 Dense diagonal_matrix(const Values& values, Index rows, Index cols);
 
+/// A product of a few reflections, which has no zeros.
+Dense unitary(Type type, Index n, unsigned seed);
+
+/// Exactly Hermitian, with random vectors.
+Dense with_eigenvalues(Type type, const Values& values);
+
 /// Copies of Wilkinson's matrix of order 21, coupled by `glue`. Its values come in close pairs.
 Dense glued_wilkinson(Index order, double glue);
 

@@ -15,6 +15,12 @@ TEST(Distribution, IsChosenWhereItIsLeftOpen) {
   EXPECT_EQ(square.tile.rows, 7);
 }
 
+TEST(Distribution, GivesAFewRowsWideTiles) {
+  const Distribution flat = Matrix<float>(ctx(), 2, 1'000'000).distribution();
+  EXPECT_EQ(flat.grid, (Grid{1, ctx().ranks()}));
+  EXPECT_GT(flat.tile.cols, 8000);
+}
+
 TEST(Distribution, KeepsASmallMatrixWholeUnlessAGridIsAskedFor) {
   if (ctx().gpus() > 0) GTEST_SKIP() << "a GPU's tiles are large anyway";
   const TileSize tile = Matrix<double>(ctx(), 500, 500).distribution().tile;

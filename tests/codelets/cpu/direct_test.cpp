@@ -48,6 +48,23 @@ void with_each_kernel(const std::function<void(const cpu::DirectKernels<T>&)>& c
   });
 }
 
+TYPED_TEST(DirectKernel, MakesEitherThinProductOrBothExactly) {
+  using T = TypeParam;
+  for (const auto& [m, n, plain, adjoint] :
+       {std::array<Index, 4>{1, 1, 1, 1}, {23, 19, 8, 8}, {9, 30, 19, 0}, {30, 9, 0, 19}}) {
+    const Dense a = integers(type_of<T>, m, n);
+    const Dense x = integers(type_of<T>, n, plain, 2);
+    const Dense u = integers(type_of<T>, m, adjoint, 3);
+    with_each_kernel<T>([&, m = m, n = n](const auto& kernels) {
+      Padded<T> y(eye(m, x.cols));
+      Padded<T> z(eye(n, u.cols));
+      kernels.thin_products(Padded<T>(a).block(), Padded<T>(x).block(), y.block(), Padded<T>(u).block(), z.block());
+      EXPECT_EQ(y.dense() - eye(m, x.cols), a * x);
+      EXPECT_EQ(z.dense() - eye(n, u.cols), op(Op::adjoint, a) * u);
+    });
+  }
+}
+
 // Sums of small whole numbers are exact in any order.
 TYPED_TEST(DirectKernel, MultipliesExactlyInEveryOrientation) {
   using T = TypeParam;

@@ -1,0 +1,87 @@
+#include "algorithms/cholesky/pivoted.hpp"
+
+#include <limits>
+
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/parts/diagonal.hpp"
+#include "algorithms/parts/entrywise.hpp"
+#include "algorithms/parts/norms.hpp"
+#include "algorithms/parts/pivoted_block.hpp"
+#include "algorithms/parts/symmetric_permutation.hpp"
+#include "runtime/digest.hpp"
+
+namespace tegula::detail {
+namespace {
+
+/// The least share of the largest diagonal entry that a pivot has. Its column of L is then at most twice its root.
+constexpr double least_share = 0.25;
+
+/// What so many pivots leave in the remainder of a matrix of that rank, over its largest diagonal entry.
+template <Scalar T>
+double rounding_after(Index rank) {
+  return std::numeric_limits<Real<T>>::epsilon() * std::max(128.0, 2 * static_cast<double>(rank));
+}
+
+/// The row of the largest entry, and others above the floor, in order. They are drawn by lot, since neighbours are
+/// often nearly dependent.
+std::vector<Index> candidate_pivots(const Norms& diagonal, double floor, Index most) {
+  const Index largest = std::ranges::max_element(diagonal) - diagonal.begin();
+  std::vector<Index> rows = from_swaps(std::ssize(diagonal));
+  std::erase_if(rows, [&](Index i) { return !(diagonal.begin()[i] > floor); });
+  std::ranges::sort(rows, {}, [&](Index i) { return i == largest ? -1 : Digest().add(i, diagonal.size()).value(); });
+  rows.resize(std::min(rows.size(), static_cast<std::size_t>(most)));
+  std::ranges::sort(rows);
+  return rows;
+}
+
+/// Collective. Waits. The candidates whose pivots stay above the floor, best first.
+template <Scalar T>
+std::vector<Index> best_pivots(Graph& graph, const Tiled<T>& a, const std::vector<Index>& candidates, double floor) {
+  const PivotedBlock<T> block(graph, principal_submatrix(graph, a, candidates), Op::adjoint);
+  const BlockDiagonal<T> d = block.d();
+  Index count = 0;
+  while (count < d.size() && d.order_at(count) == 1 && std::real(d.diagonal.begin()[count]) > floor) ++count;
+  const std::vector<Index> ranked = permuted(candidates, block.permutation());
+  return {ranked.begin(), ranked.begin() + count};
+}
+
+}  // namespace
+
+// A negative diagonal entry shows how large the errors are.
+template <Scalar T>
+CholeskyPivots factor_pivoted_cholesky(Graph& graph, const Tiled<T>& a, double tolerance) {
+  const Index n = a.rows();
+  CholeskyPivots found{from_swaps(n)};
+  double unit = 0;
+  while (found.rank < n) {
+    const Index first = found.rank;
+    const Tiled<T> rest = below(a, first, {first, n});
+    Norms entries;
+    for (const T x : diagonal(graph, rest).get()) entries.push_back(std::real(x));
+    if (!std::ranges::all_of(entries, is_finite<double>)) return {{}, first, HUGE_VAL};
+    const auto [least, largest] = std::ranges::minmax(entries);
+    unit = std::max(unit, largest);
+    const double negligible = std::max(unit * std::max(tolerance, rounding_after<T>(first)), -4 * least);
+    const double floor = std::max(negligible, least_share * largest);
+
+    std::vector<Index> pivots = candidate_pivots(entries, floor, graph.schedule().pivot_block);
+    if (!pivots.empty()) pivots = best_pivots(graph, rest, pivots, floor);
+    if (pivots.empty()) {
+      const double size = std::ranges::max(largest_parts(graph, rest, Axis::columns, triangle(Uplo::lower)));
+      if (size > unit * ((4 * tolerance) + (64 * rounding_after<T>(first)))) found.indefinite_by = size / unit;
+      break;
+    }
+    const Permutation order = placing(n - first, pivots);
+    permute_tail(found.permutation, order, first);
+    permute_symmetrically(graph, order, a, first, Op::adjoint);
+    found.rank += std::ssize(pivots);
+    if (factor_cholesky<T>(graph, {a}, Precision::full, {first, found.rank}).get()) return {{}, first, largest / unit};
+  }
+  return found;
+}
+
+#define INSTANTIATE(T) template CholeskyPivots factor_pivoted_cholesky<T>(Graph&, const Tiled<T>&, double);
+TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
+#undef INSTANTIATE
+
+}  // namespace tegula::detail
