@@ -68,6 +68,7 @@ enum {
   TEGULA_OVERWRITE = 2,          ///< An input that may be worked in, and is unspecified afterwards.
   TEGULA_COLUMN_MAJOR_GRID = 4,  ///< The ranks go through the grid column by column.
   TEGULA_UPPER = 8,              ///< A Hermitian A, and its B, are in the upper triangle and not the lower.
+  TEGULA_SYMMETRIC = 16,  ///< For LDL: a complex A is symmetric, and not Hermitian.
 };
 
 /// A matrix in the memory of the host or of a GPU. Start from one of the two functions below.
@@ -104,6 +105,8 @@ typedef enum tegula_method {
   TEGULA_METHOD_GIVENS = 9,       ///< QR.
   TEGULA_METHOD_TWO_STAGE = 10,   ///< Eigh and the SVD.
   TEGULA_METHOD_JACOBI = 11,      ///< Eigh and the SVD.
+  TEGULA_METHOD_KRYLOV = 12,  ///< Eigh and the SVD.
+  TEGULA_METHOD_LDL = 13,  ///< Solve.
 } tegula_method;
 
 /// Start from `tegula_default_options`. All ranks give the same. A routine ignores the members that are not for it.
@@ -115,6 +118,9 @@ typedef struct tegula_options {
   /// Solve: singular values up to this times the largest, after equilibration, count as zero. With `TEGULA_ANY`, the
   /// default, only those do that are lost in rounding errors.
   double rank_tolerance;
+  /// Eigh: leaves out the directions in which B, scaled to a unit diagonal, is under this. Values beyond the pairs that
+  /// remain are NaN, and their vectors are not written. With `TEGULA_ANY`, the default, B must be positive definite.
+  double b_tolerance;
   int refine;           ///< Solve: refines X until every unknown has settled. On by default.
   int tf32;             ///< Solve, Cholesky, LU and QR: lets GPUs round the updates of f32 and c64 to TF32.
   int allow_singular;   ///< LU: goes on past a zero pivot. There is then a determinant, but no solve.
@@ -142,7 +148,7 @@ typedef struct tegula_result {
   int64_t bytes_sent;  ///< Summed over the ranks.
 
   // Only `tegula_solve_with` finds the rest. Other calls set the integers to -1, and the reals to NaN.
-  int64_t rank;
+  int64_t rank;  ///< Eigh gives it too, as the number of pairs that the problem has.
   int64_t refinements;    ///< The steps of refinement that X took.
   double rcond;           ///< An estimate of the least singular value over the largest, after equilibration.
   double error_bound;     ///< On the relative error of each column of X, in the max-norm. It may be infinite.
@@ -199,7 +205,7 @@ TEGULA_API tegula_status tegula_multiply(tegula_context* context, int op_a, int 
                                          const tegula_array* a, const tegula_array* b, tegula_scalar beta,
                                          const tegula_array* c);
 
-/// The first three can be kept as a factorization, and all can be planned.
+/// All can be planned. Cholesky, LU, QR and LDL can be kept as a factorization.
 typedef enum tegula_routine {
   TEGULA_ROUTINE_CHOLESKY = 1,
   TEGULA_ROUTINE_LU = 2,
@@ -207,12 +213,13 @@ typedef enum tegula_routine {
   TEGULA_ROUTINE_SOLVE = 4,
   TEGULA_ROUTINE_EIGH = 5,
   TEGULA_ROUTINE_SVD = 6,
+  TEGULA_ROUTINE_LDL = 7,
 } tegula_routine;
 
 typedef struct tegula_factorization tegula_factorization;
 
-/// The Cholesky, LU or QR factorization of A. On failure it is set to null. It owns its factors, unless A has the flag
-/// `TEGULA_OVERWRITE`: that array must then stay alive and unchanged for as long as the factorization is used.
+/// The Cholesky, LU, QR or LDL factorization of A. On failure it is set to null. It owns its factors, unless A has the
+/// flag `TEGULA_OVERWRITE`: that array must then stay alive and unchanged for as long as the factorization is used.
 TEGULA_API tegula_status tegula_factorize(tegula_context* context, int routine, const tegula_array* a,
                                           tegula_factorization** factorization, const tegula_options* options,
                                           tegula_result* result);
@@ -222,13 +229,16 @@ TEGULA_API tegula_status tegula_factorize(tegula_context* context, int routine, 
 TEGULA_API tegula_status tegula_solve_factored(tegula_context* context, const tegula_factorization* factorization,
                                                int op, const tegula_array* b, const tegula_array* x);
 
-/// The estimated reciprocal condition number, from a Cholesky or a square LU.
+/// The estimated reciprocal condition number, from a Cholesky, an LDL or a square LU.
 TEGULA_API tegula_status tegula_rcond(tegula_context* context, const tegula_factorization* factorization,
                                       double* rcond);
 
-/// The determinant is `sign` times exp(`log_modulus`), from a Cholesky or a square LU. `sign` is optional. Local.
+/// The determinant is `sign` times exp(`log_modulus`), from the same three. `sign` is optional. Local.
 TEGULA_API tegula_status tegula_log_determinant(const tegula_factorization* factorization, double* log_modulus,
                                                 tegula_scalar* sign);
+
+/// The counts of positive, negative and zero eigenvalues, from the LDL of a Hermitian matrix. Local.
+TEGULA_API tegula_status tegula_inertia(const tegula_factorization* factorization, int64_t inertia[3]);
 
 /// Local, and safe after the context has been destroyed. Takes null too.
 TEGULA_API void tegula_free_factorization(tegula_factorization* factorization);

@@ -9,7 +9,8 @@ namespace tegula::c {
 namespace {
 
 Type stated_type(const Context& context, const tegula_array* a, std::string_view argument) {
-  constexpr int all_flags = TEGULA_ROW_MAJOR | TEGULA_OVERWRITE | TEGULA_COLUMN_MAJOR_GRID | TEGULA_UPPER;
+  constexpr int all_flags =
+      TEGULA_ROW_MAJOR | TEGULA_OVERWRITE | TEGULA_COLUMN_MAJOR_GRID | TEGULA_UPPER | TEGULA_SYMMETRIC;
   if (a == nullptr) detail::refuse(context, fmt::format("{} is null", argument));
   const std::optional<Type> type = known_type(a->type);
   if (!type || (a->flags & ~all_flags) != 0 || std::ranges::any_of(a->reserved, std::identity{}))

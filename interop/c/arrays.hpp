@@ -21,6 +21,10 @@ Distribution distribution_of(const tegula_array& a, int ranks);
 
 inline Uplo uplo_of(const tegula_array& a) { return (a.flags & TEGULA_UPPER) != 0 ? Uplo::upper : Uplo::lower; }
 
+inline Symmetry symmetry_of(const tegula_array& a) {
+  return (a.flags & TEGULA_SYMMETRIC) != 0 ? Symmetry::symmetric : Symmetry::hermitian;
+}
+
 template <Scalar T>
 View<T> view_of(const Context& context, const tegula_array* given, std::string_view argument) {
   const tegula_array& a = checked(context, given, argument, type_of<T>);

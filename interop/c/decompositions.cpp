@@ -1,5 +1,6 @@
 // QR, eigh and the SVD in the C interface. The shapes of the arrays that take the results say what is computed.
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "interop/c/call.hpp"
@@ -24,7 +25,8 @@ View<Real<T>> values_view(const Context& context, const tegula_array* values) {
 }
 
 template <class R>
-void store(const std::vector<R>& values, const View<R>& column) {
+void store(std::vector<R> values, const View<R>& column) {
+  values.resize(static_cast<std::size_t>(column.rows()), std::numeric_limits<R>::quiet_NaN());
   tegula::copy(view(column.context(), values.data(), std::ssize(values), 1), column);
 }
 
@@ -77,6 +79,7 @@ tegula_status tegula_eigh_with(tegula_context* context, const tegula_array* a, c
     });
     store(pairs.values(), column);
     describe(pairs.report(), result);
+    if (result != nullptr) result->rank = pairs.pairs();
   });
 }
 

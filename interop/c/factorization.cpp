@@ -1,6 +1,8 @@
 // Factorizations that a C program keeps.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -19,6 +21,7 @@ struct tegula_factorization {  // NOLINT(readability-identifier-naming)
   virtual void solve(tegula::Op op, const tegula_array* b, const tegula_array* x) const = 0;
   [[nodiscard]] virtual double rcond() const = 0;
   [[nodiscard]] virtual tegula::LogDeterminant<std::complex<double>> log_determinant() const = 0;
+  [[nodiscard]] virtual tegula::Inertia inertia() const = 0;
 
   tegula::Context context;
 };
@@ -47,7 +50,7 @@ class Factorization final : public tegula_factorization {
 
   [[nodiscard]] double rcond() const override {
     if constexpr (is_qr) {
-      detail::refuse(context, "rcond needs a Cholesky or an LU factorization, and not a QR");
+      detail::refuse(context, "rcond needs a Cholesky, an LDL or an LU factorization, and not a QR");
     } else {
       return factors_.rcond();
     }
@@ -55,13 +58,18 @@ class Factorization final : public tegula_factorization {
 
   [[nodiscard]] LogDeterminant<std::complex<double>> log_determinant() const override {
     if constexpr (is_qr) {
-      throw InvalidArgument("the determinant needs a Cholesky or an LU factorization, and not a QR");
-    } else if constexpr (std::same_as<Factors, Lu<T>>) {
+      throw InvalidArgument("the determinant needs a Cholesky, an LDL or an LU factorization, and not a QR");
+    } else if constexpr (!std::same_as<Factors, Cholesky<T>>) {
       const LogDeterminant<T> determinant = factors_.log_determinant();
       return {determinant.sign, determinant.log_modulus};
     } else {
       return {.log_modulus = factors_.log_determinant()};
     }
+  }
+
+  [[nodiscard]] Inertia inertia() const override {
+    if constexpr (std::same_as<Factors, Ldl<T>>) return factors_.inertia();
+    throw InvalidArgument("the inertia needs an LDL factorization");
   }
 
  private:
@@ -82,9 +90,11 @@ std::unique_ptr<tegula_factorization> factorize(const Context& context, Routine 
     switch (routine) {
       case Routine::cholesky:
         return keep<T>(context, cholesky(input, or_refuse(context, cholesky_options, options, uplo_of(*a))));
+      case Routine::ldl:
+        return keep<T>(context, ldl(input, or_refuse(context, ldl_options, options, uplo_of(*a), symmetry_of(*a))));
       case Routine::lu: return keep<T>(context, lu(input, or_refuse(context, lu_options, options)));
       case Routine::qr: return keep<T>(context, qr(input, or_refuse(context, qr_options, options)));
-      default: detail::refuse(context, "only a Cholesky, an LU or a QR can be kept as a factorization");
+      default: detail::refuse(context, "only a Cholesky, an LDL, an LU or a QR can be kept as a factorization");
     }
   });
 }
@@ -137,6 +147,15 @@ tegula_status tegula_log_determinant(const tegula_factorization* factorization, 
     const auto determinant = factorization->log_determinant();
     *log_modulus = determinant.log_modulus;
     if (sign != nullptr) *sign = {determinant.sign.real(), determinant.sign.imag()};
+  });
+}
+
+tegula_status tegula_inertia(const tegula_factorization* factorization, int64_t* inertia) {
+  return guarded([&] {
+    if (factorization == nullptr) throw InvalidArgument("the factorization is null");
+    if (inertia == nullptr) throw InvalidArgument("the place for the inertia is null");
+    const auto [positive, negative, zero] = factorization->inertia();
+    std::ranges::copy(std::array{positive, negative, zero}, inertia);
   });
 }
 

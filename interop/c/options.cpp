@@ -16,9 +16,9 @@ namespace {
 constexpr int options_version = 1;
 
 /// In the order of `tegula_method`.
-constexpr std::array<std::string_view, TEGULA_METHOD_JACOBI + 1> method_names{
-    "AUTOMATIC", "LU",          "CHOLESKY", "QR",     "MIXED",     "SVD",
-    "PIVOTED",   "HOUSEHOLDER", "TSQR",     "GIVENS", "TWO_STAGE", "JACOBI"};
+constexpr std::array<std::string_view, TEGULA_METHOD_LDL + 1> method_names{
+    "AUTOMATIC",   "LU",   "CHOLESKY", "QR",        "MIXED",  "SVD",    "PIVOTED",
+    "HOUSEHOLDER", "TSQR", "GIVENS",   "TWO_STAGE", "JACOBI", "KRYLOV", "LDL"};
 
 tegula_options checked_options(const tegula_options* given) {
   if (given == nullptr) return tegula_default_options();
@@ -42,6 +42,10 @@ Method method_among(const tegula_options& options, std::string_view routine,
   }
   expect_automatic(options, routine);
   return Method::automatic;
+}
+
+std::optional<double> unless_any(double tolerance) {
+  return tolerance == TEGULA_ANY ? std::nullopt : std::optional(tolerance);
 }
 
 TileSize tile_of(const tegula_options& options) { return {options.tile_rows, options.tile_cols}; }
@@ -77,6 +81,7 @@ Routine routine_of(int routine) {
     case TEGULA_ROUTINE_SOLVE: return Routine::solve;
     case TEGULA_ROUTINE_EIGH: return Routine::eigh;
     case TEGULA_ROUTINE_SVD: return Routine::svd;
+    case TEGULA_ROUTINE_LDL: return Routine::ldl;
     default: throw InvalidArgument(fmt::format("the routine is {}, which is no tegula_routine", routine));
   }
 }
@@ -86,6 +91,7 @@ SolveOptions solve_options(const tegula_options* given) {
   return {.method = method_among<SolveMethod>(options, "solve",
                                               {{TEGULA_METHOD_LU, SolveMethod::lu},
                                                {TEGULA_METHOD_CHOLESKY, SolveMethod::cholesky},
+                                               {TEGULA_METHOD_LDL, SolveMethod::ldl},
                                                {TEGULA_METHOD_QR, SolveMethod::qr},
                                                {TEGULA_METHOD_MIXED, SolveMethod::mixed},
                                                {TEGULA_METHOD_SVD, SolveMethod::svd},
@@ -93,7 +99,7 @@ SolveOptions solve_options(const tegula_options* given) {
           .tile = tile_of(options),
           .grid = grid_of(options),
           .tf32 = options.tf32 != 0,
-          .rank_tolerance = options.rank_tolerance == TEGULA_ANY ? std::nullopt : std::optional(options.rank_tolerance),
+          .rank_tolerance = unless_any(options.rank_tolerance),
           .refine = options.refine != 0};
 }
 
@@ -101,6 +107,12 @@ CholeskyOptions cholesky_options(const tegula_options* given, Uplo uplo) {
   const tegula_options options = checked_options(given);
   if (options.method != TEGULA_METHOD_CHOLESKY) expect_automatic(options, "Cholesky");
   return {.uplo = uplo, .tile = tile_of(options), .grid = grid_of(options), .tf32 = options.tf32 != 0};
+}
+
+LdlOptions ldl_options(const tegula_options* given, Uplo uplo, Symmetry symmetry) {
+  const tegula_options options = checked_options(given);
+  if (options.method != TEGULA_METHOD_LDL) expect_automatic(options, "LDL");
+  return {uplo, symmetry, tile_of(options), grid_of(options)};
 }
 
 LuOptions lu_options(const tegula_options* given) {
@@ -127,12 +139,14 @@ QrOptions qr_options(const tegula_options* given) {
 
 EighOptions eigh_options(const tegula_options* given) {
   const tegula_options options = checked_options(given);
-  return {.method = method_among<EighMethod>(
-              options, "eigh",
-              {{TEGULA_METHOD_TWO_STAGE, EighMethod::two_stage}, {TEGULA_METHOD_JACOBI, EighMethod::jacobi}}),
+  return {.method = method_among<EighMethod>(options, "eigh",
+                                             {{TEGULA_METHOD_TWO_STAGE, EighMethod::two_stage},
+                                              {TEGULA_METHOD_JACOBI, EighMethod::jacobi},
+                                              {TEGULA_METHOD_KRYLOV, EighMethod::krylov}}),
           .tile = tile_of(options),
           .grid = grid_of(options),
-          .check_hermitian = options.check_hermitian != 0};
+          .check_hermitian = options.check_hermitian != 0,
+          .b_tolerance = unless_any(options.b_tolerance)};
 }
 
 SvdOptions svd_options(const tegula_options* given) {
@@ -140,7 +154,8 @@ SvdOptions svd_options(const tegula_options* given) {
   return {.method = method_among<SvdMethod>(options, "the SVD",
                                             {{TEGULA_METHOD_SVD, SvdMethod::automatic},
                                              {TEGULA_METHOD_TWO_STAGE, SvdMethod::two_stage},
-                                             {TEGULA_METHOD_JACOBI, SvdMethod::jacobi}}),
+                                             {TEGULA_METHOD_JACOBI, SvdMethod::jacobi},
+                                             {TEGULA_METHOD_KRYLOV, SvdMethod::krylov}}),
           .tile = tile_of(options),
           .grid = grid_of(options)};
 }
@@ -166,7 +181,7 @@ PlanOptions plan_options(const tegula_options* given, Type type, const char* mac
 tegula_options tegula_default_options() {
   tegula_options options{};
   options.version = tegula::c::options_version;
-  options.rank_tolerance = TEGULA_ANY;
+  options.rank_tolerance = options.b_tolerance = TEGULA_ANY;
   options.refine = 1;
   options.ranks = options.rank = options.cpus = options.gpus = TEGULA_ANY;
   options.right_hand_sides = 1;

@@ -14,6 +14,7 @@ Routine routine_of(int routine);
 
 SolveOptions solve_options(const tegula_options* given);
 CholeskyOptions cholesky_options(const tegula_options* given, Uplo uplo);
+LdlOptions ldl_options(const tegula_options* given, Uplo uplo, Symmetry symmetry);
 LuOptions lu_options(const tegula_options* given);
 QrOptions qr_options(const tegula_options* given);
 /// These two leave out what the shapes of the arrays decide.

@@ -7,26 +7,29 @@ module tegula
   public :: tegula_create, tegula_destroy, tegula_message, tegula_local, tegula_block_cyclic
   public :: tegula_solve, tegula_qr, tegula_eigh, tegula_svd, tegula_multiply, tegula_plan
   public :: tegula_factorize, tegula_solve_factored, tegula_rcond, tegula_log_determinant, tegula_free_factorization
-  public :: tegula_set_progress, tegula_progress_callback, tegula_cancel
+  public :: tegula_inertia, tegula_set_progress, tegula_progress_callback, tegula_cancel
 
   integer, parameter, public :: TEGULA_OK = 0, TEGULA_INVALID_ARGUMENT = 1, TEGULA_SINGULAR = 2, &
                                 TEGULA_NOT_POSITIVE_DEFINITE = 3, TEGULA_NUMERICAL_ERROR = 4, &
                                 TEGULA_RESOURCE_ERROR = 5, TEGULA_CANCELLED = 6
   integer, parameter, public :: TEGULA_ANY = -1
   integer, parameter, public :: TEGULA_F32 = 1, TEGULA_F64 = 2, TEGULA_C64 = 3, TEGULA_C128 = 4
-  integer, parameter, public :: TEGULA_OVERWRITE = 2, TEGULA_COLUMN_MAJOR_GRID = 4, TEGULA_UPPER = 8
+  integer, parameter, public :: TEGULA_OVERWRITE = 2, TEGULA_COLUMN_MAJOR_GRID = 4, TEGULA_UPPER = 8, &
+                                TEGULA_SYMMETRIC = 16
   integer, parameter, public :: TEGULA_OP_NONE = 0, TEGULA_OP_TRANSPOSE = 1, TEGULA_OP_ADJOINT = 2
   integer, parameter, public :: TEGULA_ROUTINE_CHOLESKY = 1, TEGULA_ROUTINE_LU = 2, TEGULA_ROUTINE_QR = 3, &
-                                TEGULA_ROUTINE_SOLVE = 4, TEGULA_ROUTINE_EIGH = 5, TEGULA_ROUTINE_SVD = 6
+                                TEGULA_ROUTINE_SOLVE = 4, TEGULA_ROUTINE_EIGH = 5, TEGULA_ROUTINE_SVD = 6, &
+                                TEGULA_ROUTINE_LDL = 7
   integer, parameter, public :: TEGULA_METHOD_AUTOMATIC = 0, TEGULA_METHOD_LU = 1, TEGULA_METHOD_CHOLESKY = 2, &
                                 TEGULA_METHOD_QR = 3, TEGULA_METHOD_MIXED = 4, TEGULA_METHOD_SVD = 5, &
                                 TEGULA_METHOD_PIVOTED = 6, TEGULA_METHOD_HOUSEHOLDER = 7, TEGULA_METHOD_TSQR = 8, &
-                                TEGULA_METHOD_GIVENS = 9, TEGULA_METHOD_TWO_STAGE = 10, TEGULA_METHOD_JACOBI = 11
+                                TEGULA_METHOD_GIVENS = 9, TEGULA_METHOD_TWO_STAGE = 10, TEGULA_METHOD_JACOBI = 11, &
+                                TEGULA_METHOD_KRYLOV = 12, TEGULA_METHOD_LDL = 13
 
   type, public :: tegula_options
     integer :: method = TEGULA_METHOD_AUTOMATIC
     integer :: tile_rows = 0, tile_cols = 0, grid_rows = 0, grid_cols = 0
-    real(c_double) :: rank_tolerance = TEGULA_ANY
+    real(c_double) :: rank_tolerance = TEGULA_ANY, b_tolerance = TEGULA_ANY
     logical :: refine = .true., tf32 = .false., allow_singular = .false., check_hermitian = .false.
     integer :: ranks = TEGULA_ANY, rank = TEGULA_ANY, cpus = TEGULA_ANY, gpus = TEGULA_ANY
     logical :: vectors = .false.
@@ -92,7 +95,7 @@ module tegula
     integer(c_int) :: version, method
     integer(c_int64_t) :: tile_rows, tile_cols
     integer(c_int) :: grid_rows, grid_cols
-    real(c_double) :: rank_tolerance
+    real(c_double) :: rank_tolerance, b_tolerance
     integer(c_int) :: refine, tf32, allow_singular, check_hermitian
     integer(c_int) :: ranks, rank, cpus, gpus, vectors, right_hand_sides
     integer(c_int64_t) :: reserved(16)
@@ -246,6 +249,12 @@ module tegula
       type(c_scalar), intent(out) :: sign
     end function
 
+    integer(c_int) function c_inertia(factorization, inertia) bind(c, name='tegula_inertia')
+      import
+      type(c_ptr), value :: factorization
+      integer(c_int64_t), intent(inout) :: inertia(3)
+    end function
+
     subroutine c_free_factorization(factorization) bind(c, name='tegula_free_factorization')
       import
       type(c_ptr), value :: factorization
@@ -323,7 +332,8 @@ contains
     c = c_default_options()
     if (.not. present(options)) return
     c = c_options(c%version, options%method, options%tile_rows, options%tile_cols, options%grid_rows, &
-                  options%grid_cols, options%rank_tolerance, merge(1, 0, options%refine), merge(1, 0, options%tf32), &
+                  options%grid_cols, options%rank_tolerance, options%b_tolerance, &
+                  merge(1, 0, options%refine), merge(1, 0, options%tf32), &
                   merge(1, 0, options%allow_singular), merge(1, 0, options%check_hermitian), options%ranks, &
                   options%rank, options%cpus, options%gpus, merge(1, 0, options%vectors), options%right_hand_sides, &
                   c%reserved)
@@ -534,6 +544,16 @@ contains
     outcome = c_log_determinant(factorization%handle, log_modulus, found)
     call finish(outcome, status)
     if (outcome == TEGULA_OK .and. present(sign)) sign = cmplx(found%re, found%im, c_double_complex)
+  end subroutine
+
+  subroutine tegula_inertia(factorization, inertia, status)
+    type(tegula_factorization), intent(in) :: factorization
+    integer, intent(out) :: inertia(3)
+    integer, intent(out), optional :: status
+    integer(c_int64_t) :: found(3)
+    found = -1
+    call finish(c_inertia(factorization%handle, found), status)
+    inertia = int(found)
   end subroutine
 
   subroutine tegula_free_factorization(factorization)

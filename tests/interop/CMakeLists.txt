@@ -3,7 +3,7 @@
 find_library(TEGULA_SCALAPACK NAMES scalapack-openmpi scalapack)
 
 if(TEGULA_MPI)
-  add_executable(tegula-interop-test c_test.cpp main.cpp)
+  add_executable(tegula-interop-test c_test.cpp c_watching_test.cpp main.cpp)
   target_link_libraries(tegula-interop-test PRIVATE tegula_oracle tegula)
   if(TEGULA_SCALAPACK)
     target_sources(tegula-interop-test PRIVATE scalapack_test.cpp)

@@ -1,93 +1,7 @@
-#include <tegula/tegula_mpi.h>
-
-#include <array>
-#include <atomic>
-#include <csignal>
-#include <numbers>
-#include <thread>
-
-#include "tests/interop/local_array.hpp"
+#include "tests/interop/c_support.hpp"
 
 namespace tegula::test {
 namespace {
-
-using testing::HasSubstr;
-
-template <Scalar T>
-constexpr auto c_type = static_cast<tegula_type>(TEGULA_F32 + static_cast<int>(type_of<T>));
-
-/// On a 2 x 2 grid whose ranks go down its columns.
-template <Scalar T>
-struct CyclicArray : LocalArray<T> {
-  explicit CyclicArray(const Dense& a, int flags = 0)
-      : LocalArray<T>(a, {{2, 2}, world_rank() % 2, world_rank() / 2}),
-        array(tegula_block_cyclic(c_type<T>, this->entries.data(), a.rows, a.cols, this->ld(), 3, 3, 2, 2)) {
-    array.flags = flags | TEGULA_COLUMN_MAJOR_GRID;
-    array.source_row = array.source_col = 1;
-  }
-
-  tegula_array array;
-};
-
-template <Scalar T>
-struct Column {
-  explicit Column(Index size) : entries(size), array(tegula_local(c_type<T>, entries.data(), size, 1, size)) {}
-
-  [[nodiscard]] Values values() const { return {entries.begin(), entries.end()}; }
-
-  std::vector<T> entries;
-  tegula_array array;
-};
-
-/// Frees its factorization.
-struct KeptFactorization {
-  KeptFactorization() = default;
-  KeptFactorization(const KeptFactorization&) = delete;
-  KeptFactorization& operator=(const KeptFactorization&) = delete;
-  ~KeptFactorization() { tegula_free_factorization(handle); }
-
-  [[nodiscard]] Wide determinant() const {
-    double log_modulus = NAN;
-    tegula_scalar sign{};
-    EXPECT_EQ(tegula_log_determinant(handle, &log_modulus, &sign), TEGULA_OK);
-    return Wide(sign.re, sign.im) * std::exp(log_modulus);
-  }
-
-  tegula_factorization* handle = nullptr;
-};
-
-constexpr std::array<std::pair<int, Op>, 3> c_ops{
-    {{TEGULA_OP_NONE, Op::none}, {TEGULA_OP_TRANSPOSE, Op::transpose}, {TEGULA_OP_ADJOINT, Op::adjoint}}};
-
-tegula_options by_method(int method) {
-  tegula_options options = tegula_default_options();
-  options.method = method;
-  return options;
-}
-
-/// Only the second rank gets the fault.
-template <class T>
-T on_one_rank(T fault, std::type_identity_t<T> otherwise) {
-  return world_rank() == 1 ? fault : otherwise;
-}
-
-void expect_failure(tegula_status status, tegula_status expected, const char* words) {
-  EXPECT_EQ(status, expected) << words;
-  EXPECT_THAT(tegula_message(), HasSubstr(words));
-}
-
-void expect_invalid(tegula_status status, const char* words) { expect_failure(status, TEGULA_INVALID_ARGUMENT, words); }
-
-/// The least eigenvalue of L(n) over the largest.
-double second_difference_rcond(int n) { return std::pow(std::tan(std::numbers::pi / (2 * (n + 1))), 2); }
-
-class CInterface : public testing::Test {
- protected:
-  void SetUp() override { ASSERT_EQ(tegula_create_on_comm(&context, MPI_COMM_WORLD, 1, 0), TEGULA_OK); }
-  void TearDown() override { tegula_destroy(context); }
-
-  tegula_context* context = nullptr;
-};
 
 template <class T>
 class CTest : public CInterface {};
@@ -414,139 +328,31 @@ TEST_F(CInterface, FreesAFactorizationOnOneRankAfterItsContext) {
   expect_invalid(tegula_rcond(context, f.handle, &rcond), "made on another context");
 }
 
-TEST(CPlan, CountsAJobAndForecastsItsTime) {
-  constexpr double n = 2000;
-  constexpr double lu_flops = 2 * n * n * n / 3;
+TEST_F(CInterface, GivesTheInertiaFromAnLdl) {
+  const Dense a = second_difference(10) - 2.0 * eye(10, 10);
+  const CyclicArray<Wide> hermitian(a);
+  const CyclicArray<Wide> symmetric(Wide(1, 1) * a, TEGULA_SYMMETRIC);
+  KeptFactorization f;
+  KeptFactorization g;
+  std::array<int64_t, 3> inertia{};
+  ASSERT_EQ(tegula_factorize(context, TEGULA_ROUTINE_LDL, &hermitian.array, &f.handle, nullptr, nullptr), TEGULA_OK);
+  EXPECT_EQ(tegula_inertia(f.handle, inertia.data()), TEGULA_OK);
+  EXPECT_THAT(inertia, testing::ElementsAre(5, 5, 0));
+  ASSERT_EQ(tegula_factorize(context, TEGULA_ROUTINE_LDL, &symmetric.array, &g.handle, nullptr, nullptr), TEGULA_OK);
+  EXPECT_LT(std::abs(g.determinant() - Wide(0, -32)), 1e-12);
+  expect_invalid(tegula_inertia(g.handle, inertia.data()), "has none");
+}
+
+TEST_F(CInterface, SaysHowManyPairsASingularBLeaves) {
+  const CyclicArray<double> a(Wide{8} * eye(4, 4));
+  const CyclicArray<double> b(Dense(4, 4, [](Index, Index) { return 1; }));
+  const Column<double> values(2);
   tegula_options options = tegula_default_options();
-  options.tile_rows = options.tile_cols = 100;
-  options.grid_rows = options.grid_cols = 2;
-  const auto planned = [&](int routine, int type, const char* machine) {
-    tegula_cost cost{};
-    EXPECT_EQ(tegula_plan(routine, type, 2000, 2000, machine, &options, &cost), TEGULA_OK) << tegula_message();
-    return cost;
-  };
-  const tegula_cost cost = planned(TEGULA_ROUTINE_LU, TEGULA_F64, nullptr);
-  EXPECT_STREQ(cost.method, "lu");
-  EXPECT_EQ(cost.tile_rows, 100);
-  EXPECT_NEAR(cost.flops / lu_flops, 1, 0.25);
-  EXPECT_GE(cost.total_memory, 8 * n * n);
-  EXPECT_GE(cost.memory, cost.total_memory / 4);
-  EXPECT_LT(cost.memory, cost.total_memory / 2);
-  EXPECT_GE(cost.bytes_sent, 8 * n * n * 0.9);  // Nearly every tile of L and of U goes to one other rank.
-  EXPECT_GT(cost.messages, 0);
-  EXPECT_TRUE(std::isnan(cost.seconds));
-  EXPECT_NEAR(planned(TEGULA_ROUTINE_CHOLESKY, TEGULA_C128, nullptr).flops / (2 * lu_flops), 1, 0.25);
-
-  // A core of the cluster has 40 GFLOP/s.
-  const double on_sixteen = planned(TEGULA_ROUTINE_LU, TEGULA_F64, "cluster").seconds;
-  EXPECT_GE(on_sixteen, lu_flops / (64 * 40e9));
-  options.cpus = 1;
-  const double on_one = planned(TEGULA_ROUTINE_LU, TEGULA_F64, "cluster").seconds;
-  EXPECT_GE(on_one, lu_flops / (4 * 40e9));
-  EXPECT_GT(on_one, on_sixteen);
-  options.rank = 3;
-  EXPECT_NEAR(planned(TEGULA_ROUTINE_LU, TEGULA_F64, nullptr).flops / cost.flops, 0.25, 0.05);
-}
-
-TEST(CPlan, RefusesWhatItDoesNotKnow) {
-  tegula_cost cost{};
-  const tegula_options options = by_method(TEGULA_METHOD_TSQR);
-  expect_invalid(tegula_plan(7, TEGULA_F64, 9, 9, nullptr, nullptr, &cost), "7, which is no tegula_routine");
-  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, 0, 9, 9, nullptr, nullptr, &cost), "0, which is no tegula_type");
-  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, -9, 9, nullptr, nullptr, &cost), "-9");
-  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, "abacus", nullptr, &cost), "abacus");
-  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, nullptr, &options, &cost), "TEGULA_METHOD_TSQR");
-  expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, nullptr, nullptr, nullptr), "the cost is null");
-}
-
-class CProgress : public CInterface {
- protected:
-  using Listener = std::function<void(const tegula_progress&)>;
-
-  void listen(Listener listener, double seconds = 0) {
-    listener_ = std::move(listener);
-    const auto forward = [](const tegula_progress* progress, void* user) {
-      (*static_cast<Listener*>(user))(*progress);
-    };
-    EXPECT_EQ(tegula_set_progress(context, forward, &listener_, seconds), TEGULA_OK);
-  }
-
-  /// Checks the answer if there is one.
-  tegula_status solve() {
-    const Dense a = regular(Type::f64, 24);
-    const Dense b = noise(Type::f64, 24, 1);
-    const CyclicArray<double> matrix(a);
-    CyclicArray<double> x(b);
-    const tegula_status status = tegula_solve(context, &matrix.array, &x.array, &x.array, nullptr, nullptr);
-    if (status == TEGULA_OK) expect_solution(Type::f64, a, b, x.gathered());
-    return status;
-  }
-
-  /// Has the second rank act at its first report.
-  void expect_cancelled_by(const std::function<void()>& act) {
-    listen([act, acts = world_rank() == 1](const tegula_progress&) mutable {
-      if (std::exchange(acts, false)) act();
-    });
-    expect_failure(solve(), TEGULA_CANCELLED, "solve: cancelled (on rank 1)");
-    EXPECT_EQ(solve(), TEGULA_OK);
-  }
-
- private:
-  Listener listener_;
-};
-
-TEST_F(CProgress, ReportsOnTheCallingThreadUntilItIsTurnedOff) {
-  std::vector<double> seconds;
-  double fraction = -1;
-  const Listener record = [&, caller = std::this_thread::get_id()](const tegula_progress& progress) {
-    EXPECT_EQ(std::this_thread::get_id(), caller);
-    EXPECT_STREQ(progress.routine, "solve");
-    EXPECT_GE(progress.fraction, std::exchange(fraction, progress.fraction));
-    seconds.push_back(progress.seconds);
-  };
-  listen(record);
-  EXPECT_EQ(solve(), TEGULA_OK);
-  EXPECT_GT(seconds.size(), 1U);
-  EXPECT_TRUE(std::ranges::is_sorted(seconds));
-  EXPECT_GT(fraction, 0);
-  EXPECT_LT(fraction, 1);
-
-  seconds.clear();
-  listen(record, 3600);
-  EXPECT_EQ(solve(), TEGULA_OK);
-  EXPECT_EQ(tegula_set_progress(context, nullptr, nullptr, 0), TEGULA_OK);
-  EXPECT_EQ(solve(), TEGULA_OK);
-  EXPECT_THAT(seconds, testing::IsEmpty());
-  expect_invalid(tegula_set_progress(context, nullptr, nullptr, NAN), "zero or more");
-  expect_invalid(tegula_set_progress(nullptr, nullptr, nullptr, 0), "the context is null");
-}
-
-TEST_F(CProgress, RefusesACallFromTheCallbackAndGoesOn) {
-  int calls = 0;
-  listen([&](const tegula_progress&) {
-    ++calls;
-    expect_invalid(tegula_qr(context, nullptr, nullptr, nullptr), "from a progress callback");
-  });
-  EXPECT_EQ(solve(), TEGULA_OK);
-  EXPECT_STREQ(tegula_message(), "");
-  EXPECT_GT(calls, 0);
-}
-
-TEST_F(CProgress, CancelsEveryRankFromTheCallbackAThreadOrASignalHandler) {
-  expect_cancelled_by([&] { tegula_cancel(context); });
-  expect_cancelled_by([&] { std::thread(tegula_cancel, context).join(); });
-
-  static std::atomic<tegula_context*> interrupted;
-  interrupted = context;
-  const auto before = std::signal(SIGINT, [](int) { tegula_cancel(interrupted); });
-  expect_cancelled_by([] { EXPECT_EQ(std::raise(SIGINT), 0); });
-  EXPECT_NE(std::signal(SIGINT, before), SIG_ERR);
-}
-
-TEST_F(CProgress, CancelsTheNextCallIfNoneIsRunning) {
-  tegula_cancel(on_one_rank(context, nullptr));
-  EXPECT_EQ(solve(), TEGULA_CANCELLED);
-  EXPECT_EQ(solve(), TEGULA_OK);
+  options.b_tolerance = 1e-8;
+  tegula_result result{};
+  EXPECT_EQ(tegula_eigh_with(context, &a.array, &b.array, 0, &values.array, nullptr, &options, &result), TEGULA_OK);
+  EXPECT_EQ(result.rank, 1);
+  EXPECT_THAT(values.values(), testing::ElementsAre(testing::DoubleNear(2, 1e-14), testing::IsNan()));
 }
 
 }  // namespace

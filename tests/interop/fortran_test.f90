@@ -111,6 +111,14 @@ contains
     call tegula_factorize(context, TEGULA_ROUTINE_CHOLESKY, tegula_local(definite, TEGULA_UPPER), kept)
     call tegula_rcond(context, kept, rcond)
     call expect(rcond > 0.25 .and. rcond < 0.99, 'an estimate of rcond, which is a half')
+
+    definite = reshape([0, 1, 99, 0], shape(definite))
+    call tegula_factorize(context, TEGULA_ROUTINE_LDL, tegula_local(definite), kept)
+    block
+      integer :: inertia(3)
+      call tegula_inertia(kept, inertia)
+      call expect(all(inertia == [1, 1, 0]), 'the inertia')
+    end block
   end subroutine
 
   subroutine products()
