@@ -11,6 +11,7 @@ add_executable(tegula-cli-tests
   output_test.cpp
   qr_test.cpp
   solve_test.cpp
+  solvers_test.cpp
   svd_test.cpp
   watching_test.cpp)
 add_dependencies(tegula-cli-tests tegula-cli)

@@ -26,12 +26,12 @@ TEST_F(Failure, CholeskyOfAnIndefiniteMatrixGivesOne) {
 }
 
 TEST_F(Failure, BadUsageGivesTwoAndNamesTheWord) {
-  expect_failure("tegula", 2, "qr, solve, eigh, svd, plan or info");
+  expect_failure("tegula", 2, "qr, solve, eigh, svd, polar, function, pivoted-cholesky, plan or info");
   expect_failure("tegula factor", 2, "factor");
   expect_failure("tegula solve a.txt", 2, "B is required");
   expect_failure("tegula qr a.txt --fast", 2, "--fast");
   expect_failure("tegula qr a.txt --method best", 2, "auto|householder|tsqr|givens|pivoted");
-  expect_failure("tegula solve a.txt b.txt --method givens", 2, "auto|lu|cholesky|qr|pivoted|svd|mixed");
+  expect_failure("tegula solve a.txt b.txt --method givens", 2, "auto|lu|cholesky|ldl|qr|pivoted|svd|mixed");
   expect_failure("tegula solve a.txt b.txt --rank-tolerance 1", 2, "--rank-tolerance");
   expect_failure("tegula solve a.txt b.txt --rank-tolerance nan", 2, "--rank-tolerance");
   expect_failure("tegula qr a.txt --seed=-1", 2, "--seed");

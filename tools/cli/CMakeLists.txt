@@ -6,12 +6,15 @@ add_executable(tegula-cli
   batch_residuals.cpp
   eigh_command.cpp
   files.cpp
+  function_command.cpp
   info_command.cpp
   interruption.cpp
   launch.cpp
   machine_file.cpp
   main.cpp
+  pivoted_cholesky_command.cpp
   plan_command.cpp
+  polar_command.cpp
   print_matrix.cpp
   progress.cpp
   qr_command.cpp

@@ -88,6 +88,15 @@ CLI::Option* add_file(CLI::App& app, const std::string& flag, Target& target, co
   return add_value(app, flag, target, convert, "a file name", help)->type_name("FILE");
 }
 
+void add_tolerance(CLI::App& app, const std::string& flag, std::optional<double>& target, const std::string& help) {
+  add_value(app, flag, target, &to_tolerance, "a number of at least 0 and below 1", help)->type_name("X");
+}
+
+void add_uplo(CLI::App& app, Arguments& args) {
+  add_choice<Uplo>(app, "--uplo", args.uplo, {{"lower", Uplo::lower}, {"upper", Uplo::upper}},
+                   "Read only this triangle (default: both, which must agree)");
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& word, Command command, Arguments& args,
                       const std::string& help) {
   return *app.add_subcommand(word, help)->callback([&args, command] { args.command = command; });
@@ -117,11 +126,15 @@ void add_problem_options(CLI::App& app, Arguments& args) {
   app.add_flag_callback("--no-progress", [&args] { args.progress = false; }, "Show no progress bar");
 }
 
-void add_routine_options(CLI::App& app, Arguments& args) {
+void add_run_options(CLI::App& app, Arguments& args) {
   add_problem_options(app, args);
   add_file(app, "--trace", args.trace, "Write a timeline of all workers and ranks, for Perfetto");
-  app.add_flag("--check", args.check, "Report scaled residuals; under 30 is accurate");
   add_shared_options(app, args);
+}
+
+void add_routine_options(CLI::App& app, Arguments& args) {
+  app.add_flag("--check", args.check, "Report scaled residuals; under 30 is accurate");
+  add_run_options(app, args);
 }
 
 void add_tf32(CLI::App& app, Arguments& args) {
@@ -158,14 +171,14 @@ void add_solve(CLI::App& app, Arguments& args) {
                           {{"auto", SolveMethod::automatic},
                            {"lu", SolveMethod::lu},
                            {"cholesky", SolveMethod::cholesky},
+                           {"ldl", SolveMethod::ldl},
                            {"qr", SolveMethod::qr},
                            {"pivoted", SolveMethod::pivoted},
                            {"svd", SolveMethod::svd},
                            {"mixed", SolveMethod::mixed}},
                           "The algorithm (default: the fastest that is accurate for A)");
-  add_value(solve, "--rank-tolerance", args.rank_tolerance, &to_tolerance, "a number of at least 0 and below 1",
-            "Singular values up to X times the largest count as zero (default: what rounding has lost)")
-      ->type_name("X");
+  add_tolerance(solve, "--rank-tolerance", args.rank_tolerance,
+                "Singular values up to X times the largest count as zero (default: what rounding has lost)");
   solve.add_flag("--no-refine", args.no_refine, "Take the first solution, with LAPACK's speed and accuracy");
   add_tf32(solve, args);
   add_routine_options(solve, args);
@@ -173,16 +186,21 @@ void add_solve(CLI::App& app, Arguments& args) {
 
 template <class Method>
 void add_spectral_options(CLI::App& app, Arguments& args, Method& method) {
-  add_choice<Method>(app, "--method", method,
-                     {{"auto", Method::automatic}, {"two-stage", Method::two_stage}, {"jacobi", Method::jacobi}},
-                     "The algorithm (default: two stages, or for a batch the fastest at its size)");
+  add_choice<Method>(
+      app, "--method", method,
+      {{"auto", Method::automatic},
+       {"two-stage", Method::two_stage},
+       {"krylov", Method::krylov},
+       {"jacobi", Method::jacobi}},
+      "The algorithm (default: Krylov for a few values at an end, else two stages; for a batch the fastest)");
   add_choice<Placement>(app, "--placement", args.placement,
                         {{"auto", Placement::automatic}, {"host", Placement::host}, {"device", Placement::device}},
                         "Where the tridiagonal or bidiagonal matrix is solved (default: on the GPUs, if any)");
-  add_value(app, "--relative-tolerance", args.jacobi.relative_tolerance, &to_tolerance,
-            "a number of at least 0 and below 1",
-            "Jacobi leaves a pair with at most this cosine (default: by rounding)")
-      ->type_name("X");
+  add_tolerance(app, "--tolerance", args.tolerance,
+                "Krylov stops at residuals of X times the norm (default: by rounding)");
+  add_file(app, "--start", args.start, "Krylov starts from these, as --vectors or --vh has written them");
+  add_tolerance(app, "--relative-tolerance", args.jacobi.relative_tolerance,
+                "Jacobi leaves a pair with at most this cosine (default: by rounding)");
   const auto to_size = [](std::string_view text) { return to_number(text, 0.0); };
   add_value(app, "--absolute-tolerance", args.jacobi.absolute_tolerance, to_size, "a number of at least 0",
             "Jacobi leaves an entry, or in an SVD a column, of at most this size (default: 0)")
@@ -197,8 +215,9 @@ void add_eigh(CLI::App& app, Arguments& args) {
   add_file(eigh, "--values", args.values, "Write the eigenvalues, in ascending order");
   add_file(eigh, "--vectors", args.vectors, "Write the eigenvectors, one in each column");
   add_file(eigh, "--b", args.b, "Solve A x = lambda B x, for this positive definite B");
-  add_choice<Uplo>(eigh, "--uplo", args.uplo, {{"lower", Uplo::lower}, {"upper", Uplo::upper}},
-                   "Read only this triangle of A and B (default: both, which must agree)");
+  add_tolerance(eigh, "--b-tolerance", args.b_tolerance,
+                "Leave out the directions in which B, scaled to a unit diagonal, is under X");
+  add_uplo(eigh, args);
   const auto to_places = [](std::string_view text) { return to_range<IndexRange>(text, Index{0}); };
   const auto to_bounds = [](std::string_view text) {
     return to_range<ValueRange>(text, -std::numeric_limits<double>::infinity());
@@ -225,6 +244,44 @@ void add_svd(CLI::App& app, Arguments& args) {
   add_count(svd, "--largest", args.largest, Index{0}, "Only so many of the largest values")->excludes(full);
   add_spectral_options(svd, args, args.svd_method);
   add_routine_options(svd, args);
+}
+
+void add_polar(CLI::App& app, Arguments& args) {
+  CLI::App& polar = add_command(app, "polar", Command::polar, args, "Factor A = U H; prints U if no output is named");
+  add_file(polar, "A", args.a, "The matrix")->required();
+  add_file(polar, "--u", args.u, "Write U, the nearest matrix with orthonormal columns or rows");
+  add_file(polar, "--h", args.h, "Write H, which is Hermitian and positive semidefinite");
+  add_choice<Side>(polar, "--side", args.side, {{"right", Side::right}, {"left", Side::left}},
+                   "Where H stands (default: right)");
+  add_routine_options(polar, args);
+}
+
+void add_function(CLI::App& app, Arguments& args) {
+  CLI::App& function = add_command(app, "function", Command::function, args, "Find a function of a Hermitian matrix");
+  add_choice<Function>(function, "F", args.function,
+                       {{"sqrt", Function::sqrt},
+                        {"inverse-sqrt", Function::inverse_sqrt},
+                        {"exp", Function::exp},
+                        {"log", Function::log}},
+                       "The function")
+      ->required();
+  add_file(function, "A", args.a, "The matrix")->required();
+  add_file(function, "-o,--output", args.x, "Write the result instead of printing it");
+  add_uplo(function, args);
+  add_run_options(function, args);
+}
+
+void add_pivoted_cholesky(CLI::App& app, Arguments& args) {
+  CLI::App& cholesky =
+      add_command(app, "pivoted-cholesky", Command::pivoted_cholesky, args,
+                  "Factor a semidefinite A[perm, perm] = L L^H; prints the pivots if no output is named");
+  add_file(cholesky, "A", args.a, "The matrix")->required();
+  add_file(cholesky, "--l", args.l, "Write L, with a column for each pivot");
+  add_file(cholesky, "--perm", args.perm, "Write the order of the rows, from zero");
+  add_tolerance(cholesky, "--rank-tolerance", args.rank_tolerance,
+                "Stop at pivots of X times the largest (default: what rounding has lost)");
+  add_uplo(cholesky, args);
+  add_routine_options(cholesky, args);
 }
 
 void add_plan(CLI::App& app, Arguments& args) {
@@ -255,6 +312,9 @@ void refuse_idle_options(const CLI::App& command, const Arguments& args) {
       throw InvalidArgument(fmt::format("{} is only for {}", flag, purpose));
   };
   only("--seed", args.qr_method == QrMethod::pivoted, "the method pivoted");
+  only("--b-tolerance", !args.b.empty(), "a problem with --b");
+  for (const char* flag : {"--start", "--tolerance"})
+    only(flag, args.largest || std::holds_alternative<IndexRange>(args.subset), "--index or --largest");
   if (args.command != Command::plan) return;
   const Routine routine = args.plan.routine;
   only("--rhs", routine == Routine::solve, "solve");
@@ -277,6 +337,9 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
   add_solve(app, args);
   add_eigh(app, args);
   add_svd(app, args);
+  add_polar(app, args);
+  add_function(app, args);
+  add_pivoted_cholesky(app, args);
   add_plan(app, args);
   add_shared_options(add_command(app, "info", Command::info, args, "Show the build, and its cores, GPUs and ranks"),
                      args);
@@ -294,7 +357,8 @@ std::optional<Arguments> parse_arguments(const Launch& launch, int argc, const c
     throw InvalidArgument(fmt::format("{}; see tegula {}--help", error.what(), command));
   }
   if (app.get_subcommands().empty())
-    throw InvalidArgument("name a command: qr, solve, eigh, svd, plan or info; see tegula --help");
+    throw InvalidArgument(
+        "name a command: qr, solve, eigh, svd, polar, function, pivoted-cholesky, plan or info; see tegula --help");
   if (args.perm && args.qr_method == QrMethod::automatic) args.qr_method = QrMethod::pivoted;
   refuse_idle_options(*app.get_subcommands().front(), args);
   return args;

@@ -14,7 +14,10 @@
 
 namespace tegula::cli {
 
-enum class Command : std::uint8_t { qr, solve, eigh, svd, plan, info };
+enum class Command : std::uint8_t { qr, solve, eigh, svd, polar, function, pivoted_cholesky, plan, info };
+
+/// Of a Hermitian matrix.
+enum class Function : std::uint8_t { sqrt, inverse_sqrt, exp, log };
 
 /// A file to write, if one was named.
 using Output = std::optional<std::filesystem::path>;
@@ -30,8 +33,9 @@ struct PlanRequest {
   std::optional<std::string> machine;
 };
 
-inline constexpr std::array<std::pair<std::string_view, Routine>, 6> routines{{{"qr", Routine::qr},
+inline constexpr std::array<std::pair<std::string_view, Routine>, 7> routines{{{"qr", Routine::qr},
                                                                                {"cholesky", Routine::cholesky},
+                                                                               {"ldl", Routine::ldl},
                                                                                {"lu", Routine::lu},
                                                                                {"solve", Routine::solve},
                                                                                {"eigh", Routine::eigh},
@@ -40,7 +44,8 @@ inline constexpr std::array<std::pair<std::string_view, Routine>, 6> routines{{{
 struct Arguments {
   Command command = Command::info;
   std::filesystem::path a;
-  std::filesystem::path b;  ///< Empty if there is none.
+  std::filesystem::path b;      ///< Empty if there is none.
+  std::filesystem::path start;  ///< Likewise.
   Output q;
   Output r;
   Output perm;
@@ -49,6 +54,8 @@ struct Arguments {
   Output vectors;
   Output u;
   Output vh;
+  Output h;
+  Output l;
   Output trace;
   bool full = false;
   QrMethod qr_method = QrMethod::automatic;
@@ -62,6 +69,10 @@ struct Arguments {
   JacobiOptions jacobi;
   std::uint64_t seed = 0;
   std::optional<double> rank_tolerance;
+  std::optional<double> b_tolerance;
+  std::optional<double> tolerance;
+  Side side = Side::right;
+  Function function = Function::sqrt;
   std::optional<Type> type;
   Distribution distribution;
   ContextOptions context;

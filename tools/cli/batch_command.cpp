@@ -157,6 +157,7 @@ class BatchCommand {
 /// Says so before any work is done. The library refuses the rest.
 void refuse_misfits(const Arguments& args, const FileInfo& a, const FileInfo& b) {
   const bool solves = args.command == Command::solve;
+  if (!args.start.empty() || args.tolerance) throw InvalidArgument("--start and --tolerance are not for a batch");
   if (!solves && is_generalized(args)) throw InvalidArgument("--b is not for a batch");
   if (args.perm || (args.qr_method != QrMethod::automatic && args.qr_method != QrMethod::householder))
     throw InvalidArgument("the method of a batch is auto or householder, without --perm");

@@ -10,6 +10,9 @@ void run_qr(const Launch& launch, const Context& context, const Arguments& args)
 void run_solve(const Launch& launch, const Context& context, const Arguments& args);
 void run_eigh(const Launch& launch, const Context& context, const Arguments& args);
 void run_svd(const Launch& launch, const Context& context, const Arguments& args);
+void run_polar(const Launch& launch, const Context& context, const Arguments& args);
+void run_function(const Launch& launch, const Context& context, const Arguments& args);
+void run_pivoted_cholesky(const Launch& launch, const Context& context, const Arguments& args);
 void run_info(const Launch& launch, const Context& context, const Arguments& args);
 void run_plan(const Launch& launch, const Arguments& args);
 

@@ -47,8 +47,8 @@ std::string obstacle(const fs::path& path, const fs::path& target, bool is_matri
 
 std::string first_objection(const Arguments& args) {
   std::set<fs::path> targets;
-  for (const Output* named :
-       {&args.q, &args.r, &args.perm, &args.x, &args.values, &args.vectors, &args.u, &args.vh, &args.trace}) {
+  for (const Output* named : {&args.q, &args.r, &args.perm, &args.x, &args.values, &args.vectors, &args.u, &args.vh,
+                              &args.h, &args.l, &args.trace}) {
     const Output& output = *named;
     if (!output) continue;
     std::error_code error;
@@ -56,7 +56,8 @@ std::string first_objection(const Arguments& args) {
     std::string reason = error ? "cannot create: " + error.message() : obstacle(*output, target, named != &args.trace);
     if (reason.empty() && !targets.insert(target).second) reason = "this file is named for two results";
     const auto is_target = [&](const fs::path& input) { return fs::equivalent(input, target, error); };
-    if (named == &args.trace && (is_target(args.a) || is_target(args.b))) reason = "the trace would replace an input";
+    if (named == &args.trace && (is_target(args.a) || is_target(args.b) || is_target(args.start)))
+      reason = "the trace would replace an input";
     if (!reason.empty()) return fmt::format("{}: {}", output->string(), reason);
   }
   return {};
@@ -67,6 +68,13 @@ std::string first_objection(const Arguments& args) {
 FileInfo inspect_input(const Launch& launch, const Context& context, const fs::path& path) {
   FileInfo info = inspect(context, path);
   for (const std::string& note : info.notes) launch.say(fmt::format("note: {}: {}", path.string(), note));
+  return info;
+}
+
+FileInfo inspect_matrix(const Launch& launch, const Context& context, const fs::path& path) {
+  FileInfo info = inspect_input(launch, context, path);
+  if (info.count)
+    throw InvalidArgument(fmt::format("{} holds a batch, which this command does not take", path.string()));
   return info;
 }
 

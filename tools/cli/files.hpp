@@ -13,6 +13,9 @@ namespace tegula::cli {
 /// Reads a header, and says what the reader will skip or assume. Collective.
 FileInfo inspect_input(const Launch& launch, const Context& context, const std::filesystem::path& path);
 
+/// The same for one that must not be a batch.
+FileInfo inspect_matrix(const Launch& launch, const Context& context, const std::filesystem::path& path);
+
 /// Whether a file holds a vector: a 1-D array, or one column in a format that cannot tell that from a matrix.
 bool holds_vector(const std::filesystem::path& path, const FileInfo& info);
 

@@ -31,6 +31,9 @@ void run_routine(const Launch& launch, const Context& context, const Arguments& 
     case Command::solve: run_solve(launch, context, args); break;
     case Command::eigh: run_eigh(launch, context, args); break;
     case Command::svd: run_svd(launch, context, args); break;
+    case Command::polar: run_polar(launch, context, args); break;
+    case Command::function: run_function(launch, context, args); break;
+    case Command::pivoted_cholesky: run_pivoted_cholesky(launch, context, args); break;
     default: run_info(launch, context, args);
   }
 }

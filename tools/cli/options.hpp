@@ -32,7 +32,9 @@ inline EighOptions eigh_options(const Arguments& args) {
           .grid = args.distribution.grid,
           .placement = args.placement,
           .check_hermitian = !args.uplo,
-          .jacobi = args.jacobi};
+          .jacobi = args.jacobi,
+          .tolerance = args.tolerance,
+          .b_tolerance = args.b_tolerance};
 }
 
 inline SvdOptions svd_options(const Arguments& args) {
@@ -43,7 +45,8 @@ inline SvdOptions svd_options(const Arguments& args) {
           .tile = args.distribution.tile,
           .grid = args.distribution.grid,
           .placement = args.placement,
-          .jacobi = args.jacobi};
+          .jacobi = args.jacobi,
+          .tolerance = args.tolerance};
 }
 
 }  // namespace tegula::cli

@@ -64,7 +64,7 @@ Scaling equilibration(const Matrix<T>& a, std::initializer_list<Lines> order) {
 template <Scalar T>
 Scaling symmetric_equilibration(const Matrix<T>& a) {
   Exponents halves;
-  for (const T entry : diagonal(a)) halves.push_back(std::ilogb(std::real(entry)) / 2);
+  for (const T entry : diagonal(a)) halves.push_back(std::real(entry) > 0 ? std::ilogb(std::real(entry)) / 2 : 0);
   return {halves, halves};
 }
 

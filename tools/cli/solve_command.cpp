@@ -19,6 +19,7 @@ namespace {
 void take_findings(const Launch& launch, const Arguments& args, const SolveInfo& info, Summary& summary) {
   summary.report = info.report();
   summary.rank = info.rank();
+  summary.inertia = info.inertia();
   summary.rcond = info.rcond();
   summary.error_bound = info.error_bound();
   summary.backward_error = info.backward_error();

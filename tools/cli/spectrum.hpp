@@ -9,6 +9,7 @@
 #include <tegula/io.hpp>
 
 #include "tools/cli/arguments.hpp"
+#include "tools/cli/files.hpp"
 #include "tools/cli/print_matrix.hpp"
 #include "tools/cli/residuals.hpp"
 
@@ -25,6 +26,20 @@ void put_values(const Launch& launch, const Context& context, const Arguments& a
   } else {
     print_matrix(launch, column);
   }
+}
+
+/// It holds nothing if none is named.
+template <Scalar T>
+Matrix<T> read_start(const Launch& launch, const Context& context, const Arguments& args) {
+  if (args.start.empty()) return {};
+  inspect_matrix(launch, context, args.start);
+  return read<T>(context, args.start);
+}
+
+/// The relative residual, in the one-norm, that rounding or the caller's tolerance explains.
+template <Scalar T>
+double allowance(Index size, const Arguments& args) {
+  return std::max(rounding<T>(size), args.tolerance.value_or(0) * std::sqrt(static_cast<double>(size)));
 }
 
 /// Divides the values by 2^exponent.

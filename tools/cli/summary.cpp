@@ -67,8 +67,12 @@ std::string as_json(const Summary& summary) {
       object["failures"][std::string(name(status))] = places;
   }
   if (report.method == "jacobi") object["sweeps"] = report.sweeps;
+  if (report.krylov_steps > 0) object["krylov_steps"] = report.krylov_steps;
+  if (report.real_arithmetic) object["real_arithmetic"] = true;
   if (summary.count) object["count"] = *summary.count;
   if (summary.first) object["first"] = *summary.first;
+  if (summary.pairs) object["pairs"] = *summary.pairs;
+  if (const auto& signs = summary.inertia) object["inertia"] = {signs->positive, signs->negative, signs->zero};
   if (summary.rank) object["rank"] = *summary.rank;
   if (summary.rcond) object["rcond"] = *summary.rcond;
   if (summary.error_bound) object["error_bound"] = finite(*summary.error_bound);
@@ -90,6 +94,9 @@ std::string as_comments(const Summary& summary) {
   if (report.method == "jacobi") findings.push_back(fmt::format("sweeps {}", report.sweeps));
   if (summary.count) findings.push_back(fmt::format("count {}", *summary.count));
   if (summary.first) findings.push_back(fmt::format("first {}", *summary.first));
+  if (summary.pairs) findings.push_back(fmt::format("pairs {}", *summary.pairs));
+  if (const auto& signs = summary.inertia)
+    findings.push_back(fmt::format("inertia {} {} {}", signs->positive, signs->negative, signs->zero));
   if (summary.rank) findings.push_back(fmt::format("rank {}", *summary.rank));
   if (summary.rcond) findings.push_back(fmt::format("rcond {:.3g}", *summary.rcond));
   if (summary.refinements) findings.push_back(fmt::format("refinements {}", *summary.refinements));

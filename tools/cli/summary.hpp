@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <tegula/batch.hpp>
+#include <tegula/ldl.hpp>
 
 #include "tools/cli/launch.hpp"
 
@@ -26,6 +27,8 @@ struct Summary {
   Report report;
   std::optional<Index> count{};  ///< Of the values.
   std::optional<Index> first{};  ///< The place of the first among all of them.
+  std::optional<Index> pairs{};  ///< That a tolerance for B has left.
+  std::optional<Inertia> inertia{};
   std::optional<Index> rank{};
   std::optional<double> rcond{};
   std::optional<double> error_bound{};

@@ -16,11 +16,11 @@ namespace {
 /// |A - U S V^H| / (max(m, n) |A| eps), or for only some triplets the same of the larger of |A V - U S| and
 /// |A^H U - V S|. Then the orthogonality of the worse basis.
 template <Scalar T>
-std::vector<Residual> svd_residuals(Matrix<T> a, const Svd<T>& result) {
+std::vector<Residual> svd_residuals(Matrix<T> a, const Svd<T>& result, const Arguments& args) {
   Scaling uniform = no_scaling(a);
   const std::vector<Real<T>> values = scaled(result.values(), normalize(a, uniform));
   a = scaled(std::move(a), uniform);
-  const double explained = one_norm(a) * rounding<T>(std::max(a.rows(), a.cols()));
+  const double explained = one_norm(a) * allowance<T>(std::max(a.rows(), a.cols()), args);
 
   Matrix<T> all_of_v(a.context(), a.cols(), result.vh().rows());
   copy(result.vh(), all_of_v.view(), Op::adjoint);
@@ -45,14 +45,16 @@ template <Scalar T>
 void run_svd_as(const Launch& launch, const Context& context, const Arguments& args) {
   Matrix<T> a = read<T>(context, args.a, args.distribution);
   Summary summary{.routine = "svd", .type = type_of<T>, .rows = a.rows(), .cols = a.cols(), .report = {}};
-  const Svd<T> result = args.check ? svd(a, svd_options(args)) : svd(std::exchange(a, {}), svd_options(args));
+  SvdOptions options = svd_options(args);
+  options.start = read_start<T>(launch, context, args);
+  const Svd<T> result = args.check ? svd(a, options) : svd(std::exchange(a, {}), options);
   summary.report = result.report();
   summary.count = std::ssize(result.values());
 
   if (args.u) write(result.u(), *args.u);
   if (args.vh) write(result.vh(), *args.vh);
   put_values(launch, context, args, result.values(), args.u || args.vh);
-  if (args.check) summary.residuals = svd_residuals(std::move(a), result);
+  if (args.check) summary.residuals = svd_residuals(std::move(a), result, args);
   print_summary(launch, summary, args.json);
 }
 
