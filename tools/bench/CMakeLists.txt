@@ -8,8 +8,8 @@ add_executable(tegula-bench
   memory_meter.cpp operand.cpp options.cpp output.cpp platform.cpp ranks.cpp resident.cpp scalapack.cpp timing.cpp
   warm_up.cpp
   jobs/batch.cpp jobs/batch_lapack.cpp jobs/batch_trial.cpp
-  jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp jobs/gemv.cpp
-  jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
+  jobs/cholesky.cpp jobs/eigh.cpp jobs/eigh_lapack.cpp jobs/eigh_scalapack.cpp jobs/few.cpp jobs/few_arpack.cpp
+  jobs/gemv.cpp jobs/ldl.cpp jobs/lu.cpp jobs/qr.cpp jobs/qr_lapack.cpp jobs/qr_scalapack.cpp
   jobs/solve.cpp jobs/solve_lapack.cpp jobs/solve_scalapack.cpp jobs/spectrum.cpp jobs/svd.cpp)
 target_include_directories(tegula-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tegula-bench PRIVATE tegula CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

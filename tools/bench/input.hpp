@@ -25,11 +25,15 @@ enum class Structure {
 class RandomMatrix {
  public:
   RandomMatrix(Type type, Shape shape, Structure structure = Structure::general, std::uint64_t seed = 0);
+  /// A square one whose singular values, or eigenvalues if it is Hermitian, are 1, 1/2, 1/3 and so on. It is the matrix
+  /// that the cosine transform makes of those, with a random phase for each row and column.
+  static RandomMatrix harmonic(Type type, Index order, Structure structure);
 
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] Shape shape() const { return shape_; }
 
   [[nodiscard]] Number operator()(Index i, Index j) const {
+    if (!cosine_sums_.empty()) return harmonic_entry(i, j);
     if (structure_ == Structure::general || i > j) return random_entry(i, j);
     if (i < j) return std::conj(random_entry(j, i));
     return structure_ == Structure::hermitian ? random_entry(i, i).real() : diagonal_;
@@ -51,6 +55,8 @@ class RandomMatrix {
   [[nodiscard]] double expected_norm() const;
 
  private:
+  [[nodiscard]] Number harmonic_entry(Index i, Index j) const;
+
   [[nodiscard]] Number random_entry(Index i, Index j) const {
     const std::uint64_t place = start_ + (2 * static_cast<std::uint64_t>(i + (j * shape_.rows)));
     return {uniform(place), is_complex(type_) ? uniform(place + 1) : 0};
@@ -67,11 +73,13 @@ class RandomMatrix {
   Type type_;
   Shape shape_;
   Structure structure_;
-  /// Just above the norm of the other entries. A dominant diagonal would hide their errors from a check.
-  double diagonal_ = std::ceil(1.25 * expected_norm()) + 1;
   std::uint64_t start_;
   double epsilon_;
   int spare_bits_;
+  std::vector<double> cosine_sums_;
+  Vector phases_;  ///< Of the rows, and then of the columns.
+  /// Just above the norm of the other entries. A dominant diagonal would hide their errors from a check.
+  double diagonal_ = std::ceil(1.25 * expected_norm()) + 1;
 };
 
 /// A vector that is independent of the input and of those with other seeds. The seed is positive.

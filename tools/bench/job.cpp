@@ -9,7 +9,8 @@ Problem::Problem(const Platform& where, Type entry_type, Shape size)
       type(entry_type),
       shape(size),
       count(platform.options.job->batched ? platform.options.count : 1),
-      a(type, shape, platform.options.job->structure),
+      a(platform.options.job->harmonic ? RandomMatrix::harmonic(type, shape.rows, platform.options.job->structure)
+                                       : RandomMatrix(type, shape, platform.options.job->structure)),
       b(type, shape, Structure::positive_definite, 3),
       x(random_vector(type, shape.cols, 1)),
       ax(a.times(platform.ranks, x)) {

@@ -79,6 +79,9 @@ void declare(CLI::App& app, Options& options, RawOptions& raw) {
   app.add_option("--lowest", options.lowest_percent, "The percentage of its pairs that eigh-generalized finds")
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
+  app.add_option("--few", options.few, "The largest values that pairs and triplets find")
+      ->check(positive)
+      ->capture_default_str();
   app.add_option("--count", options.count, "The matrices of a batch")->check(positive)->capture_default_str();
   app.add_option("--repeats", options.repeats, "Timed rounds")->check(positive)->capture_default_str();
   app.add_flag("--quick", options.quick, "Above order 2000, tune on a smaller matrix and time the very first run");

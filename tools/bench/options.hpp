@@ -22,6 +22,7 @@ struct Options {
   bool quick = false;       ///< Whether large problems go without a run to warm up.
   Index count = 100000;     ///< Of the matrices in a batch.
   int lowest_percent = 20;  ///< Of the pairs of a generalized eigenproblem.
+  Index few = 10;
   tg::TileSize tile;
   tg::Grid grid;
   tg::ContextOptions context;

@@ -31,6 +31,7 @@ Platform::Platform(const Ranks& all_ranks, Options given)
   if (ranks.count() == 1 && !on_device()) {
     if (linked.has("?geqrf")) lapacks.push_back(linked);
     for (const auto& path : options.lapacks) lapacks.emplace_back(path, threads);
+    arpack = Library::plug_in("libarpack.so.2");
   } else if (!options.lapacks.empty()) {
     throw tg::InvalidArgument("--lapack needs a single rank and no GPU");
   }
@@ -52,6 +53,7 @@ std::vector<std::pair<std::string, std::string>> Platform::describe() const {
       {"BLAS", linked.version()}};
   for (const Library& lapack : lapacks)
     if (lapack.name() != linked.name()) facts.emplace_back(lapack.name(), lapack.version());
+  if (arpack) facts.emplace_back("ARPACK", arpack->file_of("dsaupd_"));
   if (ranks.launched()) facts.emplace_back("MPI", build.mpi);
   if (has_scalapack()) facts.emplace_back("ScaLAPACK", linked.file_of("pdgeqrf_"));
   if (has_elpa(*this)) facts.emplace_back("ELPA", linked.file_of("elpa_init"));

@@ -31,6 +31,7 @@ struct Platform {
   int threads;  ///< For the peers on this rank: as many as Tegula has.
   Library linked;
   std::optional<Library> drop_in;  ///< Where ScaLAPACK competes.
+  std::optional<Library> arpack;   ///< Where LAPACKs compete.
   std::vector<Library> lapacks;    ///< The LAPACKs that compete: none on a GPU or on several ranks.
 };
 

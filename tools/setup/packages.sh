@@ -8,7 +8,7 @@ declare -A package_groups=(
            openmpi-bin libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libhwy-dev
            zlib1g-dev'
   [test]='libgtest-dev libgmock-dev librapidcheck-dev libgmp-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git'
-  [bench]='libscalapack-openmpi-dev libelpa-dev'
+  [bench]='libscalapack-openmpi-dev libelpa-dev libarpack2'
   [lint]='clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git jq python3-venv'
   [bundle]='patchelf'
   [survey]='jq'

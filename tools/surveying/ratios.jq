@@ -1,9 +1,11 @@
 # What the table and the plot share.
 
 def title:
-  {qr: "QR", tsqr: "TSQR", pivoted: "pivoted QR", cholesky: "Cholesky", lu: "LU",
+  {qr: "QR", tsqr: "TSQR", pivoted: "pivoted QR", cholesky: "Cholesky", ldl: "LDL", lu: "LU",
    solve: (if .m == .n then "solve" else "least squares" end), "eigh-values": "eigh, values", eigh: "eigh, vectors",
    "eigh-generalized": "generalized eigh", "svd-values": "SVD, values", svd: "SVD, vectors", gemv: "gemv",
+   pairs: "10 eigenpairs", "flat-pairs": "10 eigenpairs, flat", triplets: "10 triplets",
+   "flat-triplets": "10 triplets, flat",
    "batch-eigh": "batch of eigh", "batch-svd": "batch of SVDs"}[.job]
   + if .ranks > 1 then ", \(.ranks) ranks" else "" end;
 

@@ -55,7 +55,7 @@ class TegulaEigh final : public OperandTrial {
   }
 
  private:
-  static tg::Eigh<T> nothing() { return {{{}, 0, {}}, {}}; }
+  static tg::Eigh<T> nothing() { return {{{}, 0, 0, {}}, {}}; }
 
   /// A `tg::Matrix` would stay on the device.
   [[nodiscard]] bool into_a() const { return wanted_ == Wanted::vectors && problem.platform.options.host_arrays; }
