@@ -23,12 +23,14 @@ if(NOT TEGULA_SANITIZE)
   set_source_files_properties(${builders} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 endif()
 
-# tegula_library(TARGET NAME PATTERN...): a versioned library, Tegula::NAME, that exports the symbols with these names.
+# tegula_library(TARGET NAME PATTERN... [SYMBOL_VERSION VERSION]): a versioned library, Tegula::NAME, that exports the
+# symbols with these names.
 function(tegula_library target name)
   add_library(Tegula::${name} ALIAS ${target})
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
-  list(JOIN ARGN "; " patterns)
-  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${patterns}; local: *; };\n")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" SYMBOL_VERSION "")
+  list(JOIN arg_UNPARSED_ARGUMENTS "; " patterns)
+  file(CONFIGURE OUTPUT ${script} CONTENT "${arg_SYMBOL_VERSION} { global: ${patterns}; local: *; };\n")
   target_link_options(${target} PRIVATE LINKER:--version-script=${script})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}

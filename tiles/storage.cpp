@@ -32,6 +32,14 @@ bool intersect(Index a, Index a_size, Index b, Index b_size) {
   return std::max(a, b) < std::min(a + a_size, b + b_size);
 }
 
+/// Whether they are block-cyclic views in which each entry has the same place.
+bool view_one_array(const Storage& a, const Storage& b) {
+  if (!a.buffer || !b.buffer || a.distribution.grid == Grid{} || a.digest != b.digest) return false;
+  const auto& one = a.buffer->arrays;
+  const auto& other = b.buffer->arrays;
+  return one.size() == 1 && other.size() == 1 && one[0].data == other[0].data && one[0].ld == other[0].ld;
+}
+
 }  // namespace
 
 Region unusable(const std::shared_ptr<ContextImpl>& context, Shape shape, const std::string& reason) {
@@ -109,7 +117,8 @@ std::vector<std::pair<Extent, const UserBuffer::Array*>> extents(const Region& a
 }
 
 bool may_overlap(const Region& a, const Region& b) {
-  if (a.storage == b.storage || (a.storage->tiles && a.storage->tiles == b.storage->tiles))
+  if (a.storage == b.storage || view_one_array(*a.storage, *b.storage) ||
+      (a.storage->tiles && a.storage->tiles == b.storage->tiles))
     return intersect(a.row, a.rows, b.row, b.rows) && intersect(a.col, a.cols, b.col, b.cols);
   for (const auto& one : extents(a)) {
     for (const auto& other : extents(b)) {

@@ -71,11 +71,12 @@ Ranges clipped(const Ranges& ranges, Range bounds) {
   return within;
 }
 
-Partition Partition::cyclic(Index extent, Index block, int places, int source) {
+Partition Partition::cyclic(Index extent, Index block, int places, int source, Index first) {
   Partition partition;
   for (Index begin = 0; begin < extent; begin = partition.extent()) {
     const auto place = static_cast<int>((source + std::ssize(partition.pieces)) % places);
-    partition.pieces.push_back({{begin, begin + std::min(block, extent - begin)}, place});
+    partition.pieces.push_back(
+        {{begin, begin + std::min(begin == 0 && first > 0 ? first : block, extent - begin)}, place});
   }
   return partition;
 }

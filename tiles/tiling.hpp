@@ -42,7 +42,8 @@ struct Partition {
   };
   std::vector<Piece> pieces;
 
-  static Partition cyclic(Index extent, Index block, int places, int source);
+  /// The first piece has the size `first`, unless that is zero.
+  static Partition cyclic(Index extent, Index block, int places, int source, Index first = 0);
 
   [[nodiscard]] Index extent() const { return pieces.empty() ? 0 : pieces.back().range.end; }
   /// The number of the piece that holds an index.

@@ -138,7 +138,8 @@ Region block_cyclic(const Context& context, Element element, const Shard<const v
     if (distribution.tile.rows == 0 || distribution.tile.cols == 0 || distribution.grid == Grid{}) {
       throw InvalidArgument("a block-cyclic view needs its tile size and its grid");
     }
-    digest.add(distribution);
+    check({options.first_block}, context.ranks());
+    digest.add(distribution, options.first_block);
     kept = distribution;
 
     buffer.blocks = {
@@ -147,8 +148,9 @@ Region block_cyclic(const Context& context, Element element, const Shard<const v
     if (shape.area() > 0) {  // Blocks need not become tiles, so only those along each side are counted.
       const auto [rows, cols] = buffer.blocks.shape;
       check_cut_count({rows, cols}, d.tile);
-      buffer.blocks.rows = Partition::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row);
-      buffer.blocks.cols = Partition::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col);
+      const Shape first = stored({options.first_block.rows, options.first_block.cols}, buffer.transposed);
+      buffer.blocks.rows = Partition::cyclic(rows, d.tile.rows, d.grid.rows, d.source_row, first.rows);
+      buffer.blocks.cols = Partition::cyclic(cols, d.tile.cols, d.grid.cols, d.source_col, first.cols);
     }
     const auto [p, q] = position_of(d, context.rank());
     const Shape local{deal(buffer.blocks.rows, buffer.row_starts, d.grid.rows, p),

@@ -12,8 +12,6 @@
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
-#include "codelets/entrywise/arithmetic.hpp"
-#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -154,10 +152,7 @@ void rank_update(T alpha, const View<const T>& a, const View<const T>* b, Real<T
       b == nullptr ? factor(call, "A", of_a, op, alpha) : factor(call, "B", readable<T>(call, b->region()), op, alpha);
   call.expect_work<T>(flops::product(n, n, k) / (b == nullptr ? 2 : 1));
   update(call, c, triangle(uplo), beta != 0, [&](const Tiled<T>& sum) {
-    for (const auto [i, j] : tiles_to_write(graph, sum)) {
-      if (const Part part = triangle(uplo).from(i.begin, j.begin); part.meets({i.size(), j.size()}))
-        graph.submit(Rescale<T>{{0, beta, part, true}}, sum(i, j));
-    }
+    rescale<T>(graph, beta, sum, triangle(uplo), true);
     add_product_to_triangle(graph, alpha, x, y.adjoint(), uplo, sum);
     if (b != nullptr) add_product_to_triangle(graph, conjugate(alpha), y, x.adjoint(), uplo, sum);
   });

@@ -107,6 +107,7 @@ void write_folder(const Ldl<T>& f, const Path& path) {
   }();
   FolderWriter folder(entries.context(), path, "ldl", type_of<T>, f.report());
   folder.matrix<T>("factors", entries);
+  if (!factors.kept().empty()) folder.matrix<T>("scaled", View<const T>(own(factors.kept().tiles())));
   folder.vector("diagonal", factors.d().diagonal);
   folder.vector("subdiagonal", factors.d().subdiagonal);
   folder.vector("signs", factors.signs());
@@ -127,10 +128,12 @@ Ldl<T> read_folder(std::type_identity<Ldl<T>> /*kind*/, const Context& context, 
                       {folder.vector<T>("diagonal", n), folder.vector<T>("subdiagonal", n)}};
   auto signs = folder.vector<int>("signs", n);
   Equilibration scaling = read_scaling(folder, n, n);
+  const Tiled<T> kept = folder.has("scaled") ? open<T>(folder.matrix<T>("scaled", wanted).region(), {}) : Tiled<T>();
+  folder.expect(!folder.has("scaled") || kept.shape() == Shape{n, n}, "scaled");
   Call call("load", {{"the factors", &entries.region()}});
   const Tiled<T> tiles = open<T>(entries.region(), {});
   const LdlFactors<T> factors(tiles, std::move(pivots), std::move(signs),
-                              folder.number("symmetric") != 0 ? Op::transpose : Op::adjoint, std::move(scaling));
+                              folder.number("symmetric") != 0 ? Op::transpose : Op::adjoint, std::move(scaling), kept);
   return Ldl<T>(std::make_shared<EliminationState<T>>(entries, factors, report_of(call, folder, tiles.distribution())));
 }
 

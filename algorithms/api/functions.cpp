@@ -12,7 +12,6 @@
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/flops.hpp"
 #include "algorithms/parts/stored.hpp"
-#include "algorithms/solve/condition.hpp"
 #include "runtime/graph/user_code.hpp"
 #include "runtime/scalars.hpp"
 
@@ -72,17 +71,23 @@ Norms error_scales(Graph& graph, const Eigh<T>& pairs, std::vector<T> diagonal) 
   return scales;
 }
 
-/// Collective. f at each eigenvalue.
+/// Collective. f at each eigenvalue. Rounding errors that all have one sign, as in a matrix of equal entries, grow
+/// faster than the others. So where f has no value, one that they could explain is taken for zero too.
 template <Scalar T>
 std::vector<T> evaluate(Call& call, const std::vector<Real<T>>& values, const Norms& scales,
                         const ScalarFunction<T>& f) {
-  const double rounding = singular_tolerance(std::ssize(values), type_of<T>, Precision::full);
+  constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+  const auto n = static_cast<double>(values.size());
+  const double norm = values.empty() ? 0 : std::max(-values.front(), values.back());
   std::vector<T> results;
   collective_try(call.graph().ranks(), [&] {
     const UserCode marker;
     for (const Real<T> value : values) {
-      const bool lost = std::abs(value) <= rounding * scales[results.size()];
+      const double scale = scales[results.size()];
+      const bool lost = std::abs(value) <= epsilon * std::max(8.0, 1.5 * std::sqrt(n)) * scale;
       if (is_finite(results.emplace_back(f(lost ? 0 : value)))) continue;
+      if (std::abs(value) <= 8 * epsilon * std::min(n * scale, std::sqrt(n) * norm) && is_finite(results.back() = f(0)))
+        continue;
       throw NumericalError(
           fmt::format("matrix_function: f is not finite at eigenvalue {} (counting from 0), which is {}",
                       results.size() - 1, lost ? "zero to working precision" : fmt::format("{}", value)));

@@ -36,7 +36,9 @@ LdlFactors<T> ldl_factors_of(Call& call, const Tiled<T>& a, Op mirror, const std
           call, *real, Op::adjoint, [&] { return component_of(call.graph(), Component::real, a); });
       put_component(call.graph(), Component::real, factors.packed(), a, triangle(Uplo::lower));
       const BlockDiagonal<T> d{as_complex(factors.d().diagonal), as_complex(factors.d().subdiagonal)};
-      return {a, {factors.permutation(), d}, factors.signs(), mirror, factors.scaling()};
+      const Tiled<T> kept = factors.kept().empty() ? Tiled<T>() : allocate<T>(call.graph(), factors.kept().tiling());
+      if (!kept.empty()) put_component(call.graph(), Component::real, factors.kept(), kept);
+      return {a, {factors.permutation(), d}, factors.signs(), mirror, factors.scaling(), kept};
     }
   }
   return LdlFactors<T>::in_best_scaling(call, a, mirror, copy_of_a);

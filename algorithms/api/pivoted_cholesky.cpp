@@ -52,9 +52,16 @@ PivotedCholesky<T> pivoted_cholesky(const Input<T>& a, const PivotedCholeskyOpti
   const Norms sizes = check_input(call, work, {"A", upper}, lower);
   a.consume();
 
+  const double largest = sizes.empty() ? 0 : std::ranges::max(sizes);
   Exponents exponents(sizes.size(), safe_exponent_of<T>(sizes) / 2);
   if (options.rank_tolerance) scale(graph, work, exponents, exponents, lower);
-  if (!options.rank_tolerance) exponents = equilibrate_hermitian(graph, work, entries.get(), lower).rows;
+  if (!options.rank_tolerance) {
+    std::vector<T> units = entries.get();
+    for (T& unit : units) {  // A row that has none of its own is judged beside the largest entry.
+      if (!(std::real(unit) > 0)) unit = static_cast<Real<T>>(largest);
+    }
+    exponents = equilibrate_hermitian(graph, work, units, lower).rows;
+  }
   CholeskyPivots pivots = cholesky_pivots_of(call, work, options.rank_tolerance.value_or(0));
   if (pivots.indefinite_by) {
     throw NotPositiveDefinite(

@@ -27,16 +27,22 @@ Exponents making_invertible(const Norms& pivots) {
 }  // namespace
 
 template <Scalar T>
+Norms expect_nonzero_diagonal(Call& call, std::string_view name, const Tiled<T>& triangle) {
+  Norms pivots = largest_parts(call.graph(), triangle, Axis::columns, {Part::Kind::diagonal_only});
+  if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
+    throw Singular(fmt::format("{}: {} has a zero on its diagonal at {} (counting from 0)", call.routine(), name,
+                               zero - pivots.begin()),
+                   0, zero - pivots.begin());
+  }
+  return pivots;
+}
+
+template <Scalar T>
 void solve_with_any_pivots(Call& call, std::string_view name, TriangularAction action, Tiled<T> triangle,
                            const Tiled<T>& b, Part part) {
   Graph& graph = call.graph();
   if (action.diagonal == Diagonal::stored) {
-    const Norms pivots = largest_parts(graph, triangle, Axis::columns, {Part::Kind::diagonal_only});
-    if (const auto zero = std::ranges::find(pivots, 0.0); zero != pivots.end()) {
-      throw Singular(fmt::format("{}: {} has a zero on its diagonal at {} (counting from 0)", call.routine(), name,
-                                 zero - pivots.begin()),
-                     0, zero - pivots.begin());
-    }
+    const Norms pivots = expect_nonzero_diagonal(call, name, triangle);
     if (const Exponents e = making_invertible<T>(pivots); !e.empty()) {  // Both sides of such an equation are scaled.
       const bool left = action.side == Side::left;
       const bool rows_are_equations = left == (action.op == Op::none);
@@ -48,7 +54,8 @@ void solve_with_any_pivots(Call& call, std::string_view name, TriangularAction a
   solve_triangular(graph, action, triangle, b, part);
 }
 
-#define INSTANTIATE(T) \
+#define INSTANTIATE(T)                                                                 \
+  template Norms expect_nonzero_diagonal<T>(Call&, std::string_view, const Tiled<T>&); \
   template void solve_with_any_pivots<T>(Call&, std::string_view, TriangularAction, Tiled<T>, const Tiled<T>&, Part);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

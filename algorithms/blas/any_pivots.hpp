@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/norms.hpp"
 #include "tiles/call.hpp"
 
 namespace tegula::detail {
@@ -16,5 +17,9 @@ inline Part read_part(Uplo uplo, Diagonal diagonal) {
 template <Scalar T>
 void solve_with_any_pivots(Call& call, std::string_view name, TriangularAction action, Tiled<T> triangle,
                            const Tiled<T>& b, Part part = {});
+
+/// Collective. Waits, and throws `Singular` for a zero. Returns the sizes of the entries.
+template <Scalar T>
+Norms expect_nonzero_diagonal(Call& call, std::string_view name, const Tiled<T>& triangle);
 
 }  // namespace tegula::detail

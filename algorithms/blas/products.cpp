@@ -33,16 +33,17 @@ void add_product(Queue queue, Gemm<T> product, const Window<T>& a, const Window<
 /// Calls `add(queue, i, j, k)` for the blocks of op(A) op(B) that involve this rank, with their factors on the way.
 template <Scalar T>
 void for_each_product(Graph& graph, const OpView<T>& a, const OpView<T>& b, const Tiled<T>& c, bool a_stays,
-                      const auto& add) {
+                      const Fetch& fetch, const auto& add) {
   const Ranges is = common_cuts(c.row_ranges(), a.row_ranges());
   const Ranges js = common_cuts(c.col_ranges(), b.col_ranges());
   const Ranges ks = common_cuts(a.col_ranges(), b.row_ranges());
   for (const Cut& k : numbered(ks)) {
+    const Queue queue = in_turn(graph, k.number);
+    if (fetch) fetch(queue.continuation().continuation(), k);
     const BlockColumn<T> column(graph, a, k);
     const BlockColumn<T> row(graph, b.adjoint(), k);
     const TileRange blocks =
         blocks_to_write<T>(graph, is, js, {c}, by_row(graph, column.owners()), by_column(graph, row.owners()));
-    const Queue queue = in_turn(graph, k.number);
     // A tile that C shares would be written after its broadcast.
     const auto begins_tile = [&](const OpView<T>& x) {
       return x.matrix.tiles() != c.tiles() && (k.begin == 0 || x.ends_tile(k.begin));
@@ -61,13 +62,13 @@ void for_each_product(Graph& graph, const OpView<T>& a, const OpView<T>& b, cons
 // A product undoes the steps of a solve, last first. The right side is the left one with every product turned round.
 template <Scalar T>
 void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b,
-                    Part part) {
-  if (graph.ranks().size() == 1 && a.is_in_one_tile() && b.is_in_one_tile() && part.kind == Part::Kind::all) {
+                    Part part, const Fetch& fetch) {
+  if (!fetch && graph.ranks().size() == 1 && a.is_in_one_tile() && b.is_in_one_tile() && part.kind == Part::Kind::all) {
     if (solving) return graph.submit(Trsm<T>{action}, a.whole(), b.whole());
     return graph.submit(Trmm<T>{action}, a.whole(), b.whole());
   }
   const bool left = action.side == Side::left;
-  if (left && part.kind == Part::Kind::all && stays_put(graph, a, b)) {
+  if (!fetch && left && part.kind == Part::Kind::all && stays_put(graph, a, b)) {
     for (const Range j : b.col_ranges()) sweep_by_fan_in(graph, solving, action, a, b.col_range(j.begin, j.end));
     return;
   }
@@ -83,6 +84,7 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
   const OpView<T> unknowns = transposed_if(!left, b);
   const OpView<T> coefficients = left ? triangle : triangle.adjoint();
   for (const Step k : forward == solving ? steps(graph, cuts) : steps_backwards(graph, cuts)) {
+    if (fetch) fetch(k.panel(), k);
     const Range rest = forward ? Range{k.end, a.rows()} : Range{0, k.begin};
     const TileRange blocks = blocks_to_write(graph, clipped(part.kind == Part::Kind::all ? is : cuts, rest), js,
                                              unknowns, by_row(graph, [&](Range i) { return coefficients.owner(i, k); }),
@@ -112,7 +114,8 @@ void sweep_triangle(Graph& graph, bool solving, TriangularAction action, const T
 }  // namespace
 
 template <Scalar T>
-void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T beta, const Tiled<T>& c) {
+void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T beta, const Tiled<T>& c,
+              const Fetch& fetch) {
   if (beta == T{0}) {
     fill(graph, c);
   } else if (beta != T{1}) {  // A product of depth zero only scales.
@@ -123,7 +126,7 @@ void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T b
   }
 
   const bool a_stays = stays_put(graph, a.matrix, c) && b.matrix.tiles() != c.tiles();
-  for_each_product(graph, a, b, c, a_stays, [&](Queue queue, Range i, Range j, Range k) {
+  for_each_product(graph, a, b, c, a_stays, fetch, [&](Queue queue, Range i, Range j, Range k) {
     add_product(queue, Gemm<T>{a.op, b.op, alpha, 1}, a(i, k), b(k, j), c(i, j), a_stays);
   });
 }
@@ -131,12 +134,14 @@ void multiply(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, T b
 // The rows of a block that meet the diagonal get a whole product, of which the part is added.
 template <Scalar T>
 void add_product_to_triangle(Graph& graph, T alpha, const OpView<T>& a, const OpView<T>& b, Uplo uplo,
-                             const Tiled<T>& c) {
-  for_each_product(graph, a, b, c, false, [&](Queue queue, Range i, Range j, Range k) {
+                             const Tiled<T>& c, Symmetry symmetry, const Fetch& fetch) {
+  const bool real_diagonal = symmetry == Symmetry::hermitian;
+  for_each_product(graph, a, b, c, false, fetch, [&](Queue queue, Range i, Range j, Range k) {
     for (const Range rows : clipped({i}, j)) {
       const Window<T> term = workspace<T>(rows.size(), j.size(), c.owner(rows, j));
       queue.submit(Gemm<T>{a.op, b.op, alpha, 0}, a(rows, k), b(k, j), term);
-      queue.continuation().submit(Combine<T>{{1, 1, triangle(uplo).from(rows.begin, j.begin), true}}, term, c(rows, j));
+      queue.continuation().submit(Combine<T>{{1, 1, triangle(uplo).from(rows.begin, j.begin), real_diagonal}}, term,
+                                  c(rows, j));
     }
     for (const Range rows : clipped({i}, uplo == Uplo::lower ? Range{j.end, c.rows()} : Range{0, j.begin}))
       queue.submit(Gemm<T>{a.op, b.op, alpha, 1}, a(rows, k), b(k, j), c(rows, j));
@@ -144,20 +149,23 @@ void add_product_to_triangle(Graph& graph, T alpha, const OpView<T>& a, const Op
 }
 
 template <Scalar T>
-void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b, Part part) {
-  sweep_triangle(graph, true, action, a, b, part);
+void solve_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b, Part part,
+                      const Fetch& fetch) {
+  sweep_triangle(graph, true, action, a, b, part, fetch);
 }
 
 template <Scalar T>
-void multiply_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b) {
-  sweep_triangle(graph, false, action, a, b, {});
+void multiply_triangular(Graph& graph, TriangularAction action, const Tiled<T>& a, const Tiled<T>& b,
+                         const Fetch& fetch) {
+  sweep_triangle(graph, false, action, a, b, {}, fetch);
 }
 
-#define INSTANTIATE(T)                                                                                            \
-  template void multiply<T>(Graph&, T, const OpView<T>&, const OpView<T>&, T, const Tiled<T>&);                   \
-  template void add_product_to_triangle<T>(Graph&, T, const OpView<T>&, const OpView<T>&, Uplo, const Tiled<T>&); \
-  template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, Part);            \
-  template void multiply_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&);
+#define INSTANTIATE(T)                                                                                               \
+  template void multiply<T>(Graph&, T, const OpView<T>&, const OpView<T>&, T, const Tiled<T>&, const Fetch&);        \
+  template void add_product_to_triangle<T>(Graph&, T, const OpView<T>&, const OpView<T>&, Uplo, const Tiled<T>&,     \
+                                           Symmetry, const Fetch&);                                                  \
+  template void solve_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, Part, const Fetch&); \
+  template void multiply_triangular<T>(Graph&, TriangularAction, const Tiled<T>&, const Tiled<T>&, const Fetch&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -70,10 +70,9 @@ int scale_to_one(Graph& graph, const Tiled<T>& a, const Norms& sizes) {
 //   C11 = L11^-1 A11 L11^-H,   C22 = L22^-1 (A22 - Y L21^H - L21 Y^H) L22^-H,   C21 = L22^-1 (Y - L21 C11 / 2).
 // The solves with L22 advance by one block in each later step, so each block of L is needed in one step only.
 template <Scalar T>
-int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>& b) {
-  const int exponent = scale_to_one(graph, a, sizes);
+void reduce_to_standard(Graph& graph, const Tiled<T>& a, const OpView<T>& factor) {
   const Index n = a.rows();
-  const bool turned = b.uplo() == Uplo::upper;
+  const bool turned = factor.op != Op::none;
   const Ranges cuts = diagonal_ranges(a);
   for (const Step k : steps(graph, cuts)) {
     const Queue queue = k.panel();
@@ -85,8 +84,7 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, cons
     };
     const auto l = [&](Range i) { return part(column, i); };
     const auto y = [&](Range i) { return part(ys, i); };
-    copy(graph, turned ? b.packed().block(k, {k.begin, n}) : below(b.packed(), k.begin, k), column,
-         {turned, turned, triangle(Uplo::lower)});
+    copy(graph, factor.stored({k.begin, n}, k), column, {turned, turned, triangle(Uplo::lower)});
 
     const Window<T> c = reduce_block(queue, l(k), a(k, k));
     for (const Range i : rows) {
@@ -115,12 +113,19 @@ int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, cons
         k.trailing().submit(Gemm<T>{Op::none, Op::none, -1, 1}, l(i), a(k, j), a(i, j));
     }
   }
+}
+
+template <Scalar T>
+int reduce_to_standard(Graph& graph, const Tiled<T>& a, const Norms& sizes, const CholeskyFactor<T>& b) {
+  const int exponent = scale_to_one(graph, a, sizes);
+  reduce_to_standard<T>(graph, a, {b.packed(), b.uplo() == Uplo::lower ? Op::none : Op::adjoint});
   return exponent;
 }
 
 #define INSTANTIATE(T)                                                                                 \
   template int equilibrate_like<T>(Graph&, const Tiled<T>&, Norms&, const Exponents&);                 \
   template int reduce_to_standard<T>(Graph&, const Tiled<T>&, const Norms&, const CholeskyFactor<T>&); \
+  template void reduce_to_standard<T>(Graph&, const Tiled<T>&, const OpView<T>&);                      \
   template int scale_to_one<T>(Graph&, const Tiled<T>&, const Norms&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

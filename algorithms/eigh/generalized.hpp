@@ -3,6 +3,7 @@
 #pragma once
 
 #include "algorithms/solve/cholesky_factor.hpp"
+#include "tiles/op_view.hpp"
 
 namespace tegula::detail {
 
@@ -15,6 +16,10 @@ int equilibrate_like(Graph& graph, const Tiled<T>& a, Norms& sizes, const Expone
 /// that.
 template <Scalar T>
 int scale_to_one(Graph& graph, const Tiled<T>& a, const Norms& sizes);
+
+/// Turns the lower triangle of A into that of L^-1 A L^-H (`hegst`).
+template <Scalar T>
+void reduce_to_standard(Graph& graph, const Tiled<T>& a, const OpView<T>& factor);
 
 /// Turns that triangle, whose lines have the given sizes, into the one of 2^k L^-1 A L^-H. Returns k.
 template <Scalar T>

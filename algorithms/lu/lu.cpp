@@ -11,17 +11,20 @@
 namespace tegula::detail {
 namespace {
 
-/// One strip gets partial pivoting, and several a tournament. Writes the plan of the swaps.
 template <Scalar T>
-void factor_lu_panel(Queue queue, const PanelStrips<T>& panel, const Window<Index>& plan) {
+void pivot_partially(Queue queue, const Window<T>& panel, const Window<Index>& plan) {
+  const auto swaps = workspace<Index>(panel.cols, 1, panel.owner());
+  queue.submit(Getrf<T>{}, panel, swaps);
+  queue.submit(PlanSwaps{plan_swap}, swaps, plan);
+}
+
+/// One strip gets partial pivoting, and several a tournament unless they are gathered. Writes the plan of the swaps.
+template <Scalar T>
+void factor_lu_panel(Queue queue, const PanelStrips<T>& panel, const Window<Index>& plan, bool gathers) {
   const Window<T> first = panel.strips().front().v;
   const Index w = first.cols;
-  if (panel.strips().size() == 1) {
-    const auto swaps = workspace<Index>(w, 1, first.owner());
-    queue.submit(Getrf<T>{}, first, swaps);
-    queue.submit(PlanSwaps{plan_swap}, swaps, plan);
-    return;
-  }
+  if (panel.strips().size() == 1) return pivot_partially(queue, first, plan);
+  if (gathers) return panel.gathered(queue, [&](const Window<T>& whole) { pivot_partially(queue, whole, plan); });
 
   const Winners<T> winners = tournament(queue, panel);
   queue.submit(PlanSwaps{plan_source}, winners.names, plan);
@@ -51,7 +54,7 @@ Future<std::vector<Index>> factor_lu(Graph& graph, const Tiled<T>& a, const LuSe
   for (const Step k : factorization_steps(graph, lu_panels(graph, a))) {
     const PanelStrips<T> panel = strips_of(k, a, tuning::lu_strip(m - k.begin, a.distribution(), partial));
     const auto plan = workspace<Index>(k.size(), plan_columns, a.owner(k, k));
-    panel.on_its_ranks([&] { factor_lu_panel(k.panel(), panel, plan); });
+    panel.on_its_ranks([&] { factor_lu_panel(k.panel(), panel, plan, how.gathers_panels); });
     panel.write_back(k.panel(), below(a, k.begin, k));
     swaps.add(k.trailing(), k.begin, plan.col_range(plan_swap, 1));
     if (k.end == n) break;

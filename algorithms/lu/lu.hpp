@@ -14,6 +14,8 @@ struct LuSettings {
   bool allow_singular = false;
   /// Whether the pivots are shown to the caller, who expects LAPACK's wherever a panel lies on one rank.
   bool shows_pivots = false;
+  /// Whether a panel that lies on several ranks is brought to one for that.
+  bool gathers_panels = false;
 };
 
 /// Factors in place. The result is LAPACK's swaps, counted from zero. Each panel of L has yet to get the later ones.

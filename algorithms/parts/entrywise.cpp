@@ -136,6 +136,14 @@ void scale(Graph& graph, const Tiled<T>& a, const Exponents& rows, const Exponen
 }
 
 template <Scalar T>
+void rescale(Graph& graph, T beta, const Tiled<T>& a, Part part, bool real_diagonal) {
+  for (const auto [i, j] : tiles_to_write(graph, a)) {
+    if (const Part here = part.from(i.begin, j.begin); here.meets({i.size(), j.size()}))
+      graph.submit(Rescale<T>{{0, beta, here, real_diagonal}}, a(i, j));
+  }
+}
+
+template <Scalar T>
 void mirror(Graph& graph, const Tiled<T>& a, Uplo uplo) {
   const Part other = triangle(uplo == Uplo::lower ? Uplo::upper : Uplo::lower);
   const Tiled<T> image = allocate<T>(graph, a.tiling());
@@ -173,6 +181,7 @@ void add_to_diagonal(Graph& graph, const Tiled<T>& a, const std::vector<T>& term
 #define INSTANTIATE(T)                                                                   \
   template void multiply_lines<T>(Graph&, const Tiled<T>&, Axis, const std::vector<T>&); \
   template void add_to_diagonal<T>(Graph&, const Tiled<T>&, const std::vector<T>&);      \
+  template void rescale<T>(Graph&, T, const Tiled<T>&, Part, bool);                      \
   template void mirror<T>(Graph&, const Tiled<T>&, Uplo);                                \
   template void divide_columns<T>(Graph&, const Tiled<T>&, const std::vector<Real<T>>&); \
   template void send<T>(Queue, const Window<T>&, const Window<T>&);                      \

@@ -42,6 +42,10 @@ Tiled<T> clone(Graph& graph, const Tiled<T>& a, Transform transform = {});
 template <Scalar T>
 void add(Graph& graph, const Tiled<T>& a, const Tiled<T>& b, Real<T> alpha = 1);
 
+/// A = beta A within a part, which is not read if beta is zero.
+template <Scalar T>
+void rescale(Graph& graph, T beta, const Tiled<T>& a, Part part = {}, bool real_diagonal = false);
+
 /// Makes A the Hermitian matrix that a triangle of it stands for. The rest is not read.
 template <Scalar T>
 void mirror(Graph& graph, const Tiled<T>& a, Uplo uplo);

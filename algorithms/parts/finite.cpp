@@ -36,6 +36,7 @@ Norms check_input(Call& call, const Tiled<T>& a, Label label, Part part) {
   graph.submit(Visit<T>{look}, column({row, row + 1}, {0, 1}));
   graph.wait();
   graph.ranks().max(is_nan);
+  col += label.first_column;
   if (label.transposed) std::swap(row, col);
   call.refuse(fmt::format("{} has {} at row {}, column {} (counting from 0)", label.name,
                           is_nan[0] != 0 ? "a NaN" : "an infinity", row, col));

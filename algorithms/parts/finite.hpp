@@ -12,6 +12,7 @@ namespace tegula::detail {
 struct Label {
   std::string_view name;
   bool transposed = false;
+  Index first_column = 0;  ///< Of the matrix at hand, in the operand.
 };
 
 /// Collective. Waits, and refuses a NaN or an infinity by its place. Returns the largest part of each column.

@@ -87,6 +87,22 @@ void PanelStrips<T>::share(Queue queue, const Patch& window) const {
 }
 
 template <Scalar T>
+void PanelStrips<T>::gathered(Queue queue, const std::function<void(const Window<T>&)>& work) const {
+  Index rows = 0;
+  for (const Rows& strip : strips_) rows += strip.v.rows;
+  const Window<T> whole = workspace<T>(rows, strips_.front().v.cols, strips_.front().v.owner());
+  for (const bool back : {false, true}) {
+    if (back) work(whole);
+    for (const Rows& strip : strips_) {
+      for_each_tile(strip, [&](Range i, const Window<T>& v) {
+        const Window<T> there = whole.row_range(i.begin, i.size());
+        copy(queue, back ? there : v, back ? v : there);
+      });
+    }
+  }
+}
+
+template <Scalar T>
 void PanelStrips<T>::broadcast(Queue queue, const Tiled<T>& c) const {
   for (const auto& [rows, v] : strips_) detail::broadcast(queue, v, c.block(rows.front(), {0, c.cols()}));
 }

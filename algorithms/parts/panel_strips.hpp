@@ -44,6 +44,8 @@ class PanelStrips {
 
   /// Within that, sends a window along a tree to all those ranks.
   void share(Queue queue, const Patch& window) const;
+  /// Within that, has `work` change the whole panel, in a copy on the rank of the first strip.
+  void gathered(Queue queue, const std::function<void(const Window<T>&)>& work) const;
   /// Sends the strips along the rows of a C that has the panel's.
   void broadcast(Queue queue, const Tiled<T>& c) const;
 

@@ -69,6 +69,29 @@ inline Index pipelined_tile_rows(const Schedule& schedule, const Distribution& d
   return in_a_row ? std::min(d.tile.rows, 3 * d.tile.cols) : d.tile.rows;
 }
 
+/// The same for a matrix in the caller's arrays. The panels of an upper triangle are rows.
+inline TileSize cholesky_tile(const Schedule& schedule, const Distribution& d, bool lower) {
+  const Index rows = std::min(lower ? pipelined_tile_rows(schedule, d) : d.tile.rows, triangle_tile_rows);
+  return {lower || d.grid.rows > 1 ? rows : d.tile.cols, d.tile.cols};
+}
+
+/// Beyond so many, partial pivoting would keep the other ranks waiting for the one that factors a panel.
+inline constexpr int most_ranks_for_gathering = 16;
+
+/// The panels of a product have no path to keep short, so they can be deeper than those of a factorization.
+inline Index product_depth(const Schedule& schedule, const Distribution& d) {
+  return schedule.gpus > 0 ? d.tile.cols : 256;
+}
+
+/// Likewise the tiles of its result are as large as leaves a few for each worker.
+inline TileSize product_tile(const Schedule& schedule, Shape shape, const Distribution& d) {
+  const Index depth = product_depth(schedule, d);
+  const bool enough = shape.area() >= 2 * Shape{d.grid.rows > 1 ? depth : d.tile.rows, depth}.area() *
+                                          static_cast<double>(schedule.cores);
+  if (schedule.gpus > 0 || (!enough && schedule.cores > Index{d.grid.rows} * d.grid.cols)) return d.tile;
+  return {d.grid.rows > 1 ? depth : (d.tile.rows + depth - 1) / depth * depth, depth};
+}
+
 /// The pivots of a panel are ranked on a core, at a cost that is cubic in its width.
 inline Index pivoted_panel(const Schedule& schedule, Shape shape, const Distribution& d) {
   return std::min<Index>(qr_panel(schedule, shape, d), 128);

@@ -11,15 +11,12 @@
 #include "algorithms/scaling/safe_scaling.hpp"
 
 namespace tegula::detail {
-namespace {
 
-[[noreturn]] void refuse_indefinite(const Call& call, Index pivot) {
+void refuse_indefinite(const Call& call, Index pivot) {
   throw NotPositiveDefinite(fmt::format("{}: {} is not positive definite: pivot {} (counting from 0) is not positive",
                                         call.routine(), call.factored, pivot),
                             pivot);
 }
-
-}  // namespace
 
 template <Scalar T>
 CholeskyFactor<T>::CholeskyFactor(const Call& call, Uplo uplo, const Tiled<T>& packed, std::vector<T> pivots,

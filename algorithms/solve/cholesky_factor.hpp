@@ -6,6 +6,9 @@
 
 namespace tegula::detail {
 
+/// Throws `NotPositiveDefinite`.
+[[noreturn]] void refuse_indefinite(const Call& call, Index pivot);
+
 template <Scalar T>
 class CholeskyFactor final : public TriangularFactors<T> {
  public:

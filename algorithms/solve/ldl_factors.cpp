@@ -6,6 +6,7 @@
 #include "algorithms/blas/products.hpp"
 #include "algorithms/ldl/block_diagonal.hpp"
 #include "algorithms/parts/generators.hpp"
+#include "algorithms/parts/permuted.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/digest.hpp"
 #include "runtime/scalars.hpp"
@@ -20,6 +21,24 @@ Tiled<T> probes_beside(Graph& graph, const Tiled<T>& l) {
   const Tiled<T> probes = allocate_beside(graph, l, ldl_probes);
   generate(graph, probes, uniform<T>(scramble(1)));
   return probes;
+}
+
+/// Collective. The scaling that gives the diagonal ones wherever it is not zero, and each other row a largest entry of
+/// one. For a saddle point it is the same in any units. A is overwritten.
+template <Scalar T>
+Exponents scaling_by_diagonal(Graph& graph, const Tiled<T>& a) {
+  const Part lower = triangle(Uplo::lower);
+  Norms roots = largest_parts(graph, a, Axis::columns, {Part::Kind::diagonal_only});
+  for (double& root : roots) root = std::sqrt(root);
+  Exponents exponents = Exponents(roots.size()) + normalising(roots);
+  scale(graph, a, exponents, exponents, lower);
+  const Norms across = largest_parts(graph, a, Axis::rows, lower);
+  const Norms down = largest_parts(graph, a, Axis::columns, lower);
+  for (std::size_t k = 0; k < roots.size(); ++k) {
+    const double size = std::max(across[k], down[k]);
+    if (roots[k] == 0 && size > 0 && std::isfinite(size)) exponents[k] = -std::ilogb(size);
+  }
+  return exponents;
 }
 
 }  // namespace
@@ -51,27 +70,61 @@ LdlFactors<T> LdlFactors<T>::of(Call& call, const Tiled<T>& a, Op mirror) {
 }
 
 // Equilibration has many solutions. The one that starts from the sizes of the unknowns comes near the least condition
-// number (Bauer, 1963). It finds the scaling of a saddle point whose barrier terms are lost beside its constraints.
+// number (Bauer, 1963). It finds the scaling of a saddle point whose barrier terms are lost beside its constraints. A
+// null vector hides the sizes of the other unknowns, so the diagonal gives a second start.
 template <Scalar T>
 LdlFactors<T> LdlFactors<T>::in_best_scaling(Call& call, const Tiled<T>& a, Op mirror,
                                              const std::function<Tiled<T>()>& copy) {
   constexpr int most_tries = 3;
   constexpr int few_bits = 8;
   Graph& graph = call.graph();
+  const Part lower = triangle(Uplo::lower);
   LdlFactors best = of(call, a, mirror);
   LdlFactors last = best;
-  for (int tries = 0; tries < most_tries && last.zero_pivot() && last.inertia().zero == best.inertia().zero; ++tries) {
-    const Exponents& before = last.scaling().rows;
-    const Exponents start = before + last.sizes_of_unknowns(graph);
+  const auto try_from = [&](const Exponents& start) {
     const Tiled<T> again = copy();
-    scale(graph, again, start, start, triangle(Uplo::lower));
+    scale(graph, again, start, start, lower);
+    if (!std::ranges::all_of(largest_parts(graph, again, Axis::columns, lower), is_finite<double>)) return false;
     Equilibration scaling = equilibrate_triangle(graph, again);
     scaling.cols = scaling.rows = scaling.rows + start;
-    if (spread(scaling.rows + -before) <= few_bits) break;
+    if (spread(scaling.rows + -last.scaling().rows) <= few_bits) return false;
     last = of_scaled(call, again, mirror, std::move(scaling));
     if (last.inertia().zero < best.inertia().zero) best = last;
-  }
+    return true;
+  };
+  const auto follow_unknowns = [&] {
+    for (int tries = 0; tries < most_tries && last.zero_pivot() && last.inertia().zero == best.inertia().zero;
+         ++tries) {
+      if (!try_from(last.scaling().rows + last.sizes_of_unknowns(graph))) return;
+    }
+  };
+  follow_unknowns();
+  if (best.zero_pivot() && try_from(scaling_by_diagonal(graph, copy()))) follow_unknowns();
+  if (best.packed().tiles() == a.tiles() || best.zero_pivot()) return best;
+
+  last = best;
+  const Tiled<T> half = copy();
+  scale(graph, half, best.scaling().rows, best.scaling().rows, lower);
+  best.kept_ = clone(graph, half, {.part = lower});
+  copy_permuted<T>(graph, {half}, {best.kept_}, {0, a.rows()}, {0, a.rows()},
+                   {{true, mirror == Op::adjoint, {Part::Kind::strictly_upper}}});
   return best;
+}
+
+// Another scaling makes pivots of entries that are tiny in A's own units, as the normal equations do. Refinement in the
+// working precision then brings each equation's residual down to the rounding of its terms (Skeel, 1980).
+template <Scalar T>
+void LdlFactors<T>::substitute(Graph& graph, Op op, const Tiled<T>& c) const {
+  constexpr int steps = 2;
+  if (kept_.empty() || c.empty()) return TriangularFactors<T>::substitute(graph, op, c);
+  const Tiled<T> b = clone(graph, c);
+  TriangularFactors<T>::substitute(graph, op, c);
+  for (int step = 0; step < steps; ++step) {
+    const Tiled<T> r = clone(graph, b);
+    multiply<T>(graph, -1, {kept_, op}, {c}, 1, r);
+    TriangularFactors<T>::substitute(graph, op, r);
+    add(graph, r, c);
+  }
 }
 
 template <Scalar T>
@@ -133,6 +186,10 @@ template <Scalar T>
 Tiled<T> LdlFactors<T>::inverse(Graph& graph) const {
   Tiled<T> x = allocate<T>(graph, this->packed().tiling());
   fill(graph, x, T{1});
+  if (!kept_.empty()) {
+    this->solve(graph, Op::none, x);
+    return x;
+  }
   solve_triangular(graph, action(Uplo::lower, Op::none), this->packed(), x, triangle(Uplo::lower));
   apply(graph, true, Uplo::upper, Op::none, x);
   for (const Axis axis : {Axis::rows, Axis::columns}) permute(graph, axis, detail::inverse(permutation()), x);

@@ -19,19 +19,24 @@ class LdlFactors final : public TriangularFactors<T> {
   static LdlFactors of_scaled(Call& call, const Tiled<T>& a, Op mirror, Equilibration scaling);
 
   /// As `of`, but while pivots are lost in rounding errors it tries other scalings, each on a new `copy` of A. So an
-  /// eigenvalue counts as zero only if none of them has shown its sign.
+  /// eigenvalue counts as zero only if none of them has shown its sign. Factors in another scaling come with a copy of
+  /// A, by which solves are refined.
   static LdlFactors in_best_scaling(Call& call, const Tiled<T>& a, Op mirror, const std::function<Tiled<T>()>& copy);
 
   /// Takes up factors that have been scaled already. `signs` has one for each pivot, or zero.
-  LdlFactors(const Tiled<T>& l, LdlPivots<T> pivots, std::vector<int> signs, Op mirror, Equilibration scaling)
+  LdlFactors(const Tiled<T>& l, LdlPivots<T> pivots, std::vector<int> signs, Op mirror, Equilibration scaling,
+             Tiled<T> kept = {})
       : TriangularFactors<T>(l, std::move(scaling)),
         pivots_(std::move(pivots)),
         signs_(std::move(signs)),
-        mirror_(mirror) {}
+        mirror_(mirror),
+        kept_(std::move(kept)) {}
 
   [[nodiscard]] const BlockDiagonal<T>& d() const { return pivots_.d; }
   [[nodiscard]] const std::vector<int>& signs() const { return signs_; }
   [[nodiscard]] Op mirror() const { return mirror_; }
+  /// All of the scaled A, or an empty matrix.
+  [[nodiscard]] const Tiled<T>& kept() const { return kept_; }
   /// Of a complex symmetric matrix, only the zeros mean anything.
   [[nodiscard]] Inertia inertia() const;
   [[nodiscard]] LogDeterminant<T> log_determinant() const;
@@ -39,6 +44,7 @@ class LdlFactors final : public TriangularFactors<T> {
   [[nodiscard]] Permutation permutation() const override { return pivots_.permutation; }
   [[nodiscard]] Permutation column_permutation() const override { return pivots_.permutation; }
   [[nodiscard]] std::optional<Index> zero_pivot() const override;
+  void substitute(Graph& graph, Op op, const Tiled<T>& c) const override;
   [[nodiscard]] Tiled<T> inverse(Graph& graph) const override;
   [[nodiscard]] double inverse_flops() const override { return 2 * flops::lu(this->packed().shape()); }
 
@@ -54,6 +60,7 @@ class LdlFactors final : public TriangularFactors<T> {
   LdlPivots<T> pivots_;
   std::vector<int> signs_;
   Op mirror_;
+  Tiled<T> kept_;
 };
 
 }  // namespace tegula::detail

@@ -32,7 +32,7 @@ class TriangularFactors {
   [[nodiscard]] virtual std::optional<Index> zero_pivot() const = 0;
 
   /// C = op(P^T L U Q)^-1 C, with op none or the adjoint. Does not wait.
-  void substitute(Graph& graph, Op op, const Tiled<T>& c) const;
+  virtual void substitute(Graph& graph, Op op, const Tiled<T>& c) const;
 
   /// C = op(A)^-1 C.
   void solve(Graph& graph, Op op, const Tiled<T>& c) const;

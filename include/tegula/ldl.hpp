@@ -8,9 +8,6 @@
 
 namespace tegula {
 
-/// What a triangle stands for. For real matrices the two are the same.
-enum class Symmetry { hermitian, symmetric };
-
 struct LdlOptions {
   /// The triangle that holds A. The other is not read.
   Uplo uplo = Uplo::lower;

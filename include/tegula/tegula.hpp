@@ -21,6 +21,7 @@
 #include <tegula/io.hpp>
 #include <tegula/jacobi.hpp>
 #include <tegula/krylov.hpp>
+#include <tegula/lapack.hpp>
 #include <tegula/ldl.hpp>
 #include <tegula/lu.hpp>
 #include <tegula/machine.hpp>

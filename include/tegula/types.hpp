@@ -52,6 +52,9 @@ enum class Side { left, right };
 /// The triangle that is read.
 enum class Uplo { lower, upper };
 
+/// What a triangle stands for. For real matrices the two are the same.
+enum class Symmetry { hermitian, symmetric };
+
 /// Whether a triangle's diagonal is read, or taken to be all ones.
 enum class Diagonal { stored, unit };
 

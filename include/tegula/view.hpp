@@ -33,6 +33,8 @@ struct ViewOptions {
   int rank = every_rank;
   /// Is kept alive for as long as the view, its blocks, or a factorization that was made in its memory.
   std::shared_ptr<const void> owner{};
+  /// Of a block-cyclic view, where it differs from the other blocks, as a descriptor of PBLAS allows.
+  TileSize first_block{};
 };
 
 /// A block of whole rows or whole columns on one device.

@@ -1,5 +1,7 @@
 #include "interop/scalapack/grid.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -37,8 +39,10 @@ int context_key() {
 
 Index Dealing::local(Index count) const {
   const Index cycle = block * places;
-  const Index before = block * ((place + places - source) % places);
-  return (count / cycle * block) + std::clamp<Index>((count % cycle) - before, 0, block);
+  const Index rest = std::max<Index>(count - first_block, 0);
+  const Index before = block * ((place + places - source - 1) % places);
+  return (place == source ? count - rest : 0) + (rest / cycle * block) +
+         std::clamp<Index>((rest % cycle) - before, 0, block);
 }
 
 BlacsGrid::BlacsGrid(const Scalapack& scalapack, int context_handle) : handle(context_handle), scalapack_(scalapack) {
@@ -58,7 +62,7 @@ int BlacsGrid::least(int value) const {
   return value;
 }
 
-Context BlacsGrid::context() const {
+Context BlacsGrid::context(bool verbose) const {
   MPI_Comm comm = communicator();
   void* kept = nullptr;
   int found = 0;
@@ -71,6 +75,10 @@ Context BlacsGrid::context() const {
   try {
     const Context made(by_rows, {.cpus = count_in("TEGULA_CPUS"), .gpus = count_in("TEGULA_GPUS")});
     MPI_Comm_set_attr(comm, context_key(), new Context(made));
+    if (verbose && is_first_process()) {
+      fmt::print(stderr, "tegula: loaded for {} ranks, the first with {} cores and {} GPUs\n", made.ranks(),
+                 made.cpus(), made.gpus());
+    }
     return made;
   } catch (const InvalidArgument& error) {
     throw ResourceError(

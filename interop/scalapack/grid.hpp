@@ -15,11 +15,12 @@ struct Dealing {
   int source;
   int places;
   int place;  ///< This process's.
+  Index first_block = block;
 
   /// How many of the first `count` lines lie here, which is also the local index of the next.
   [[nodiscard]] Index local(Index count) const;
 
-  /// Calls `visit(local index, index)` for each of the lines [begin, end) that lies here.
+  /// Calls `visit(local index, index)` for each of the lines [begin, end) that lies here. All blocks must be alike.
   template <class Visitor>
   void for_each(Index begin, Index end, const Visitor& visit) const {
     for (Index k = begin, at = local(begin); k < end; ++k) {
@@ -38,8 +39,9 @@ class BlacsGrid {
   /// Collective.
   [[nodiscard]] int least(int value) const;
 
-  /// Collective. Its ranks go through the grid row by row. It is made once, and ends with the grid.
-  [[nodiscard]] Context context() const;
+  /// Collective. Its ranks go through the grid row by row. It is made once, and ends with the grid. Then, if
+  /// `verbose`, the first process says what it runs on.
+  [[nodiscard]] Context context(bool verbose) const;
 
   /// Through ScaLAPACK's error handler, which the program may have replaced.
   void report_argument(std::string_view routine, int position) const;

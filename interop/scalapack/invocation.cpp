@@ -35,9 +35,15 @@ char Invocation::letter(std::string_view choices) {
   return given;
 }
 
+Op Invocation::op(std::string_view choices) {
+  const char given = letter(choices);
+  if (given == 'N') return Op::none;
+  return given == 'T' ? Op::transpose : Op::adjoint;
+}
+
 Size Invocation::size(std::string_view name) {
   const int value = *pointer<int>();
-  require(value >= 0, position());
+  require(value >= (is_pblas_ ? 1 : 0), position());
   description_ += fmt::format(" {}={}", name, value);
   return {value, position()};
 }
@@ -47,16 +53,18 @@ std::optional<Operand> Invocation::matrix_if(bool wanted, Size rows, Size cols) 
   const int at = position();
   const int* const row = pointer<int>();
   const int* const col = pointer<int>();
-  const auto* const descriptor = pointer<Descriptor>();
+  const int* const entries = pointer<int>();
   if (!wanted) return std::nullopt;
-  const Operand a(request_.scalapack, at, data, Index{*row} - 1, Index{*col} - 1, *descriptor, rows, cols);
+  const Descriptor descriptor(entries);
+  const Operand a(request_.scalapack, at, data, Index{*row} - 1, Index{*col} - 1, descriptor, rows, cols);
   if (!grid_) {
     grid_ = a.grid();
     blame(a);
-    description_ += fmt::format(" block={}x{} grid={}x{}", descriptor->block_rows, descriptor->block_cols, grid_->rows,
-                                grid_->cols);
+    entries_per_process_ = a.entries() / grid_->rows / grid_->cols;
+    description_ +=
+        fmt::format(" block={}x{} grid={}x{}", descriptor.block_rows, descriptor.block_cols, grid_->rows, grid_->cols);
   }
-  const int fault = a.fault(grid_->handle);
+  const int fault = a.fault(grid_->handle, is_pblas_);
   require(fault == 0, fault);
   return a;
 }
@@ -65,36 +73,71 @@ void Invocation::require(bool condition, int position) {
   if (!condition && rank_of(position) < rank_of(fault_)) fault_ = position;
 }
 
-int Invocation::attempt(const BlacsGrid& grid, const std::function<Index(const Context&)>& work) const {
+// A program may size one workspace for several routines by the answer, so ScaLAPACK's own is the best. Where that has
+// overflowed, any will do.
+void Invocation::answer_query() const {
+  const bool asks = request_.scalapack.routine != nullptr;
+  if (asks) request_.call(request_.scalapack.routine, request_.arguments);
+  if (asks && *static_cast<const int*>(request_.arguments[read_]) != 0) return;
+  for (const Workspace& workspace : workspaces_) {
+    if (!asks || workspace.first() < 1 || workspace.first() > INT_MAX) workspace.set_first(1);
+  }
+}
+
+// ScaLAPACK's workspaces come to a few times the matrix. If it cannot count them, it does not notice a short one.
+bool Invocation::can_pass_on() const {
+  return request_.scalapack.routine != nullptr && !committed_ &&
+         (workspaces_.empty() || entries_per_process_ < INT_MAX / 8);
+}
+
+std::optional<int> Invocation::attempt(const BlacsGrid& grid, const std::function<Index(const Context&)>& work) const {
+  const auto report = [&](const char* how, const std::exception& error) {
+    if (grid.is_first_process()) say(fmt::format("{} {}: {}", request_.routine, how, error.what()));
+  };
   try {
-    return static_cast<int>(work(grid.context()));
+    const Context context = grid.context(request_.verbose);
+    try {
+      return static_cast<int>(work(context));
+    } catch (const ResourceError& error) {
+      if (!can_pass_on() || dynamic_cast<const lapack::Interrupted*>(&error) != nullptr) throw;
+      if (request_.verbose) report("is passed on", error);
+      return std::nullopt;
+    }
   } catch (const Error& error) {
-    if (grid.is_first_process()) say(fmt::format("{} failed: {}", request_.routine, error.what()));
-    return dynamic_cast<const ResourceError*>(&error) != nullptr ? out_of_resources : -blamed_;
+    report("failed", error);
+    if (!is_pblas_) return dynamic_cast<const ResourceError*>(&error) != nullptr ? out_of_resources : -blamed_;
+    (void)grid.least(0);                   // The message is out before any process ends the job.
   } catch (const std::exception& error) {  // The other ranks know nothing of it, and would wait for ever.
     say(fmt::format("{} failed: {}", request_.routine, error.what()));
-    return MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   }
+  return MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
 void Invocation::run(const std::function<Index(const Context&)>& work) {
   const auto start = std::chrono::steady_clock::now();
   const BlacsGrid grid = grid_.value();  // NOLINT(*-optional-access): every routine has a matrix.
-  const int own = is_for_scalapack() ? 0 : rank_of(fault_);
+  const int own = query_ && request_.scalapack.routine != nullptr ? 0 : rank_of(fault_);
   const int least = grid.has_this_process() ? grid.least(own) : own;
-  if (least == 0) {  // If only some ranks make a query, ScaLAPACK tells all of them so.
-    query_ = true;
-    return;
-  }
-  int& info = *pointer<int>();
+  if (least == 0) return answer_query();  // If only some ranks make a query, ScaLAPACK tells all of them so.
+  passed_on_ = is_pblas_ && least != INT_MAX;
+  if (passed_on_) return;
+  int unseen = 0;
+  int& info = is_pblas_ ? unseen : *static_cast<int*>(request_.arguments[read_]);
   info = -fault_of(least);
   if (info != 0) return grid.report_argument(request_.routine, -info);
+  if (query_) return answer_query();
 
-  if (!query_) info = attempt(grid, work);
-  for (const auto& answer : answers_) answer(query_);
-  if (query_ || !grid.is_first_process() || !request_.verbose) return;
+  const std::optional<int> outcome = attempt(grid, work);
+  passed_on_ = !outcome;
+  if (!outcome) return;
+  info = *outcome;
+  for (const Workspace& workspace : workspaces_) {
+    if (workspace.length > 0) workspace.set_first(workspace.length);
+  }
+  if (!grid.is_first_process() || !request_.verbose) return;
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  say(fmt::format("{}{} info={} {:.3g} s", request_.routine, description_, info, time.count()));
+  say(fmt::format("{}{}{} {:.3g} s", request_.routine, description_, is_pblas_ ? "" : fmt::format(" info={}", info),
+                  time.count()));
 }
 
 }  // namespace tegula::scalapack

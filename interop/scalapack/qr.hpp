@@ -14,10 +14,27 @@ void geqrf(Invocation& call) {
   T* const tau = call.pointer<T>();
   call.workspace<T>();
   call.run([&](const Context& context) {
-    const auto f = qr(call.retiled<T>(context, a), {.method = QrMethod::householder});
-    const std::vector<T> scalars = f.packed(a.view<T>(context));
+    const std::vector<T> scalars = lapack::geqrf(a.view<T>(context));
     const Index first = a.first_col();
     a.across().for_each(first, first + std::ssize(scalars), [&](Index at, Index j) { tau[at] = scalars[j - first]; });
+    return 0;
+  });
+}
+
+template <Scalar T>
+void ungqr(Invocation& call) {
+  const Size m = call.size("m");
+  const Size n = call.size("n");
+  const Size k = call.size("k");
+  call.require(n <= m, n.position);
+  call.require(k <= n, k.position);
+  const Operand a = call.matrix(m, n);
+  const T* const tau = call.pointer<T>();
+  call.workspace<T>();
+  call.run([&](const Context& context) {
+    const Index first = a.first_col();
+    const auto row = block_cyclic_view(context, tau, 1, first + k, 1, a.distribution());
+    lapack::ungqr(a.view<T>(context), k == 0 ? std::vector<T>() : gather(row.block(0, first, 1, k)));
     return 0;
   });
 }
@@ -57,10 +74,13 @@ void gels(Invocation& call) {
     const View<T> x = b.view<T>(context);
     Matrix<T> tall = wide ? adjoint(factors) : redistribute(factors);
     if (nrhs == 0 || norm(tall, Norm::max) == 0) {
-      tegula::copy(Matrix<T>(context, x.rows(), x.cols()), x);
+      const Matrix<T> zeros(context, x.rows(), x.cols());
+      call.commit();
+      tegula::copy(zeros, x);
       return Index{0};
     }
     const auto f = qr(std::move(tall), {.method = QrMethod::householder});
+    call.commit();
     if (wide) {
       tegula::copy(f.packed().factors, factors, Op::adjoint);
     } else {

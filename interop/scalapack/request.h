@@ -17,12 +17,17 @@ struct Scalapack {
   BlacsGet* blacs_get;
   Pxerbla* pxerbla;
   Address routine;  ///< The one that the drop-in replaces in this call. Null if ScaLAPACK is linked statically.
+  bool has_64_bit_integers;
 };
+
+/// Calls a routine of ScaLAPACK's with as many of these arguments as it takes.
+typedef void Caller(Address routine, void* const* arguments);
 
 struct Request {
   const char* routine;
   void* const* arguments;
   struct Scalapack scalapack;
+  Caller* call;
   bool verbose;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interop/scalapack/elimination.hpp"
+#include "interop/scalapack/products.hpp"
 #include "interop/scalapack/qr.hpp"
 #include "interop/scalapack/spectra.hpp"
 
@@ -11,7 +12,7 @@ namespace tegula::scalapack {
 inline bool serve(const Request& request, void (*handler)(Invocation&)) {
   Invocation call(request);
   handler(call);
-  return !call.is_for_scalapack();
+  return !call.is_passed_on();
 }
 
 }  // namespace tegula::scalapack

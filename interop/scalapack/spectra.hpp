@@ -88,7 +88,7 @@ class Eigenproblem {
 
   void run_standard() {
     call_.run([this](const Context& context) {
-      const Eigh<T> pairs = eigh(call_.retiled_hermitian<T>(context, a_), options());
+      const Eigh<T> pairs = eigh(redistribute(a_.hermitian_view<T>(context)), options());
       store(pairs.values(), pairs.vectors());
       return 0;
     });
@@ -149,63 +149,67 @@ void syevr(Invocation& call) {
   problem.run_standard();
 }
 
-/// Collective. The H with A = H + H^H that is zero outside the triangle. That is all of A which may be changed.
-template <Scalar T>
-Matrix<T> half_of(const Context& context, Uplo uplo, const Operand& a, Index n) {
-  std::vector<T> before;
-  a.for_each_in_square<T>(0, n, [&](Index i, Index j, T& entry) {
-    before.push_back(entry);
-    if (i == j) entry = std::real(entry) / 2;
-    if (uplo == Uplo::lower ? i < j : i > j) entry = 0;
+template <Scalar T, bool has_workspace>
+void reduce_to_standard(Invocation& call) {
+  const int type = *call.pointer<int>();
+  call.require(type >= 1 && type <= 3, call.position());
+  const Uplo uplo = call.uplo();
+  const Size n = call.size("n");
+  const Operand a = call.matrix(n, n);
+  const Operand b = call.matrix(n, n);
+  auto* const scale = call.pointer<Real<T>>();
+  if (has_workspace) call.workspace<T>();
+  call.run([&](const Context& context) {
+    *scale = 1;
+    lapack::hegst(type, uplo, a.hermitian_view<T>(context), b.view<T>(context));
+    return 0;
   });
-  const auto restore = [&](void* /*unused*/) {
-    a.for_each_in_square<T>(0, n, [old = before.data()](Index, Index, T& entry) mutable { entry = *old++; });
-  };
-  const std::unique_ptr<void, decltype(restore)> restorer(&before, restore);
-  return redistribute(a.view<T>(context));
 }
 
-/// A B x = lambda x, or B A x = lambda x. With B = L L^H, both have the values of L^H A L.
 template <Scalar T>
-void solve_product(const Eigenproblem<T>& problem, bool b_comes_first, const Matrix<T>& l) {
-  Matrix<T> standard;
-  {
-    const Matrix<T> hl = multiply(half_of<T>(l.context(), problem.uplo(), problem.a(), l.rows()), l);
-    standard = multiply(l, hl, {.op_a = Op::adjoint});
-    multiply(T{1}, hl, l, T{1}, standard.view(), {.op_a = Op::adjoint});
-  }
-  const Eigh<T> pairs = eigh(std::move(standard), problem.options());
-  problem.store(pairs.values(), b_comes_first ? multiply(l, pairs.vectors())
-                                              : solve_triangular(Uplo::lower, l, pairs.vectors(), {.op = Op::adjoint}));
+inline constexpr auto hegst = reduce_to_standard<T, false>;
+template <Scalar T>
+inline constexpr auto hengst = reduce_to_standard<T, true>;
+
+/// Type 2 is A B x = lambda x, and type 3 is B A x = lambda x. With B = L L^H, both have the values of L^H A L.
+template <Scalar T>
+void solve_product(const Eigenproblem<T>& problem, int type, const View<T>& factor) {
+  const Uplo uplo = problem.uplo();
+  const View<T> a = problem.a().template hermitian_view<T>(factor.context());
+  lapack::hegst(type, uplo, a, factor);
+  const Eigh<T> pairs = eigh(redistribute(a), problem.options());
+  const TriangularOptions how{.op = (type == 3) == (uplo == Uplo::lower) ? Op::none : Op::adjoint};
+  problem.store(pairs.values(), type == 3 ? multiply_triangular(uplo, factor, pairs.vectors(), how)
+                                          : solve_triangular(uplo, factor, pairs.vectors(), how));
 }
 
 template <Scalar T>
 void sygvx(Invocation& call) {
-  constexpr Index not_definite = 16;
   const int type = *call.pointer<int>();
   call.require(type >= 1 && type <= 3, call.position());
   Eigenproblem<T> problem(call, true);
   const Operand b = call.matrix(problem.order(), problem.order());
   problem.read_expert_arguments();
-
+  const auto not_definite = [&](Index minor) {
+    problem.failures[0] = static_cast<int>(minor);
+    return 16;
+  };
   call.run([&](const Context& context) {
-    const Index minor = with_cholesky<T>(call, context, problem.uplo(), b, [&](const Cholesky<T>& f, Matrix<T> factor) {
-      factor = {};
-      call.blame(problem.a());
-      if (type != 1) {
-        solve_product(problem, type == 3, f.factor());
-        return Index{0};
-      }
-      try {
-        const Eigh<T> pairs = eigh(call.retiled_hermitian<T>(context, problem.a()), f, problem.options());
-        problem.store(pairs.values(), pairs.vectors());
-        return Index{0};
-      } catch (const Singular&) {  // To working precision, so only B as a whole is to blame.
-        return f.rows();
-      }
-    });
-    if (minor != 0) problem.failures[0] = static_cast<int>(minor);
-    return minor == 0 ? 0 : not_definite;
+    if (const Index minor = factor_by_cholesky<T>(call, context, problem.uplo(), b); minor != 0)
+      return not_definite(minor);
+    call.blame(problem.a());
+    if (type != 1) {
+      solve_product(problem, type, b.view<T>(context));
+      return 0;
+    }
+    try {
+      const Eigh<T> pairs = eigh(redistribute(problem.a().template hermitian_view<T>(context)),
+                                 cholesky_from_packed(b.view<T>(context), problem.uplo()), problem.options());
+      problem.store(pairs.values(), pairs.vectors());
+      return 0;
+    } catch (const Singular&) {  // To working precision, so only B as a whole is to blame.
+      return not_definite(problem.order());
+    }
   });
 }
 
@@ -222,7 +226,7 @@ void gesvd(Invocation& call) {
   call.workspace<T>();
   if (is_complex<T>) call.pointer<Real<T>>();  // RWORK, which has no length.
   call.run([&](const Context& context) {
-    const Svd<T> d = svd(call.retiled<T>(context, a),
+    const Svd<T> d = svd(redistribute(a.view<T>(context)),
                          {.u = left ? Vectors::thin : Vectors::none, .vh = right ? Vectors::thin : Vectors::none});
     std::ranges::copy(d.values(), values);
     if (u) tegula::copy(d.u(), u->view<T>(context));

@@ -55,6 +55,21 @@ TYPED_TEST(FunctionsTest, ASemidefiniteMatrixHasARootButNoInverseRoot) {
   }
 }
 
+TEST(Functions, KnowsTheZerosOfMatricesWhoseRoundingErrorsAddUp) {
+  if (!is_quick()) GTEST_SKIP();
+  const auto root = [](double value) { return std::sqrt(value); };
+  const auto centring =
+      generate<double>(ctx(), 600, 600, [](Index i, Index j) { return (i == j ? 1 : 0) - (1.0 / 600); });
+  EXPECT_THAT(thrown<NumericalError>([&] { matrix_function(centring, inverse_root); }), HasSubstr("zero to working"));
+  const auto ones = generate<double>(ctx(), 400, 400, [](Index, Index) { return 1.0; });
+  EXPECT_THAT(gather(matrix_function(ones, root)), testing::Each(testing::DoubleNear(0.05, 1e-6)));
+  Dense x = noise(Type::f64, 300, 1);
+  x(7, 0) = 1e-4;
+  const Dense graded = x * op(Op::adjoint, x);
+  const Dense r = dense_of(matrix_function(matrix_of<double>(graded, {}), root));
+  EXPECT_LT(ratio(Type::f64, r * r - graded, norm1(graded), 300), threshold);
+}
+
 TEST(Functions, KeepsTheSmallValuesOfAGradedMatrix) {
   const auto h = matrix_of<double>(diagonal_matrix({4, 0x1p-200, 16}, 3, 3));
   EXPECT_EQ(dense_of(matrix_function(h, inverse_root)), diagonal_matrix({0.5, 0x1p100, 0.25}, 3, 3));

@@ -150,6 +150,19 @@ TYPED_TEST(LdlTest, HasTheInertiaOfASaddlePointWithAnyBarrierTerms) {
   }
 }
 
+// The scaling that shows this inertia makes pivots of the small terms, as the normal equations do.
+TYPED_TEST(LdlTest, MeetsTheConstraintsOfASaddlePointWithTinyBarrierTerms) {
+  const Type type = type_of<TypeParam>;
+  Values h(18, 1e18);
+  for (std::size_t k = 0; k < 11; ++k) h[k] = 1e-18 * static_cast<double>(k + 1);
+  const Dense a = saddle_point(type, h, 8);
+  const Dense b = rounded(type, a.block(0, 18, 26, 8) * noise(type, 8, 1) + a.block(0, 0, 26, 11) * noise(type, 11, 1));
+  const auto f = ldl(matrix_of<TypeParam>(a, small_tiles(7)));
+  EXPECT_EQ(f.inertia(), (Inertia{18, 8, 0}));
+  const Dense x = dense_of(f.solve(matrix_of<TypeParam>(b)));
+  EXPECT_LT(ratio(type, (a * x - b).block(18, 0, 8, 1), norm1(x), 26), threshold);
+}
+
 TYPED_TEST(LdlTest, CountsZerosAndThenRefusesToSolve) {
   const Type type = type_of<TypeParam>;
   constexpr Index n = 33;

@@ -71,6 +71,13 @@ TEST(PivotedCholesky, RefusesAnIndefiniteMatrix) {
                 HasSubstr("not positive semidefinite"));
 }
 
+TEST(PivotedCholesky, JudgesANegativeDiagonalAlikeAtAnyScale) {
+  for (const double size : {1e-20, 1.0, 1e20}) {
+    EXPECT_EQ(pivoted_cholesky(matrix_of<double>(diagonal_matrix({size, size, -1e-17 * size}, 3, 3))).rank(), 2);
+    EXPECT_THROW(pivoted_cholesky(matrix_of<double>(diagonal_matrix({size, -size}, 2, 2))), NotPositiveDefinite);
+  }
+}
+
 TEGULA_TYPED_SUITE(EighSingularTest);
 
 // The basis functions are combinations of fewer orthonormal ones, in which the problem is a standard one.

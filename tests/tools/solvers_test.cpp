@@ -57,6 +57,8 @@ TEST_F(Solvers, PolarFindsTheNearestRotation) {
   EXPECT_THAT(numbers(get("h.csv")), are_near({3, 0, 0, 2}));
   put("wide.txt", min_matrix(3, 5));
   expect_accurate(json_of("tegula polar wide.txt --check"), 2);
+  put("row.txt", min_matrix(2, 60));
+  expect_accurate(json_of("tegula polar row.txt --check"), 2);
 }
 
 TEST_F(Solvers, FunctionNeedsAHermitianMatrixInItsDomain) {

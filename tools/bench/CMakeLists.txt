@@ -23,6 +23,11 @@ if(TEGULA_MPI)
   add_dependencies(tegula-bench tegula_scalapack)
   if(TEGULA_SCALAPACK)
     target_link_libraries(tegula-bench PRIVATE ${TEGULA_SCALAPACK} $<$<BOOL:${TEGULA_ELPA}>:${TEGULA_ELPA}>)
+    add_executable(tegula-bench-drop-in drop_in.cpp array.cpp blas_kernels.cpp buffer.cpp library.cpp ranks.cpp)
+    target_link_options(tegula-bench-drop-in PRIVATE LINKER:--no-as-needed)
+    target_link_libraries(tegula-bench-drop-in PRIVATE
+      tegula CLI11::CLI11 fmt::fmt MPI::MPI_CXX ${TEGULA_SCALAPACK} BLAS::BLAS ${CMAKE_DL_LIBS})
+    add_dependencies(tegula-bench-drop-in tegula_scalapack)
   endif()
 endif()
 

@@ -47,7 +47,11 @@ Argument::Argument(Index value) : integer_(static_cast<int>(value)) {
 
 void Routine::fail(int info) const { throw std::runtime_error(fmt::format("{} returned INFO = {}", name_, info)); }
 
-void* Library::address_of(const char* symbol) const { return dlsym(handle_.get(), symbol); }
+// The drop-in's PBLAS is found only by its version.
+void* Library::address_of(const char* symbol) const {
+  void* const address = dlsym(handle_.get(), symbol);
+  return address != nullptr ? address : dlvsym(handle_.get(), symbol, "TEGULA");
+}
 
 Library::Library(int threads)
     : handle_(load(nullptr, 0)), name_(find<void>("openblas_get_config") != nullptr ? "OpenBLAS" : "LAPACK") {

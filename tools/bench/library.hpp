@@ -30,7 +30,7 @@ class Argument {
   int integer_ = 0;
 };
 
-/// A routine that takes at most three strings, of one character each.
+/// A routine that takes at most four strings, of one character each.
 class Routine {
  public:
   Routine(std::string name, void* address) : name_(std::move(name)), address_(address) {}
@@ -46,8 +46,8 @@ class Routine {
   /// Fortran passes the lengths of strings after the other arguments. A routine with fewer ignores the rest.
   template <class... Args>
   void without_info(Args&&... args) const {
-    using Function = void(Address<Args>..., std::size_t, std::size_t, std::size_t);
-    reinterpret_cast<Function*>(address_)(Argument(std::forward<Args>(args)).address()..., 1, 1, 1);
+    using Function = void(Address<Args>..., std::size_t, std::size_t, std::size_t, std::size_t);
+    reinterpret_cast<Function*>(address_)(Argument(std::forward<Args>(args)).address()..., 1, 1, 1, 1);
   }
 
  private:

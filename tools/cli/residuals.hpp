@@ -41,10 +41,10 @@ template <Scalar T>
 Residual reconstruction(Matrix<T> a, const std::vector<Index>& permutation, const Matrix<T>& q, Matrix<T> r) {
   if (!std::ranges::is_sorted(permutation)) permute_columns(a, permutation);
   Scaling uniform = no_scaling(a);
-  normalize(a, uniform);
+  const Scaling of_r{Exponents(r.rows()), Exponents(r.cols(), normalize(a, uniform))};
   Matrix<T> error = scaled(std::move(a), uniform);
   const double explained = one_norm(error) * rounding<T>(std::max(error.rows(), error.cols()));
-  multiply(T{-1}, q, scaled(std::move(r), uniform), T{1}, error.view());
+  multiply(T{-1}, q, scaled(std::move(r), of_r), T{1}, error.view());
   return {"reconstruction", ratio(one_norm(error), explained)};
 }
 

@@ -1,8 +1,7 @@
-// From an exported symbol to the module. The build writes the symbols, from the table in `CMakeLists.txt`.
+// From an exported symbol to the module, or to ScaLAPACK. The build writes the symbols.
 #pragma once
 
-#include "interop/scalapack/request.h"
+#include "interop/scalapack/front/routine.h"
 
-/// Serves a call and returns null, or returns ScaLAPACK's own routine for the call to be passed on to. Ends the program
-/// if it can do neither. `caller` is the return address.
-Address enter(const char* routine, void* const* arguments, const void* caller);
+/// Serves a call or passes it on. Ends the program if it can do neither. `caller` is the return address.
+void enter(struct Routine* routine, void* const* arguments, const void* caller);

@@ -1,6 +1,7 @@
 #include "interop/scalapack/front/lookup.h"
 
 #include <limits.h>
+#include <stdint.h>
 
 #include "interop/scalapack/front/fail.h"
 #include "interop/scalapack/front/objects.h"
@@ -62,25 +63,35 @@ static Address original_in(void* library, const char* symbol) {
   return object_at(__extension__(void*) found) != object_at(&here) ? found : NULL;
 }
 
+/// The context -1 has -1 rows. A BLACS with 32-bit integers writes only half of that answer.
+static bool has_64_bit_integers(BlacsGridinfo* gridinfo) {
+  typedef void Wide(const int64_t* handle, int64_t* rows, int64_t* cols, int64_t* row, int64_t* col);
+  const int64_t no_context = -1;
+  int64_t rows = 0, cols = 0, row = 0, col = 0;
+  ((Wide*)(Address)gridinfo)(&no_context, &rows, &cols, &row, &col);
+  return rows == -1;
+}
+
 /// `library` is null if ScaLAPACK is among the global symbols.
 static struct Scalapack scalapack_of(void* library, const char* routine) {
   char symbol[16];
   snprintf(symbol, sizeof symbol, "%s_", routine);
   struct Scalapack found = {(BlacsGridinfo*)find(library, "blacs_gridinfo_"), (BlacsGet*)find(library, "blacs_get_"),
-                            (Pxerbla*)find(library, "pxerbla_"), function_in(RTLD_NEXT, symbol)};
-  if (found.routine != NULL || library == NULL) return found;
-
-  found.routine = original_in(library, symbol);
+                            (Pxerbla*)find(library, "pxerbla_"), function_in(RTLD_NEXT, symbol), false};
+  found.has_64_bit_integers = has_64_bit_integers(found.blacs_gridinfo);
+  if (found.routine == NULL && library != NULL) found.routine = original_in(library, symbol);
   if (found.routine != NULL) return found;
 
-  // The library is linked to the drop-in, which so comes first for it. It does not for ScaLAPACK itself.
+  // The drop-in was loaded after ScaLAPACK, or comes first for a library that is linked to it. It does not for
+  // ScaLAPACK itself.
   void* const scalapack = open_at(__extension__(void*) found.blacs_gridinfo);
+  if (scalapack == NULL) return found;
   found.routine = original_in(scalapack, symbol);
   dlclose(scalapack);
   return found;
 }
 
-struct Scalapack find_scalapack(const char* routine, const void* caller) {
+static struct Scalapack search(const char* routine, const void* caller) {
   if (dlsym(RTLD_DEFAULT, "blacs_gridinfo_") != NULL) return scalapack_of(NULL, routine);
 
   // After a tail call, the return address is in the caller's caller, which may know no ScaLAPACK.
@@ -89,4 +100,29 @@ struct Scalapack find_scalapack(const char* routine, const void* caller) {
   const struct Scalapack found = scalapack_of(library, routine);
   dlclose(library);
   return found;
+}
+
+static int count_changes(struct dl_phdr_info* object, size_t size, void* changes) {
+  (void)size;
+  *(unsigned long long*)changes = object->dlpi_adds + object->dlpi_subs;
+  return 1;
+}
+
+// A search takes longer than a small call. Its result holds until the program loads or unloads a library, which may be
+// another ScaLAPACK.
+struct Scalapack find_scalapack(const char* routine, const void* caller) {
+  enum { bits = 7 };
+  static _Thread_local struct Found {
+    const char* routine;
+    const void* caller;
+    unsigned long long changes;
+    struct Scalapack scalapack;
+  } recent[1 << bits];
+  unsigned long long changes = 0;
+  dl_iterate_phdr(count_changes, &changes);
+  const uint64_t key = (uintptr_t)caller + (uintptr_t)routine;
+  struct Found* const found = &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits)];
+  if (found->routine != routine || found->caller != caller || found->changes != changes)
+    *found = (struct Found){routine, caller, changes, search(routine, caller)};
+  return found->scalapack;
 }

@@ -3,6 +3,5 @@
 
 #include "interop/scalapack/request.h"
 
-/// Looks where the code at `caller` would, and ends the program if there is no BLACS. Nothing is cached, since a
-/// program may load several ScaLAPACKs, and unload them.
+/// Looks where the code at `caller` would, and ends the program if there is no BLACS. `routine` must be a constant.
 struct Scalapack find_scalapack(const char* routine, const void* caller);
