@@ -49,11 +49,12 @@ std::pair<Tiled<T>, Tiled<T>> factors_and_identity(Call& call, const Region& a, 
 /// What turns the stored triangle into a lower one, and back.
 Op lowering(Uplo uplo) { return uplo == Uplo::lower ? Op::none : Op::adjoint; }
 
-/// U = U 2^-cols, after a factorization of A 2^cols.
+/// U = U 2^-cols, after a factorization of A 2^cols. Short of that, an overflow in a column shows in its pivot.
 template <Scalar T>
 void unscale_factors(Call& call, const Tiled<T>& a, const Exponents& cols) {
   scale(call.graph(), a, {}, -cols, triangle(Uplo::upper));
-  check_result(call, a, "a factor");
+  const bool pivots_show = cols.empty() && a.cols() <= a.rows();
+  check_result(call, a, "a factor", {pivots_show ? Part::Kind::diagonal_only : Part::Kind::all});
 }
 
 }  // namespace
@@ -115,7 +116,7 @@ std::vector<T> geqrf(const View<T>& a, const Options& options) {
                           Householder<T> q(work.tiles, Precision::full);
                           q.factor(graph);
                           tau = q.tau(graph);
-                          if (!cols.empty()) unscale_factors(call, work.tiles, cols);
+                          unscale_factors(call, work.tiles, cols);
                         });
   return tau;
 }

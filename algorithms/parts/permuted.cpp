@@ -190,22 +190,29 @@ void copy_permuted(Queue queue, const Permuted<T>& from, const Permuted<T>& to, 
   }
 }
 
+// Each core has two steps at a time, whose buffers the next then find mapped.
 template <Scalar T>
 void reorder(Graph& graph, const Permuted<T>& a, const Permuted<T>& to, Part part) {
   if (a.rows == to.rows && a.cols == to.cols) return;
   const Distribution& d = a.tiles.distribution();
-  const Index entries = tuning::redistributed_bytes / Index{sizeof(T)} * d.grid.rows * d.grid.cols;
-  const Ranges down = stretches(a.tiles.row_ranges(), a.rows, to.rows);
+  const Index height = std::max<Index>(tuning::exchanged_bytes / Index{sizeof(T)} / d.tile.cols, 1) * d.grid.rows;
+  const Ranges down =
+      a.rows == to.rows ? even_cuts({0, a.tiles.rows()}, height) : stretches(a.tiles.row_ranges(), a.rows, to.rows);
+  const Index at_a_time = 2 * std::max<Index>(graph.schedule().cores / graph.ranks().size(), 1);
+  Index submitted = 0;
   for (const Cut& j : numbered(stretches(a.tiles.col_ranges(), a.cols, to.cols))) {
     const Part beside = part.from(0, j.begin);
     const Range wanted{beside.first_row(0, a.tiles.rows()), beside.end_row(j.size() - 1, a.tiles.rows())};
     Ranges steps;
-    for (const Range i : a.rows == to.rows ? clipped(down, wanted) : down) {
+    for (const Range i : down) {
       if (i.end <= wanted.begin || i.begin >= wanted.end) continue;
-      if (steps.empty() || (i.end - steps.back().begin) * j.size() > entries) steps.push_back(i);
+      if (steps.empty() || i.end - steps.back().begin > height) steps.push_back(i);
       steps.back().end = i.end;
     }
-    for (const Range i : steps) copy_permuted(in_turn(graph, j.number), a, to, i, j);
+    for (const Range i : steps) {
+      copy_permuted(in_turn(graph, j.number), a, to, i, j);
+      if (++submitted % at_a_time == 0) graph.wait();
+    }
   }
 }
 

@@ -56,7 +56,8 @@ inline Index lu_panel(const Schedule& schedule, Shape shape, const Distribution&
   if (schedule.panel > 0) return schedule.panel;
   const Index affordable = d.grid.rows > 1 || d.grid.cols == 1 ? 384 : shape.cols / 18 / d.grid.cols;
   const Index least = shape.rows <= 3072 ? 192 : 144;
-  return hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
+  const Index panel = hidden_panel(std::clamp<Index>(affordable, least, 384), 128, shape, d);
+  return panel < d.tile.cols && d.tile.cols <= panel + 16 ? d.tile.cols : panel;  // As one of whole blocks may be.
 }
 
 /// Tiles cross the bus whole, so those of a triangle are no taller than a GPU needs for its peak.
@@ -190,6 +191,8 @@ inline constexpr std::size_t fan_in = 8;
 /// which saves a copy.
 inline constexpr Index redistributed_bytes = 4 << 20;
 inline constexpr Index unpacked_bytes = 512 << 10;
+/// Of a rank, in one step of an exchange in place. A step costs 0.2 ms besides its bytes.
+inline constexpr Index exchanged_bytes = 6 << 20;
 
 /// The multiprocessors that chains of leaves are cut for: an H100's. A device with fewer takes them in more waves.
 inline constexpr Index multiprocessors = 132;

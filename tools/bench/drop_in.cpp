@@ -44,8 +44,9 @@ class Operands {
         work(settings.type, (4 * c.ld() * (c.cols().size() + settings.block)) + (Index{1000} * n)),
         reals(work) {
     const auto entry = [](Index i, Index j) {
-      const double x = std::sin(static_cast<double>((i * 7919) + (j * j * 104729) + (i * j)));
-      return Number(x, std::cos(1e3 * x));
+      std::uint64_t bits = (static_cast<std::uint64_t>(i) << 32) + static_cast<std::uint64_t>(j) + 1;
+      for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 29)) * 0x9e3779b97f4a7c15;
+      return Number(static_cast<std::int32_t>(bits >> 32), static_cast<std::int32_t>(bits)) * 0x1p-31;
     };
     general.fill(entry);
     definite.fill([&](Index i, Index j) { return i == j ? 1 : (entry(i, j) + std::conj(entry(j, i))) / (4.0 * n); });
@@ -219,7 +220,7 @@ int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
   bench::Settings settings;
   CLI::App app("Times the routines of the drop-in beside ScaLAPACK's. Run it under mpirun.");
   app.add_option("routines", settings.routines, "By their real names, such as gemm; all by default");
-  app.add_option("--orders", settings.orders)->delimiter(',');
+  app.add_option("--orders", settings.orders)->delimiter(',')->allow_extra_args(false);
   app.add_option("--columns", settings.columns, "Of the result or the factor, if fewer than the order");
   app.add_option("--block", settings.block);
   app.add_option("--grid-rows", settings.grid_rows);
