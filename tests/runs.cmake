@@ -13,7 +13,7 @@ endif()
 set(collective "Qr*:Cholesky*:Lu*:Solve*:Eigh*:Svd*:Blas*:Copy*:Generate.*:Io*:View*:Distribution.*:Property/*:RealData.*")
 string(APPEND collective ":Batch*:Jacobi*:Gemv*:Graph.*:Failure.*:Guest.*:OnRanks.*:OnGpus.*:GpuView/*:SimulatedTraffic.*:WholeColumns.*")
 string(APPEND collective ":Krylov*:Ldl*:PivotedCholesky*:Functions*:RealArithmetic*:Arithmetic*:Level3*:UserGraph.*:Checkpoint*")
-string(APPEND collective ":Plan.*:Watched.*:Traced.*:Trees.*")
+string(APPEND collective ":Lapack*:Plan.*:Watched.*:Traced.*:Trees.*")
 
 tegula_run(alone tegula-test FILTER "-Cuda*" FLAGS --cpus=4)
 # Where processes or streams outnumber the cores, two runs share out the types.
@@ -37,7 +37,7 @@ if(TEGULA_MPI)
 endif()
 
 if(TEGULA_CUDA)
-  set(on_four "Qr*/*:Cholesky*/*:Lu*/*:Solve*/*:Eigh*/*:Svd*/*:Blas*/*:Copy*/*:GpuView/*:OnGpus.*:SimulatedTraffic.*:WholeColumns.*")
+  set(on_four "Qr*/*:Cholesky*/*:Lu*/*:Solve*/*:Eigh*/*:Svd*/*:Blas*/*:Copy*/*:Lapack*/f64.*:Ldl*/f64.*:GpuView/*:OnGpus.*:SimulatedTraffic.*:WholeColumns.*")
   foreach(label gpu-sim gpu)
     set(program tegula-test)
     set(on_ranks ${collective})

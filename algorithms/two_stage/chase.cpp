@@ -18,7 +18,7 @@ cpu::Diagonals chase_bulges(Graph& graph, const Band& band, Windows<T> blocks, c
   const Index length = tuning::stretch_columns(graph.schedule(), band, group);
   const Ranges cuts = even_cuts({0, band.order + band.width}, length);
   std::vector<int> ranks = ranks_of(distribution);
-  if (tuning::chase_stays(graph.schedule(), std::ssize(cuts), std::ssize(ranks))) ranks.resize(1);
+  if (tuning::chase_stays(graph.schedule(), std::ssize(cuts), group, std::ssize(ranks))) ranks.resize(1);
   Windows<R> parts;
   for (const Range cut : cuts) {
     const auto block = [&](Index column) {

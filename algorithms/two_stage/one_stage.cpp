@@ -12,7 +12,7 @@ namespace tegula::detail {
 template <Scalar T>
 bool takes_one_stage(const Graph& graph, const Tiled<T>& a, bool hermitian) {
   return graph.schedule().fits_caches && a.cols() > 1 && a.row_ranges().size() == 1 &&
-         a.shape().area() * sizeof(T) / (hermitian ? 2 : 1) <= tuning::most_one_stage_bytes;
+         a.shape().area() * sizeof(T) / (hermitian ? 2 : 1) <= tuning::most_one_stage_bytes(hermitian);
 }
 
 template <Scalar T>

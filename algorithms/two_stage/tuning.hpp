@@ -17,8 +17,9 @@ Index bandwidth(const Schedule& schedule, Index order) {
   return std::min(Band::widest, is_complex<T> ? schedule.complex_bandwidth : schedule.real_bandwidth);
 }
 
-/// Up to this size, what one stage reads and writes for each reflector stays in the caches, and it beats two.
-inline constexpr double most_one_stage_bytes = 3 << 20;
+/// Up to this size, what one stage reads and writes for each reflector stays in the caches, and it beats two on a few
+/// cores. More cores get short tiles, and so never take it.
+inline double most_one_stage_bytes(bool hermitian) { return (hermitian ? 12 : 3) << 20; }
 
 /// A QR saves flops from 5 : 3 on without U, and from 8 : 3 on with it. One rule for both gives both the same values.
 inline bool qr_comes_first(Shape shape) { return shape.cols > 0 && shape.rows >= 2 * shape.cols; }
@@ -67,12 +68,14 @@ inline Index stretch_columns(const Schedule& schedule, const Band& band, Index s
 /// its messages.
 inline Index chase_turn(Index stretches, Index ranks) { return std::clamp<Index>(stretches / 4 / ranks, 4, 8); }
 
-/// The next rank starts only when one is a turn and a stretch ahead. On a band too short for two such lags, ranks would
-/// work one after another. A band of a megabyte or two is then not worth passing round. Nor is any on a slow network: a
-/// core chases through some 0.3 GB of band a second, and all links together should carry twice what one rank does.
-inline bool chase_stays(const Schedule& schedule, Index stretches, Index ranks) {
+/// The next rank starts only when one is a turn and a stretch ahead. On a band too short for a few such lags, ranks
+/// would mostly work one after another. A band of a few megabytes is then not worth passing round. Nor is any on a slow
+/// network: a core chases through some 0.3 GB of band a second, and all links together should carry twice what one rank
+/// does.
+inline bool chase_stays(const Schedule& schedule, Index stretches, Index sweeps, Index ranks) {
   const double of_one_rank = 0.3e9 * static_cast<double>(schedule.cores) / static_cast<double>(ranks);
-  return stretches < 8 || (schedule.network > 0 && schedule.network * static_cast<double>(ranks) < 2 * of_one_rank);
+  return stretches < std::clamp<Index>(2 * sweeps, 8, 16) ||
+         (schedule.network > 0 && schedule.network * static_cast<double>(ranks) < 2 * of_one_rank);
 }
 
 /// Whether the one rank that has chased keeps the reflectors too. In a row of ranks each needs them all, so to deal

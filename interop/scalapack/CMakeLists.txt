@@ -8,15 +8,15 @@ set(lapack_routines
   sd:orgqr:ungqr:form_q:mnkAxxwx                cz:ungqr:ungqr:form_q:mnkAxxwx
   sdcz:getrf:getrf:lu:mnAxx
   sdcz:getrs:getrs:solve:xonAxBx
-  sdcz:gesv:gesv:lu:oxAxBx
+  sdcz:gesv:gesv:driver:onAxBx
   sdcz:getri:getri:lu_inverse:oAxxwxwx
   sdcz:potrf:potrf:cholesky:xoAx
   sdcz:potrs:potrs:solve:xonABx
-  sdcz:posv:posv:cholesky:xoxABx
+  sdcz:posv:posv:driver:xonABx
   sdcz:potri:potri:cholesky_inverse:xoAx
   sdcz:trtri:trtri:triangle_inverse:xxoAx
-  sd:sygst:hegst:standard_form:xxoAAxx          cz:hegst:hegst:standard_form:xxoAAxx
-  sd:syngst:hengst:fast_standard_form:xxoAAxxwx cz:hengst:hengst:fast_standard_form:xxoAAxxwx
+  sd:sygst:hegst:standard_form:txoAAxx          cz:hegst:hegst:standard_form:txoAAxx
+  sd:syngst:hengst:fast_standard_form:txoAAxxwx cz:hengst:hengst:fast_standard_form:txoAAxxwx
   sd:syev:syev:eigen:vxoAxZxwx                  cz:heev:syev:eigen:vxoAxZxwxwx
   sd:syevd:syevd:eigen:vxoAxZxwxwx              cz:heevd:syevd:eigen:vxoAxZxwxwxwx
   sd:syevr:syevr:eigen:vxxoAxxxxxxxZxwxwx       cz:heevr:syevr:eigen:vxxoAxxxxxxxZxwxwxwx
@@ -92,6 +92,7 @@ target_link_options(tegula_scalapack_module PRIVATE LINKER:--no-undefined)
 add_library(tegula_scalapack SHARED front/choice.c front/entry.c front/lookup.c front/module.c front/rule.c
   front/tally.c ${CMAKE_CURRENT_BINARY_DIR}/symbols.c)
 tegula_library(tegula_scalapack scalapack "p[sdcz]*_" SYMBOL_VERSION TEGULA)
+target_link_options(tegula_scalapack INTERFACE LINKER:--no-as-needed)  # The linker would see no use of it in PBLAS calls.
 add_dependencies(tegula_scalapack tegula_scalapack_module)
 target_include_directories(tegula_scalapack PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_features(tegula_scalapack PRIVATE c_std_11)

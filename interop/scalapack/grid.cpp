@@ -73,7 +73,11 @@ Context BlacsGrid::context(bool verbose) const {
   MPI_Comm_split(comm, 0, (row * cols) + col, &by_rows);
   const std::unique_ptr<MPI_Comm, decltype(&MPI_Comm_free)> freed(&by_rows, MPI_Comm_free);
   try {
-    const Context made(by_rows, {.cpus = count_in("TEGULA_CPUS"), .gpus = count_in("TEGULA_GPUS")});
+    const int megabytes = count_in("TEGULA_MEMORY");
+    const int cpus = megabytes < any_count ? megabytes : count_in("TEGULA_CPUS");  // Refused for either.
+    const Context made(by_rows, {.cpus = cpus,
+                                 .gpus = count_in("TEGULA_GPUS"),
+                                 .host_memory = megabytes < 0 ? 0 : static_cast<std::size_t>(megabytes) << 20});
     MPI_Comm_set_attr(comm, context_key(), new Context(made));
     if (verbose && is_first_process()) {
       fmt::print(stderr, "tegula: loaded for {} ranks, the first with {} cores and {} GPUs\n", made.ranks(),
@@ -82,7 +86,8 @@ Context BlacsGrid::context(bool verbose) const {
     return made;
   } catch (const InvalidArgument& error) {
     throw ResourceError(
-        std::string("TEGULA_CPUS and TEGULA_GPUS must be whole numbers, and leave something to run on: ") +
+        std::string(
+            "TEGULA_CPUS, TEGULA_GPUS and TEGULA_MEMORY must be whole numbers, and leave something to run on: ") +
         error.what());
   }
 }

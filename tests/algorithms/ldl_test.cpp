@@ -156,7 +156,7 @@ TYPED_TEST(LdlTest, MeetsTheConstraintsOfASaddlePointWithTinyBarrierTerms) {
   Values h(18, 1e18);
   for (std::size_t k = 0; k < 11; ++k) h[k] = 1e-18 * static_cast<double>(k + 1);
   const Dense a = saddle_point(type, h, 8);
-  const Dense b = rounded(type, a.block(0, 18, 26, 8) * noise(type, 8, 1) + a.block(0, 0, 26, 11) * noise(type, 11, 1));
+  const Dense b = rounded(type, a.block(0, 18, 26, 8) * noise(type, 8, 1) - a.block(0, 0, 26, 11) * noise(type, 11, 1));
   const auto f = ldl(matrix_of<TypeParam>(a, small_tiles(7)));
   EXPECT_EQ(f.inertia(), (Inertia{18, 8, 0}));
   const Dense x = dense_of(f.solve(matrix_of<TypeParam>(b)));

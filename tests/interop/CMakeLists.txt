@@ -10,7 +10,7 @@ if(TEGULA_MPI)
     target_link_options(tegula-interop-test PRIVATE LINKER:--no-as-needed)  # Its routines are looked up by name.
     target_link_libraries(tegula-interop-test PRIVATE tegula_scalapack ${TEGULA_SCALAPACK} ${CMAKE_DL_LIBS})
   endif()
-  tegula_run(interop tegula-interop-test RANKS 4)
+  tegula_run(interop tegula-interop-test RANKS 4 ENVIRONMENT TEGULA_ROUTINES=all)
 endif()
 if(TEGULA_SANITIZE)
   return()
@@ -31,8 +31,11 @@ endif()
 if(TEGULA_MPI)
   add_subdirectory(hosts)
   add_test(NAME scalapack-testers
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/testers.sh $<TARGET_FILE:tegula_scalapack> xdqr xzlu xdllt xsls xdsep xcgsep xssvd)
-  set_tests_properties(scalapack-testers PROPERTIES SKIP_RETURN_CODE 77)
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/testers.sh $<TARGET_FILE:tegula_scalapack>
+                   xdqr xzlu xdllt xsls xdsep xcgsep xssvd xzinv dpb3tst cpb3tst)
+  add_test(NAME scalapack-testers.by-the-rule COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/testers.sh $<TARGET_FILE:tegula_scalapack> xdlu xdinv xzsep dpb3tst)
+  set_tests_properties(scalapack-testers.by-the-rule PROPERTIES ENVIRONMENT TEGULA_ROUTINES=auto)
+  set_tests_properties(scalapack-testers scalapack-testers.by-the-rule PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)

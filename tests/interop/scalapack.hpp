@@ -144,7 +144,9 @@ int call(std::string routine, const Given&... given) {
   (arguments.add(given), ...);
   arguments.add(&info);
   const char letter = std::string_view("sdcz")[static_cast<std::size_t>(type_of<T>)];
-  arguments.pass_to(dlsym(RTLD_DEFAULT, (std::string{'p', letter} + routine + '_').c_str()));
+  const std::string symbol = std::string{'p', letter} + routine + '_';
+  void* const ours = dlvsym(RTLD_DEFAULT, symbol.c_str(), "TEGULA");
+  arguments.pass_to(ours != nullptr ? ours : dlsym(RTLD_DEFAULT, symbol.c_str()));
   return info;
 }
 

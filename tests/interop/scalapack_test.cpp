@@ -10,7 +10,7 @@ namespace {
 
 TEGULA_TYPED_SUITE(DropInTest);
 
-TYPED_TEST(DropInTest, LeavesReflectorsThatScalapackApplies) {
+TYPED_TEST(DropInTest, LeavesReflectorsThatMakeQ) {
   using T = TypeParam;
   on_every_grid([](const BlacsGrid& grid) {
     const Dense a = noise(type_of<T>, 61, 55);
@@ -19,12 +19,15 @@ TYPED_TEST(DropInTest, LeavesReflectorsThatScalapackApplies) {
     Work<T> work;
     EXPECT_EQ(call<T>("geqrf", 61, 55, packed, tau, work), 0);
     const Dense r = triangle_of(packed.get().block(0, 0, 55, 55), Uplo::upper, 0);
+    Submatrix<T> q(grid, eye(61, 55));
+    EXPECT_EQ(call<T>("ormqr", "L", "N", 61, 55, 55, packed, tau, q, work), 0);  // ScaLAPACK's own.
+    expect_qr(type_of<T>, a, q.get(), r);
     EXPECT_EQ(call<T>("orgqr", 61, 55, 55, packed, tau, work), 0);
     expect_qr(type_of<T>, a, packed.get(), r);
   });
 }
 
-TYPED_TEST(DropInTest, LeavesPivotsAndFactorsThatScalapackInvertsWith) {
+TYPED_TEST(DropInTest, LeavesPivotsAndFactorsThatSolveAndInvert) {
   using T = TypeParam;
   on_every_grid([](const BlacsGrid& grid) {
     const Dense a = noise(type_of<T>, 53, 53);
@@ -246,19 +249,53 @@ TEST_F(DropIn, NamesABadArgumentOnEveryRank) {
   EXPECT_EQ(call<double>("getrf", 7, 7, a, pivots), -609);
 }
 
-TEST_F(DropIn, AnswersAQueryAsScalapackDoesAndSpeaksOnlyWhenAsked) {
+TEST_F(DropIn, AnswersAQueryAsScalapackDoesAndIsSilent) {
   testing::internal::CaptureStderr();
-  EXPECT_EQ(call<double>("getrf", 0, 0, a, pivots), 0);
-  ::setenv("TEGULA_VERBOSE", "1", 1);
   work.length = -1;
   EXPECT_EQ(call<double>("geqrf", 7, 5, a, numbers, work), 0);
   EXPECT_GE(work.entries[0], 3 * 3);
   work.length = static_cast<int>(work.entries[0]);
   EXPECT_EQ(call<double>("geqrf", 7, 5, a, numbers, work), 0);
-  ::unsetenv("TEGULA_VERBOSE");
-  EXPECT_THAT(
-      testing::internal::GetCapturedStderr(),
-      testing::MatchesRegex(world_rank() == 0 ? "tegula: pdgeqrf m=7 n=5 block=3x3 grid=2x2 info=0 [^ ]+ s\n" : ""));
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+// ScaLAPACK's own answer is 2 n^2 / 4, which at this order wraps round to a negative number.
+TEST_F(DropIn, AnswersAQueryThatOverflowsInScalapack) {
+  constexpr int n = 75000;
+  const std::array<int, 9> descriptor{1, grid.handle, n, n, 50, 50, 0, 0, n / 2};
+  Work<int> integers{.length = -1};
+  work.length = -1;
+  EXPECT_EQ(call<double>("syevd", "V", "L", n, numbers, 1, 1, descriptor.data(), numbers, numbers, 1, 1,
+                         descriptor.data(), work, integers),
+            0);
+  EXPECT_EQ(work.entries[0], 1);
+  EXPECT_GT(integers.entries[0], 7 * n);
+}
+
+TEST_F(DropIn, PassesOnACallForWhichMemoryIsShort) {
+  constexpr int n = 600;
+  const Dense large = second_difference(n);
+  Submatrix<double> factor(grid, large);
+  Submatrix<double> square(grid, Dense(n, n));
+  const Submatrix<double> given(grid, large);
+  const double one = 1;
+  ::setenv("TEGULA_MEMORY", "1", 1);
+  EXPECT_EQ(call<double>("potrf", "L", n, factor), 0);
+  ::unsetenv("TEGULA_MEMORY");
+  EXPECT_NEAR(factor.get()(n - 1, n - 1).real(), std::sqrt(1 + (1.0 / n)), 1e-13);
+  call<double>("gemm", "N", "N", n, n, n, &one, given, given, &one, square);
+  EXPECT_EQ(square.get()(300, 300), 6.0);
+}
+
+TEST_F(DropIn, LetsNanThroughAProductUnlessAlphaIsZero) {
+  Dense spoilt = eye(7, 7);
+  spoilt(6, 0) = NAN;
+  const std::array<double, 2> scalars{0, 2};
+  const Submatrix<double> factor(grid, spoilt);
+  call<double>("gemm", "N", "N", 7, 7, 7, scalars.data(), factor, factor, &scalars[1], a);
+  EXPECT_EQ(a.get(), 2.0 * eye(7, 7));
+  call<double>("gemm", "N", "N", 7, 7, 7, &scalars[1], factor, factor, scalars.data(), a);
+  EXPECT_TRUE(std::isnan(a.gathered()(9, 3).real()));
 }
 
 TEST_F(DropIn, RefusesAQueryThatOnlyOneRankMakes) {

@@ -13,7 +13,8 @@
 
 static bool verbose;
 
-/// Whether this thread is within a call that was passed on. The calls that ScaLAPACK makes for that are its own too.
+/// Whether this thread is within a call that was passed on. Tegula may still take a large part of it, such as the
+/// factorization of a driver.
 static _Thread_local bool within_scalapack;
 
 static void read_environment(void) {
@@ -46,8 +47,6 @@ void enter(struct Routine* routine, void* const* arguments, const void* caller) 
     if (request.scalapack.routine == NULL)
       fail(routine->name, "the program has 64-bit integers, and no shared ScaLAPACK to pass the call on to");
     report_64_bit_integers();
-  }
-  if (within_scalapack || request.scalapack.has_64_bit_integers) {
     pass_on(&request);
     return;
   }
@@ -61,6 +60,6 @@ void enter(struct Routine* routine, void* const* arguments, const void* caller) 
       choice == always || (choice == by_rule && row >= 0 && is_for_tegula(routine, arguments, rows, cols));
   const bool is_taken = is_wanted && find_server(routine->name)(&request);
   if (!is_taken) pass_on(&request);
-  if (is_counted && !is_query(routine, arguments))
+  if (is_counted && (is_taken || !within_scalapack) && !is_query(routine, arguments))
     count_call(is_taken ? &routine->state.taken : &routine->state.passed_on, seconds_now() - start);
 }

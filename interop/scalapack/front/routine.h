@@ -13,8 +13,9 @@ struct Tally {
 struct Routine {
   const char* name;
   /// A letter for each argument: m, n and k for the sizes that its work grows with, o for the order of a square matrix,
-  /// s for a side, v for the letter that asks for vectors, w for the length of a workspace, and x for any other. A
-  /// stands for the four of a matrix, B for those of right-hand sides, and Z for those of the vectors.
+  /// t for the type of a standard form, s for a side, v for the letter that asks for vectors, w for the length of a
+  /// workspace, and x for any other. A stands for the four of a matrix, B for those of right-hand sides, and Z for
+  /// those of the vectors.
   const char* signature;
   const struct Rule* rule;
   Caller* call;

@@ -4,9 +4,10 @@
 
 #include "interop/scalapack/front/routine.h"
 
-extern const struct Rule qr_rule, least_squares_rule, form_q_rule, lu_rule, solve_rule, lu_inverse_rule, cholesky_rule,
-    cholesky_inverse_rule, triangle_inverse_rule, standard_form_rule, fast_standard_form_rule, eigen_rule, svd_rule,
-    product_rule, hermitian_product_rule, update_rule, triangular_solve_rule, triangular_product_rule;
+extern const struct Rule qr_rule, least_squares_rule, form_q_rule, lu_rule, driver_rule, solve_rule, lu_inverse_rule,
+    cholesky_rule, cholesky_inverse_rule, triangle_inverse_rule, standard_form_rule, fast_standard_form_rule,
+    eigen_rule, svd_rule, product_rule, hermitian_product_rule, update_rule, triangular_solve_rule,
+    triangular_product_rule;
 
 /// The handle of the grid of a call.
 const int* grid_of(const struct Routine* routine, void* const* arguments);

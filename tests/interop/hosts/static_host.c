@@ -1,9 +1,10 @@
-// Calls no BLACS itself, so its link takes from a static ScaLAPACK only what the drop-in asks for.
+// Calls no BLACS itself, so its link takes from a static ScaLAPACK only what the drop-in asks for, and PBLAS.
 #include <mpi.h>
 
 #include "plugin.h"
 
 Routine pdgeqrf_;
+int pdgemm_(void);  // NOLINT(readability-identifier-naming)
 
 // It runs after the destructors of what the drop-in loads.
 static void finalize(void) { MPI_Finalize(); }
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
   void* arguments[12] = {&two, &one, a, &one, &one, desc, &tau, &work, &length, &info};
   call_from_here(pdgeqrf_, arguments);
   EXPECT(info == 0 && work == 1);
+  EXPECT(pdgemm_() == 7);
   length = 1;
   call_from_here(pdgeqrf_, arguments);
   EXPECT(info == 0 && a[0] > -5 - 1e-14 && a[0] < -5 + 1e-14);
