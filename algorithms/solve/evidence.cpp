@@ -7,6 +7,27 @@
 #include "algorithms/solve/condition.hpp"
 
 namespace tegula::detail {
+namespace {
+
+/// Factors that are singular to working precision can miss an error that leaves every equation true to its rounding. So
+/// their X counts only within the bounds that are known.
+template <Scalar T>
+void discard_contradictions(Graph& graph, const Refined<T>& known, Refined<T>& now) {
+  const Tiled<T> difference = allocate<T>(graph, known.x.tiling());
+  copy(graph, now.x, difference);
+  add<T>(graph, known.x, difference, -1);
+  const Future<Norms> gaps = norms(graph, difference, NormKind::largest, Axis::columns, {}, 0);
+  const Norms sizes = norms(graph, known.x, NormKind::largest, Axis::columns).get();
+  for (std::size_t j = 0; const double gap : gaps.get()) {
+    const Accuracy& before = known.columns[j];
+    if (before.state != Accuracy::State::stalled &&
+        gap > 4 * (before.error_bound + now.columns[j].error_bound) * sizes[j])
+      now.columns[j] = {};
+    ++j;
+  }
+}
+
+}  // namespace
 
 template <Scalar T>
 bool Evidence<T>::is_solved() const {
@@ -47,6 +68,7 @@ Reason Evidence<T>::refine(const Factorization<T>& factors) {
   const Refinement<T> refinement(*system_, factors);
   Refined<T> now = refinement.solve(options_.refine || factors.method == "mixed");
   const auto unsettled = std::exchange(now.unsettled, {});
+  if (best && !(factors.rcond > factors.noise)) discard_contradictions(system_->graph(), *best, now);
   if (!best || std::ranges::all_of(now.columns, &Accuracy::is_accurate)) {
     best = now;
     method = factors.method;

@@ -75,7 +75,7 @@ LdlFactors<T> LdlFactors<T>::of(Call& call, const Tiled<T>& a, Op mirror) {
 template <Scalar T>
 LdlFactors<T> LdlFactors<T>::in_best_scaling(Call& call, const Tiled<T>& a, Op mirror,
                                              const std::function<Tiled<T>()>& copy) {
-  constexpr int most_tries = 3;
+  constexpr int most_tries = 6;
   constexpr int few_bits = 8;
   Graph& graph = call.graph();
   const Part lower = triangle(Uplo::lower);
@@ -93,8 +93,7 @@ LdlFactors<T> LdlFactors<T>::in_best_scaling(Call& call, const Tiled<T>& a, Op m
     return true;
   };
   const auto follow_unknowns = [&] {
-    for (int tries = 0; tries < most_tries && last.zero_pivot() && last.inertia().zero == best.inertia().zero;
-         ++tries) {
+    for (int tries = 0; tries < most_tries && best.zero_pivot(); ++tries) {
       if (!try_from(last.scaling().rows + last.sizes_of_unknowns(graph))) return;
     }
   };

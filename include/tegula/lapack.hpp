@@ -63,7 +63,7 @@ template <Scalar T>
 TEGULA_API void trmm(Side side, Uplo uplo, Op op, Diagonal diagonal, Number<T> alpha, const Source<T>& a,
                      const View<T>& b, const Options& options = {});
 
-/// After `NotPositiveDefinite`, the triangle is partly factored.
+/// After `NotPositiveDefinite`, the triangle is undefined.
 template <Scalar T>
 TEGULA_API void potrf(Uplo uplo, const View<T>& a, const Options& options = {});
 

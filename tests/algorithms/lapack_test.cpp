@@ -240,8 +240,9 @@ TEST(Lapack, NamesAPivotThatFailsAndLeavesTheBlocksInOrder) {
               testing::HasSubstr("at 25"));
   EXPECT_THAT(thrown<NotPositiveDefinite>([&] { lapack::potrf(Uplo::lower, blocked.view(), eights); }),
               testing::HasSubstr("pivot 25"));
-  EXPECT_EQ(blocked.get().block(0, 20, 20, 20), a.block(0, 20, 20, 20));
-  EXPECT_DOUBLE_EQ(blocked.get()(9, 9).real(), std::sqrt(1.1));
+  const Dense after = dense_of(blocked.view());
+  EXPECT_EQ(triangle_of(after.block(0, 1, 39, 39), Uplo::upper, 0), triangle_of(a.block(0, 1, 39, 39), Uplo::upper, 0));
+  EXPECT_DOUBLE_EQ(after(9, 9).real(), std::sqrt(1.1));
 }
 
 TEST(Lapack, TakesEmptyMatrices) {

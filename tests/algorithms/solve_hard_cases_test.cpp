@@ -60,6 +60,23 @@ TEST(SolveHardCases, GetEveryUnknownByEveryMethod) {
   }
 }
 
+// Scaled to its unknowns, this saddle point is singular to working precision, and has a far X with a tiny residual.
+TEST(SolveHardCases, KeepTheirBoundWhereARescalingLosesAnUnknown) {
+  const auto a = matrix_of<float>(from_rows({{4.23436975, 0.57908076, -0.616830647, 0, 0, 1, -0.319024712},
+                                             {0.57908076, 0.200210169, -0.710590005, 1, 0, 0, -0.061033804},
+                                             {-0.616830647, -0.710590005, 0, 0, 0, 0, 0.719441116},
+                                             {0, 1, 0, -3.37369956e-18, 0, 0, 0},
+                                             {0, 0, 0, 0, -2.7130488e-18, 0, 1},
+                                             {1, 0, 0, 0, 0, -1.20331132e-18, 0},
+                                             {-0.319024712, -0.061033804, 0.719441116, 0, 1, 0, 0.0265390743}}),
+                                  {});
+  const auto b =
+      matrix_of<float>(from_rows({{4.87759495}, {1.00766706}, {-0.607979536}, {1}, {1}, {1}, {1.36592162}}), {});
+  const auto s = solve(a, b);
+  EXPECT_LT(normwise_error(dense_of(s.x()), exact_solution(dense_of(a), dense_of(b)).value_or(Dense{})),
+            s.error_bound());
+}
+
 TEST(SolveHardCases, GetTheRightValueOrAnErrorFromFactors) {
   for (const auto& [name, a, b, most_bound] : hard_systems()) {
     SCOPED_TRACE(name);

@@ -242,7 +242,7 @@ TEST_F(CInterface, RefusesOptionsAndScalarsOnEveryRank) {
     return tegula_solve_with(context, &a.array, &a.array, &x.array, on_one_rank(&fault, nullptr), nullptr);
   };
   expect_invalid(solve({}), "tegula_default_options");
-  expect_invalid(solve(by_method(12)), "12, which is no tegula_method");
+  expect_invalid(solve(by_method(99)), "99, which is no tegula_method");
   expect_invalid(solve(by_method(TEGULA_METHOD_JACOBI)), "solve does not take TEGULA_METHOD_JACOBI");
   expect_invalid(solve(by_method(TEGULA_METHOD_QR)), "rank");
   tegula_options options = tegula_default_options();
@@ -275,7 +275,7 @@ TEST_F(CInterface, RefusesWhatAFactorizationCannotDoOnEveryRank) {
   };
   expect_invalid(factorize(on_one_rank(0, TEGULA_ROUTINE_LU), &lu.handle), "0, which is no tegula_routine");
   expect_invalid(factorize(on_one_rank(TEGULA_ROUTINE_QR, TEGULA_ROUTINE_LU), &lu.handle), "rank");
-  expect_invalid(factorize(TEGULA_ROUTINE_SVD, &lu.handle), "only a Cholesky, an LU or a QR");
+  expect_invalid(factorize(TEGULA_ROUTINE_SVD, &lu.handle), "only a Cholesky, an LDL, an LU or a QR");
   expect_invalid(factorize(TEGULA_ROUTINE_LU, on_one_rank<tegula_factorization**>(nullptr, &lu.handle)), "is null");
   ASSERT_EQ(factorize(TEGULA_ROUTINE_LU, &lu.handle), TEGULA_OK);
   ASSERT_EQ(factorize(TEGULA_ROUTINE_QR, &qr.handle), TEGULA_OK);

@@ -45,7 +45,7 @@ TEST(CPlan, CountsAJobAndForecastsItsTime) {
 TEST(CPlan, RefusesWhatItDoesNotKnow) {
   tegula_cost cost{};
   const tegula_options options = by_method(TEGULA_METHOD_TSQR);
-  expect_invalid(tegula_plan(7, TEGULA_F64, 9, 9, nullptr, nullptr, &cost), "7, which is no tegula_routine");
+  expect_invalid(tegula_plan(99, TEGULA_F64, 9, 9, nullptr, nullptr, &cost), "99, which is no tegula_routine");
   expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, 0, 9, 9, nullptr, nullptr, &cost), "0, which is no tegula_type");
   expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, -9, 9, nullptr, nullptr, &cost), "-9");
   expect_invalid(tegula_plan(TEGULA_ROUTINE_QR, TEGULA_F64, 9, 9, "abacus", nullptr, &cost), "abacus");

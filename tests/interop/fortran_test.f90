@@ -113,10 +113,12 @@ contains
     call expect(rcond > 0.25 .and. rcond < 0.99, 'an estimate of rcond, which is a half')
 
     definite = reshape([0, 1, 99, 0], shape(definite))
-    call tegula_factorize(context, TEGULA_ROUTINE_LDL, tegula_local(definite), kept)
     block
+      type(tegula_factorization) :: indefinite
       integer :: inertia(3)
-      call tegula_inertia(kept, inertia)
+      call tegula_factorize(context, TEGULA_ROUTINE_LDL, tegula_local(definite), indefinite)
+      call tegula_inertia(indefinite, inertia)
+      call tegula_free_factorization(indefinite)
       call expect(all(inertia == [1, 1, 0]), 'the inertia')
     end block
   end subroutine
