@@ -11,6 +11,7 @@ option(TEGULA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TEGULA_JOIN_FOLDERS "Compile the files of each folder as one" ON)
 option(TEGULA_WERROR "Treat warnings as errors" OFF)
 option(TEGULA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(TEGULA_PYTHON "" CACHE FILEPATH "A Python with nanobind, for which to build the package in python/")
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)

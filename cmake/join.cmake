@@ -41,7 +41,7 @@ function(tegula_join_folders target)
 endfunction()
 
 foreach(target tegula tegula_core tegula_cuda_kernels tegula-cli tegula-bench tegula_tests tegula_sim tegula-cli-tests
-               tegula_oracle tegula-interop-test)
+               tegula_oracle tegula-interop-test tegula_python)
   if(TARGET ${target})
     tegula_join_folders(${target})
   endif()

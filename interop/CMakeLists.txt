@@ -7,6 +7,10 @@ if(TEGULA_MPI)
   add_subdirectory(scalapack)
 endif()
 
+if(SKBUILD OR TEGULA_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(TEGULA_FORTRAN)
   add_library(tegula_fortran SHARED fortran/tegula.f90)
   tegula_library(tegula_fortran fortran "*")

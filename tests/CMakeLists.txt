@@ -86,3 +86,7 @@ endif()
 add_subdirectory(fuzz)
 add_subdirectory(interop)
 include(runs.cmake)
+
+if(TEGULA_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -39,7 +39,7 @@ class Level3 {
   void update(Overwritten how, bool reads, const auto& work) {
     how.region = *result_.region;
     how.tile = tile_;
-    how.depth = depth;
+    how.has_factors = true;
     if (checks_ && reads) read(result_.name, how.region, how.part);
     call.graph().wait();
     call.graph().return_borrowed();
@@ -80,7 +80,7 @@ void update_triangle(std::string_view routine, Symmetry symmetry, Uplo uplo, Op 
   const Op second = op == Op::none ? mirroring(symmetry) : Op::none;
   job.update({.part = triangle(uplo)}, beta != T{0}, [&, k = k](const Permuted<T>& sum) {
     rescale(graph, beta, sum.tiles, triangle(uplo), hermitian);
-    if (k == 0) return;
+    if (k == 0 || alpha == T{0}) return;
     add_product_to_triangle<T>(graph, alpha, {x, op}, {y, second}, uplo, symmetry, sum.tiles, job.depth);
     if (b == nullptr) return;
     add_product_to_triangle<T>(graph, hermitian ? conjugate(alpha) : alpha, {y, op}, {x, second}, uplo, symmetry,
@@ -100,7 +100,7 @@ void act_with_triangle(std::string_view routine, bool solving, TriangularAction 
   const Permuted<T> t = job.read("A", a, read_part(action.uplo, action.diagonal));
   job.update({.natural_rows = left, .natural_cols = !left}, true, [&](const Permuted<T>& x) {
     if (alpha != T{1}) rescale(job.call.graph(), alpha, x.tiles);
-    apply_triangle(job.call.graph(), solving, action, t, x.tiles, job.depth);
+    if (alpha != T{0}) apply_triangle(job.call.graph(), solving, action, t, x.tiles, job.depth);
   });
 }
 
@@ -123,7 +123,7 @@ void gemm(Op op_a, Op op_b, Number<T> alpha, const Source<T>& a, const Source<T>
   const PermutedFactor<T> x{job.read("A", a.region()), op_a};
   const PermutedFactor<T> y{job.read("B", b.region()), op_b};
   job.update({.natural_rows = false, .natural_cols = false}, beta != T{0}, [&, k = k](const Permuted<T>& sum) {
-    if (k == 0) return rescale<T>(job.call.graph(), beta, sum.tiles);
+    if (k == 0 || alpha == T{0}) return rescale<T>(job.call.graph(), beta, sum.tiles);
     detail::multiply<T>(job.call.graph(), alpha, x, y, beta, sum, job.depth);
   });
 }
@@ -142,6 +142,7 @@ void hemm(Symmetry symmetry, Side side, Uplo uplo, Number<T> alpha, const Source
   const PermutedFactor<T> whole{job.read("A", a.region(), triangle(uplo)), mirroring(symmetry), triangle(uplo)};
   const PermutedFactor<T> other{job.read("B", b.region())};
   job.update({.natural_rows = false, .natural_cols = false}, beta != T{0}, [&](const Permuted<T>& sum) {
+    if (alpha == T{0}) return rescale<T>(job.call.graph(), beta, sum.tiles);
     detail::multiply<T>(job.call.graph(), alpha, left ? whole : other, left ? other : whole, beta, sum, job.depth);
   });
 }

@@ -14,11 +14,14 @@ bool takes_wide_tiles(const Call& call, const Region& a) {
   return has_local_arrays(a) && call.suits_blas(a) && a.rows > 0 && a.cols > 0;
 }
 
-/// Collective. Throws `ResourceError` unless every rank has room for the panels of a few steps, on both sides.
+/// Collective. Waits, and throws `ResourceError` unless every rank has room for the panels of a few steps, on both
+/// sides.
 template <Scalar T>
-void expect_room(Call& call, const Tiled<T>& a, Index depth) {
+void expect_room(Call& call, const Tiled<T>& a, bool has_factors = false) {
   const auto& [tile, grid, p, q, ranks] = a.distribution();
-  const Index width = std::max(depth, std::min({tile.rows, tile.cols, a.rows(), a.cols()}));
+  const Index width =
+      std::min(std::max(tuning::product_depth(call.schedule(), a.distribution()), std::min(tile.rows, tile.cols)),
+               has_factors ? INT64_MAX : std::min(a.rows(), a.cols()));
   const auto bytes =
       static_cast<std::size_t>(6 * width * ((a.rows() / grid.rows) + (a.cols() / grid.cols))) * sizeof(T);
   ContextImpl& context = *call.graph().context();
@@ -88,7 +91,7 @@ void overwrite_in_place(Call& call, const Overwritten& a, const std::function<vo
   }
   const Permuted<T> wanted{lying.tiles, a.natural_rows ? Permutation{} : lying.rows,
                            a.natural_cols ? Permutation{} : lying.cols};
-  expect_room(call, lying.tiles, a.depth);
+  expect_room(call, lying.tiles, a.has_factors);
   std::exception_ptr refusal;
   interruptibly(graph, [&] {
     reorder(graph, lying, wanted, a.part);
@@ -116,7 +119,7 @@ void store_part(Call& call, const Tiled<T>& from, Op op, const Region& to, Part 
     target = {allocate<T>(graph, shape_of(to), complete<T>(call, working_distribution(to), shape_of(to)))};
     load(call, to, target.tiles);
   }
-  graph.wait();
+  expect_room(call, from);
   graph.return_borrowed();  // An input may overlap it, whose tiles must not be written back over it.
   interruptibly(graph, [&] {
     if (is_all) return store(call, from, to, op);

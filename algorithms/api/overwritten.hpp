@@ -29,7 +29,7 @@ struct Overwritten {
   Part part{};
   bool natural_rows = true;  ///< Whether the work needs them in their own order.
   bool natural_cols = true;
-  Index depth = 0;  ///< Of the other operands' panels.
+  bool has_factors = false;  ///< Whether the panels are of other operands.
 };
 
 /// Collective. Has `work` overwrite the operand, and waits. If that throws `InvalidArgument` or `NumericalError`, the

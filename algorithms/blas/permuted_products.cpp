@@ -99,7 +99,10 @@ class FetchedFactor {
   void release(const Graph& graph, Range panel) const {
     const auto [rows, cols] = block_of(panel);
     const Tiled<T> tiles = copy_.tiles.block(rows, cols);
-    for (const auto [i, j] : tiles_to_write(graph, tiles)) tiles(i, j).tile->drop();
+    for (const auto [i, j] : tiles_to_write(graph, tiles)) {
+      // The calling thread gives those of a small call memory of their own, which lasts as long as they do.
+      if (Tile& tile = *tiles(i, j).tile; !tile.has_origin()) tile.drop();
+    }
   }
 
   PermutedFactor<T> source_;

@@ -21,7 +21,7 @@ set(lapack_routines
   sd:syevd:syevd:eigen:vxoAxZxwxwx              cz:heevd:syevd:eigen:vxoAxZxwxwxwx
   sd:syevr:syevr:eigen:vxxoAxxxxxxxZxwxwx       cz:heevr:syevr:eigen:vxxoAxxxxxxxZxwxwxwx
   sd:syevx:syevx:eigen:vxxoAxxxxxxxxxZxwxwxxxx  cz:heevx:syevx:eigen:vxxoAxxxxxxxxxZxwxwxwxxxx
-  sd:sygvx:sygvx:eigen:xvxxoAAxxwxxxxxxZxwxwxxxx cz:hegvx:sygvx:eigen:xvxxoAAxxwxxxxxxZxwxwxwxxxx
+  sd:sygvx:sygvx:eigen:xvxxoAAxxxxxxxxxZxwxwxxxx cz:hegvx:sygvx:eigen:xvxxoAAxxxxxxxxxZxwxwxwxxxx
   sd:gesvd:gesvd:svd:xxmnAxxxxxxxxxxwx          cz:gesvd:gesvd:svd:xxmnAxxxxxxxxxxwxx)
 set(blas_routines
   sdcz:gemm:gemm:product:xxmnkxAAxA

@@ -57,9 +57,10 @@ void substitute(const Operand& factors, Uplo uplo, Op op, Diagonal diagonal, Mat
   x = solve_triangular(uplo, a, x, {.op = op, .diagonal = diagonal});
 }
 
-/// Collective. Works on a copy of B, which a failure so leaves as it was.
+/// Collective. Works on a copy of B, which a failure so leaves as it was. A driver makes that before it changes A.
 template <Scalar T>
-void solve_by_lu(Invocation& call, Op op, const Operand& factors, const std::vector<Index>& pivots, const View<T>& b) {
+void solve_by_lu(Invocation& call, Op op, const Operand& factors, const std::vector<Index>& pivots, Matrix<T> x,
+                 const View<T>& b) {
   std::vector<Index> order(pivots.size());
   std::iota(order.begin(), order.end(), 0);
   const Index n = std::ssize(pivots);
@@ -67,7 +68,6 @@ void solve_by_lu(Invocation& call, Op op, const Operand& factors, const std::vec
     const Index i = op == Op::none ? k : n - 1 - k;
     std::swap(order[i], order[pivots[i]]);
   }
-  Matrix<T> x = redistribute(b);
   if (op == Op::none) permute_rows(x, order);
   for (const Uplo uplo : op == Op::none ? std::array{Uplo::lower, Uplo::upper} : std::array{Uplo::upper, Uplo::lower})
     substitute(factors, uplo, op, uplo == Uplo::lower ? Diagonal::unit : Diagonal::stored, x);
@@ -106,7 +106,7 @@ void getrs(Invocation& call) {
     if (n == 0 || nrhs == 0) return 0;
     const auto pivots = load_pivots(context, a, n, ipiv);
     if (!pivots) return -(b.position() - 1);
-    solve_by_lu(call, op, a, *pivots, b.view<T>(context));
+    solve_by_lu(call, op, a, *pivots, redistribute(b.view<T>(context)), b.view<T>(context));
     return 0;
   });
 }
@@ -119,9 +119,10 @@ void gesv(Invocation& call) {
   int* const ipiv = call.pointer<int>();
   const Operand b = call.matrix(n, nrhs);
   call.run([&](const Context& context) {
+    Matrix<T> x = redistribute(b.view<T>(context));
     const auto [pivots, info] = factor_by_lu<T>(call, context, a, ipiv);
     call.blame(b);
-    if (info == 0) solve_by_lu(call, Op::none, a, pivots, b.view<T>(context));
+    if (info == 0) solve_by_lu(call, Op::none, a, pivots, std::move(x), b.view<T>(context));
     return info;
   });
 }
@@ -155,9 +156,9 @@ void solve_definite(Invocation& call) {
   const Operand a = call.matrix(n, n);
   const Operand b = call.matrix(n, nrhs);
   call.run([&](const Context& context) {
+    Matrix<T> x = redistribute(b.view<T>(context));
     if (const Index info = factored ? 0 : factor_by_cholesky<T>(call, context, uplo, a); info != 0) return info;
     if (!factored) call.blame(b);
-    Matrix<T> x = redistribute(b.view<T>(context));
     for (const Op op : uplo == Uplo::lower ? std::array{Op::none, Op::adjoint} : std::array{Op::adjoint, Op::none})
       substitute(a, uplo, op, Diagonal::stored, x);
     call.commit();

@@ -173,11 +173,15 @@ inline constexpr auto hengst = reduce_to_standard<T, true>;
 
 /// Type 2 is A B x = lambda x, and type 3 is B A x = lambda x. With B = L L^H, both have the values of L^H A L.
 template <Scalar T>
-void solve_product(const Eigenproblem<T>& problem, int type, const View<T>& factor) {
+void solve_with_factor(const Eigenproblem<T>& problem, int type, const Matrix<T>& factor) {
   const Uplo uplo = problem.uplo();
-  const View<T> a = problem.a().template hermitian_view<T>(factor.context());
-  lapack::hegst(type, uplo, a, factor);
-  const Eigh<T> pairs = eigh(redistribute(a), problem.options());
+  Matrix<T> a = redistribute(problem.a().template hermitian_view<T>(factor.context()));
+  if (type == 1) {
+    const Eigh<T> pairs = eigh(std::move(a), cholesky_from_packed(factor, uplo), problem.options());
+    return problem.store(pairs.values(), pairs.vectors());
+  }
+  lapack::hegst(type, uplo, a.view(), factor);
+  const Eigh<T> pairs = eigh(std::move(a), problem.options());
   const TriangularOptions how{.op = (type == 3) == (uplo == Uplo::lower) ? Op::none : Op::adjoint};
   problem.store(pairs.values(), type == 3 ? multiply_triangular(uplo, factor, pairs.vectors(), how)
                                           : solve_triangular(uplo, factor, pairs.vectors(), how));
@@ -195,18 +199,19 @@ void sygvx(Invocation& call) {
     return 16;
   };
   call.run([&](const Context& context) {
-    if (const Index minor = factor_by_cholesky<T>(call, context, problem.uplo(), b); minor != 0)
-      return not_definite(minor);
-    call.blame(problem.a());
-    if (type != 1) {
-      solve_product(problem, type, b.view<T>(context));
-      return 0;
-    }
+    Matrix<T> factor = redistribute(b.hermitian_view<T>(context));  // So the call can be passed on until the end.
     try {
-      const Eigh<T> pairs = eigh(redistribute(problem.a().template hermitian_view<T>(context)),
-                                 cholesky_from_packed(b.view<T>(context), problem.uplo()), problem.options());
-      problem.store(pairs.values(), pairs.vectors());
+      call.blame(b);
+      lapack::potrf(problem.uplo(), factor.view());
+      call.blame(problem.a());
+      solve_with_factor(problem, type, factor);
+      call.commit();
+      tegula::copy(factor, b.view<T>(context));
       return 0;
+    } catch (const NotPositiveDefinite& error) {
+      return not_definite(error.pivot() + 1);
+    } catch (const lapack::Interrupted& error) {  // Only a copy is lost.
+      throw ResourceError(error.what());
     } catch (const Singular&) {  // To working precision, so only B as a whole is to blame.
       return not_definite(problem.order());
     }

@@ -245,6 +245,21 @@ TEST(Lapack, NamesAPivotThatFailsAndLeavesTheBlocksInOrder) {
   EXPECT_DOUBLE_EQ(after(9, 9).real(), std::sqrt(1.1));
 }
 
+// The calling thread starts on it, and hands over to the workers at the first message.
+TEST(Lapack, SolvesWithASmallTriangleInLargeBlocks) {
+  const Distribution blocks{64, {ctx().ranks(), 1}};
+  const Dense t = triangle_of(definite(Type::f64, 50), Uplo::upper, 0);
+  std::vector<double> local(Index{2} * 64 * 50);
+  const View<double> a = block_cyclic_view(ctx(), local.data(), 50, 50, 64, blocks);
+  std::vector<double> other(Index{128} * 20);
+  const View<double> x =
+      block_cyclic_view(ctx(), other.data(), 80, 20, 128, {64, blocks.grid, ctx().ranks() - 1}).block(30, 0, 50, 20);
+  copy(matrix_of<double>(t), a);
+  copy(matrix_of<double>(eye(50, 20)), x);
+  lapack::trsm(Side::left, Uplo::upper, Op::none, Diagonal::stored, 1, a, x, {.tile = 16, .check_finite = false});
+  expect_solution(Type::f64, t, eye(50, 20), dense_of(x));
+}
+
 TEST(Lapack, TakesEmptyMatrices) {
   const Blocked<double> none(Dense(0, 0), small_tiles().grid, 0);
   const Blocked<double> flat(Dense(0, 5), small_tiles().grid, 1);

@@ -33,8 +33,8 @@ build_command_line() {
   cmake --build "$root/build" --target tegula-cli | sed -uE '/^ninja: no work to do|Re-checking globbed/d' >&2
 }
 
-# build_everything PRESET
+# build_everything PRESET OPTION...
 build_everything() {
-  configure "$1" -DTEGULA_BUILD_TESTS=ON
+  configure "$@" -DTEGULA_BUILD_TESTS=ON
   cmake --build "$(build_folder "$1")"
 }

@@ -7,10 +7,12 @@ declare -A package_groups=(
   [build]='g++ make cmake ninja-build pkg-config ccache libopenblas-pthread-dev liblapacke-dev libopenmpi-dev
            openmpi-bin libhwloc-dev libcli11-dev libfmt-dev nlohmann-json3-dev libfast-float-dev libhwy-dev
            zlib1g-dev'
-  [test]='libgtest-dev libgmock-dev librapidcheck-dev libgmp-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git'
+  [test]='libgtest-dev libgmock-dev librapidcheck-dev libgmp-dev libeigen3-dev gfortran scalapack-mpi-test dpkg-dev file git
+          python3-dev python3-venv'
   [bench]='libscalapack-openmpi-dev libelpa-dev libarpack2'
   [lint]='clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git jq python3-venv'
   [bundle]='patchelf'
+  [wheel]='python3-dev python3-venv'
   [survey]='jq'
   [network]='iproute2'
   [cross]='g++-aarch64-linux-gnu qemu-user'

@@ -1,17 +1,16 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
-# The linters for Python. Debian 12 has no ruff, so they go into a virtual environment in the cache.
+# What builds, tests and lints the Python package. It goes into a virtual environment in the cache.
 
 source "${BASH_SOURCE[0]%/*}/common.sh"
 
-ruff_version=0.17.8
-mypy_version=2.5.0
-python_tools=$cache/ruff-$ruff_version-mypy-$mypy_version
+python_packages=(ruff==0.17.8 mypy==2.5.0 nanobind==3.1.0 numpy==2.4.6 mpi4py==4.1.2 pytest array-api-strict threadpoolctl)
+python_tools=$cache/python-$(sha256sum <<<"${python_packages[*]}" | cut -c1-12)
 
 install_python_tools() {
   [[ ! -f $python_tools/installed ]] || return 0
-  say "Installing ruff and mypy with pip into $python_tools."
+  say "Installing ${python_packages[*]} with pip into $python_tools."
   logged "$python_tools/log" python3 -m venv "$python_tools"
-  logged "$python_tools/log" "$python_tools/bin/pip" install "ruff==$ruff_version" "mypy==$mypy_version"
+  logged "$python_tools/log" "$python_tools/bin/pip" install "${python_packages[@]}"
   touch "$python_tools/installed"
 }
 

@@ -1,0 +1,71 @@
+// The module `tegula._core`: the C++ interface on views, once for each scalar type. The package around it makes the
+// views of the caller's arrays, and the arrays for the results.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <tegula/tegula.hpp>
+
+namespace tegula::python {
+
+namespace nb = nanobind;
+
+void bind_context(nb::module_& m);
+void bind_errors();
+void bind_options(nb::module_& m);
+void bind_views(nb::module_& m);
+void bind_routines(nb::module_& m);
+void bind_factorizations(nb::module_& m);
+
+/// For a Python function that Tegula calls, with the GIL held. The call then fails on every rank, and here with this
+/// error.
+[[noreturn]] void fail_with(nb::python_error& error);
+
+/// Calls `visit.template operator()<T>()` for each type.
+void for_each_scalar(const auto& visit) {
+  visit.template operator()<float>();
+  visit.template operator()<double>();
+  visit.template operator()<std::complex<float>>();
+  visit.template operator()<std::complex<double>>();
+}
+
+/// That of a class for one type.
+template <Scalar T>
+std::string typed_name(std::string_view stem) {
+  return std::string(stem) + '_' + std::string(name(type_of<T>));
+}
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+auto without_gil(const auto& call) {
+  const nb::gil_scoped_release released;
+  return call();
+}
+
+/// Calls `routine` without the GIL, with a matrix that it must keep or may overwrite.
+template <Scalar T>
+auto with_input(const View<T>& a, bool is_expendable, const auto& routine) {
+  return without_gil([&] { return is_expendable ? routine(overwrite(a)) : routine(a); });
+}
+
+template <class V>
+nb::object to_numpy(const std::vector<V>& values) {
+  static const V none{};
+  const V* const data = values.empty() ? &none : values.data();
+  return nb::cast(nb::ndarray<nb::numpy, V>(const_cast<V*>(data), {values.size()}), nb::rv_policy::copy);
+}
+
+nb::dict to_dict(const Report& report);
+nb::dict to_dict(const SolveInfo& info);
+nb::dict to_dict(const BatchInfo& info);
+
+}  // namespace tegula::python
