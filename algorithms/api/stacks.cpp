@@ -71,8 +71,9 @@ Stack strided(const Context& context, Element element, const Shard<const void>& 
     if (start != nullptr) start += j * first.ld * static_cast<Index>(element.size);
     shards.push_back({start, packed ? length * lines : length, count, stride, first.stream});
   }
-  return {sharded(context, element, shards, Split::rows, {.stream = options.stream, .rank = options.rank}), first.rows,
-          first.cols, options.layout};
+  return {sharded(context, element, shards, Split::rows,
+                  {.stream = options.stream, .rank = options.rank, .owner = options.owner}),
+          first.rows, first.cols, options.layout};
 }
 
 #define INSTANTIATE(T) template Stack zero_stack<T>(const Context&, Index, Index, Index, Layout);

@@ -216,6 +216,12 @@ TEST(Batch, CountsTheSweepsOfEachMatrixAndStopsAsAsked) {
   expect_stops([&](const JacobiOptions& options) { return svd(a, {.jacobi = options}); });
 }
 
+TEST(Batch, KeepsTheOwnerOfItsArrayAlive) {
+  const auto array = std::make_shared<std::vector<double>>(8);
+  const auto a = batch_view(ctx(), array->data(), 2, 2, 2, {.owner = array});
+  EXPECT_EQ(array.use_count(), 2);
+}
+
 TEST(Batch, TellsAMatrixThatIsNotHermitianOnRequest) {
   const auto a = batch_of<float>({eye(3, 3), noise(Type::f32, 3, 3)});
   EXPECT_THAT(eigh(a, {.check_hermitian = true}).statuses(), ElementsAre(ok, not_hermitian));

@@ -1,16 +1,12 @@
 """NumPy's own test_linalg.py, with Tegula's functions in the place of NumPy's."""
 
 import collections
-import re
 
 import numpy as np
 import pytest
 import tegula
 
 SWAPPED = [name for name in tegula.linalg.__all__ if name != "LinAlgError"]
-
-#: Each must fail, for the reason that is given.
-DIFFERENCES = {}
 
 
 class Swapped:
@@ -19,6 +15,7 @@ class Swapped:
     def __init__(self, patch):
         self.calls = collections.Counter()
         self.outcomes = {}
+        self.depth = 0
         for name in SWAPPED:
             patch.setattr(np.linalg, name, self.counted(name))
         for name in (
@@ -52,8 +49,6 @@ class Swapped:
 
         return call
 
-    depth = 0
-
     def forbidden(self, name):
         original = getattr(np.linalg._umath_linalg, name)
 
@@ -78,11 +73,11 @@ def run_suite(tile):
 
 
 @pytest.mark.parametrize("tile", [None, 2])
-def test_passes_but_for_the_known_differences(tile, spawned):
+def test_passes(tile, spawned):
     calls, outcomes = spawned.apply(run_suite, (tile,))
-    failed = {re.sub(r"\[.*", "", name) for name, outcome in outcomes.items() if outcome == "failed"}
+    failed = {name for name, outcome in outcomes.items() if outcome == "failed"}
     print(collections.Counter(outcomes.values()), calls)
-    assert failed == set(DIFFERENCES)
+    assert not failed
     assert list(outcomes.values()).count("passed") > 400
     assert set(calls) == set(SWAPPED)
     assert calls.total() > 3000

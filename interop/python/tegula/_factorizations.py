@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._context import Context
 from ._errors import InvalidArgument
-from ._operands import Kind, Operand, operands
+from ._operands import Kind, Operand, on_transpose_if, operands
 from ._options import Grid, Tile, choice, filled, triangle
 from ._results import Inertia, PivotedCholesky, Report, Solution, solution
 from ._stacks import Stack
@@ -213,9 +213,13 @@ def cholesky(
 ) -> Cholesky:
     """Reads one triangle. With `overwrite`, the factor stays in A's memory, which must then be left alone."""
     [x] = operands(context, a=a)
-    turned = x.is_by_rows and x.kind.dtype.kind == "f" and x.sides[0] == x.sides[1] and x.may_overwrite(overwrite)
-    options = x.kind.options(_core.CholeskyOptions, tile, grid, uplo=triangle(lower != turned), tf32=tf32)
-    return Cholesky(_core.cholesky(x.view(transposed=turned), x.may_overwrite(overwrite), options), x.kind)
+    in_place = x.may_overwrite(overwrite)
+
+    def call(turned: bool) -> Cholesky:
+        options = x.kind.options(_core.CholeskyOptions, tile, grid, uplo=triangle(lower != turned), tf32=tf32)
+        return Cholesky(_core.cholesky(x.view(transposed=turned), in_place, options), x.kind)
+
+    return on_transpose_if(in_place and x.is_by_rows and x.kind.dtype.kind == "f", call)
 
 
 def lu(

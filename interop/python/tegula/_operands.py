@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from ._options import Grid, Tile, filled
 from ._types import Array, Dtype, common_type, on_host
 
 _DLPACK_CUDA = 2
-Order = Literal["C", "F"]
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,11 @@ class Kind:
         """For an array from `empty`, or one of NumPy's."""
         return array if self.namespace is np else self.namespace.asarray(array, **self._on_device())
 
-    def output(self, rows: int, cols: int, *, is_vector: bool = False, order: Order = "F") -> Output:
+    def output(self, rows: int, cols: int, *, is_vector: bool = False) -> Output:
         if self.layout is not None:
             tiles = new_tiles(self.context, self.dtype, rows, cols)
             return Output(tiles, lambda: self.of_tiles(tiles, is_vector=is_vector))
-        array = self.empty((rows, cols)) if order == "C" else self.empty((cols, rows)).T
+        array = self.empty((cols, rows)).T
         return Output(_core.view(self.context._core, array), lambda: self.returned(array[:, 0] if is_vector else array))
 
     def of_tiles(self, tiles: _core.View, *, is_vector: bool = False) -> Array:
@@ -133,6 +134,14 @@ class Operand:
             return self.array._view(self.kind.dtype)
         array = self.array[:, None] if self.is_vector else self.array
         return _core.view(self.kind.context._core, array.T if transposed else array)
+
+
+def on_transpose_if(turned: bool, call: Callable[[bool], R]) -> R:
+    """A refusal is to name the caller's own rows and columns. It has changed nothing, so it can be had again."""
+    if turned:
+        with suppress(InvalidArgument):
+            return call(True)
+    return call(False)
 
 
 def _is_on_gpu(a: Array) -> bool:

@@ -8,7 +8,7 @@ from . import _core
 from ._context import Context
 from ._errors import InvalidArgument
 from ._factorizations import Op
-from ._operands import Operand, operands
+from ._operands import Operand, on_transpose_if, operands
 from ._options import choice, triangle
 from ._types import Array
 
@@ -21,9 +21,9 @@ def norm(
     return _core.norm(operands(context, a=a)[0].view(), choice(_core.Norm, "which", which))
 
 
-def _factor(x: Operand, op: str) -> tuple[_core.View, _core.Op]:
+def _factor(x: Operand, op: str, may_turn: bool) -> tuple[_core.View, _core.Op]:
     how = choice(_core.Op, f"op_{x.name}", op)
-    if x.is_by_rows and (op != "adjoint" or x.kind.dtype.kind == "f"):
+    if may_turn and x.is_by_rows and (op != "adjoint" or x.kind.dtype.kind == "f"):
         return x.view(transposed=True), _core.Op["transpose" if op == "none" else "none"]
     return x.view(), how
 
@@ -33,12 +33,12 @@ def multiply(a: Array, b: Array, *, op_a: Op = "none", op_b: Op = "none", contex
     x, y = operands(context, a=a, b=b)
     kind = y.kind if x.kind.layout is None and y.kind.layout is not None else x.kind
     rows, cols = x.sides[op_a != "none"], y.sides[op_b == "none"]
-    return kind.written(
-        rows,
-        cols,
-        lambda out: _core.multiply(out, *_factor(x, op_a), *_factor(y, op_b)),
-        is_vector=y.is_vector and op_b == "none",
+    out = kind.output(rows, cols, is_vector=y.is_vector and op_b == "none")
+    on_transpose_if(
+        x.is_by_rows or y.is_by_rows,
+        lambda turned: _core.multiply(out.view, *_factor(x, op_a, turned), *_factor(y, op_b, turned)),
     )
+    return out.get()
 
 
 def _diagonal(is_unit: bool) -> _core.Diagonal:

@@ -11,7 +11,7 @@ from . import _core
 from ._context import Context
 from ._errors import InvalidArgument
 from ._factorizations import Cholesky
-from ._operands import Operand, operands
+from ._operands import Operand, on_transpose_if, operands
 from ._options import Grid, Tile, filled, triangle
 from ._results import Eigh, Polar, Report, Svd
 from ._stacks import Stack
@@ -127,13 +127,16 @@ def eigh(
             each[-1].report,
         )
 
-    turned = x.is_by_rows and kind.dtype.kind == "f" and not metric and n == x.sides[1]
-    options = kind.options(_core.EighOptions, tile, grid, uplo=triangle(lower != turned), **settings)
     out = kind.output(n, most if vectors else 0)
     other = b._core if isinstance(b, Cholesky) else (metric[0].view() if metric else None)
-    values, first, pairs, report = _core.eigh(
-        out.view, x.view(transposed=turned), x.may_overwrite(overwrite), other, _start(start, x), options
-    )
+
+    def call(turned: bool) -> tuple[Any, int, int, dict[str, Any]]:
+        options = kind.options(_core.EighOptions, tile, grid, uplo=triangle(lower != turned), **settings)
+        return _core.eigh(
+            out.view, x.view(transposed=turned), x.may_overwrite(overwrite), other, _start(start, x), options
+        )
+
+    values, first, pairs, report = on_transpose_if(x.is_by_rows and kind.dtype.kind == "f" and not metric, call)
     found_vectors = None
     if vectors:
         found_vectors = out.get() if len(values) == most else kind.of_tiles(out.view.block(0, 0, n, len(values)))
@@ -197,15 +200,19 @@ def svd(
         return Svd(u, stack.values(found["values"], count), vh, Report(**found["report"]), statuses)
 
     # The transpose of U S V^H has the transposed factors, in the other order.
-    turned = x.is_by_rows and start is None and method != "jacobi" and kind.namespace is np
-    first, second = (
-        (kind.output(n, right), kind.output(left, m)) if turned else (kind.output(m, left), kind.output(right, n))
-    )
-    values, report = _core.svd(
-        first.view, second.view, x.view(transposed=turned), x.may_overwrite(overwrite), _start(start, x), options
-    )
-    u, vh = ((second.get().T, first.get().T) if turned else (first.get(), second.get())) if vectors else (None, None)
-    return Svd(u, kind.returned(values), vh, Report(**report))
+    def call(turned: bool) -> Svd:
+        first, second = (
+            (kind.output(n, right), kind.output(left, m)) if turned else (kind.output(m, left), kind.output(right, n))
+        )
+        values, report = _core.svd(
+            first.view, second.view, x.view(transposed=turned), x.may_overwrite(overwrite), _start(start, x), options
+        )
+        u, vh = (
+            ((second.get().T, first.get().T) if turned else (first.get(), second.get())) if vectors else (None, None)
+        )
+        return Svd(u, kind.returned(values), vh, Report(**report))
+
+    return on_transpose_if(x.is_by_rows and start is None and method != "jacobi" and kind.namespace is np, call)
 
 
 def polar(
