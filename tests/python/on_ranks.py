@@ -53,7 +53,7 @@ def test_plain_arrays_and_stacks_are_the_same_on_every_rank():
     a = definite(50, 4, 4)
     w, v = tegula.eigh(a, context=context)
     assert_close(v * w[:, None] @ adjoint(v), a)
-    assert_close(tegula.eigh(a[0], context=context).values, w[0])
+    assert_close(tegula.eigh(a[0].T if comm.rank else a[0], context=context).values, w[0])
 
 
 def test_one_ranks_fault_is_raised_on_all():
@@ -62,6 +62,10 @@ def test_one_ranks_fault_is_raised_on_all():
         tegula.Matrix.from_rows(context, np.ones((2, 3 + is_last)))
     with pytest.raises(ValueError, match="float16"):
         tegula.Matrix.from_rows(context, np.ones((2, 3), np.float16 if is_last else float))
+    with pytest.raises(ValueError, match="object"):
+        tegula.svd(None if is_last else np.eye(3), context=context)
+    with pytest.raises(ValueError, match="alone"):
+        tegula.set_context(context)
     with pytest.raises(ValueError, match="NaN"):
         tegula.qr(tegula.Matrix.from_rows(context, np.full((2, 3), np.nan if is_last else 1)))
     with pytest.raises(np.linalg.LinAlgError):

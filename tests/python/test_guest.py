@@ -78,3 +78,16 @@ def test_obeys_omp_num_threads_and_is_silent():
     environment = {**os.environ, "OMP_NUM_THREADS": "1"}
     ran = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=True)
     assert (ran.stdout, ran.stderr) == ("1\n", "")
+
+
+@pytest.mark.parametrize("order", [20, 2500])
+def test_the_interpreter_exits_while_a_daemon_is_in_a_call(order):
+    program = f"""
+import threading, time, numpy, tegula
+a = numpy.random.rand({order}, {order})
+tegula.svd(a[:9])
+threading.Thread(target=lambda: [tegula.svd(a) for _ in range(10**9)], daemon=True).start()
+time.sleep(0.3)
+"""
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (ran.returncode, ran.stderr) == (0, "")

@@ -26,9 +26,8 @@ void bind_views(nb::module_& m);
 void bind_routines(nb::module_& m);
 void bind_factorizations(nb::module_& m);
 
-/// For a Python function that Tegula calls, with the GIL held. The call then fails on every rank, and here with this
-/// error.
-[[noreturn]] void fail_with(nb::python_error& error);
+/// Runs Python code within a call. If that raises, the call fails on every rank, and here with that error.
+void with_gil(const std::function<void()>& code);
 
 /// Calls `visit.template operator()<T>()` for each type.
 void for_each_scalar(const auto& visit) {
@@ -44,10 +43,31 @@ std::string typed_name(std::string_view stem) {
   return std::string(stem) + '_' + std::string(name(type_of<T>));
 }
 
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+/// As the interpreter exits, Python before 3.14 ends a daemon thread that asks for the GIL by unwinding its stack,
+/// which would abort the process. Such a thread sleeps instead.
+[[noreturn]] void sleep_for_ever();
+
+class ReleasedGil {
+ public:
+  ReleasedGil() = default;
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  ~ReleasedGil() {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      sleep_for_ever();
+    }
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+using WithoutGil = nb::call_guard<ReleasedGil>;
 
 auto without_gil(const auto& call) {
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return call();
 }
 

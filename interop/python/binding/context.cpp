@@ -16,13 +16,10 @@ nb::dict dict_of(auto&&... items) {
 
 /// A call runs without the GIL, so this is when Python gets to see a Ctrl-C.
 void hear_progress(const Progress& now) {
-  const nb::gil_scoped_acquire held;
-  try {
+  with_gil([&] {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     nb::module_::import_("tegula._progress").attr("hear")(now.routine, now.stage, now.seconds, now.fraction);
-  } catch (nb::python_error& error) {
-    fail_with(error);
-  }
+  });
 }
 
 /// `communicator` is Fortran's handle.

@@ -1,4 +1,7 @@
 // Tegula's exceptions become the classes of the same names in `tegula._errors`.
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include "interop/python/binding/binding.hpp"
 
 namespace tegula::python {
@@ -33,9 +36,23 @@ nb::object translated(const Error& error) {
 
 }  // namespace
 
-void fail_with(nb::python_error& error) {
-  if (pending == nullptr) pending = error.value().inc_ref().ptr();
-  throw Cancelled("a Python function has raised an exception, or the call was interrupted");
+void sleep_for_ever() {
+  for (;;) pause();
+}
+
+void with_gil(const std::function<void()>& code) {
+  try {
+    const PyGILState_STATE before = PyGILState_Ensure();
+    try {
+      code();
+    } catch (nb::python_error& error) {
+      if (pending == nullptr) pending = error.value().inc_ref().ptr();
+    }
+    PyGILState_Release(before);
+  } catch (abi::__forced_unwind&) {
+    sleep_for_ever();
+  }
+  if (pending != nullptr) throw Cancelled("a Python function has raised an exception, or the call was interrupted");
 }
 
 void bind_errors() {

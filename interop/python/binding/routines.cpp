@@ -36,12 +36,9 @@ void bind_spectra(nb::module_& m) {
   });
   m.def("matrix_function", [](V x, V h, const nb::callable& f, const MatrixFunctionOptions& options) {
     const auto call = [&f](Real<T> value) {
-      const nb::gil_scoped_acquire held;
-      try {
-        return nb::cast<T>(f(value));
-      } catch (nb::python_error& error) {
-        fail_with(error);
-      }
+      T image{};
+      with_gil([&] { image = nb::cast<T>(f(value)); });
+      return image;
     };
     without_gil([&] { return matrix_function_into(x, h, call, options); });
   });

@@ -78,9 +78,9 @@ class _Default:
         self.context: Context | None = None
 
     def after_fork(self) -> None:
-        """Neither CUDA nor MPI survives."""
+        """CUDA does not survive."""
         self.lock = threading.Lock()
-        if self.context is not None and (self.context.gpus > 0 or self.context.ranks > 1):
+        if self.context is not None and self.context.gpus > 0:
             self.context = None
 
 
@@ -94,7 +94,7 @@ os.register_at_fork(
 
 
 def get_context() -> Context:
-    """The one for calls that are given none. Unless one was set, it is this process alone, and is made now."""
+    """The one for calls that are given none. Unless one was set, it is made now."""
     with _default.lock:
         if _default.context is None:
             _default.context = Context()
@@ -102,4 +102,7 @@ def get_context() -> Context:
 
 
 def set_context(context: Context | None) -> None:
+    """One over ranks must be named in each call, or come with a `Matrix`, so that no call is collective unawares."""
+    if context is not None and context.ranks > 1:
+        raise InvalidArgument("the default context must be this process alone")
     _default.context = context

@@ -78,7 +78,7 @@ class BlockCyclic:
         return _core.block_cyclic_view(context._core, local, False, rows, cols, dealt)
 
 
-def _described(local: Array) -> tuple[NDArray[Any], Any]:
+def describe(local: Array) -> tuple[NDArray[Any], Any]:
     """This rank's array, and what to tell the others of it."""
     try:
         array = on_host(local)
@@ -104,8 +104,8 @@ class Matrix:
 
     @staticmethod
     def from_rows(context: Context, rows: Array) -> Matrix:
-        """Each rank gives any number of whole rows, or of a vector's entries."""
-        local, described = _described(rows)
+        """Each rank gives any number of whole rows, or of a vector's entries. They come after those of the rank before."""
+        local, described = describe(rows)
         shapes, dtypes = zip(*context._all_gather(described), strict=True)
         if any(len(shape) not in (1, 2) or shape[1:] != shapes[0][1:] for shape in shapes):
             raise InvalidArgument(f"the ranks' rows do not make a matrix: their shapes are {shapes}")
@@ -121,10 +121,10 @@ class Matrix:
         grid: tuple[int, int],
         source: tuple[int, int] = (0, 0),
     ) -> Matrix:
-        """Each rank gives its local array, which is worked on where it lies if it is in Fortran's order."""
-        array, described = _described(local)
+        """Each rank gives its local array, which is read where it lies if it is in Fortran's order."""
+        array, described = describe(local)
         shapes, dtypes = zip(*context._all_gather(described), strict=True)
-        layout = BlockCyclic(block if isinstance(block, tuple) else (block, block), grid, source)
+        layout = BlockCyclic((block[0], block[1]) if isinstance(block, tuple | list) else (block, block), grid, source)
         if min(*layout.block, *grid) < 1 or grid[0] * grid[1] > context.ranks:
             raise InvalidArgument(f"blocks of {block} cannot be dealt to a grid of {grid} on {context.ranks} ranks")
         for rank, given in enumerate(shapes):
@@ -181,7 +181,9 @@ class Matrix:
         context: Context, layout: Rows | BlockCyclic, dtype: Dtype, tiles: _core.View, *, is_vector: bool
     ) -> Matrix:
         rows, cols = tiles.shape
-        layout = layout.for_rows(rows)
+        layout = (
+            Rows.even(rows, context.ranks) if is_vector and isinstance(layout, BlockCyclic) else layout.for_rows(rows)
+        )
         local = np.empty(layout.local_shape(context.rank, rows, cols), dtype, "C" if isinstance(layout, Rows) else "F")
         if isinstance(layout, BlockCyclic):
             tiles.copy_to(layout.view(context, local, rows, cols))

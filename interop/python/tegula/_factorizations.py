@@ -14,7 +14,7 @@ from ._context import Context
 from ._errors import InvalidArgument
 from ._operands import Kind, Operand, on_transpose_if, operands
 from ._options import Grid, Tile, choice, filled, triangle
-from ._results import Inertia, PivotedCholesky, Report, Solution, solution
+from ._results import Inertia, PivotedCholesky, Report, Solution, Unpacking, solution
 from ._stacks import Stack
 from ._types import Array
 
@@ -38,6 +38,9 @@ class Factorization:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """`tegula.load` takes it up, on any ranks."""
         self._core.save(folder)
+
+    def __reduce__(self) -> str:
+        raise TypeError("a factorization cannot be pickled: use its save, and tegula.load")
 
     def _operand(self, **given: Array) -> Operand:
         [x] = operands(self._kind.context, at_least=self._kind.dtype, **given)
@@ -121,7 +124,7 @@ class Ldl(Pivoted):
         return Inertia(*self._core.inertia())
 
 
-class Qr(Factorization):
+class Qr(Factorization, Unpacking):
     """A[:, permutation] = Q R, with Q kept implicit. It unpacks into Q and R."""
 
     _full = False
@@ -168,7 +171,7 @@ class Qr(Factorization):
 
 
 @dataclass(frozen=True, eq=False)
-class StackedQr:
+class StackedQr(Unpacking):
     """Of each matrix of a stack. It unpacks into Q and R."""
 
     factors: tuple[Array, Array]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._context import Context, get_context
-from ._distributed import BlockCyclic, Matrix, Rows, new_tiles
+from ._distributed import BlockCyclic, Matrix, Rows, describe, new_tiles
 from ._errors import InvalidArgument
 from ._options import Grid, Tile, filled
 from ._types import Array, Dtype, common_type, on_host
@@ -87,7 +86,7 @@ def _suits_views(a: NDArray[Any]) -> bool:
 
 
 class Operand:
-    """A matrix, a vector or a stack of matrices, in the type of the call. It is copied only if no view can describe it."""
+    """A matrix, a vector or a stack, in the type of the call. It is copied only if no view can describe it."""
 
     def __init__(self, name: str, given: Array, array: Array, kind: Kind) -> None:
         self.name = name
@@ -138,10 +137,15 @@ class Operand:
 
 def on_transpose_if(turned: bool, call: Callable[[bool], R]) -> R:
     """A refusal is to name the caller's own rows and columns. It has changed nothing, so it can be had again."""
-    if turned:
-        with suppress(InvalidArgument):
-            return call(True)
-    return call(False)
+    try:
+        return call(turned)
+    except InvalidArgument as error:
+        try:
+            if turned:
+                call(False)
+        except InvalidArgument as again:
+            error.args = again.args
+        raise
 
 
 def _is_on_gpu(a: Array) -> bool:
@@ -157,13 +161,27 @@ def _namespace_of(a: Array) -> Any:
     return package if hasattr(package, "asarray") else np
 
 
+def _plain(context: Context, name: str, given: Array) -> NDArray[Any]:
+    """Collective. Rank 0's entries count, but the others must give an array like it."""
+    if context.ranks == 1:
+        return on_host(given)
+    array, described = describe(given)
+    if len(set(all_ranks := context._all_gather(described))) > 1:
+        raise InvalidArgument(f"{name} must have one shape and type on all ranks, but has {all_ranks}")
+    return np.ascontiguousarray(array)
+
+
 def operands(context: Context | None, *, at_least: Dtype | None = None, **given: Array) -> list[Operand]:
     """They get one type, and one context: that of a `Matrix` among them, the one that is given, or the default."""
-    arrays = {name: a if isinstance(a, Matrix) or _is_on_gpu(a) else on_host(a) for name, a in given.items()}
-    contexts = {a.context for a in arrays.values() if isinstance(a, Matrix)} | ({context} if context else set())
+    if context is not None and not isinstance(context, Context):
+        raise InvalidArgument(f"context must be a tegula.Context, and is {context!r}")
+    contexts = {a.context for a in given.values() if isinstance(a, Matrix)} | ({context} if context else set())
     if len(contexts) > 1:
         raise InvalidArgument("the operands of a call must belong to one context")
     shared = contexts.pop() if contexts else get_context()
+    arrays = {
+        name: a if isinstance(a, Matrix) or _is_on_gpu(a) else _plain(shared, name, a) for name, a in given.items()
+    }
     dtypes = [
         a.dtype if isinstance(a.dtype, np.dtype) else np.dtype(str(a.dtype).rpartition(".")[2]) for a in arrays.values()
     ]

@@ -12,6 +12,7 @@ E = TypeVar("E", bound=Enum)
 
 
 def choice(kind: type[E], name: str, value: object) -> E:
+    value = "automatic" if value == "auto" else value  # As on the command line.
     if not isinstance(value, str) or value not in kind.__members__:
         raise InvalidArgument(f"{name} is {value!r}, but must be one of {', '.join(kind.__members__)}")
     return kind[value]

@@ -30,6 +30,14 @@ class Report:
     real_arithmetic: bool
 
 
+class Unpacking:
+    def __iter__(self) -> Iterator[Array]:
+        raise NotImplementedError
+
+    def __getitem__(self, place: int) -> Array:
+        return tuple(self)[place]
+
+
 class Inertia(NamedTuple):
     positive: int
     negative: int
@@ -53,7 +61,7 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class Eigh:
+class Eigh(Unpacking):
     """`first` is the place of the first value among all, and `pairs` how many the problem has."""
 
     values: Array
@@ -68,7 +76,7 @@ class Eigh:
 
 
 @dataclass(frozen=True, eq=False)
-class Svd:
+class Svd(Unpacking):
     u: Array
     values: Array
     vh: Array
@@ -80,7 +88,7 @@ class Svd:
 
 
 @dataclass(frozen=True, eq=False)
-class Polar:
+class Polar(Unpacking):
     u: Array
     h: Array
     report: Report

@@ -6,6 +6,7 @@ import numpy as np
 
 from . import _core
 from ._context import Context
+from ._errors import Singular
 from ._operands import operands
 from ._options import Grid, Tile, filled
 from ._results import Solution, solution
@@ -54,10 +55,12 @@ def solve(
             rank=min(matrix.sides),
             statuses=stack.statuses(found["statuses"], check),
         )
-        return solution(matrix.kind.returned(x[..., 0] if sides.is_vector else x), found)
+        return solution(kind.returned(x[..., 0] if sides.is_vector else x), found)
     each = stack.one_by_one(
         lambda one, other: solve(one, other, context=kind.context, tile=tile, grid=grid, **settings), matrix, sides
     )
+    if method in ("automatic", "qr") and any(s.rank < min(matrix.sides) for s in each):  # As in a batch.
+        raise Singular("solve: a matrix of the stack is rank-deficient to working precision")
     x = stack.joined([s.x[:, 0] if sides.is_vector else s.x for s in each])
     rcond, bound, backward = (np.reshape([getattr(s, name) for s in each], stack.leading) for name in _MEASURES)
     return Solution(x, min(s.rank for s in each), rcond, bound, backward, each[-1].report)

@@ -19,7 +19,7 @@ def common_type(*dtypes: Dtype) -> Dtype:
     for dtype in dtypes:
         if dtype.kind not in "biu" and dtype.newbyteorder("=") not in NAMES:
             raise UnsupportedType(
-                f"array type {dtype.name} is unsupported in linalg: it must be float32, float64, complex64 or complex128"
+                f"array type {dtype.name} is unsupported in linalg: it must have single or double precision"
             )
     return np.result_type(*(np.float64 if dtype.kind in "biu" else dtype.newbyteorder("=") for dtype in dtypes))
 

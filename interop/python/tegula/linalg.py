@@ -12,7 +12,7 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, NDArray
 
 from . import _factorizations, _solve, _spectra
-from ._errors import InvalidArgument, NumericalError
+from ._errors import Error, InvalidArgument, NumericalError
 from ._types import common_type, on_host
 
 __all__ = [
@@ -96,7 +96,11 @@ def _for_each(a: Numbers, routine: Callable[[Numbers], Any], shape: tuple[int, .
         return np.asarray(routine(a), dtype)
     results = np.empty(a.shape[:-2] + shape, dtype)
     for place in np.ndindex(a.shape[:-2]):
-        results[place] = routine(a[place])
+        try:
+            results[place] = routine(a[place])
+        except Error as error:
+            error.args = (f"{error} (in matrix {list(place)})",)
+            raise
     return results
 
 
@@ -236,9 +240,9 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
     m, n = matrix.shape
     epsilon = float(np.finfo(np.float64).eps)
     u, values, vh = _spectra.svd(matrix)
-    weights = _reciprocals(values, max(m, n) * epsilon if rcond is None else (rcond if 0 < rcond < 1 else epsilon / 2))
-    x = _adjoint(vh) @ (weights[:, None] * (_adjoint(u) @ columns))
-    rank = np.int32(np.count_nonzero(weights))
+    cutoff = max(m, n) * epsilon if rcond is None else (rcond if 0 < rcond < 1 else epsilon / 2)
+    rank = np.int32(np.count_nonzero(values > cutoff * values.max(initial=0)))
+    x = _adjoint(vh[:rank]) @ (_adjoint(u[:, :rank]) @ columns / values[:rank, None])
     residuals = np.sum(np.abs(columns - matrix @ x) ** 2, axis=0) if rank == n < m else np.empty(0)
     wrap = _Results(a, b)
     return wrap(x[:, 0] if sides.ndim == 1 else x), wrap(residuals), rank, wrap.rounded(values)
