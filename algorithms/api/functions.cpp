@@ -86,8 +86,8 @@ std::vector<T> evaluate(Call& call, const std::vector<Real<T>>& values, const No
       const double scale = scales[results.size()];
       const bool lost = std::abs(value) <= epsilon * std::max(8.0, 1.5 * std::sqrt(n)) * scale;
       if (is_finite(results.emplace_back(f(lost ? 0 : value)))) continue;
-      if (std::abs(value) <= 8 * epsilon * std::min(n * scale, std::sqrt(n) * norm) && is_finite(results.back() = f(0)))
-        continue;
+      if (std::abs(value) <= 8 * epsilon * std::min(n * scale, std::sqrt(n) * norm)) results.back() = f(0);
+      if (is_finite(results.back())) continue;
       throw NumericalError(
           fmt::format("matrix_function: f is not finite at eigenvalue {} (counting from 0), which is {}",
                       results.size() - 1, lost ? "zero to working precision" : fmt::format("{}", value)));

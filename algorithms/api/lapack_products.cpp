@@ -71,14 +71,15 @@ void update_triangle(std::string_view routine, Symmetry symmetry, Uplo uplo, Op 
     job.call.refuse(fmt::format("A is taken as it is or as its {}", hermitian ? "adjoint" : "transpose"));
   if (hermitian && (std::imag(beta) != 0 || (b == nullptr && std::imag(alpha) != 0)))
     job.call.refuse("a scalar that is not real would not leave C Hermitian");
-  const auto [n, k] = shape_of(a, op);
+  const Index n = shape_of(a, op).rows;
+  const Index k = shape_of(a, op).cols;
   if (b != nullptr) job.call.expect_shape("B", *b, shape_of(a));
   job.call.expect_shape("C", c, {n, n});
   job.call.template expect_work<T>(flops::product(n, n, k) / (b == nullptr ? 2 : 1));
   const Permuted<T> x = job.read("A", a);
   const Permuted<T> y = b == nullptr ? x : job.read("B", *b);
   const Op second = op == Op::none ? mirroring(symmetry) : Op::none;
-  job.update({.part = triangle(uplo)}, beta != T{0}, [&, k = k](const Permuted<T>& sum) {
+  job.update({.part = triangle(uplo)}, beta != T{0}, [&](const Permuted<T>& sum) {
     rescale(graph, beta, sum.tiles, triangle(uplo), hermitian);
     if (k == 0 || alpha == T{0}) return;
     add_product_to_triangle<T>(graph, alpha, {x, op}, {y, second}, uplo, symmetry, sum.tiles, job.depth);
@@ -115,14 +116,15 @@ void gemm(Op op_a, Op op_b, Number<T> alpha, const Source<T>& a, const Source<T>
   using namespace detail;
   Level3<T> job("gemm", {{"A", &a.region()}, {"B", &b.region()}, {"C", &c.region(), true}}, alpha, beta, options,
                 Digest().add(op_a, op_b));
-  const auto [m, k] = shape_of(a.region(), op_a);
+  const Index m = shape_of(a.region(), op_a).rows;
+  const Index k = shape_of(a.region(), op_a).cols;
   const Index n = shape_of(b.region(), op_b).cols;
   job.call.expect_shape("B", b.region(), op_b == Op::none ? Shape{k, n} : Shape{n, k});
   job.call.expect_shape("C", c.region(), {m, n});
   job.call.template expect_work<T>(flops::product(m, n, k));
   const PermutedFactor<T> x{job.read("A", a.region()), op_a};
   const PermutedFactor<T> y{job.read("B", b.region()), op_b};
-  job.update({.natural_rows = false, .natural_cols = false}, beta != T{0}, [&, k = k](const Permuted<T>& sum) {
+  job.update({.natural_rows = false, .natural_cols = false}, beta != T{0}, [&](const Permuted<T>& sum) {
     if (k == 0 || alpha == T{0}) return rescale<T>(job.call.graph(), beta, sum.tiles);
     detail::multiply<T>(job.call.graph(), alpha, x, y, beta, sum, job.depth);
   });

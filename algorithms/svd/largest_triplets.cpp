@@ -60,6 +60,7 @@ bool KrylovSvd<T>::solve(const Region& a) {
 template <Scalar T>
 std::vector<Real<T>> KrylovSvd<T>::values() const {
   std::vector<Real<T>> values;
+  values.reserve(triplets_.values.size());
   for (const double value : triplets_.values) values.push_back(static_cast<Real<T>>(std::ldexp(value, -exponent_)));
   return values;
 }

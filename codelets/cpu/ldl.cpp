@@ -65,7 +65,7 @@ class BunchParlett {
   [[nodiscard]] R size(Index i, Index j) const { return std::abs(std::real(a_(i, j))) + std::abs(std::imag(a_(i, j))); }
 
   /// Applies the pivot of the columns [first, k) to the rest.
-  Largest update(Index first, Index k) const {
+  [[nodiscard]] Largest update(Index first, Index k) const {
     Largest largest{k, k, k};
     std::array<T, 2> u{};
     for (Index j = k; j < a_.cols; ++j) {

@@ -68,7 +68,7 @@ enum {
   TEGULA_OVERWRITE = 2,          ///< An input that may be worked in, and is unspecified afterwards.
   TEGULA_COLUMN_MAJOR_GRID = 4,  ///< The ranks go through the grid column by column.
   TEGULA_UPPER = 8,              ///< A Hermitian A, and its B, are in the upper triangle and not the lower.
-  TEGULA_SYMMETRIC = 16,  ///< For LDL: a complex A is symmetric, and not Hermitian.
+  TEGULA_SYMMETRIC = 16,         ///< For LDL: a complex A is symmetric, and not Hermitian.
 };
 
 /// A matrix in the memory of the host or of a GPU. Start from one of the two functions below.
@@ -105,8 +105,8 @@ typedef enum tegula_method {
   TEGULA_METHOD_GIVENS = 9,       ///< QR.
   TEGULA_METHOD_TWO_STAGE = 10,   ///< Eigh and the SVD.
   TEGULA_METHOD_JACOBI = 11,      ///< Eigh and the SVD.
-  TEGULA_METHOD_KRYLOV = 12,  ///< Eigh and the SVD.
-  TEGULA_METHOD_LDL = 13,  ///< Solve.
+  TEGULA_METHOD_KRYLOV = 12,      ///< Eigh and the SVD.
+  TEGULA_METHOD_LDL = 13,         ///< Solve.
 } tegula_method;
 
 /// Start from `tegula_default_options`. All ranks give the same. A routine ignores the members that are not for it.
@@ -148,7 +148,7 @@ typedef struct tegula_result {
   int64_t bytes_sent;  ///< Summed over the ranks.
 
   // Only `tegula_solve_with` finds the rest. Other calls set the integers to -1, and the reals to NaN.
-  int64_t rank;  ///< Eigh gives it too, as the number of pairs that the problem has.
+  int64_t rank;           ///< Eigh gives it too, as the number of pairs that the problem has.
   int64_t refinements;    ///< The steps of refinement that X took.
   double rcond;           ///< An estimate of the least singular value over the largest, after equilibration.
   double error_bound;     ///< On the relative error of each column of X, in the max-norm. It may be infinite.

@@ -192,7 +192,7 @@ TEST(Krylov, TakesFewerStepsWithAToleranceOrFromTheLastVectors) {
   constexpr Index n = krylov_order;
   const Dense a = with_eigenvalues(Type::f64, leading({1, 0.8, 0.7}));
   const auto matrix = matrix_of<double>(a, krylov_tiles());
-  Matrix<double> last;
+  const Matrix<double> last;
   SvdOptions options{.largest = 3, .method = SvdMethod::krylov, .start = last};
   const auto exact = svd(matrix, options);
   options.tolerance = 1e-3;

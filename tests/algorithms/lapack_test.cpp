@@ -170,7 +170,7 @@ TYPED_TEST(LapackTest, HasThePivotsOfLapackOnEveryGridInAnyUnits) {
   using T = TypeParam;
   const Type type = type_of<T>;
   in_turns(6, [&](Grid grid, int turn) {
-    const Dense a = scaled(noise(type, 41, 41 + ((turn % 3) - 1) * 9), {}, turn == 0 ? units(type) : nullptr);
+    const Dense a = scaled(noise(type, 41, 32 + (turn % 3 * 9)), {}, turn == 0 ? units(type) : nullptr);
     const auto expected = lu(matrix_of<T>(a, {64, {1, 1}}), {.equilibrate = false});
     const Blocked<T> factors(a, grid, turn);
     EXPECT_EQ(lapack::getrf(factors.view(), eights), expected.pivots());

@@ -61,6 +61,7 @@ TEST(SolveHardCases, GetEveryUnknownByEveryMethod) {
 }
 
 // Scaled to its unknowns, this saddle point is singular to working precision, and has a far X with a tiny residual.
+// NOLINTBEGIN(modernize-use-std-numbers): they are random.
 TEST(SolveHardCases, KeepTheirBoundWhereARescalingLosesAnUnknown) {
   const auto a = matrix_of<float>(from_rows({{4.23436975, 0.57908076, -0.616830647, 0, 0, 1, -0.319024712},
                                              {0.57908076, 0.200210169, -0.710590005, 1, 0, 0, -0.061033804},
@@ -76,6 +77,7 @@ TEST(SolveHardCases, KeepTheirBoundWhereARescalingLosesAnUnknown) {
   EXPECT_LT(normwise_error(dense_of(s.x()), exact_solution(dense_of(a), dense_of(b)).value_or(Dense{})),
             s.error_bound());
 }
+// NOLINTEND(modernize-use-std-numbers)
 
 TEST(SolveHardCases, GetTheRightValueOrAnErrorFromFactors) {
   for (const auto& [name, a, b, most_bound] : hard_systems()) {

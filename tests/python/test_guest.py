@@ -27,6 +27,7 @@ def test_ctrl_c_from_another_thread_stops_a_call():
         begun.wait()
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts without it.
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt), tegula.progress(lambda _: begun.set()):
         long_call()

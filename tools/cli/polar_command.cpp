@@ -14,7 +14,8 @@ template <Scalar T>
 std::vector<Residual> polar_residuals(Matrix<T> a, Polar<T> factors, Side side) {
   const Residual skew = orthogonality(a.rows() >= a.cols() ? redistribute(factors.u(), {}) : adjoint(factors.u()));
   if (side == Side::right) return {reconstruction(std::move(a), {}, factors.u(), redistribute(factors.h(), {})), skew};
-  return {reconstruction(adjoint(a), {}, adjoint(factors.u()), std::move(factors).h()), skew};
+  const Matrix<T> turned = adjoint(factors.u());
+  return {reconstruction(adjoint(a), {}, turned, std::move(factors).h()), skew};
 }
 
 template <Scalar T>

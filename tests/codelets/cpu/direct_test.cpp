@@ -55,9 +55,9 @@ TYPED_TEST(DirectKernel, MakesEitherThinProductOrBothExactly) {
     const Dense a = integers(type_of<T>, m, n);
     const Dense x = integers(type_of<T>, n, plain, 2);
     const Dense u = integers(type_of<T>, m, adjoint, 3);
-    with_each_kernel<T>([&, m = m, n = n](const auto& kernels) {
-      Padded<T> y(eye(m, x.cols));
-      Padded<T> z(eye(n, u.cols));
+    with_each_kernel<T>([&](const auto& kernels) {
+      Padded<T> y(eye(a.rows, x.cols));
+      Padded<T> z(eye(a.cols, u.cols));
       kernels.thin_products(Padded<T>(a).block(), Padded<T>(x).block(), y.block(), Padded<T>(u).block(), z.block());
       EXPECT_EQ(y.dense() - eye(m, x.cols), a * x);
       EXPECT_EQ(z.dense() - eye(n, u.cols), op(Op::adjoint, a) * u);
