@@ -80,8 +80,8 @@ Context BlacsGrid::context(bool verbose) const {
                                  .host_memory = megabytes < 0 ? 0 : static_cast<std::size_t>(megabytes) << 20});
     MPI_Comm_set_attr(comm, context_key(), new Context(made));
     if (verbose && is_first_process()) {
-      fmt::print(stderr, "tegula: loaded for {} ranks, the first with {} cores and {} GPUs\n", made.ranks(),
-                 made.cpus(), made.gpus());
+      fmt::print(stderr, "tegula: loaded; ranks: {}; on the first, cores: {}, GPUs: {}\n", made.ranks(), made.cpus(),
+                 made.gpus());
     }
     return made;
   } catch (const InvalidArgument& error) {

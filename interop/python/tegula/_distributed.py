@@ -104,7 +104,7 @@ class Matrix:
 
     @staticmethod
     def from_rows(context: Context, rows: Array) -> Matrix:
-        """Each rank gives any number of whole rows, or of a vector's entries. They come after those of the rank before."""
+        """Each rank gives any number of whole rows, or of a vector's entries, to follow those of the rank before."""
         local, described = describe(rows)
         shapes, dtypes = zip(*context._all_gather(described), strict=True)
         if any(len(shape) not in (1, 2) or shape[1:] != shapes[0][1:] for shape in shapes):

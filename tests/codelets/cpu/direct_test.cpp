@@ -59,8 +59,8 @@ TYPED_TEST(DirectKernel, MakesEitherThinProductOrBothExactly) {
       Padded<T> y(eye(a.rows, x.cols));
       Padded<T> z(eye(a.cols, u.cols));
       kernels.thin_products(Padded<T>(a).block(), Padded<T>(x).block(), y.block(), Padded<T>(u).block(), z.block());
-      EXPECT_EQ(y.dense() - eye(m, x.cols), a * x);
-      EXPECT_EQ(z.dense() - eye(n, u.cols), op(Op::adjoint, a) * u);
+      EXPECT_EQ(y.dense() - eye(a.rows, x.cols), a * x);
+      EXPECT_EQ(z.dense() - eye(a.cols, u.cols), op(Op::adjoint, a) * u);
     });
   }
 }

@@ -18,6 +18,6 @@ syevd,pzgemm|pdgesv 0 1; pdgemm 0 2
 END
 
 output=$(said "$@" auto)
-grep -E '^tegula: loaded for 2 ranks, the first with [0-9]+ cores and [0-9]+ GPUs$' <<<"$output"
+grep -E '^tegula: loaded; ranks: 2; on the first, cores: [0-9]+, GPUs: [0-9]+$' <<<"$output"
 grep -E '^tegula: pdgemm m=512 n=512 k=512 block=4x4 grid=1x2 [^ ]+ s$' <<<"$output"
 { said "$@" gemm,gemv || true; } | grep "TEGULA_ROUTINES: 'gemv' is not"
