@@ -9,7 +9,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)  # For nanobind's own sources.
 nanobind_add_module(tegula_python NB_SUPPRESS_WARNINGS
-  binding/context.cpp binding/errors.cpp binding/factorizations.cpp binding/module.cpp binding/options.cpp binding/routines.cpp binding/views.cpp)
+  binding/context.cpp binding/errors.cpp binding/exit.cpp binding/factorizations.cpp binding/module.cpp
+  binding/options.cpp binding/routines.cpp binding/views.cpp)
 target_include_directories(tegula_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tegula_python PRIVATE tegula)
 set(package ${PROJECT_BINARY_DIR}/python/tegula)

@@ -41,7 +41,7 @@ TEST(Forecast, TransfersQueueAtTheirSenderAndAtTheirReceiver) {
 TEST(Forecast, TheChaseStaysOnOneRankIfTheNetworkIsSlow) {
   const auto imbalance = [](double bandwidth) {
     const Machine two_nodes{.cpus = 1, .network = {bandwidth, 2}};
-    const Plan found = plan(Routine::eigh, 4000, 4000, {.ranks = 2, .machine = two_nodes});
+    const Plan found = plan(Routine::eigh, 8000, 8000, {.ranks = 2, .machine = two_nodes});
     return std::ranges::find(found.stages, "chase", &Plan::Part::name)->imbalance();
   };
   EXPECT_LT(imbalance(12.5), 1.2);

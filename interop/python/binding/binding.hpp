@@ -21,6 +21,11 @@ namespace nb = nanobind;
 
 void bind_context(nb::module_& m);
 void bind_errors();
+void bind_exit();
+
+/// Whether another thread is taking the interpreter down.
+bool is_exiting();
+
 void bind_options(nb::module_& m);
 void bind_views(nb::module_& m);
 void bind_routines(nb::module_& m);
@@ -43,31 +48,23 @@ std::string typed_name(std::string_view stem) {
   return std::string(stem) + '_' + std::string(name(type_of<T>));
 }
 
-/// As the interpreter exits, Python before 3.14 ends a daemon thread that asks for the GIL by unwinding its stack,
-/// which would abort the process. Such a thread sleeps instead.
-[[noreturn]] void sleep_for_ever();
-
-class ReleasedGil {
+/// Releases the GIL for a call. The interpreter must not exit under one, so it stops those of daemon threads first, and
+/// these never return.
+class RunningCall {
  public:
-  ReleasedGil() = default;
-  ReleasedGil(const ReleasedGil&) = delete;
-  ReleasedGil& operator=(const ReleasedGil&) = delete;
-  ~ReleasedGil() {
-    try {
-      PyEval_RestoreThread(state_);
-    } catch (...) {
-      sleep_for_ever();
-    }
-  }
+  RunningCall();
+  RunningCall(const RunningCall&) = delete;
+  RunningCall& operator=(const RunningCall&) = delete;
+  ~RunningCall();
 
  private:
-  PyThreadState* state_ = PyEval_SaveThread();
+  PyThreadState* state_;
 };
 
-using WithoutGil = nb::call_guard<ReleasedGil>;
+using WithoutGil = nb::call_guard<RunningCall>;
 
 auto without_gil(const auto& call) {
-  const ReleasedGil released;
+  const RunningCall running;
   return call();
 }
 

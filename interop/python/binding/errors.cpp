@@ -1,7 +1,4 @@
 // Tegula's exceptions become the classes of the same names in `tegula._errors`.
-#include <cxxabi.h>
-#include <unistd.h>
-
 #include "interop/python/binding/binding.hpp"
 
 namespace tegula::python {
@@ -36,23 +33,15 @@ nb::object translated(const Error& error) {
 
 }  // namespace
 
-void sleep_for_ever() {
-  for (;;) pause();
-}
-
 void with_gil(const std::function<void()>& code) {
+  if (is_exiting()) throw Cancelled("the interpreter is exiting");
+  const nb::gil_scoped_acquire held;
   try {
-    const PyGILState_STATE before = PyGILState_Ensure();
-    try {
-      code();
-    } catch (nb::python_error& error) {
-      if (pending == nullptr) pending = error.value().inc_ref().ptr();
-    }
-    PyGILState_Release(before);
-  } catch (abi::__forced_unwind&) {
-    sleep_for_ever();
+    code();
+  } catch (nb::python_error& error) {
+    if (pending == nullptr) pending = error.value().inc_ref().ptr();
+    throw Cancelled("a Python function has raised an exception, or the call was interrupted");
   }
-  if (pending != nullptr) throw Cancelled("a Python function has raised an exception, or the call was interrupted");
 }
 
 void bind_errors() {
