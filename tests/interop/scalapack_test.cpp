@@ -190,7 +190,7 @@ TEST_F(DropIn, GivesThePlaceOfAPivotThatFails) {
   EXPECT_EQ(call<double>("gesv", 7, 7, s, pivots, a), 4);
   EXPECT_EQ(s.get(), singular);
   EXPECT_EQ(a.get(), eye(7, 7));
-  EXPECT_EQ(call<double>("potrf", "L", 7, s), 4);
+  EXPECT_EQ(call<double>("potrf", "L", 7, Submatrix<double>(grid, singular)), 4);
   EXPECT_EQ(call<double>("gels", "N", 7, 7, 7, s, a, work), 4);
 
   std::vector<int> failures(8);

@@ -110,7 +110,8 @@ struct Job {
   Type default_type = Type::f64;
   Shapes shapes;
   Structure structure = Structure::general;
-  bool harmonic = false;     ///< Whether A is `RandomMatrix::harmonic`.
+  bool harmonic = false;  ///< Whether A is `RandomMatrix::harmonic`.
+  bool needs_arpack = false;
   bool generalized = false;  ///< Whether B is an input too.
   bool batched = false;
   bool takes_host_arrays = true;

@@ -9,6 +9,7 @@
 #include "cusolver.hpp"
 #include "device.hpp"
 #include "elpa.hpp"
+#include "job.hpp"
 
 namespace bench {
 namespace {
@@ -31,7 +32,7 @@ Platform::Platform(const Ranks& all_ranks, Options given)
   if (ranks.count() == 1 && !on_device()) {
     if (linked.has("?geqrf")) lapacks.push_back(linked);
     for (const auto& path : options.lapacks) lapacks.emplace_back(path, threads);
-    arpack = Library::plug_in("libarpack.so.2");
+    if (options.job->needs_arpack) arpack = Library::plug_in("libarpack.so.2");
   } else if (!options.lapacks.empty()) {
     throw tg::InvalidArgument("--lapack needs a single rank and no GPU");
   }

@@ -62,6 +62,7 @@ constexpr Job few_job(const char* name, const char* summary, Structure structure
           .shapes = Shapes::square,
           .structure = structure,
           .harmonic = harmonic,
+          .needs_arpack = true,
           .flops = pairs ? +[](double /*m*/, double n) { return 4 * n * n * n / 3; }
                          : +[](double /*m*/, double n) { return 8 * n * n * n / 3; },
           .contenders = pairs ? few_contenders<OurPairs> : few_contenders<OurTriplets>};
