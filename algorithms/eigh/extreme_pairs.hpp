@@ -29,7 +29,7 @@ class KrylovEigh {
 
  private:
   /// The operator of the triangle, with the sign that makes the wanted values the largest.
-  Operator<T> operator_of(const Tiled<T>& a, Uplo uplo, const KrylovBasis<T>& basis, int exponent) const;
+  [[nodiscard]] Operator<T> operator_of(const Tiled<T>& a, Uplo uplo, const KrylovBasis<T>& basis, int exponent) const;
   bool run(KrylovBasis<T> basis, Operator<T> a, const Tiled<T>& start, const Norms& sizes);
 
   Call* call_;

@@ -259,16 +259,18 @@ TEST_F(DropIn, AnswersAQueryAsScalapackDoesAndIsSilent) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
-// ScaLAPACK's own answer is 2 n^2 / 4, which at this order wraps round to a negative number.
+// ScaLAPACK's own answer for the real numbers is 3 n^2 / 4, which at this order wraps round to a negative number.
 TEST_F(DropIn, AnswersAQueryThatOverflowsInScalapack) {
-  constexpr int n = 75000;
+  constexpr int n = 60000;
   const std::array<int, 9> descriptor{1, grid.handle, n, n, 50, 50, 0, 0, n / 2};
+  Work<Wide> complex{.length = -1};
   Work<int> integers{.length = -1};
   work.length = -1;
-  EXPECT_EQ(call<double>("syevd", "V", "L", n, numbers, 1, 1, descriptor.data(), numbers, numbers, 1, 1,
-                         descriptor.data(), work, integers),
+  EXPECT_EQ(call<Wide>("syevd", "V", "L", n, numbers, 1, 1, descriptor.data(), numbers, numbers, 1, 1,
+                       descriptor.data(), complex, work, integers),
             0);
   EXPECT_EQ(work.entries[0], 1);
+  EXPECT_GT(complex.entries[0].real(), n);
   EXPECT_GT(integers.entries[0], 7 * n);
 }
 
