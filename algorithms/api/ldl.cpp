@@ -8,6 +8,7 @@
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/finite.hpp"
 #include "algorithms/parts/operands.hpp"
+#include "algorithms/solve/ldl_scaling.hpp"
 #include "runtime/context/floating_point.hpp"
 
 namespace tegula {
@@ -32,8 +33,8 @@ template <Scalar T>
 LdlFactors<T> ldl_factors_of(Call& call, const Tiled<T>& a, Op mirror, const std::function<Tiled<T>()>& copy_of_a) {
   if constexpr (is_complex<T>) {
     if (const auto real = real_copy(call, a, triangle(Uplo::lower))) {
-      const auto factors = LdlFactors<Real<T>>::in_best_scaling(
-          call, *real, Op::adjoint, [&] { return component_of(call.graph(), Component::real, a); });
+      const auto factors = ldl_in_best_scaling<Real<T>>(call, *real, Op::adjoint,
+                                                        [&] { return component_of(call.graph(), Component::real, a); });
       put_component(call.graph(), Component::real, factors.packed(), a, triangle(Uplo::lower));
       const BlockDiagonal<T> d{as_complex(factors.d().diagonal), as_complex(factors.d().subdiagonal)};
       const Tiled<T> kept = factors.kept().empty() ? Tiled<T>() : allocate<T>(call.graph(), factors.kept().tiling());
@@ -41,7 +42,7 @@ LdlFactors<T> ldl_factors_of(Call& call, const Tiled<T>& a, Op mirror, const std
       return {a, {factors.permutation(), d}, factors.signs(), mirror, factors.scaling(), kept};
     }
   }
-  return LdlFactors<T>::in_best_scaling(call, a, mirror, copy_of_a);
+  return ldl_in_best_scaling<T>(call, a, mirror, copy_of_a);
 }
 
 /// The exponents of the rows of P A P^T.

@@ -1,4 +1,4 @@
-// What a panel of L D L^H may keep, and how wide it is.
+// What a panel of L D L^H may keep, how wide it is, and how often A is scaled again.
 #pragma once
 
 #include <algorithm>
@@ -17,5 +17,11 @@ inline constexpr Index narrowest_ldl_panel = 4;
 
 /// A few failed columns mostly pass among the next ones. More get partners, which costs a wait and distant swaps.
 inline bool needs_partners(Index failed, Index width) { return 4 * failed > width; }
+
+/// From one start. Each costs a factorization, and a singular matrix may take them all.
+inline constexpr int most_rescalings = 6;
+
+/// A scaling that differs from the last by no more than these would lose the same pivots.
+inline constexpr int bits_of_a_new_scaling = 8;
 
 }  // namespace tegula::detail::tuning

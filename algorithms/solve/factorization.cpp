@@ -10,7 +10,7 @@
 #include "algorithms/scaling/safe_scaling.hpp"
 #include "algorithms/solve/cholesky_factor.hpp"
 #include "algorithms/solve/graded.hpp"
-#include "algorithms/solve/ldl_factors.hpp"
+#include "algorithms/solve/ldl_scaling.hpp"
 #include "algorithms/solve/lu_factors.hpp"
 
 namespace tegula::detail {
@@ -124,7 +124,7 @@ Factorization<T> Factorizer<T>::cholesky(const std::vector<T>& diagonal, double 
 template <Scalar T>
 Factorization<T> Factorizer<T>::ldl(Op mirror, double asymmetry, bool thorough) const {
   const auto copy_of_a = [&] { return system_->copy_m(system_->layout()); };
-  const LdlFactors<T> factors = thorough ? LdlFactors<T>::in_best_scaling(*call_, copy_of_a(), mirror, copy_of_a)
+  const LdlFactors<T> factors = thorough ? ldl_in_best_scaling<T>(*call_, copy_of_a(), mirror, copy_of_a)
                                          : LdlFactors<T>::of(*call_, copy_of_a(), mirror);
   auto result = of_triangles<T>(call_->graph(), "ldl", factors, factors.scaling());
   set_noise<T>(result, elimination_errors(factors.d().size(), result.growth) + (16 * asymmetry), Precision::full);

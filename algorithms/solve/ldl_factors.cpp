@@ -23,24 +23,6 @@ Tiled<T> probes_beside(Graph& graph, const Tiled<T>& l) {
   return probes;
 }
 
-/// Collective. The scaling that gives the diagonal ones wherever it is not zero, and each other row a largest entry of
-/// one. For a saddle point it is the same in any units. A is overwritten.
-template <Scalar T>
-Exponents scaling_by_diagonal(Graph& graph, const Tiled<T>& a) {
-  const Part lower = triangle(Uplo::lower);
-  Norms roots = largest_parts(graph, a, Axis::columns, {Part::Kind::diagonal_only});
-  for (double& root : roots) root = std::sqrt(root);
-  Exponents exponents = Exponents(roots.size()) + normalising(roots);
-  scale(graph, a, exponents, exponents, lower);
-  const Norms across = largest_parts(graph, a, Axis::rows, lower);
-  const Norms down = largest_parts(graph, a, Axis::columns, lower);
-  for (std::size_t k = 0; k < roots.size(); ++k) {
-    const double size = std::max(across[k], down[k]);
-    if (roots[k] == 0 && size > 0 && std::isfinite(size)) exponents[k] = -std::ilogb(size);
-  }
-  return exponents;
-}
-
 }  // namespace
 
 // A pivot is z^H A z for a row z^H of L^-1, so it is lost if the errors in A are as large as that over |z|^2. They are
@@ -69,45 +51,13 @@ LdlFactors<T> LdlFactors<T>::of(Call& call, const Tiled<T>& a, Op mirror) {
   return of_scaled(call, a, mirror, equilibrate_triangle(call.graph(), a));
 }
 
-// Equilibration has many solutions. The one that starts from the sizes of the unknowns comes near the least condition
-// number (Bauer, 1963). It finds the scaling of a saddle point whose barrier terms are lost beside its constraints. A
-// null vector hides the sizes of the other unknowns, so the diagonal gives a second start.
 template <Scalar T>
-LdlFactors<T> LdlFactors<T>::in_best_scaling(Call& call, const Tiled<T>& a, Op mirror,
-                                             const std::function<Tiled<T>()>& copy) {
-  constexpr int most_tries = 6;
-  constexpr int few_bits = 8;
-  Graph& graph = call.graph();
+void LdlFactors<T>::keep(Graph& graph, const Tiled<T>& a) {
   const Part lower = triangle(Uplo::lower);
-  LdlFactors best = of(call, a, mirror);
-  LdlFactors last = best;
-  const auto try_from = [&](const Exponents& start) {
-    const Tiled<T> again = copy();
-    scale(graph, again, start, start, lower);
-    if (!std::ranges::all_of(largest_parts(graph, again, Axis::columns, lower), is_finite<double>)) return false;
-    Equilibration scaling = equilibrate_triangle(graph, again);
-    scaling.cols = scaling.rows = scaling.rows + start;
-    if (spread(scaling.rows + -last.scaling().rows) <= few_bits) return false;
-    last = of_scaled(call, again, mirror, std::move(scaling));
-    if (last.inertia().zero < best.inertia().zero) best = last;
-    return true;
-  };
-  const auto follow_unknowns = [&] {
-    for (int tries = 0; tries < most_tries && best.zero_pivot(); ++tries) {
-      if (!try_from(last.scaling().rows + last.sizes_of_unknowns(graph))) return;
-    }
-  };
-  follow_unknowns();
-  if (best.zero_pivot() && try_from(scaling_by_diagonal(graph, copy()))) follow_unknowns();
-  if (best.packed().tiles() == a.tiles() || best.zero_pivot()) return best;
-
-  last = best;
-  const Tiled<T> half = copy();
-  scale(graph, half, best.scaling().rows, best.scaling().rows, lower);
-  best.kept_ = clone(graph, half, {.part = lower});
-  copy_permuted<T>(graph, {half}, {best.kept_}, {0, a.rows()}, {0, a.rows()},
-                   {{true, mirror == Op::adjoint, {Part::Kind::strictly_upper}}});
-  return best;
+  scale(graph, a, this->scaling().rows, this->scaling().rows, lower);
+  kept_ = clone(graph, a, {.part = lower});
+  copy_permuted<T>(graph, {a}, {kept_}, {0, a.rows()}, {0, a.rows()},
+                   {{true, mirror_ == Op::adjoint, {Part::Kind::strictly_upper}}});
 }
 
 // Another scaling makes pivots of entries that are tiny in A's own units, as the normal equations do. Refinement in the

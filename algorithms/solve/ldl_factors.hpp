@@ -18,11 +18,6 @@ class LdlFactors final : public TriangularFactors<T> {
   /// The same for one that has been scaled already.
   static LdlFactors of_scaled(Call& call, const Tiled<T>& a, Op mirror, Equilibration scaling);
 
-  /// As `of`, but while pivots are lost in rounding errors it tries other scalings, each on a new `copy` of A. So an
-  /// eigenvalue counts as zero only if none of them has shown its sign. Factors in another scaling come with a copy of
-  /// A, by which solves are refined.
-  static LdlFactors in_best_scaling(Call& call, const Tiled<T>& a, Op mirror, const std::function<Tiled<T>()>& copy);
-
   /// Takes up factors that have been scaled already. `signs` has one for each pivot, or zero.
   LdlFactors(const Tiled<T>& l, LdlPivots<T> pivots, std::vector<int> signs, Op mirror, Equilibration scaling,
              Tiled<T> kept = {})
@@ -41,6 +36,12 @@ class LdlFactors final : public TriangularFactors<T> {
   [[nodiscard]] Inertia inertia() const;
   [[nodiscard]] LogDeterminant<T> log_determinant() const;
 
+  /// Collective. Those of the unknowns of random problems, which are large along what is nearly a null vector.
+  [[nodiscard]] Exponents sizes_of_unknowns(Graph& graph) const;
+
+  /// Collective. Has solves refined with A. Its lower triangle is given as it was before scaling, and is overwritten.
+  void keep(Graph& graph, const Tiled<T>& a);
+
   [[nodiscard]] Permutation permutation() const override { return pivots_.permutation; }
   [[nodiscard]] Permutation column_permutation() const override { return pivots_.permutation; }
   [[nodiscard]] std::optional<Index> zero_pivot() const override;
@@ -54,9 +55,6 @@ class LdlFactors final : public TriangularFactors<T> {
   [[nodiscard]] double growth(Graph& graph, Index rows) const override;
 
  private:
-  /// Those of the unknowns of random problems, which are large along what is nearly a null vector.
-  [[nodiscard]] Exponents sizes_of_unknowns(Graph& graph) const;
-
   LdlPivots<T> pivots_;
   std::vector<int> signs_;
   Op mirror_;
