@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "algorithms/blas/products.hpp"
 #include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
@@ -45,14 +46,12 @@ std::vector<Index> best_pivots(Graph& graph, const Tiled<T>& a, const std::vecto
   return {ranked.begin(), ranked.begin() + count};
 }
 
-}  // namespace
-
-// A negative diagonal entry shows how large the errors are.
+/// Collective. Waits. A has been permuted so. A negative diagonal entry shows how large the errors are.
 template <Scalar T>
-CholeskyPivots factor_pivoted_cholesky(Graph& graph, const Tiled<T>& a, double tolerance) {
+CholeskyPivots eliminate_largest(Graph& graph, const Tiled<T>& a, Permutation permutation, double tolerance,
+                                 double& unit) {
   const Index n = a.rows();
-  CholeskyPivots found{from_swaps(n)};
-  double unit = 0;
+  CholeskyPivots found{std::move(permutation)};
   while (found.rank < n) {
     const Index first = found.rank;
     const Tiled<T> rest = below(a, first, {first, n});
@@ -78,6 +77,31 @@ CholeskyPivots factor_pivoted_cholesky(Graph& graph, const Tiled<T>& a, double t
     if (factor_cholesky<T>(graph, {a}, Precision::full, {first, found.rank}).get()) return {{}, first, largest / unit};
   }
   return found;
+}
+
+/// Collective. Makes P A P^T again from so many columns of L and the remainder.
+template <Scalar T>
+void multiply_back(Graph& graph, const Tiled<T>& a, Index rank) {
+  const Part lower = triangle(Uplo::lower);
+  const Tiled<T> l = clone(graph, a.col_range(0, rank), {.part = lower});
+  rescale(graph, T{}, a.col_range(0, rank), lower);
+  add_product_to_triangle<T>(graph, 1, {l}, {l, Op::adjoint}, Uplo::lower, a);
+}
+
+}  // namespace
+
+// The remainder has the errors of A times |A11^-1 A12|^2, which diagonal pivoting does not bound (Higham, 1990). So it
+// can be indefinite where A is so only by rounding, as for the Gram matrix of Kahan's. A shift that outweighs those
+// errors keeps every remainder definite, and is itself under the tolerance.
+template <Scalar T>
+CholeskyPivots factor_pivoted_cholesky(Graph& graph, const Tiled<T>& a, double tolerance) {
+  double unit = 0;
+  CholeskyPivots found = eliminate_largest(graph, a, from_swaps(a.rows()), tolerance, unit);
+  if (!found.indefinite_by || found.rank == 0 || found.permutation.empty()) return found;
+  const double rounding = rounding_after<T>(a.rows());
+  multiply_back(graph, a, found.rank);
+  add_to_diagonal(graph, a, std::vector<T>(found.permutation.size(), static_cast<Real<T>>(unit * rounding / 4)));
+  return eliminate_largest(graph, a, std::move(found.permutation), std::max(tolerance, rounding), unit);
 }
 
 #define INSTANTIATE(T) template CholeskyPivots factor_pivoted_cholesky<T>(Graph&, const Tiled<T>&, double);

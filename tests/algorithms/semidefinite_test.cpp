@@ -56,6 +56,19 @@ TYPED_TEST(PivotedCholeskyTest, StopsAtATolerance) {
   for (const Wide x : remainder_of(kernel, f).entries) EXPECT_LE(std::abs(x), 1.001e17);
 }
 
+// Rounding leaves it with negative eigenvalues, which the remainder shows many times larger.
+TYPED_TEST(PivotedCholeskyTest, FactorsTheGramMatrixOfKahans) {
+  const Type type = type_of<TypeParam>;
+  constexpr Index n = 100;
+  const double angle = epsilon(type) > 1e-10 ? 1.4 : 1.2;
+  const Dense kahan(n, n, [&](Index i, Index j) {
+    return i > j ? 0 : std::pow(std::sin(angle), i) * (i == j ? 1 : -std::cos(angle));
+  });
+  const Dense a = rounded(type, op(Op::adjoint, kahan) * kahan);
+  const auto f = pivoted_cholesky(matrix_of<TypeParam>(a, small_tiles(32)));
+  EXPECT_LT(ratio(type, remainder_of(a, f), norm1(a), n), threshold);
+}
+
 TEST(PivotedCholesky, WritesOnlyItsTriangleOfEveryLayout) {
   const Dense a = gram_of_rank(Type::c128, 19, 11);
   in_each_layout<Wide>(triangle_of(a, Uplo::lower, 7), [&](const View<Wide>& v) {
