@@ -43,12 +43,11 @@ class TileSums {
 
   void finish(Real<T> alpha) && {
     const Queue queue = Queue(*graph_).continuation();
-    y_.drop_copies(*graph_);
-    for (const Cut& i : numbered(tiles_)) {
-      const Window<T> total = std::move(sums_[i.number]).total(queue);
-      if (graph_->involves(total.owner(), y_.owner(i, {0, y_.cols()})))
-        queue.submit(Combine<T>{{alpha, 0}}, total, y_(i, {0, y_.cols()}));
-    }
+    Windows<T> totals;
+    for (PartialSums<T>& sum : sums_) totals.push_back(std::move(sum).total(queue));
+    for (const auto [i, j] :
+         tiles_to_write(*graph_, y_, by_row(*graph_, [&](const Cut& k) { return totals[k.number].owner(); })))
+      queue.submit(Combine<T>{{alpha, 0}}, totals[i.number], y_(i, j));
   }
 
  private:

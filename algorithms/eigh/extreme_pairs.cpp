@@ -45,7 +45,7 @@ KrylovEigh<T>::KrylovEigh(Call& call, const EighOptions& options, Index order, R
                         check_krylov_options<T>(call, options, order, Axis::columns)}),
       worth_trying_((options.method == EighMethod::krylov ||
                      (options.method == EighMethod::automatic && options.jacobi == JacobiOptions{})) &&
-                    places.size() > 0 && iteration_.is_worth_trying(call.graph())) {
+                    places.size() > 0 && iteration_.is_worth_trying()) {
   if (options.method == EighMethod::krylov && !std::holds_alternative<IndexRange>(options.subset))
     call.refuse("the method krylov needs a range of indices");
 }

@@ -10,6 +10,7 @@ KrylovBudget::KrylovBudget(const Schedule& schedule, KrylovCosts costs, Index un
       latency_(schedule.krylov_latency),
       unit_(unit),
       most_(most),
+      allowed_(schedule.tries_krylov),
       asked_(asked),
       trial_(cost(width, 0, static_cast<double>(tuning::trial_steps(wanted, width)))) {}
 
@@ -20,7 +21,9 @@ double KrylovBudget::cost(Index width, Index size, double steps) const {
   return steps * ((((costs_.entries / 0.75) + (8 * costs_.rows * mean_size)) * static_cast<double>(padded)) + latency_);
 }
 
-bool KrylovBudget::is_worth_trying() const { return asked_ || trial_ <= tuning::dearest_trial * costs_.direct; }
+bool KrylovBudget::is_worth_trying() const {
+  return allowed_ && (asked_ || trial_ <= tuning::dearest_trial * costs_.direct);
+}
 
 bool KrylovBudget::spend(Index width, Index size) {
   spent_ += cost(width, size, 1);

@@ -42,6 +42,7 @@ class KrylovBudget {
   double latency_;
   Index unit_;
   Index most_;
+  bool allowed_;
   bool asked_;
   double trial_;
   double spent_ = 0;

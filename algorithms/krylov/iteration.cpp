@@ -35,9 +35,8 @@ KrylovIteration<T>::KrylovIteration(const Call& call, const KrylovRequest& reque
       budget_(call.schedule(), request.costs, unit_, request.wanted, width_, most_, request.asked) {}
 
 template <Scalar T>
-bool KrylovIteration<T>::is_worth_trying(const Graph& graph) const {
-  return !graph.is_dry_run() && request_.wanted > 0 && request_.wanted + (3 * width_) <= most_ &&
-         budget_.is_worth_trying();
+bool KrylovIteration<T>::is_worth_trying() const {
+  return request_.wanted > 0 && request_.wanted + (3 * width_) <= most_ && budget_.is_worth_trying();
 }
 
 template <Scalar T>

@@ -26,8 +26,7 @@ class KrylovIteration {
  public:
   KrylovIteration(const Call& call, const KrylovRequest& request);
 
-  /// A dry run takes the direct method, which needs more of everything.
-  [[nodiscard]] bool is_worth_trying(const Graph& graph) const;
+  [[nodiscard]] bool is_worth_trying() const;
 
   [[nodiscard]] KrylovBasis<T> empty_basis(Graph& graph, Index rows, const Distribution& of_a) const {
     return {graph, rows, of_a, widest_};

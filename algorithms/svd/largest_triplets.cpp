@@ -32,7 +32,7 @@ KrylovSvd<T>::KrylovSvd(Call& call, const SvdOptions& options, Shape a)
 template <Scalar T>
 bool KrylovSvd<T>::solve(const Region& a) {
   Graph& graph = call_->graph();
-  if (options_->method == SvdMethod::two_stage || !iteration_.is_worth_trying(graph)) return false;
+  if (options_->method == SvdMethod::two_stage || !iteration_.is_worth_trying()) return false;
   const Stored<T> stored(*call_, a, Access::read);
   conjugated_ = stored.transposed();
   const OpView<T> matrix{stored.tiles(), conjugated_ ? Op::adjoint : Op::none};

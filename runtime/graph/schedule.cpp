@@ -8,6 +8,7 @@ namespace tegula::detail {
 
 Schedule Schedule::of(const ContextImpl& context) {
   const ContextImpl::Totals& totals = context.totals();
+  const bool computes = context.planner() == nullptr && !context.skips_arithmetic;
   if (totals.gpus > 0) {
     return {.cores = totals.cpus,
             .gpus = totals.gpus,
@@ -20,7 +21,8 @@ Schedule Schedule::of(const ContextImpl& context) {
             .applied_sweeps = 1024,
             .gemv_tile_bytes = std::min(Index{1} << 30, totals.device_memory / 16),
             .krylov_row_bytes = 256,
-            .krylov_latency = 1e10 * static_cast<double>(totals.gpus)};
+            .krylov_latency = 1e10 * static_cast<double>(totals.gpus),
+            .tries_krylov = computes};
   }
   return {.cores = totals.cpus,
           .network = totals.network,
@@ -39,7 +41,8 @@ Schedule Schedule::of(const ContextImpl& context) {
           .on_host = true,
           .tournament_within_rank = true,
           // Whether it is enough depends on the entries, so a plan does not count on it.
-          .mixed_precision = context.planner() == nullptr};
+          .mixed_precision = computes,
+          .tries_krylov = computes};
 }
 
 }  // namespace tegula::detail

@@ -42,6 +42,8 @@ struct Schedule {
   bool tournament_within_rank = false;
   /// Whether `solve` tries single precision first.
   bool mixed_precision = false;
+  /// Whether eigh and the SVD may try Krylov's method. A dry run takes the direct one, which needs more of everything.
+  bool tries_krylov = false;
 
   /// Once for each call.
   static Schedule of(const ContextImpl& context);
