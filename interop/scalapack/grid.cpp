@@ -12,13 +12,14 @@
 namespace tegula::scalapack {
 namespace {
 
+/// It is under `any_count` for text that is no count.
 int count_in(const char* variable) {
   const char* const value = std::getenv(variable);
   const std::string_view text = value == nullptr ? "" : value;
   int count = any_count;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
   if (text.empty() || (error == std::errc() && end == text.end() && count >= 0)) return count;
-  return any_count - 1;  // The context refuses that, and does so on every rank.
+  return any_count - 1;
 }
 
 /// The key of a communicator's context.
@@ -69,15 +70,18 @@ Context BlacsGrid::context(bool verbose) const {
   MPI_Comm_get_attr(comm, context_key(), static_cast<void*>(&kept), &found);
   if (found != 0) return *static_cast<Context*>(kept);
 
+  const int cpus = count_in("TEGULA_CPUS");
+  const int gpus = count_in("TEGULA_GPUS");
+  const int megabytes = count_in("TEGULA_MEMORY");
+  if (least(std::min({cpus, gpus, megabytes})) < any_count)
+    throw ResourceError("TEGULA_CPUS, TEGULA_GPUS and TEGULA_MEMORY must be whole numbers");
   MPI_Comm by_rows = MPI_COMM_NULL;
   MPI_Comm_split(comm, 0, (row * cols) + col, &by_rows);
   const std::unique_ptr<MPI_Comm, decltype(&MPI_Comm_free)> freed(&by_rows, MPI_Comm_free);
   try {
-    const int megabytes = count_in("TEGULA_MEMORY");
-    const int cpus = megabytes < any_count ? megabytes : count_in("TEGULA_CPUS");  // Refused for either.
-    const Context made(by_rows, {.cpus = cpus,
-                                 .gpus = count_in("TEGULA_GPUS"),
-                                 .host_memory = megabytes < 0 ? 0 : static_cast<std::size_t>(megabytes) << 20});
+    const Context made(
+        by_rows,
+        {.cpus = cpus, .gpus = gpus, .host_memory = megabytes < 0 ? 0 : static_cast<std::size_t>(megabytes) << 20});
     MPI_Comm_set_attr(comm, context_key(), new Context(made));
     if (verbose && is_first_process()) {
       fmt::print(stderr, "tegula: loaded; ranks: {}; on the first, cores: {}, GPUs: {}\n", made.ranks(), made.cpus(),
@@ -85,10 +89,7 @@ Context BlacsGrid::context(bool verbose) const {
     }
     return made;
   } catch (const InvalidArgument& error) {
-    throw ResourceError(
-        std::string(
-            "TEGULA_CPUS, TEGULA_GPUS and TEGULA_MEMORY must be whole numbers, and leave something to run on: ") +
-        error.what());
+    throw ResourceError(error.what());
   }
 }
 
