@@ -24,7 +24,7 @@ if(TEGULA_MPI)
   install(TARGETS tegula_scalapack_module DESTINATION ${CMAKE_INSTALL_LIBDIR}/tegula)
 endif()
 install(DIRECTORY include/tegula TYPE INCLUDE)
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tegula)
 if(TEGULA_FORTRAN)  # Other compilers need the source.
   install(FILES ${PROJECT_BINARY_DIR}/modules/tegula.mod interop/fortran/tegula.f90

@@ -1,4 +1,6 @@
 // The routines of <tegula/batched.hpp>.
+#include <numbers>
+
 #include "algorithms/batched/tuning.hpp"
 #include "algorithms/batched/work.hpp"
 #include "algorithms/eigh/options.hpp"
@@ -111,11 +113,48 @@ BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const Solv
   return work.run(job, "qr", &b);
 }
 
-#define INSTANTIATE(T)                                                                             \
-  template BatchResults<T> eigh<T>(const Stack&, const Stack*, const EighOptions&);                \
-  template BatchResults<T> svd<T>(const Stack&, const Stack*, const Stack*, const SvdOptions&);    \
-  template BatchResults<T> qr<T>(const Stack&, const Stack*, const Stack*, const BatchQrOptions&); \
-  template BatchResults<T> solve<T>(const Stack&, const Stack&, const Stack*, const SolveOptions&);
+template <Scalar T>
+BatchResults<T> cholesky(const Stack& a, const Stack* factor, const CholeskyOptions& options) {
+  Call call("cholesky", {{"A", &a.entries}, {"the factor", region_of(factor), true}},
+            Digest().add(options.uplo, options.tile, options.grid, digest_of(&a), digest_of(factor)));
+  expect_stack(call, "A", a, a.count(), {a.rows, a.rows});
+
+  BatchWork<T> work(call, a, options.tile, options.grid);
+  const auto as_lower = [&](Placing placing) { return options.uplo == Uplo::lower ? placing : placing.adjoint(); };
+  SmallJob job{.routine = SmallJob::Routine::cholesky,
+               .a = as_lower(placing_of(a)),
+               .x = as_lower(work.output("the factor", factor, {a.rows, a.rows}))};
+  job.way = tuning::fastest_way<T>(call.schedule(), job);
+  return work.run(job, "cholesky");
+}
+
+template <Scalar T>
+BatchDeterminants<T> log_determinant(const Stack& a, const BatchDeterminantOptions& options) {
+  Call call("log_determinant", {{"A", &a.entries}}, Digest().add(options.tile, options.grid, digest_of(&a)));
+  expect_stack(call, "A", a, a.count(), {a.rows, a.rows});
+
+  BatchWork<T> work(call, a, options.tile, options.grid);
+  SmallJob job{.routine = SmallJob::Routine::determinant, .a = placing_of(a), .values = SmallJob::determinant_values};
+  job.way = tuning::fastest_way<T>(call.schedule(), job);
+  BatchResults<T> found = work.run(job, "lu");
+  std::vector<LogDeterminant<T>> values;
+  values.reserve(found.info.statuses().size());
+  for (auto at = found.values.begin(); at != found.values.end(); at += job.values) {
+    const T fraction = from_parts<T>(at[SmallJob::real_fraction], at[SmallJob::imaginary_fraction]);
+    const Real<T> modulus = std::abs(fraction);
+    values.push_back({modulus == 0 ? T{} : fraction / modulus,
+                      std::log(double{modulus}) + (at[SmallJob::binary_exponent] * std::numbers::ln2)});
+  }
+  return {std::move(found.info), std::move(values)};
+}
+
+#define INSTANTIATE(T)                                                                              \
+  template BatchResults<T> eigh<T>(const Stack&, const Stack*, const EighOptions&);                 \
+  template BatchResults<T> svd<T>(const Stack&, const Stack*, const Stack*, const SvdOptions&);     \
+  template BatchResults<T> qr<T>(const Stack&, const Stack*, const Stack*, const BatchQrOptions&);  \
+  template BatchResults<T> solve<T>(const Stack&, const Stack&, const Stack*, const SolveOptions&); \
+  template BatchResults<T> cholesky<T>(const Stack&, const Stack*, const CholeskyOptions&);         \
+  template BatchDeterminants<T> log_determinant<T>(const Stack&, const BatchDeterminantOptions&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -17,6 +17,8 @@ SmallJob::Way fastest_way(const Schedule& schedule, const SmallJob& job) {
   if (entries > 128 * 128) return by_lapack;                     // The lanes together would outgrow the caches.
   if (job.routine == SmallJob::Routine::eigh && job.a.rows > 2)  // Order two takes a single rotation.
     return job.a.rows <= (is_complex<T> ? 64 : 96) ? by_iteration : by_lapack;
+  if (job.routine == SmallJob::Routine::cholesky || job.routine == SmallJob::Routine::determinant)
+    return job.a.rows <= (is_complex<T> ? 56 : 88) ? by_default : by_lapack;
   if (job.routine != SmallJob::Routine::svd) return by_default;
 
   // Jacobi's method takes more flops, and LAPACK has less to gain on a tall matrix than its entries suggest.

@@ -7,6 +7,7 @@
 #include "codelets/cpu/batch.hpp"
 #include "codelets/cpu/binding.hpp"
 #include "codelets/cpu/blas.hpp"
+#include "codelets/cpu/elimination.hpp"
 #include "codelets/cpu/lapack.hpp"
 #include "runtime/scalars.hpp"
 
@@ -78,6 +79,18 @@ void substitute(Frame<WithLapack<T>>& /*frame*/, Small<V> r, Op op, Small<V> c, 
     trsm<T>(Side::left, Uplo::upper, op, Diagonal::stored, block_of<T>(r.leading(order, order)),
             block_of<T>(c.from(0, j).leading(order, width)));
   }
+}
+
+template <class T, class V>
+void factor_definite(Frame<WithLapack<T>>& frame, Small<V> a) {
+  frame.fail(factor_cholesky(Uplo::lower, block_of<T>(a)) >= 0, Status::not_positive_definite);
+}
+
+template <class T, class V>
+void find_signed_pivots(Frame<WithLapack<T>>& frame, Small<V> a, V* pivots) {
+  std::vector<Index> swaps(static_cast<std::size_t>(a.rows));
+  factor_lu(block_of<T>(a), swaps.data());
+  frame.group.each(a.rows, [&](int k) { pivots[k] = swaps.begin()[k] == k ? a(k, k) : -a(k, k); });
 }
 
 template <class T, class V, class N>

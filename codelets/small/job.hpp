@@ -43,17 +43,19 @@ struct Stopping {
   int most_sweeps = 0;
 };
 
-/// | routine | a                       | b | x            | y             | values               |
-/// |---------|-------------------------|---|--------------|---------------|----------------------|
-/// | eigh    | its lower triangle      |   | vectors      |               | ascending            |
-/// | svd     | not wide                |   | left vectors | right vectors | descending           |
-/// | qr      | A                       |   | Q            | R             |                      |
-/// | solve   | A, or A^H if it is wide | B | X            |               | see `SolveValue`     |
+/// | routine     | a                       | b | x            | y             | values                 |
+/// |-------------|-------------------------|---|--------------|---------------|------------------------|
+/// | eigh        | its lower triangle      |   | vectors      |               | ascending              |
+/// | svd         | not wide                |   | left vectors | right vectors | descending             |
+/// | qr          | A                       |   | Q            | R             |                        |
+/// | solve       | A, or A^H if it is wide | B | X            |               | see `SolveValue`       |
+/// | cholesky    | its lower triangle      |   | L            |               |                        |
+/// | determinant | A                       |   |              |               | see `DeterminantValue` |
 struct SmallJob {
-  enum class Routine { eigh, svd, qr, solve };
+  enum class Routine { eigh, svd, qr, solve, cholesky, determinant };
 
   enum class Way {
-    by_default,      ///< Jacobi's method, or Householder's.
+    by_default,      ///< Jacobi's method, Householder's, or elimination.
     by_iteration,    ///< An eigenproblem is made tridiagonal for the QR iteration. Only in lanes.
     by_lapack,       ///< A core takes the matrices one by one.
     lone,            ///< Jacobi's method for an eigenproblem of one matrix, which would leave all lanes but one idle.
@@ -64,6 +66,7 @@ struct SmallJob {
   enum Row { status_row, sweeps_row, first_value_row };
 
   enum SolveValue { rcond, error_bound, backward_error, solve_values };
+  enum DeterminantValue { real_fraction, imaginary_fraction, binary_exponent, determinant_values };
 
   Routine routine;
   Placing a{};
@@ -95,6 +98,7 @@ struct SmallJob {
     const Shape whole{a.rows, a.cols};
     const Shape square{a.cols, a.cols};
     if (routine == Routine::eigh) return which == 0 || (which == 1 && x.wanted()) ? square : Shape{0, a.cols};
+    if (routine == Routine::cholesky || routine == Routine::determinant) return which == 0 ? whole : Shape{0, 0};
     if (routine == Routine::qr) return which == 0 ? whole : Shape{a.rows, which == 1 ? x.cols : 0};
     if (which == 0) return {a.rows, x.cols > a.cols ? x.cols : a.cols};
     if (which == 1) return x.wanted() || y.wanted() ? whole : Shape{0, a.cols};
@@ -132,7 +136,8 @@ struct SmallJob {
   /// Roughly, for real numbers.
   [[nodiscard]] double flops() const {
     const bool iterates = routine == Routine::eigh || routine == Routine::svd;
-    return (iterates ? 50.0 : 4.0) * a.rows * std::min(a.rows, a.cols) * (a.cols + b.cols);
+    const bool eliminates = routine == Routine::cholesky || routine == Routine::determinant;
+    return (iterates ? 50.0 : (eliminates ? 1.0 : 4.0)) * a.rows * std::min(a.rows, a.cols) * (a.cols + b.cols);
   }
 };
 

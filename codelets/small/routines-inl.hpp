@@ -4,6 +4,9 @@
 #include "codelets/small/numbers-inl.hpp"
 //
 #include "codelets/small/frame-inl.hpp"
+//
+#include "codelets/small/cholesky-inl.hpp"
+#include "codelets/small/determinant-inl.hpp"
 #include "codelets/small/householder-inl.hpp"
 #include "codelets/small/jacobi-inl.hpp"
 #include "codelets/small/qr-inl.hpp"
@@ -21,6 +24,8 @@ TEGULA_DEVICE void run_routine(Frame<G> frame) {
   if constexpr (Which == Routine::svd) svd(frame);
   if constexpr (Which == Routine::qr) qr(frame);
   if constexpr (Which == Routine::solve) solve(frame);
+  if constexpr (Which == Routine::cholesky) cholesky(frame);
+  if constexpr (Which == Routine::determinant) determinant(frame);
 }
 
 /// Calls a lambda that is a template over the routine.
@@ -32,5 +37,7 @@ void with_routine(SmallJob::Routine routine, const Action& action) {
     case svd: return action.template operator()<svd>();
     case qr: return action.template operator()<qr>();
     case solve: return action.template operator()<solve>();
+    case cholesky: return action.template operator()<cholesky>();
+    case determinant: return action.template operator()<determinant>();
   }
 }

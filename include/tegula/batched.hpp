@@ -1,4 +1,4 @@
-// eigh, the SVD, QR and solves for each matrix of a batch. All of these are collective.
+// eigh, the SVD, QR, solves, Cholesky and the determinant for each matrix of a batch. All of these are collective.
 //
 // A matrix that fails gets a `Status` and spoils no other; only bad arguments throw. Inputs are kept. A result is a new
 // column-major batch, or goes into one of the caller's, which may overlap an input. That of a factor which is not
@@ -8,7 +8,9 @@
 #include <span>
 
 #include <tegula/batch.hpp>
+#include <tegula/cholesky.hpp>
 #include <tegula/eigh.hpp>
+#include <tegula/lu.hpp>
 #include <tegula/solve.hpp>
 #include <tegula/svd.hpp>
 
@@ -17,6 +19,11 @@ namespace tegula {
 struct BatchQrOptions {
   /// With `full`, R has the shape of A.
   Vectors q = Vectors::thin;
+  TileSize tile{};
+  Grid grid{};
+};
+
+struct BatchDeterminantOptions {
   TileSize tile{};
   Grid grid{};
 };
@@ -41,6 +48,9 @@ TEGULA_API BatchResults<T> qr(const Stack& a, const Stack* q, const Stack* r, co
 
 template <Scalar T>
 TEGULA_API BatchResults<T> solve(const Stack& a, const Stack& b, const Stack* x, const SolveOptions& options);
+
+template <Scalar T>
+TEGULA_API BatchResults<T> cholesky(const Stack& a, const Stack* factor, const CholeskyOptions& options);
 
 template <class T>
 using Plain = std::remove_const_t<T>;
@@ -143,6 +153,39 @@ class [[nodiscard]] BatchSolution : public BatchInfo {
   std::vector<Real<T>> backward_errors_;
 };
 
+template <Scalar T>
+class [[nodiscard]] BatchCholesky : public BatchInfo {
+ public:
+  /// L, or L^H if the upper triangle was read. The other triangle is zero.
+  [[nodiscard]] Batch<T> factor() const { return factor_; }
+
+  /// For Tegula's own use.
+  explicit BatchCholesky(detail::BatchResults<T> results) : BatchInfo(std::move(results.info)), factor_(results.x) {}
+
+ private:
+  Batch<T> factor_;
+};
+
+template <Scalar T>
+class [[nodiscard]] BatchDeterminants : public BatchInfo {
+ public:
+  /// One for each matrix, the same on every rank.
+  [[nodiscard]] const std::vector<LogDeterminant<T>>& values() const& { return values_; }
+  [[nodiscard]] std::vector<LogDeterminant<T>> values() && { return std::move(values_); }
+
+  /// For Tegula's own use.
+  BatchDeterminants(BatchInfo info, std::vector<LogDeterminant<T>> values)
+      : BatchInfo(std::move(info)), values_(std::move(values)) {}
+
+ private:
+  std::vector<LogDeterminant<T>> values_;
+};
+
+namespace detail {
+template <Scalar T>
+TEGULA_API BatchDeterminants<T> log_determinant(const Stack& a, const BatchDeterminantOptions& options);
+}  // namespace detail
+
 /// The method is `automatic` or `jacobi`, and a subset is an `IndexRange`.
 template <class T>
 BatchEigh<detail::Plain<T>> eigh(const Batch<T>& a, const EighOptions& options = {}) {
@@ -190,6 +233,22 @@ template <class T>
 BatchSolution<detail::Plain<T>> solve_into(const Batch<detail::Plain<T>>& x, const Batch<T>& a,
                                            const Batch<const detail::Plain<T>>& b, const SolveOptions& options = {}) {
   return BatchSolution(detail::solve<detail::Plain<T>>(a.stack(), b.stack(), &x.stack(), options));
+}
+
+template <class T>
+BatchCholesky<detail::Plain<T>> cholesky(const Batch<T>& a, const CholeskyOptions& options = {}) {
+  return BatchCholesky(detail::cholesky<detail::Plain<T>>(a.stack(), nullptr, options));
+}
+
+template <class T>
+BatchInfo cholesky_into(const Batch<detail::Plain<T>>& factor, const Batch<T>& a, const CholeskyOptions& options = {}) {
+  return detail::cholesky<detail::Plain<T>>(a.stack(), &factor.stack(), options).info;
+}
+
+/// By LU with partial pivoting, after equilibration. A zero pivot is no failure: it makes the determinant zero.
+template <class T>
+BatchDeterminants<detail::Plain<T>> log_determinant(const Batch<T>& a, const BatchDeterminantOptions& options = {}) {
+  return detail::log_determinant<detail::Plain<T>>(a.stack(), options);
 }
 
 }  // namespace tegula

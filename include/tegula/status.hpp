@@ -13,6 +13,7 @@ enum class Status {
   not_converged,  ///< Its results are what the last sweep or refinement left.
   singular,       ///< It is singular or rank-deficient to working precision.
   overflow,       ///< A result is beyond the range of the type.
+  not_positive_definite,
 };
 
 constexpr std::string_view name(Status status) {
@@ -23,6 +24,7 @@ constexpr std::string_view name(Status status) {
     case Status::not_converged: return "not_converged";
     case Status::singular: return "singular";
     case Status::overflow: return "overflow";
+    case Status::not_positive_definite: return "not_positive_definite";
   }
   return "unknown";
 }

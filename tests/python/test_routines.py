@@ -90,8 +90,14 @@ def test_stacks_are_batches(n, dtype):
     assert_close(a @ v, v * w[..., None, :])
     u, s, vh = tegula.svd(a)
     assert_close(u * s[..., None, :] @ vh, a)
-    q, r = tegula.qr(b)
-    assert_close(q @ r, b)
+    for c in (a, b):
+        q, r = tegula.qr(c)
+        assert_close(q @ r, c)
+    f = tegula.cholesky(a, lower=False)
+    assert_close(f.factor() @ f.factor(lower=False), a)
+    sign, logarithm = tegula.log_determinant(-a)
+    assert_close(sign, np.full((2, 1), -1))
+    assert_close(logarithm.astype(s.dtype), np.log(s).sum(axis=-1))
     assert_close(tegula.eigh(a, a[0, 0], vectors=False).values[0, 0], np.ones(n))
 
 
@@ -103,6 +109,10 @@ def test_a_failure_in_a_stack_is_raised_or_listed():
     solved = tegula.solve(a, np.ones(4), check=False)
     assert solved.statuses.tolist() == [["ok"] * 3, ["singular", "ok", "ok"]]
     assert np.isnan(solved.x[1, 0]).all()
+    with pytest.raises(tegula.NotPositiveDefinite, match=r"matrix \[1, 0\] is not positive definite"):
+        tegula.cholesky(a)
+    assert tegula.cholesky(a, check=False).statuses[1].tolist() == ["not_positive_definite", "ok", "ok"]
+    assert tegula.log_determinant(a).sign.tolist() == [[1, 1, 1], [0, 1, 1]]
 
 
 def test_results_are_of_the_callers_kind():

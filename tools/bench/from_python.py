@@ -20,7 +20,9 @@ def main(order: int = 4000, rounds: int = 3) -> None:
     print("| routine | shape | Tegula's seconds | NumPy's over those |\n|---|---|--:|--:|")
     for shape in (order, order), (100_000, 8, 8):
         a = np.random.default_rng(0).standard_normal(shape)
-        for name in "eigh", "svd":
+        for name in ("eigh", "svd") if a.ndim == 2 else ("eigh", "svd", "slogdet", "cholesky"):
+            if name == "cholesky":
+                a = a @ a.swapaxes(-1, -2) + np.eye(shape[-1])
             times = [[seconds(module, name, a) for module in (tegula.linalg, np.linalg)] for _ in range(rounds)]
             ours, theirs = map(statistics.median, zip(*times, strict=True))
             print(f"| {name} | {' x '.join(map(str, shape))} | {ours:.3g} | {theirs / ours:.2f} |", flush=True)

@@ -33,6 +33,7 @@ std::string_view meaning(Status status) {
     case Status::not_converged: return "not converged";
     case Status::singular: return "singular or rank-deficient to working precision";
     case Status::overflow: return "a result overflows";
+    case Status::not_positive_definite: return "not positive definite";
   }
   return name(status);
 }

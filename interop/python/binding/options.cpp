@@ -28,7 +28,9 @@ void bind_options(nb::module_& m) {
   bind_enum<Norm>(m, "Norm", {"frobenius", "one", "infinity", "max"});
   bind_enum<Type>(m, "Type", {"f32", "f64", "c64", "c128"});
   bind_enum<Routine>(m, "Routine", {"qr", "cholesky", "lu", "solve", "eigh", "svd", "ldl"});
-  bind_enum<Status>(m, "Status", {"ok", "not_finite", "not_hermitian", "not_converged", "singular", "overflow"});
+  bind_enum<Status>(
+      m, "Status",
+      {"ok", "not_finite", "not_hermitian", "not_converged", "singular", "overflow", "not_positive_definite"});
   bind_enum<QrMethod>(m, "QrMethod", {"automatic", "householder", "tsqr", "pivoted", "givens"});
   bind_enum<SolveMethod>(m, "SolveMethod", {"automatic", "lu", "cholesky", "qr", "pivoted", "mixed", "svd", "ldl"});
   bind_enum<EighMethod>(m, "EighMethod", {"automatic", "two_stage", "jacobi", "krylov"});

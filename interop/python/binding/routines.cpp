@@ -87,6 +87,22 @@ void bind_batches(nb::module_& m) {
   m.def("batch_qr", [](B q, B r, B a, const BatchQrOptions& options) {
     return to_dict(without_gil([&] { return qr_into(q, r, a, options); }));
   });
+  m.def("batch_cholesky", [](B factor, B a, const CholeskyOptions& options) {
+    return to_dict(without_gil([&] { return cholesky_into(factor, a, options); }));
+  });
+  m.def("batch_log_determinant", [](B a) {
+    const BatchDeterminants<T> found = without_gil([&] { return log_determinant(a); });
+    std::vector<T> signs;
+    std::vector<double> logarithms;
+    for (const auto& [sign, logarithm] : found.values()) {
+      signs.push_back(sign);
+      logarithms.push_back(logarithm);
+    }
+    nb::dict all = to_dict(static_cast<const BatchInfo&>(found));
+    all["signs"] = to_numpy(signs);
+    all["logarithms"] = to_numpy(logarithms);
+    return all;
+  });
   m.def("batch_solve", [](B x, B a, B b, const SolveOptions& options) {
     const BatchSolution<T> found = without_gil([&] { return solve_into(x, a, b, options); });
     nb::dict all = to_dict(static_cast<const BatchInfo&>(found));

@@ -25,10 +25,10 @@ from ._factorizations import (
     Ldl,
     Lu,
     Qr,
-    StackedQr,
     UpdatableQr,
     cholesky,
     ldl,
+    log_determinant,
     lu,
     pivoted_cholesky,
     qr,
@@ -38,9 +38,10 @@ from ._files import load, read, write
 from ._plan import Plan, plan
 from ._products import invert_triangular, multiply, multiply_triangular, norm, solve_triangular
 from ._progress import Progress, progress
-from ._results import Eigh, Inertia, PivotedCholesky, Polar, Report, Solution, Svd
+from ._results import Eigh, Inertia, LogDeterminant, PivotedCholesky, Polar, Report, Solution, Svd
 from ._solve import solve
 from ._spectra import condition_number, eigh, matrix_function, numerical_rank, polar, pseudo_inverse, svd
+from ._stacked_factorizations import StackedCholesky, StackedQr
 
 __version__ = build_info()["version"]
 __all__ = [
@@ -54,6 +55,7 @@ __all__ = [
     "Inertia",
     "InvalidArgument",
     "Ldl",
+    "LogDeterminant",
     "Lu",
     "Matrix",
     "NotHermitian",
@@ -69,6 +71,7 @@ __all__ = [
     "Rows",
     "Singular",
     "Solution",
+    "StackedCholesky",
     "StackedQr",
     "Svd",
     "UnsupportedType",
@@ -82,6 +85,7 @@ __all__ = [
     "ldl",
     "linalg",
     "load",
+    "log_determinant",
     "lu",
     "matrix_function",
     "multiply",

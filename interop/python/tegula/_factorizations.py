@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from . import _core
 from ._context import Context
 from ._errors import InvalidArgument
 from ._operands import Kind, Operand, on_transpose_if, operands
-from ._options import Grid, Tile, choice, filled, triangle
-from ._results import Inertia, PivotedCholesky, Report, Solution, Unpacking, solution
-from ._stacks import Stack
+from ._options import Grid, Tile, choice, triangle
+from ._results import Inertia, LogDeterminant, PivotedCholesky, Report, Solution, Unpacking, solution
+from ._stacked_factorizations import stacked_cholesky, stacked_log_determinant, stacked_qr
 from ._types import Array
 
 Op = Literal["none", "transpose", "adjoint"]
@@ -170,24 +170,6 @@ class Qr(Factorization, Unpacking):
         return out.get(), self._kind.returned(tau)
 
 
-@dataclass(frozen=True, eq=False)
-class StackedQr(Unpacking):
-    """Of each matrix of a stack. It unpacks into Q and R."""
-
-    factors: tuple[Array, Array]
-    report: Report
-    statuses: NDArray[Any] | None = None
-
-    def __iter__(self) -> Iterator[Array]:
-        return iter(self.factors)
-
-    def q(self) -> Array:
-        return self.factors[0]
-
-    def r(self) -> Array:
-        return self.factors[1]
-
-
 class UpdatableQr(Factorization):
     """Least squares over rows that arrive one batch after another."""
 
@@ -210,12 +192,18 @@ def cholesky(
     lower: bool = True,
     tf32: bool = False,
     overwrite: bool = False,
+    check: bool = True,
     context: Context | None = None,
     tile: Tile = None,
     grid: Grid = None,
-) -> Cholesky:
-    """Reads one triangle. With `overwrite`, the factor stays in A's memory, which must then be left alone."""
+) -> Any:
+    """A `Cholesky`, or for a stack a `StackedCholesky`, from one triangle. For a stack, `check=False` gives `statuses`.
+
+    With `overwrite`, the factor of one matrix stays in A's memory, which must then be left alone.
+    """
     [x] = operands(context, a=a)
+    if x.is_stack:
+        return stacked_cholesky(x, partial(cholesky, lower=lower, context=x.kind.context), lower, check)
     in_place = x.may_overwrite(overwrite)
 
     def call(turned: bool) -> Cholesky:
@@ -236,11 +224,22 @@ def lu(
     tile: Tile = None,
     grid: Grid = None,
 ) -> Lu:
+    """Without `equilibrate` it has LAPACK's pivots. With `allow_singular`, only its solves raise `Singular`."""
     [x] = operands(context, a=a)
     options = x.kind.options(
         _core.LuOptions, tile, grid, equilibrate=equilibrate, allow_singular=allow_singular, tf32=tf32
     )
     return Lu(_core.lu(x.view(), x.may_overwrite(overwrite), options), x.kind)
+
+
+def log_determinant(a: Array, *, check: bool = True, context: Context | None = None) -> LogDeterminant:
+    """The sign and the logarithm of the modulus, by LU. For a stack, `check=False` gives `statuses`."""
+    [x] = operands(context, a=a)
+
+    def of_one(matrix: Array) -> tuple[complex, float]:
+        return lu(matrix, allow_singular=True, context=x.kind.context).log_determinant()
+
+    return stacked_log_determinant(x, of_one, check) if x.is_stack else LogDeterminant(*of_one(a))
 
 
 def ldl(
@@ -305,13 +304,7 @@ def qr(
         return factors
     if method not in ("automatic", "householder"):
         raise InvalidArgument(f"qr: a stack is factored by Householder's method, not by {method!r}")
-    stack, (m, n) = Stack("qr", x), x.sides
-    inner = m if full else min(m, n)
-    (q_batch, q), (r_batch, r) = stack.output(m, inner), stack.output(inner, n)
-    found = _core.batch_qr(q_batch, r_batch, stack.input(x), filled(_core.BatchQrOptions, q="full" if full else "thin"))
-    return StackedQr(
-        (x.kind.returned(q), x.kind.returned(r)), Report(**found["report"]), stack.statuses(found["statuses"], check)
-    )
+    return stacked_qr(x, partial(qr, full=full, method="householder", context=x.kind.context), full, check)
 
 
 def updatable_qr(a: Array, b: Array, *, context: Context | None = None) -> UpdatableQr:

@@ -18,6 +18,7 @@ Side = Literal["left", "right"]
 def norm(
     a: Array, which: Literal["frobenius", "one", "infinity", "max"] = "frobenius", *, context: Context | None = None
 ) -> float:
+    """`max` is the largest modulus of an entry. `svd` gives the spectral norm."""
     return _core.norm(operands(context, a=a)[0].view(), choice(_core.Norm, "which", which))
 
 
@@ -85,6 +86,7 @@ def multiply_triangular(
 
 
 def invert_triangular(a: Array, *, lower: bool, unit_diagonal: bool = False, context: Context | None = None) -> Array:
+    """Reads one triangle. A zero on its diagonal is `Singular`."""
     [t] = operands(context, a=a)
     return t.kind.written(
         *t.sides,

@@ -88,6 +88,18 @@ class Svd(Unpacking):
 
 
 @dataclass(frozen=True, eq=False)
+class LogDeterminant(Unpacking):
+    """The determinant is `sign` times exp(`log_modulus`). It unpacks into those."""
+
+    sign: Any
+    log_modulus: Any
+    statuses: NDArray[Any] | None = None
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.sign, self.log_modulus))
+
+
+@dataclass(frozen=True, eq=False)
 class Polar(Unpacking):
     u: Array
     h: Array

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._context import Context
-from ._errors import Singular
+from ._errors import InvalidArgument, Singular
 from ._operands import operands
 from ._options import Grid, Tile, filled
 from ._results import Solution, solution
@@ -45,7 +45,9 @@ def solve(
         return solution(out.get(), found)
 
     stack = Stack("solve", matrix, sides)
-    if stack.pays(check) and (method in ("automatic", "qr") or not check or 0 in stack.leading):
+    if not check and method not in ("automatic", "qr"):
+        raise InvalidArgument(f"solve: the method {method!r} takes a stack one matrix at a time, and has no statuses")
+    if stack.pays(check) and (method in ("automatic", "qr") or 0 in stack.leading):
         batch, x = stack.output(n, k)
         found = _core.batch_solve(
             batch, stack.input(matrix), stack.input(sides), filled(_core.SolveOptions, **settings)

@@ -280,6 +280,7 @@ def numerical_rank(
     tile: Tile = None,
     grid: Grid = None,
 ) -> int:
+    """The singular values above `rank_tolerance` times the largest, or by default above the rounding errors."""
     [x] = operands(context, a=a)
     return _core.numerical_rank(x.view(), x.kind.options(_core.RankOptions, tile, grid, rank_tolerance=rank_tolerance))
 

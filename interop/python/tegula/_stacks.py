@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._errors import Error, InvalidArgument, NotHermitian, NumericalError, Singular
+from ._errors import Error, InvalidArgument, NotHermitian, NotPositiveDefinite, NumericalError, Singular
 from ._operands import Operand
 from ._types import Array
 
@@ -23,6 +23,7 @@ _FAILURES: dict[str, tuple[type[Error], str]] = {
     "not_converged": (NumericalError, "has not converged"),
     "singular": (Singular, "is singular to working precision"),
     "overflow": (NumericalError, "has a result that overflows"),
+    "not_positive_definite": (NotPositiveDefinite, "is not positive definite"),
 }
 
 

@@ -12,7 +12,7 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, NDArray
 
 from . import _factorizations, _solve, _spectra
-from ._errors import Error, InvalidArgument, NumericalError
+from ._errors import InvalidArgument, NumericalError
 from ._types import common_type, on_host
 
 __all__ = [
@@ -90,20 +90,6 @@ def _adjoint(a: Numbers) -> Numbers:
     return np.conj(np.swapaxes(a, -1, -2)) if a.dtype.kind == "c" else np.swapaxes(a, -1, -2)
 
 
-def _for_each(a: Numbers, routine: Callable[[Numbers], Any], shape: tuple[int, ...], dtype: Any) -> Numbers:
-    """For a routine that has no batches."""
-    if a.ndim == 2:
-        return np.asarray(routine(a), dtype)
-    results = np.empty(a.shape[:-2] + shape, dtype)
-    for place in np.ndindex(a.shape[:-2]):
-        try:
-            results[place] = routine(a[place])
-        except Error as error:
-            error.args = (f"{error} (in matrix {list(place)})",)
-            raise
-    return results
-
-
 def solve(a: ArrayLike, b: ArrayLike) -> Any:
     matrices, sides = _matrices(a, square=True), on_host(b)
     if sides.ndim > 2 and matrices.ndim == 2:  # One factorization serves all.
@@ -130,32 +116,18 @@ def _inverse(a: Numbers) -> Any:
         return _solve.solve(a, np.eye(len(a), dtype=a.dtype)).x
 
 
-def _log_determinants(a: Numbers) -> tuple[Numbers, Numbers]:
-    pairs = _for_each(
-        a, lambda one: _factorizations.lu(one, allow_singular=True).log_determinant(), (2,), np.complex128
-    )
-    return pairs[..., 0] if a.dtype.kind == "c" else pairs[..., 0].real, pairs[..., 1].real
-
-
 def slogdet(a: ArrayLike) -> SlogdetResult:
-    return SlogdetResult(*(_Results(a).rounded(each)[()] for each in _log_determinants(_matrices(a, square=True))))
+    found = _factorizations.log_determinant(_matrices(a, square=True))
+    return SlogdetResult(*(_Results(a).rounded(np.asarray(each))[()] for each in found))
 
 
 def det(a: ArrayLike) -> Any:
-    sign, logarithm = _log_determinants(_matrices(a, square=True))
-    return _Results(a).rounded(sign * np.exp(logarithm))[()]
+    sign, logarithm = _factorizations.log_determinant(_matrices(a, square=True))
+    return _Results(a).rounded(np.asarray(sign * np.exp(logarithm)))[()]
 
 
 def cholesky(a: ArrayLike, /, *, upper: bool = False) -> Any:
-    matrices = _matrices(a, square=True)
-    return _Results(a)(
-        _for_each(
-            matrices,
-            lambda one: _factorizations.cholesky(one, lower=not upper).factor(lower=not upper),
-            matrices.shape[-2:],
-            matrices.dtype,
-        )
-    )
+    return _Results(a)(_factorizations.cholesky(_matrices(a, square=True), lower=not upper).factor(lower=not upper))
 
 
 def qr(a: ArrayLike, mode: str = "reduced") -> Any:
@@ -285,6 +257,6 @@ def cond(x: ArrayLike, p: float | str | None = None) -> Any:
             values = _Results(x).rounded(svdvals(usable))
             ratios = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
         else:
-            ratios = _for_each(usable, by_inverse, (), a.real.dtype)
+            ratios = np.reshape([by_inverse(usable[place]) for place in np.ndindex(a.shape[:-2])], a.shape[:-2])
     ratios = np.where(np.isnan(ratios), np.inf, ratios)
     return _Results(x).rounded(np.where(np.isnan(a).any(axis=(-2, -1)), np.nan, ratios))[()]
