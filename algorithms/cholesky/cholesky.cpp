@@ -7,11 +7,10 @@
 namespace tegula::detail {
 
 template <Scalar T>
-Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision, Range columns) {
+Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision) {
   const auto [side, uplo] = a.op == Op::none ? std::pair(Side::right, Uplo::lower) : std::pair(Side::left, Uplo::upper);
   FirstFailure info(graph);
-  const Ranges panels = panels_of(a.matrix, graph.schedule().cholesky_panel);
-  for (const Step k : factorization_steps(graph, clipped(panels, columns))) {
+  for (const Step k : factorization_steps(graph, panels_of(a.matrix, graph.schedule().cholesky_panel))) {
     info.submit(k, Potrf<T>{uplo}, a(k, k));
     broadcast(k.panel(), a(k, k), a.stored({k.end, a.rows()}, k));
     Panel<T> l(k, a, precision);
@@ -25,8 +24,7 @@ Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, P
   return info.result();
 }
 
-#define INSTANTIATE(T) \
-  template Future<std::optional<Index>> factor_cholesky<T>(Graph&, const OpView<T>&, Precision, Range);
+#define INSTANTIATE(T) template Future<std::optional<Index>> factor_cholesky<T>(Graph&, const OpView<T>&, Precision);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

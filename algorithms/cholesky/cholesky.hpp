@@ -10,10 +10,8 @@
 namespace tegula::detail {
 
 /// op(A) = L L^H, in place in its lower triangle. So the adjoint gives the upper factor of A. The result is the first
-/// pivot that is not positive. If only some `columns` are given, those before are done, and those after get their
-/// update.
+/// pivot that is not positive.
 template <Scalar T>
-Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision,
-                                             Range columns = {0, INT64_MAX});
+Future<std::optional<Index>> factor_cholesky(Graph& graph, const OpView<T>& a, Precision precision);
 
 }  // namespace tegula::detail

@@ -3,13 +3,14 @@
 #include <limits>
 
 #include "algorithms/blas/products.hpp"
-#include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/entrywise.hpp"
 #include "algorithms/parts/norms.hpp"
 #include "algorithms/parts/pivoted_block.hpp"
 #include "algorithms/parts/symmetric_permutation.hpp"
+#include "codelets/entrywise/copy.hpp"
 #include "runtime/digest.hpp"
+#include "tiles/loops/tile_range.hpp"
 
 namespace tegula::detail {
 namespace {
@@ -35,15 +36,40 @@ std::vector<Index> candidate_pivots(const Norms& diagonal, double floor, Index m
   return rows;
 }
 
-/// Collective. Waits. The candidates whose pivots stay above the floor, best first.
+/// Rows, best first, and the Cholesky factor of their principal submatrix.
 template <Scalar T>
-std::vector<Index> best_pivots(Graph& graph, const Tiled<T>& a, const std::vector<Index>& candidates, double floor) {
+struct BlockPivot {
+  std::vector<Index> rows;
+  Tiled<T> l;
+};
+
+/// Collective. Waits. The candidates whose pivots stay above the floor.
+template <Scalar T>
+BlockPivot<T> best_pivots(Graph& graph, const Tiled<T>& a, const std::vector<Index>& candidates, double floor) {
+  if (candidates.empty()) return {};
   const PivotedBlock<T> block(graph, principal_submatrix(graph, a, candidates), Op::adjoint);
   const BlockDiagonal<T> d = block.d();
-  Index count = 0;
-  while (count < d.size() && d.order_at(count) == 1 && std::real(d.diagonal.begin()[count]) > floor) ++count;
-  const std::vector<Index> ranked = permuted(candidates, block.permutation());
-  return {ranked.begin(), ranked.begin() + count};
+  std::vector<T> roots;
+  for (Index k = 0; k < d.size() && d.order_at(k) == 1 && std::real(d.diagonal.begin()[k]) > floor; ++k)
+    roots.push_back(std::sqrt(std::real(d.diagonal.begin()[k])));
+  std::vector<Index> ranked = permuted(candidates, block.permutation());
+  ranked.resize(roots.size());
+  const Tiled<T> l = block.l.block({0, std::ssize(roots)}, {0, std::ssize(roots)});
+  if (!l.empty()) multiply_lines(graph, l, Axis::columns, roots);
+  return {std::move(ranked), l};
+}
+
+/// Collective. The first rows of A are the pivot's. To factor their block again could fail, by other rounding errors.
+template <Scalar T>
+void eliminate_block(Graph& graph, const BlockPivot<T>& pivot, const Tiled<T>& a) {
+  const Range k{0, pivot.l.rows()};
+  const Tiled<T> top = a.block(k, k);
+  for (const auto [i, j] :
+       tiles_to_write(graph, top, by_row(graph, [&](Range /*i*/) { return pivot.l.whole().owner(); })))
+    graph.submit(CopyPart<T>{triangle(Uplo::lower).from(i.begin, j.begin)}, pivot.l(i, j), top(i, j));
+  const Tiled<T> l = below(a, k.end, k);
+  solve_triangular(graph, {Side::right, Uplo::lower, Op::adjoint}, top, l);
+  add_product_to_triangle<T>(graph, -1, {l}, {l, Op::adjoint}, Uplo::lower, below(a, k.end, {k.end, a.cols()}));
 }
 
 /// Collective. Waits. A has been permuted so. A negative diagonal entry shows how large the errors are.
@@ -63,18 +89,18 @@ CholeskyPivots eliminate_largest(Graph& graph, const Tiled<T>& a, Permutation pe
     const double negligible = std::max(unit * std::max(tolerance, rounding_after<T>(first)), -4 * least);
     const double floor = std::max(negligible, least_share * largest);
 
-    std::vector<Index> pivots = candidate_pivots(entries, floor, graph.schedule().pivot_block);
-    if (!pivots.empty()) pivots = best_pivots(graph, rest, pivots, floor);
-    if (pivots.empty()) {
+    const BlockPivot<T> pivot =
+        best_pivots(graph, rest, candidate_pivots(entries, floor, graph.schedule().pivot_block), floor);
+    if (pivot.rows.empty()) {
       const double size = std::ranges::max(largest_parts(graph, rest, Axis::columns, triangle(Uplo::lower)));
       if (size > unit * ((4 * tolerance) + (64 * rounding_after<T>(first)))) found.indefinite_by = size / unit;
       break;
     }
-    const Permutation order = placing(n - first, pivots);
+    const Permutation order = placing(n - first, pivot.rows);
     permute_tail(found.permutation, order, first);
     permute_symmetrically(graph, order, a, first, Op::adjoint);
-    found.rank += std::ssize(pivots);
-    if (factor_cholesky<T>(graph, {a}, Precision::full, {first, found.rank}).get()) return {{}, first, largest / unit};
+    eliminate_block(graph, pivot, rest);
+    found.rank += std::ssize(pivot.rows);
   }
   return found;
 }

@@ -59,14 +59,15 @@ TYPED_TEST(PivotedCholeskyTest, StopsAtATolerance) {
 // Rounding leaves it with negative eigenvalues, which the remainder shows many times larger.
 TYPED_TEST(PivotedCholeskyTest, FactorsTheGramMatrixOfKahans) {
   const Type type = type_of<TypeParam>;
-  constexpr Index n = 100;
-  const double angle = epsilon(type) > 1e-10 ? 1.4 : 1.2;
-  const Dense kahan(n, n, [&](Index i, Index j) {
-    return i > j ? 0 : std::pow(std::sin(angle), i) * (i == j ? 1 : -std::cos(angle));
-  });
-  const Dense a = rounded(type, op(Op::adjoint, kahan) * kahan);
-  const auto f = pivoted_cholesky(matrix_of<TypeParam>(a, small_tiles(32)));
-  EXPECT_LT(ratio(type, remainder_of(a, f), norm1(a), n), threshold);
+  for (const Index n : {80, 100}) {
+    const double angle = n == 80 ? 1.43 : 1.4;
+    const Dense kahan(n, n, [&](Index i, Index j) {
+      return i > j ? 0 : std::pow(std::sin(angle), i) * (i == j ? 1 : -std::cos(angle));
+    });
+    const Dense a = rounded(type, op(Op::adjoint, kahan) * kahan);
+    const auto f = pivoted_cholesky(matrix_of<TypeParam>(a, small_tiles(32)));
+    EXPECT_LT(ratio(type, remainder_of(a, f), norm1(a), n), threshold);
+  }
 }
 
 TEST(PivotedCholesky, WritesOnlyItsTriangleOfEveryLayout) {
