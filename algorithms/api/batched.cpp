@@ -129,7 +129,7 @@ BatchResults<T> cholesky(const Stack& a, const Stack* factor, const CholeskyOpti
 }
 
 template <Scalar T>
-BatchDeterminants<T> log_determinant(const Stack& a, const BatchDeterminantOptions& options) {
+BatchDeterminants<T> log_determinant(const Stack& a, const DeterminantOptions& options) {
   Call call("log_determinant", {{"A", &a.entries}}, Digest().add(options.tile, options.grid, digest_of(&a)));
   expect_stack(call, "A", a, a.count(), {a.rows, a.rows});
 
@@ -154,7 +154,7 @@ BatchDeterminants<T> log_determinant(const Stack& a, const BatchDeterminantOptio
   template BatchResults<T> qr<T>(const Stack&, const Stack*, const Stack*, const BatchQrOptions&);  \
   template BatchResults<T> solve<T>(const Stack&, const Stack&, const Stack*, const SolveOptions&); \
   template BatchResults<T> cholesky<T>(const Stack&, const Stack*, const CholeskyOptions&);         \
-  template BatchDeterminants<T> log_determinant<T>(const Stack&, const BatchDeterminantOptions&);
+  template BatchDeterminants<T> log_determinant<T>(const Stack&, const DeterminantOptions&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -157,7 +157,8 @@ Lu<T> read_folder(std::type_identity<Lu<T>> /*kind*/, const Context& context, co
   Equilibration scaling = read_scaling(folder, entries.rows(), entries.cols());
   Call call("load", {{"the factors", &entries.region()}});
   const Tiled<T> tiles = open<T>(entries.region(), {});
-  const LuFactors<T> factors(call, tiles, diagonal(call.graph(), tiles).get(), swaps, std::move(scaling), true);
+  LuFactors<T> factors(call, tiles, diagonal(call.graph(), tiles).get(), swaps, std::move(scaling), true);
+  factors.check_determinant(call.graph());
   return Lu<T>(std::make_shared<EliminationState<T>>(entries, factors, report_of(call, folder, tiles.distribution())));
 }
 

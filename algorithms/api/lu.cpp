@@ -14,6 +14,7 @@
 #include "algorithms/parts/generators.hpp"
 #include "algorithms/parts/operands.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
+#include "algorithms/solve/determinant.hpp"
 
 namespace tegula {
 namespace detail {
@@ -95,8 +96,32 @@ Lu<T> lu(const Input<T>& a, const LuOptions& options) {
   a.consume();
   const Equilibration scaling = options.equilibrate ? equilibrate_unless_even(call.graph(), work, sizes)
                                                     : equilibrate_columns(call.graph(), work, sizes);
-  const auto factors = lu_factors_of(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
+  auto factors = lu_factors_of(call, work, scaling, {precision_of(options.tf32), options.allow_singular, true});
+  factors.check_determinant(call.graph());
   return Lu<T>(std::make_shared<EliminationState<T>>(a, factors, call.finish("lu", work.distribution())));
+}
+
+template <Scalar T>
+LogDeterminant<T> log_determinant(const Input<T>& a, const DeterminantOptions& options) {
+  Call call("log_determinant", {{"A", &a.region}}, Digest().add(options.tile, options.grid));
+  const Shape shape{a.region.rows, a.region.rows};
+  call.expect_shape("A", a.region, shape);
+  call.expect_work<T>(flops::lu(shape));
+  const Distribution wanted = wanted_distribution(a.region, options.tile, options.grid);
+  const Tiled<T> work = allocate<T>(call.graph(), shape, complete<T>(call, wanted, shape));
+  const auto copy_of_a = [&] {
+    load(call, a.region, work);
+    return Tiled<T>(work);
+  };
+  const auto factor = [&](const Equilibration& scaling) {
+    return lu_factors_of(call, work, scaling, {Precision::full, true, true});
+  };
+  const Norms sizes = check_input(call, copy_of_a(), {"A"});
+  const LogDeterminant<T> determinant = determinant_in_best_scaling<T>(
+      call.graph(), factor(equilibrate_unless_even(call.graph(), work, sizes)), copy_of_a, factor);
+  call.finish("lu", work.distribution());
+  a.consume();
+  return determinant;
 }
 
 template <Scalar T>
@@ -232,9 +257,10 @@ void Lu<T>::solve_u(const View<const T>& b, const View<T>& x, Op op) const {
   detail::solve_lu_triangle<T>(*state_, Uplo::upper, b.region(), &x, op);
 }
 
-#define INSTANTIATE(T)                                             \
-  template class Lu<T>;                                            \
-  template Lu<T> detail::lu<T>(const Input<T>&, const LuOptions&); \
+#define INSTANTIATE(T)                                                                               \
+  template class Lu<T>;                                                                              \
+  template LogDeterminant<T> detail::log_determinant<T>(const Input<T>&, const DeterminantOptions&); \
+  template Lu<T> detail::lu<T>(const Input<T>&, const LuOptions&);                                   \
   template Lu<T> detail::lu_from_packed<T>(const Input<T>&, const std::vector<Index>&);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE

@@ -26,6 +26,12 @@ int spread(const Exponents& exponents) {
   return exponents.empty() ? 0 : *most - *least;
 }
 
+Exponents halfway(const Exponents& from, const Exponents& to) {
+  Exponents step = to + -from;
+  for (int& exponent : step) exponent /= 2;
+  return from + step;
+}
+
 template <Scalar T>
 bool has_tiny_rows(const Norms& row_sizes) {
   if (row_sizes.empty()) return false;

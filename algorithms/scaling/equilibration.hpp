@@ -18,6 +18,9 @@ struct Equilibration {
 /// The bits between the largest and the least.
 int spread(const Exponents& exponents);
 
+/// The logarithm of the condition number is convex in the exponents, so this is no worse than the worse of the two.
+Exponents halfway(const Exponents& from, const Exponents& to);
+
 /// Whether lines differ by only a few bits. Left as they are, they cost no more than those bits.
 inline bool are_alike(const Exponents& exponents) { return spread(exponents) <= 3; }
 

@@ -16,20 +16,6 @@
 namespace tegula::detail {
 namespace {
 
-/// Returns the place of the first.
-template <Scalar T>
-std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle, double size) {
-  std::optional<Index> first;
-  const auto tiny = static_cast<Real<T>>(size * std::numeric_limits<Real<T>>::epsilon() / 1024);
-  for (Index k = -1; const T pivot : diagonal(graph, triangle).get()) {
-    ++k;
-    if (std::abs(pivot) >= std::numeric_limits<Real<T>>::min()) continue;
-    fill(graph, triangle.block({k, k + 1}, {k, k + 1}), T{tiny});
-    first = first.value_or(k);
-  }
-  return first;
-}
-
 template <Scalar T, Scalar F, template <Scalar> class Factors>
 Factorization<T> of_triangles(Graph& graph, std::string method, Factors<F> factors, const Equilibration& scaling) {
   const Range all{0, factors.packed().rows()};
@@ -87,7 +73,11 @@ Equilibration Factorizer<T>::scaled(const Tiled<T>& a, const std::optional<Equil
   const Norms& sizes = system_->column_sizes();
   if (given) {
     scale(graph, a, given->rows, given->cols);
-    return {given->rows, given->cols, largest_parts(graph, a, Axis::columns)};
+    const Norms now = largest_parts(graph, a, Axis::columns);
+    if (!system_->is_square()) return {given->rows, given->cols, now};
+    // That changes no rounding error, but columns that are left small would pass for singularity.
+    const Equilibration even = equilibrate_columns(graph, a, now);
+    return {given->rows, given->cols + even.cols, even.sizes};
   }
   if (a.rows() != a.cols()) return equilibrate_columns(graph, a, sizes);
   if (!system_->is_square()) return equilibrate_unless_even(graph, a, largest_parts(graph, a, Axis::columns));
@@ -103,8 +93,11 @@ Factorization<T> Factorizer<T>::lu(const Distribution& layout, const std::option
   const Equilibration scaling = scaled(k, given);
   call_->expect_work<T>(flops::lu(k.shape()) + flops::product(k.rows(), k.rows(), system_->sides()));
   auto factors = LuFactors<T>::of(*call_, k, scaling, {precision, true});
-  if (factors.zero_pivot()) replace_zero_pivots(graph, k, std::ranges::max(scaling.sizes));
+  const double size = std::ranges::max(scaling.sizes);
+  if (factors.zero_pivot()) replace_zero_pivots(graph, k, size);
   auto result = of_triangles<T>(graph, system_->is_square() ? "lu" : "augmented", std::move(factors), scaling);
+  // Solves with these overflow, and could then propose no scaling.
+  if (!given && result.rcond == 0) replace_zero_pivots(graph, k, size, size * std::pow(unit_roundoff<T>, 2));
   set_noise<T>(result, elimination_errors(k.rows(), result.growth), precision);
   return result;
 }

@@ -38,19 +38,16 @@ class ScalingSearch {
       : best(first), call_(&call), copy_(std::move(copy)), last_(first) {}
 
   /// This is a power iteration with |A^-1| |A|. For a network's constraints that matrix is nearly cyclic, and the
-  /// scalings would alternate for ever. The logarithm of the condition number is convex in the exponents, so a step
-  /// that turns back goes only half the way.
+  /// scalings would alternate for ever. So a step that turns back goes only half the way.
   void follow_unknowns() {
     Exponents before(rows().size());
     for (int tries = 0; tries < tuning::most_rescalings && best.zero_pivot(); ++tries) {
       const Exponents here = rows();
       Equilibration next = equilibrated(here + last_.sizes_of_unknowns(call_->graph()));
       if (!is_new(next)) return;
-      Exponents step = next.rows + -here;
-      if (std::inner_product(step.begin(), step.end(), before.begin(), Index{0}) < 0) {
-        for (int& exponent : step) exponent /= 2;
-        next = equilibrated(here + step);
-      }
+      const Exponents step = next.rows + -here;
+      if (std::inner_product(step.begin(), step.end(), before.begin(), Index{0}) < 0)
+        next = equilibrated(halfway(here, next.rows));
       before = next.rows + -here;
       factor(std::move(next));
     }

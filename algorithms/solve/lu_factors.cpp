@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "algorithms/blas/products.hpp"
 #include "algorithms/parts/diagonal.hpp"
@@ -35,9 +36,27 @@ LuFactors<T>::LuFactors(Call& call, const Tiled<T>& packed, std::vector<T> pivot
 template <Scalar T>
 LogDeterminant<T> LuFactors<T>::log_determinant() const {
   if (zero_pivot_) return {0, -HUGE_VAL};
+  if (determinant_is_lost_) {
+    throw NumericalError(
+        "Lu::log_determinant: rounding errors have left the determinant no two digits. The rows of A are far apart in "
+        "size, and log_determinant(a) looks for a scaling that suits them");
+  }
   auto [sign, log_modulus] = this->product_of(pivots_, 1);
   for (Index i = 0; const Index other : swaps_) sign = other == i++ ? sign : -sign;
   return {sign, log_modulus};
+}
+
+template <Scalar T>
+bool LuFactors<T>::may_lose_determinant() const {
+  const auto is_small = [](T pivot) { return std::abs(pivot) < 0x1p-10; };
+  return this->packed().rows() == this->packed().cols() &&
+         spread(this->scaling().rows) > std::numeric_limits<Real<T>>::digits / 4 &&
+         std::ranges::any_of(pivots_, is_small);
+}
+
+template <Scalar T>
+void LuFactors<T>::check_determinant(Graph& graph) {
+  determinant_is_lost_ = may_lose_determinant() && this->determinant_error(graph) > 0.01;
 }
 
 // L^-1 is lower triangular.

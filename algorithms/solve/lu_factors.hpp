@@ -19,7 +19,13 @@ class LuFactors final : public TriangularFactors<T> {
             bool allow_singular = false);
 
   [[nodiscard]] const std::vector<Index>& swaps() const { return swaps_; }
+  /// Throws `NumericalError` if `check_determinant` has found it lost.
   [[nodiscard]] LogDeterminant<T> log_determinant() const;
+
+  /// Whether the rows were scaled so far apart, and a pivot is so small, that it may be only rounding errors.
+  [[nodiscard]] bool may_lose_determinant() const;
+  /// Collective. Finds out whether it is.
+  void check_determinant(Graph& graph);
 
   [[nodiscard]] Permutation permutation() const override { return from_swaps(this->packed().rows(), swaps_); }
   [[nodiscard]] std::optional<Index> zero_pivot() const override { return zero_pivot_; }
@@ -36,6 +42,7 @@ class LuFactors final : public TriangularFactors<T> {
   std::vector<Index> swaps_;
   std::vector<T> pivots_;
   std::optional<Index> zero_pivot_;
+  bool determinant_is_lost_ = false;
 };
 
 }  // namespace tegula::detail

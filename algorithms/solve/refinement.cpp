@@ -296,13 +296,17 @@ std::optional<Equilibration> Refinement<T>::scaling_for(const std::vector<Tiled<
   return result;
 }
 
-// Two steps of the power method on |M^+| |M|, with random signs in place of the absolute values of the inverse.
+// Two steps of the power method on |M^+| |M|, with random signs in place of the absolute values of the inverse. For a
+// network's constraints that matrix is nearly cyclic, and the best scaling lies between the steps.
 template <Scalar T>
 std::optional<Equilibration> Refinement<T>::best_scaling() const {
-  std::optional<Equilibration> scaling = Equilibration{factors_->rows, {}, {}};
-  for (std::uint64_t seed = 5; seed < 7 && scaling; ++seed)
-    scaling = scaling_for({factors_->solve(*graph_, random(4, factors_->equations, -scaling->rows, seed))});
-  return scaling;
+  const auto step_from = [&](const Exponents& rows, std::uint64_t seed) {
+    return scaling_for({factors_->solve(*graph_, random(4, factors_->equations, -rows, seed))});
+  };
+  const std::optional<Equilibration> first = step_from(factors_->rows, 5);
+  std::optional<Equilibration> second = first ? step_from(first->rows, 6) : std::nullopt;
+  if (!first || !second || !system_->is_square()) return second;
+  return Equilibration{halfway(first->rows, second->rows), halfway(first->cols, second->cols), {}};
 }
 
 #define INSTANTIATE(T) template class Refinement<T>;

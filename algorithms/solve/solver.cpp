@@ -160,7 +160,8 @@ Reason Solver<T>::with_proposals(const std::function<Reason(const Equilibration&
   constexpr int most = 4;
   settings_.precision = Precision::full;
   Reason reason;
-  for (int count = 0; count < (evidence_->full_rank ? most : most / 2) && !evidence_->is_solved(); ++count) {
+  const auto tries = [&] { return evidence_->full_rank || system_->is_square() ? most : most / 2; };
+  for (int count = 0; count < tries() && !evidence_->is_solved(); ++count) {
     const std::optional<Equilibration> scaling = std::exchange(evidence_->proposal, {});
     if (!scaling) break;
     reason = attempt(*scaling);

@@ -9,11 +9,24 @@
 #include <numeric>
 
 #include "algorithms/blas/products.hpp"
+#include "algorithms/parts/diagonal.hpp"
 #include "algorithms/parts/generators.hpp"
 #include "algorithms/scaling/safe_scaling.hpp"
 #include "runtime/context/floating_point.hpp"
 
 namespace tegula::detail {
+namespace {
+
+template <Scalar T>
+Exponents row_exponents(Graph& graph, const Tiled<T>& a) {
+  Exponents exponents;
+  for (const double size : largest_parts(graph, a, Axis::rows))
+    exponents.push_back(size == 0 ? no_magnitude
+                                  : (std::isinf(size) ? -no_magnitude : std::ilogb(size * std::numbers::sqrt2)));
+  return exponents;
+}
+
+}  // namespace
 
 // The backward error is about the growth times epsilon, and an error of n epsilon is to be expected anyway.
 void expect_stable(const Call& call, double growth, Index order) {
@@ -22,6 +35,19 @@ void expect_stable(const Call& call, double growth, Index order) {
       fmt::format("{}: LU is unstable for this matrix: its entries grow by a factor of {:.2g}. The method qr "
                   "is not affected",
                   call.routine(), growth));
+}
+
+template <Scalar T>
+std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle, double size, double zero) {
+  std::optional<Index> first;
+  const auto tiny = static_cast<Real<T>>(size * std::numeric_limits<Real<T>>::epsilon() / 1024);
+  for (Index k = -1; const T pivot : diagonal(graph, triangle).get()) {
+    ++k;
+    if (std::abs(pivot) >= std::max<double>(zero, std::numeric_limits<Real<T>>::min())) continue;
+    fill(graph, triangle.block({k, k + 1}, {k, k + 1}), T{tiny});
+    first = first.value_or(k);
+  }
+  return first;
 }
 
 template <Scalar T>
@@ -97,39 +123,55 @@ typename TriangularFactors<T>::Health TriangularFactors<T>::examine(Graph& graph
 // The rounding errors of the factors times x are independent, and about as large as the terms of L U x. Products with
 // random vectors of the right sizes give those, and a solve gives what becomes of them.
 template <Scalar T>
+Exponents TriangularFactors<T>::errors_in(Graph& graph, Op op, const Exponents& sizes) const {
+  const Uplo first = op == Op::none ? Uplo::upper : Uplo::lower;
+  const Uplo second = op == Op::none ? Uplo::lower : Uplo::upper;
+  const Tiled<T> noise = allocate_beside(graph, packed_, 8);
+  const auto draw = [&](const Exponents& exponents, std::uint64_t seed) {
+    generate(graph, noise, uniform<T>(scramble(seed)));
+    scale(graph, noise, exponents, {});
+  };
+  draw(sizes, 1);
+  apply(graph, false, first, op, noise);
+  draw(row_exponents(graph, noise), 2);
+  apply(graph, false, second, op, noise);
+  draw(row_exponents(graph, noise), 3);
+  for (const Uplo which : {second, first}) apply(graph, true, which, op, noise);
+  return row_exponents(graph, noise);
+}
+
+template <Scalar T>
 double TriangularFactors<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x) const {
   if (x.empty()) return 0;
   if (op != Op::none) op = Op::adjoint;
-  const Uplo first = op == Op::none ? Uplo::upper : Uplo::lower;
-  const Uplo second = op == Op::none ? Uplo::lower : Uplo::upper;
   const Permutation order = op == Op::none ? column_permutation() : permutation();
-  const Exponents units =
-      Exponents(static_cast<std::size_t>(x.rows())) + permuted(op == Op::none ? scaling_.cols : scaling_.rows, order);
-  const auto row_exponents = [&](const Tiled<T>& a) {
-    Exponents exponents;
-    for (const double size : largest_parts(graph, a, Axis::rows))
-      exponents.push_back(size == 0 ? no_magnitude
-                                    : (std::isinf(size) ? -no_magnitude : std::ilogb(size * std::numbers::sqrt2)));
-    return exponents;
-  };
-  const Tiled<T> noise = allocate_beside(graph, packed_, 8);
-  const auto draw = [&](const Exponents& sizes, int shift, std::uint64_t seed) {
-    generate(graph, noise, uniform<T>(scramble(seed)));
-    scale(graph, noise, sizes, Exponents(8, shift));
-  };
-
+  const auto count = static_cast<std::size_t>(x.rows());
+  const Exponents units = Exponents(count) + permuted(op == Op::none ? scaling_.cols : scaling_.rows, order);
   const Tiled<T> even = clone(graph, x);
   scale(graph, even, {}, normalising(largest_parts(graph, x, Axis::columns)));
-  const Exponents sizes = permuted(row_exponents(even), order) + -units;
+  const Exponents sizes = permuted(row_exponents(graph, even), order) + -units;
   const int largest = std::ranges::max(sizes);
-  draw(sizes, -largest, 1);
-  apply(graph, false, first, op, noise);
-  draw(row_exponents(noise), 0, 2);
-  apply(graph, false, second, op, noise);
-  draw(row_exponents(noise), 0, 3);
-  for (const Uplo which : {second, first}) apply(graph, true, which, op, noise);
-  const int exponent = std::ranges::max(row_exponents(noise) + units);
+  const int exponent = std::ranges::max(errors_in(graph, op, sizes + Exponents(count, -largest)) + units);
   return std::ldexp(1.0, largest < no_magnitude / 2 ? exponent : exponent + largest);
+}
+
+// By the power method. The matrix may be nearly cyclic, so the gain is that of two steps, after one that finds the
+// sizes. Those are kept within the range of the type.
+template <Scalar T>
+double TriangularFactors<T>::determinant_error(Graph& graph) const {
+  if (zero_pivot()) return HUGE_VAL;
+  constexpr int lowest = std::numeric_limits<Real<T>>::min_exponent * 3 / 4;
+  Exponents sizes(static_cast<std::size_t>(packed_.rows()));
+  const auto step = [&] {
+    sizes = errors_in(graph, Op::none, sizes);
+    const int gain = std::ranges::max(sizes);
+    for (int& size : sizes) size = std::max(size - gain, lowest);
+    return gain;
+  };
+  step();
+  const Exponents start = sizes;
+  const int gain = step() + step();
+  return std::ldexp(unit_roundoff<T>, (gain + std::ranges::max(sizes + -start)) / 2);
 }
 
 template <Scalar T>
@@ -140,7 +182,9 @@ void TriangularFactors<T>::expect_sound(const Call& call, const Health& health, 
   expect_regular(call, packed_.shape(), health.rcond, tolerance);
 }
 
-#define INSTANTIATE(T) template class TriangularFactors<T>;
+#define INSTANTIATE(T)                 \
+  template class TriangularFactors<T>; \
+  template std::optional<Index> replace_zero_pivots<T>(Graph&, const Tiled<T>&, double, double);
 TEGULA_FOR_EACH_SCALAR(INSTANTIATE)
 #undef INSTANTIATE
 

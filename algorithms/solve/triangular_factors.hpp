@@ -19,6 +19,11 @@ class Unstable : public NumericalError {
 /// Throws `Unstable` if the entries have grown so much.
 void expect_stable(const Call& call, double growth, Index order);
 
+/// Collective. Waits. Gives those that are subnormal, or under `zero`, a value far under the rounding errors of that
+/// size. Returns the place of the first.
+template <Scalar T>
+std::optional<Index> replace_zero_pivots(Graph& graph, const Tiled<T>& triangle, double size, double zero = 0);
+
 /// P 2^rows A 2^cols Q^T = L U. All but the accessors are collective.
 template <Scalar T>
 class TriangularFactors {
@@ -51,6 +56,10 @@ class TriangularFactors {
   /// Unlike the condition number it hardly depends on the scaling. For a singular matrix it is about 1 / roundoff.
   [[nodiscard]] double likely_error(Graph& graph, Op op, const Tiled<T>& x) const;
 
+  /// The relative error that the determinant is likely to have, in any units: about the roundoff times the spectral
+  /// radius of |A^-1| |L| |U|. It is infinite for a zero pivot.
+  [[nodiscard]] double determinant_error(Graph& graph) const;
+
   /// Throws `Unstable` or `Singular` unless solves can be trusted.
   void expect_sound(const Call& call, const Health& health, double tolerance) const;
 
@@ -72,6 +81,9 @@ class TriangularFactors {
   [[nodiscard]] virtual double growth(Graph& graph, Index rows) const = 0;
 
  private:
+  /// The exponents of the errors that a solve with op(L U) leaves in unknowns of these, in units of the roundoff.
+  [[nodiscard]] Exponents errors_in(Graph& graph, Op op, const Exponents& sizes) const;
+
   Tiled<T> packed_;
   Equilibration scaling_;
 };

@@ -87,7 +87,7 @@ void factor_definite(Frame<WithLapack<T>>& frame, Small<V> a) {
 }
 
 template <class T, class V>
-void find_signed_pivots(Frame<WithLapack<T>>& frame, Small<V> a, V* pivots) {
+void find_signed_pivots(Frame<WithLapack<T>>& frame, Small<V> a, V* pivots, V* /*spare*/) {
   std::vector<Index> swaps(static_cast<std::size_t>(a.rows));
   factor_lu(block_of<T>(a), swaps.data());
   frame.group.each(a.rows, [&](int k) { pivots[k] = swaps.begin()[k] == k ? a(k, k) : -a(k, k); });

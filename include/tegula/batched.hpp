@@ -23,11 +23,6 @@ struct BatchQrOptions {
   Grid grid{};
 };
 
-struct BatchDeterminantOptions {
-  TileSize tile{};
-  Grid grid{};
-};
-
 namespace detail {
 template <Scalar T>
 struct BatchResults {
@@ -183,7 +178,7 @@ class [[nodiscard]] BatchDeterminants : public BatchInfo {
 
 namespace detail {
 template <Scalar T>
-TEGULA_API BatchDeterminants<T> log_determinant(const Stack& a, const BatchDeterminantOptions& options);
+TEGULA_API BatchDeterminants<T> log_determinant(const Stack& a, const DeterminantOptions& options);
 }  // namespace detail
 
 /// The method is `automatic` or `jacobi`, and a subset is an `IndexRange`.
@@ -245,9 +240,9 @@ BatchInfo cholesky_into(const Batch<detail::Plain<T>>& factor, const Batch<T>& a
   return detail::cholesky<detail::Plain<T>>(a.stack(), &factor.stack(), options).info;
 }
 
-/// By LU with partial pivoting, after equilibration. A zero pivot is no failure: it makes the determinant zero.
+/// As for one matrix. A zero pivot is no failure.
 template <class T>
-BatchDeterminants<detail::Plain<T>> log_determinant(const Batch<T>& a, const BatchDeterminantOptions& options = {}) {
+BatchDeterminants<detail::Plain<T>> log_determinant(const Batch<T>& a, const DeterminantOptions& options = {}) {
   return detail::log_determinant<detail::Plain<T>>(a.stack(), options);
 }
 

@@ -22,6 +22,11 @@ struct LuOptions {
   bool allow_singular = false;
 };
 
+struct DeterminantOptions {
+  TileSize tile{};
+  Grid grid{};
+};
+
 /// A determinant, as `sign` times exp(`log_modulus`). A complex sign has modulus one, or is zero with the determinant.
 template <Scalar T>
 struct LogDeterminant {
@@ -82,6 +87,7 @@ class TEGULA_API Lu {
   [[nodiscard]] Matrix<T> inverse() const;
   void inverse(const View<T>& out) const;
 
+  /// Throws `NumericalError` if rows in very different units have left it under two digits.
   [[nodiscard]] LogDeterminant<T> log_determinant() const;
 
   /// An estimate of the least singular value over the largest, after equilibration. Collective.
@@ -100,6 +106,9 @@ template <Scalar T>
 TEGULA_API Lu<T> lu(const Input<T>& a, const LuOptions& options);
 
 template <Scalar T>
+TEGULA_API LogDeterminant<T> log_determinant(const Input<T>& a, const DeterminantOptions& options);
+
+template <Scalar T>
 TEGULA_API Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index>& pivots);
 }  // namespace detail
 
@@ -108,6 +117,13 @@ TEGULA_API Lu<T> lu_from_packed(const Input<T>& factors, const std::vector<Index
 template <Factorable A>
 Lu<ScalarOf<A>> lu(A&& a, const LuOptions& options = {}) {
   return detail::lu<ScalarOf<A>>(std::forward<A>(a), options);
+}
+
+/// By LU of a copy, which is scaled and factored again if its units may have cost the determinant digits. A zero pivot
+/// makes it zero. Collective.
+template <Factorable A>
+LogDeterminant<ScalarOf<A>> log_determinant(A&& a, const DeterminantOptions& options = {}) {
+  return detail::log_determinant<ScalarOf<A>>(std::forward<A>(a), options);
 }
 
 /// The factorization that `packed()` and `pivots()` describe. Every rank gives all the pivots. Collective.

@@ -153,14 +153,18 @@ TYPED_TEST(LdlTest, HasTheInertiaOfASaddlePointWithAnyBarrierTerms) {
 // Two free arcs join two nodes that only bounded arcs tie to the rest. Equilibration loses a negative eigenvalue, and
 // the scaling that shows it loses a positive one.
 TYPED_TEST(LdlTest, HasTheInertiaOfANetworkWithBarrierTerms) {
-  const double barrier = epsilon(type_of<TypeParam>) > 1e-10 ? 1e9 : 1e18;
+  const double barrier = epsilon(type_of<TypeParam>) > 1e-10 ? 1e8 : 1e18;
   const std::array<std::array<double, 5>, 2> incidence{{{1, -1, 0, 1, 0}, {0, 1, 1, -1, 1}}};
   const Dense a(7, 7, [&](Index i, Index j) {
     const auto [col, row] = std::minmax(i, j);
     if (row >= 5) return col >= 5 ? 0 : incidence.begin()[row - 5].begin()[col];
     return i != j ? 0.3 : (i % 2 == 0 ? barrier : 2);
   });
-  EXPECT_EQ(ldl(matrix_of<TypeParam>(a, small_tiles(3))).inertia(), (Inertia{5, 2, 0}));
+  const auto matrix = matrix_of<TypeParam>(a, small_tiles(3));
+  EXPECT_EQ(ldl(matrix).inertia(), (Inertia{5, 2, 0}));
+  const Dense b = noise(type_of<TypeParam>, 7, 1);
+  expect_entries(type_of<TypeParam>, dense_of(solve(matrix, matrix_of<TypeParam>(b)).x()),
+                 exact_solution(rounded(type_of<TypeParam>, a), b).value_or(b));
 }
 
 // The scaling that shows this inertia makes pivots of the small terms, as the normal equations do.

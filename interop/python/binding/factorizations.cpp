@@ -65,6 +65,7 @@ void bind_eliminations(nb::module_& m) {
   m.def("cholesky", [](V a, bool is_expendable, const CholeskyOptions& options) {
     return with_input(a, is_expendable, [&](const auto& input) { return cholesky(input, options); });
   });
+  m.def("log_determinant", [](V a) { return to_tuple(without_gil([&] { return log_determinant(a); })); });
   m.def("lu", [](V a, bool is_expendable, const LuOptions& options) {
     return with_input(a, is_expendable, [&](const auto& input) { return lu(input, options); });
   });

@@ -235,11 +235,9 @@ def lu(
 def log_determinant(a: Array, *, check: bool = True, context: Context | None = None) -> LogDeterminant:
     """The sign and the logarithm of the modulus, by LU. For a stack, `check=False` gives `statuses`."""
     [x] = operands(context, a=a)
-
-    def of_one(matrix: Array) -> tuple[complex, float]:
-        return lu(matrix, allow_singular=True, context=x.kind.context).log_determinant()
-
-    return stacked_log_determinant(x, of_one, check) if x.is_stack else LogDeterminant(*of_one(a))
+    if x.is_stack:
+        return stacked_log_determinant(x, partial(log_determinant, context=x.kind.context), check)
+    return LogDeterminant(*_core.log_determinant(x.view()))
 
 
 def ldl(
