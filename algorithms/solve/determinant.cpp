@@ -36,7 +36,8 @@ LogDeterminant<T> determinant_in_best_scaling(Graph& graph, LuFactors<T> factors
   constexpr double enough = 1024 * unit_roundoff<T>;
   LogDeterminant<T> best = factors.log_determinant();
   if (!factors.may_lose_determinant()) return best;
-  double least_error = factors.determinant_error(graph);
+  // One that is lost replaces none, since a singular matrix would trade its zero for rounding errors.
+  double least_error = std::min(factors.determinant_error(graph), useful_determinant_error);
   for (int tries = 0; tries < most_tries && least_error > enough; ++tries) {
     const Equilibration& last = factors.scaling();
     const Exponents cols = last.cols + sizes_of_unknowns(graph, factors.packed());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "algorithms/solve/condition.hpp"
 
@@ -56,6 +57,7 @@ Reason Evidence<T>::test_rank(const Factorization<T>& factors) {
     return {};
   }
   if (!full_rank && !factors.lower_precision) rcond = std::max(rcond, factors.rcond);
+  doubted_ = true;
   if (!zero_pivot) zero_pivot = factors.zero_pivot;
   // The caller's tolerance is for the equilibrated matrix.
   propose(factors, !far_enough && options_.rank_tolerance ? std::nullopt : refinement.best_scaling());
@@ -66,7 +68,10 @@ Reason Evidence<T>::test_rank(const Factorization<T>& factors) {
 template <Scalar T>
 Reason Evidence<T>::refine(const Factorization<T>& factors) {
   const Refinement<T> refinement(*system_, factors);
-  Refined<T> now = refinement.solve(options_.refine || factors.method == "mixed");
+  // One correction says nothing of an unknown that is the largest in the caller's units, and lost in those of the
+  // factors.
+  const bool hides_unknowns = spread(factors.cols + system_->scaling().cols) > std::numeric_limits<Real<T>>::digits;
+  Refined<T> now = refinement.solve(options_.refine || doubted_ || hides_unknowns || factors.method == "mixed");
   const auto unsettled = std::exchange(now.unsettled, {});
   if (best && !(factors.rcond > factors.noise)) discard_contradictions(system_->graph(), *best, now);
   if (!best || std::ranges::all_of(now.columns, &Accuracy::is_accurate)) {

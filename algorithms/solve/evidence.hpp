@@ -43,6 +43,9 @@ class Evidence {
 
   const System<T>* system_;
   SolveOptions options_;
+  /// Whether factors have failed the test of the rank. Later ones have a scaling that need not suit X, so they refine
+  /// it.
+  bool doubted_ = false;
 };
 
 }  // namespace tegula::detail

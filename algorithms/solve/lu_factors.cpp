@@ -56,7 +56,7 @@ bool LuFactors<T>::may_lose_determinant() const {
 
 template <Scalar T>
 void LuFactors<T>::check_determinant(Graph& graph) {
-  determinant_is_lost_ = may_lose_determinant() && this->determinant_error(graph) > 0.01;
+  determinant_is_lost_ = may_lose_determinant() && this->determinant_error(graph) > useful_determinant_error;
 }
 
 // L^-1 is lower triangular.

@@ -7,6 +7,9 @@
 
 namespace tegula::detail {
 
+/// A determinant with a larger likely error, relative to itself, counts as lost.
+inline constexpr double useful_determinant_error = 0.01;
+
 template <Scalar T>
 class LuFactors final : public TriangularFactors<T> {
  public:

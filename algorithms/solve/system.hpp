@@ -34,6 +34,8 @@ class System {
   [[nodiscard]] Shape shape() const { return shape_; }  ///< Of M.
   [[nodiscard]] bool is_square() const { return shape_.rows == shape_.cols; }
   [[nodiscard]] Index sides() const { return b_.cols(); }
+  /// That which has brought A into range.
+  [[nodiscard]] const Equilibration& scaling() const { return scaling_; }
   /// Whether it has been scaled away from the ends of the range of double precision.
   [[nodiscard]] bool is_rescaled() const { return !scaling_.rows.empty() || !scaling_.cols.empty(); }
   /// The sizes of the columns of M.

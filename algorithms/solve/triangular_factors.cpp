@@ -155,20 +155,22 @@ double TriangularFactors<T>::likely_error(Graph& graph, Op op, const Tiled<T>& x
   return std::ldexp(1.0, largest < no_magnitude / 2 ? exponent : exponent + largest);
 }
 
-// By the power method. The matrix may be nearly cyclic, so the gain is that of two steps, after one that finds the
-// sizes. Those are kept within the range of the type.
+// By the power method. The matrix may be nearly cyclic, so the gain is that of two steps, after two that find the
+// sizes. Those can span nearly the whole range of the type.
 template <Scalar T>
 double TriangularFactors<T>::determinant_error(Graph& graph) const {
+  using Limits = std::numeric_limits<Real<T>>;
+  constexpr int highest = Limits::max_exponent - (2 * Limits::digits);
+  constexpr int lowest = Limits::min_exponent;
   if (zero_pivot()) return HUGE_VAL;
-  constexpr int lowest = std::numeric_limits<Real<T>>::min_exponent * 3 / 4;
-  Exponents sizes(static_cast<std::size_t>(packed_.rows()));
+  Exponents sizes(static_cast<std::size_t>(packed_.rows()), lowest / 2);
   const auto step = [&] {
     sizes = errors_in(graph, Op::none, sizes);
-    const int gain = std::ranges::max(sizes);
-    for (int& size : sizes) size = std::max(size - gain, lowest);
+    const int gain = std::min(std::ranges::max(sizes), Limits::max_exponent) - highest;
+    for (int& size : sizes) size = std::clamp(size - gain, lowest, highest);
     return gain;
   };
-  step();
+  for (int count = 0; count < 2; ++count) step();
   const Exponents start = sizes;
   const int gain = step() + step();
   return std::ldexp(unit_roundoff<T>, (gain + std::ranges::max(sizes + -start)) / 2);

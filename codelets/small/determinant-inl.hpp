@@ -94,7 +94,8 @@ struct Product {
 
 // In a sparse matrix whose units are far apart, equilibration can leave the pivots tiny, and rounding errors can take
 // their place. Such a matrix is scaled by the sizes of its unknowns and factored again, as in
-// `algorithms/solve/determinant.hpp`. The product with the largest least pivot is kept.
+// `algorithms/solve/determinant.hpp`. The product with the largest least pivot is kept, but a zero is not traded for
+// rounding errors.
 template <class G>
 TEGULA_DEVICE void determinant(Frame<G>& frame) {
   using V = typename G::Value;
@@ -102,6 +103,7 @@ TEGULA_DEVICE void determinant(Frame<G>& frame) {
   using F = Format<N>;
   constexpr int most_tries = 8;
   constexpr int small_pivot_bits = 10;
+  constexpr int lost_pivot_bits = F::fraction * 3 / 4;
   constexpr int far_apart_bits = F::fraction / 4;
   const G& group = frame.group;
   const Small<V> a = frame.padded();
@@ -135,7 +137,8 @@ TEGULA_DEVICE void determinant(Frame<G>& frame) {
       highest_row = larger(highest_row, rows[k]);
       lowest_row = smaller(lowest_row, rows[k]);
     }
-    const auto better = open && bits < fewest_bits;
+    const auto was_zero = abs1(best.fraction) == N(0);
+    const auto better = open && bits < choose(was_zero, N(lost_pivot_bits), fewest_bits);
     best = {choose(better, product.fraction, best.fraction), choose(better, product.exponent, best.exponent)};
     fewest_bits = choose(better, bits, fewest_bits);
     open = open && fewest_bits > N(small_pivot_bits) && highest_row - lowest_row > N(tries == 0 ? far_apart_bits : -1);

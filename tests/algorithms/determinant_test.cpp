@@ -86,8 +86,15 @@ TEST(Determinant, SolveFindsTheScalingOfSuchAMatrix) {
   const Dense b(5, 1, [&](Index i, Index) {
     return std::reduce(&problem.by_rows.begin()[5 * i], &problem.by_rows.begin()[5 * i] + 5);
   });
-  const Dense x = dense_of(solve(matrix_of<double>(problem.matrix()), matrix_of<double>(b)).x());
-  for (Index i = 0; i < 5; ++i) EXPECT_NEAR(x(i, 0).real() * std::pow(10.0, problem.powers.begin()[i]), 1, 1e-13);
+  for (const bool refine : {true, false}) {
+    const Dense x = dense_of(solve(matrix_of<double>(problem.matrix()), matrix_of<double>(b), {.refine = refine}).x());
+    for (Index i = 0; i < 5; ++i) EXPECT_NEAR(x(i, 0).real() * std::pow(10.0, problem.powers.begin()[i]), 1, 1e-13);
+  }
+}
+
+TEST(Determinant, KeepsAnExactZeroInAnyUnits) {
+  const Dense a = InUnits{{8, 0, 0, 4e9, 8e9, 16e9, 1e3, -6e3, -12e3}, {0, 0, 0}, 0}.matrix();
+  EXPECT_THAT(log_determinant(matrix_of<double>(a)), testing::FieldsAre(0, -HUGE_VAL));
 }
 
 TEST(Determinant, IsZeroForASingularMatrixAndOneForAnEmptyOne) {
