@@ -141,8 +141,8 @@ TEST_F(SolveCommand, CheckSeesAnErrorInASmallUnknown) {
 TEST_F(SolveCommand, CheckFailsWhatOnlyRefinementGetsRight) {
   put("a.txt", "1.0 1e-15\n0.0 1.0\n");
   put("b.txt", "2.0\n1e15\n");
-  put("weighted.txt", "0.0 1e-30\n1.1 0.0\n1.3 0.0\n");
-  put("c.txt", "1e-30\n1.0\n1.0\n");
+  put("weighted.txt", "0.0 1e-14\n1.1 0.0\n1.3 0.0\n");
+  put("c.txt", "1e-14\n1.0\n1.0\n");
   for (const std::string command :
        {"tegula solve a.txt b.txt --method cholesky --check", "tegula solve weighted.txt c.txt --check"}) {
     EXPECT_THAT(output_of(command + " --no-refine"), HasSubstr("INACCURATE"));
