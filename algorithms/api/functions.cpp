@@ -72,7 +72,7 @@ Norms error_scales(Graph& graph, const Eigh<T>& pairs, std::vector<T> diagonal) 
 }
 
 /// Collective. f at each eigenvalue. Rounding errors that all have one sign, as in a matrix of equal entries, grow
-/// faster than the others. So where f has no value, one that they could explain is taken for zero too.
+/// faster than the others. So a value that they could explain is taken for zero too, if f has none there or at zero.
 template <Scalar T>
 std::vector<T> evaluate(Call& call, const std::vector<Real<T>>& values, const Norms& scales,
                         const ScalarFunction<T>& f) {
@@ -85,12 +85,15 @@ std::vector<T> evaluate(Call& call, const std::vector<Real<T>>& values, const No
     for (const Real<T> value : values) {
       const double scale = scales[results.size()];
       const bool lost = std::abs(value) <= epsilon * std::max(8.0, 1.5 * std::sqrt(n)) * scale;
-      if (is_finite(results.emplace_back(f(lost ? 0 : value)))) continue;
-      if (std::abs(value) <= 8 * epsilon * std::min(n * scale, std::sqrt(n) * norm)) results.back() = f(0);
-      if (is_finite(results.back())) continue;
+      const bool in_doubt = lost || std::abs(value) <= 8 * epsilon * std::min(n * scale, std::sqrt(n) * norm);
+      T& image = results.emplace_back(f(in_doubt ? 0 : value));
+      if (is_finite(image)) {
+        if (const T own = in_doubt && !lost ? f(value) : image; is_finite(own)) image = own;
+        continue;
+      }
       throw NumericalError(
           fmt::format("matrix_function: f is not finite at eigenvalue {} (counting from 0), which is {}",
-                      results.size() - 1, lost ? "zero to working precision" : fmt::format("{}", value)));
+                      results.size() - 1, in_doubt ? "zero to working precision" : fmt::format("{}", value)));
     }
   });
   return results;
